@@ -1,0 +1,1 @@
+"""Reports on notes, stalls, milestones and experiments. Nothing here reaches the player."""

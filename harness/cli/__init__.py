@@ -1,0 +1,1 @@
+"""The command line, with a thin file for each command."""

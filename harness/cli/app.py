@@ -1,0 +1,85 @@
+"""The entry point: it imports only the command that was asked for, and turns failures into one line."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from harness import __version__
+from harness.errors import HarnessError
+
+# Each command is the Typer `app` of a module in this package.
+COMMANDS = {
+    "play": ("play", "Play a new run. This is what happens without a command."),
+    "resume": ("resume", "Continue a run exactly where it stopped."),
+    "fork": ("fork", "Start a new run from any turn of another."),
+    "replay": ("replay", "Check every screenshot and request of a run, with no key."),
+    "check": ("check", "Try a ROM on this machine before paying to play it."),
+    "estimate": ("estimate", "Give a range for the cost and time of a run."),
+    "runs": ("runs", "List runs."),
+    "rules": ("rules", "List, show and compare the frozen rules."),
+    "notes": ("notes", "Read, compare and audit a model's notes."),
+    "sweep": ("sweep", "Play models x rules x seeds."),
+    "compare": ("compare", "Compare runs, or the arms of a sweep."),
+    "view": ("view", "Watch and scrub through runs in a browser."),
+    "export": ("export", "Write runs as data, a web page, an archive or a video."),
+    "import": ("import_log", "Turn a log of the earlier harness into a run."),
+}
+
+
+def overview() -> str:
+    commands = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items())
+    return f"""Usage: harness --model M [--rule R] [--rom FILE] [--turns N] [OPTIONS]
+       harness COMMAND [ARGS]
+
+A model plays a Game Boy or Game Boy Advance game from pixels alone.
+
+  harness --model explorer --turns 200      a short run that needs no key
+  harness --model kimi-k3 --rule new        2,000 turns, with MOONSHOT_API_KEY
+
+Commands:
+{commands}
+
+RUN is a folder, a name under logs/, or `latest`. RUN@TURN names a moment.
+`harness play --help` lists the options of a run, and so on for each command."""
+
+
+def load_command(name: str) -> typer.Typer:
+    app: typer.Typer = import_module(f"harness.cli.{COMMANDS[name][0]}").app
+    return app
+
+
+def dispatch(arguments: list[str]) -> None:
+    if arguments[:1] in ([], ["--help"], ["-h"]):
+        print(overview())
+    elif arguments == ["--version"]:
+        print(__version__)
+    elif arguments[0].startswith("-"):
+        dispatch(["play", *arguments])
+    elif arguments[0] in COMMANDS:
+        command = typer.main.get_command(load_command(arguments[0]))
+        command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
+    else:
+        from harness.errors import InputError
+        from harness.files import suggestion
+
+        raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # No matrix here is large enough for threads, which cost CPU merely by starting.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        dispatch(sys.argv[1:])
+    except (HarnessError, OSError) as error:
+        from harness.terminal import say
+
+        say(f"Error: {error}")
+        sys.exit(error.exit_code if isinstance(error, HarnessError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(1)

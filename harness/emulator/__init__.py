@@ -1,0 +1,1 @@
+"""The consoles: ROMs and cores, presses and settling, screenshots and checkpoints."""

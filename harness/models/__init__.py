@@ -1,0 +1,1 @@
+"""One model interface, with a file for each wire format."""

@@ -1,0 +1,151 @@
+"""What the rest of the harness knows of a model: a request goes in, and a reply comes out."""
+
+import base64
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+from msgspec import Raw, Struct, field
+
+from harness.errors import HarnessError
+
+
+class Screenshot:
+    """A picture in a conversation. It is read only if a request needs it."""
+
+    def __init__(self, frame: str, read_png: Callable[[str], bytes]) -> None:
+        self.frame = frame
+        self._read_png = read_png
+
+    @property
+    def png(self) -> bytes:
+        return self._read_png(self.frame)
+
+    @cached_property
+    def base64(self) -> str:
+        return base64.b64encode(self.png).decode()
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolCall(Struct, frozen=True):
+    """`arguments` is JSON as the model wrote it, and may be broken."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """Tokens. The three kinds of input do not overlap, and `output` includes reasoning."""
+
+    fresh_input: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+    @property
+    def input(self) -> int:
+        return self.fresh_input + self.cache_write + self.cache_read
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.fresh_input + other.fresh_input,
+            self.cache_write + other.cache_write,
+            self.cache_read + other.cache_read,
+            self.output + other.output,
+        )
+
+
+# `malformed`: the host would refuse this reply if it were sent back.
+# `trimmed`: the server dropped part of the request before the model read it.
+Stop = Literal["done", "cut_off", "refused", "malformed", "trimmed"]
+
+
+class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched."""
+
+    text: str = ""
+    thinking: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    stop: Stop = "done"
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    served_by: str = ""
+    raw: Raw = field(default_factory=lambda: Raw(b"null"))
+
+
+class UserMessage(Struct, frozen=True):
+    parts: tuple[str | Screenshot, ...]
+
+
+class ToolResult(Struct, frozen=True):
+    call_id: str
+    text: str
+    is_error: bool = False
+
+
+Message = UserMessage | Reply | ToolResult
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """All that a model is shown.
+
+    Each call in a reply is followed by its result, and the last message is never a reply. Two user
+    messages may stand side by side. With `json_schema`, the answer is asked for in that form and
+    there are no tools. `previous_input` is the token count of the latest request that this one
+    extends, by which a server that trims it is caught; it is not sent.
+    """
+
+    system: str
+    tools: tuple[Tool, ...]
+    messages: tuple[Message, ...]
+    json_schema: dict[str, Any] | None = None
+    previous_input: int | None = None
+
+
+class Prices(Struct, frozen=True, kw_only=True):
+    """USD for a million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+class ModelSettings(Struct, frozen=True, kw_only=True):
+    """A model, as a run records it. It holds no key and no address.
+
+    `name` is as the user typed it and `model` as the provider knows it. `prices` is None where they
+    are unknown. `own_address` says that the user gave `--base-url`.
+    """
+
+    name: str
+    provider: str
+    model: str
+    effort: str | None = None
+    max_output_tokens: int | None = None
+    prices: Prices | None = None
+    own_address: bool = False
+
+
+Failure = Literal["bad_key", "no_balance", "context_overflow", "rejected", "outage"]
+
+
+class ModelError(HarnessError):
+    """No reply could be had, after any retries that made sense. The text holds no key."""
+
+    def __init__(self, failure: Failure, message: str) -> None:
+        super().__init__(message)
+        self.failure = failure
+
+
+class Model(Protocol):
+    def ask(self, request: Request, body: bytes) -> Reply:
+        """Answer `request`. `body` is its wire form from `encode`, and is what must be sent."""
+
+    def close(self) -> None: ...

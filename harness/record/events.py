@@ -1,0 +1,213 @@
+"""The typed events of `events.jsonl`. docs/run-format.md describes them for readers."""
+
+import time
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from harness.models.interface import Failure, Reply, Usage
+
+# Hashes name files, so nothing else may pass for one.
+Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+Count = Annotated[int, Meta(ge=0, le=1 << 32)]
+Role = Literal["player", "handoff", "sculptor"]
+Outcome = (
+    Literal["turn_limit", "cost_limit", "won", "terminated"]
+    | Literal["interrupted", "no_action", "no_handoff", "emulator_failed", "imported"]
+    | Failure
+)
+FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "imported")
+
+
+class BaseEvent(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
+    """`turn` is the turn in which it happened, or the last one played. `at` is Unix time."""
+
+    turn: Count
+    at: Annotated[float, Meta(ge=0, le=1e11)] = field(default_factory=lambda: round(time.time(), 3))
+
+
+class Limits(Struct, frozen=True):
+    """`turns` counts from turn 1. `max_cost` bounds the run's own spending, not what a fork inherits."""
+
+    turns: Count
+    max_cost: float | None = None
+
+
+class Opened(BaseEvent, kw_only=True):
+    """A process began to play or went on playing."""
+
+    limits: Limits
+
+
+class Scene(BaseEvent, kw_only=True):
+    """The screen changed outside a turn: at boot, at a fork, or when a sculptor rewound the game."""
+
+    cause: Literal["boot", "reseed", "look", "rewind"]
+    frame: Digest | None
+    frames: Count = 0
+
+
+class Sent(Struct, frozen=True):
+    """`body` hashes the request's bytes. `parts` names the texts and frames that were new in it."""
+
+    body: Digest
+    parts: tuple[Digest, ...]
+
+
+class Call(BaseEvent, kw_only=True):
+    """A reply, usable or not. Only an imported one has no `sent`."""
+
+    role: Role
+    reply: Reply
+    seconds: float = 0.0
+    sent: Sent | None = None
+
+
+class Retry(BaseEvent, kw_only=True):
+    """A request failed in a way that may pass, and was sent again after `wait` seconds."""
+
+    reason: str
+    wait: float
+
+
+class Notes(BaseEvent, kw_only=True):
+    """A new version of the notes. Every change has one, whoever made it."""
+
+    text: str
+    by: Literal["player", "sculptor", "rollback", "user"]
+
+
+class Played(BaseEvent, kw_only=True):
+    """A finished turn: `frame` was shown, and `buttons` ran for `frames` and led to `next_frame`.
+
+    A turn is `forfeited` when no reply in it could be acted on. Only imported runs lack frames.
+    """
+
+    frame: Digest | None
+    buttons: tuple[str, ...]
+    frames: Count
+    settled: bool
+    next_frame: Digest | None
+    forfeited: bool = False
+
+
+class Handoff(BaseEvent, kw_only=True):
+    """The text that replaced the conversation, or None if none was given and the conversation stood."""
+
+    text: str | None
+
+
+class Checkpoint(BaseEvent, kw_only=True):
+    state: Digest
+
+
+class Milestone(BaseEvent, kw_only=True):
+    """The referee saw milestone `number` (from 1) of `of` reached. A `final` one wins the game."""
+
+    name: str
+    number: Count
+    of: Count
+    final: bool = False
+
+
+class Sculpted(BaseEvent, kw_only=True):
+    """A sculptor's decision. With a `problem`, it was invalid or missing and counts as a pass."""
+
+    action: Literal["pass_through", "rewrite_context", "rollback", "terminate"]
+    trigger: str
+    reason: str
+    cost_usd: float | None = None
+    context: str | None = None
+    notes: str | None = None
+    to_turn: Count | None = None
+    rewind_game: bool = False
+    problem: str | None = None
+
+
+class Forked(BaseEvent, kw_only=True):
+    """All before this is inherited, and the next setup in the header applies from here.
+
+    With `fresh_window`, the conversation starts again from `handoff` and `notes`.
+    """
+
+    fresh_window: bool = False
+    handoff: str | None = None
+    notes: str | None = None
+    reseed: Count | None = None
+
+
+class Remark(BaseEvent, kw_only=True):
+    """An entry of an imported log that has no event of its own."""
+
+    tag: str
+    text: str
+
+
+class Spending(Struct, frozen=True):
+    """`cost_usd` is None once any call had no known price."""
+
+    calls: int = 0
+    usage: Usage = Usage()
+    cost_usd: float | None = 0.0
+
+    def __add__(self, other: "Spending") -> "Spending":
+        cost = None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd
+        return Spending(self.calls + other.calls, self.usage + other.usage, cost)
+
+
+class Totals(Struct):
+    """`player` includes handoffs. `player` and `sculptor` are the run's own, apart from `inherited`."""
+
+    turns: int = 0
+    milestones: int = 0
+    assisted: bool = False
+    player: Spending = Spending()
+    sculptor: Spending = Spending()
+    inherited: Spending = Spending()
+
+    @property
+    def own(self) -> Spending:
+        return self.player + self.sculptor
+
+    def count(self, event: "Event") -> None:
+        if isinstance(event, Call):
+            spent = Spending(1, event.reply.usage or Usage(), event.reply.cost_usd)
+            if event.role == "sculptor":
+                self.sculptor += spent
+            else:
+                self.player += spent
+        elif isinstance(event, Played):
+            self.turns = event.turn
+        elif isinstance(event, Milestone):
+            self.milestones += 1
+        elif isinstance(event, Sculpted):
+            self.assisted = True
+        elif isinstance(event, Forked):
+            self.inherited += self.own
+            self.player = self.sculptor = Spending()
+
+
+class Ended(BaseEvent, kw_only=True):
+    """A process stopped playing. It repeats the log's sums and limits, so that a listing reads one line."""
+
+    outcome: Outcome
+    totals: Totals
+    limits: Limits | None = None
+    detail: str = ""
+
+
+Event = (
+    Opened
+    | Scene
+    | Call
+    | Retry
+    | Notes
+    | Played
+    | Handoff
+    | Checkpoint
+    | Milestone
+    | Sculpted
+    | Forked
+    | Remark
+    | Ended
+)

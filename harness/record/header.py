@@ -1,0 +1,64 @@
+"""`run.json`: what was played, by which model and under which rule. It is written once."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from harness.emulator.interface import CoreInfo, RomInfo
+from harness.models.interface import ModelSettings
+from harness.record.events import Count, Digest
+from harness.rules import Rule
+
+FORMAT = 1
+
+
+class SculptorSetup(Struct, frozen=True, kw_only=True):
+    """`policy` is the whole policy, as a table that `harness.sculptor` reads."""
+
+    model: ModelSettings
+    policy_name: str
+    policy: dict[str, Any]
+    fingerprint: str
+    rewind_game: bool = False
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    """What a fork may change. Only an imported run has no `rule`, and an empty `fingerprint`."""
+
+    model: ModelSettings
+    rule_name: str
+    rule: Rule | None
+    fingerprint: str
+    sculptor: SculptorSetup | None = None
+
+
+class Ancestor(Struct, frozen=True, kw_only=True):
+    """The run that this one, or its ancestor, left after `turn`, and the setup in force until then."""
+
+    id: Digest
+    name: str
+    turn: Count
+    setup: Setup
+
+
+class Header(Struct, frozen=True, kw_only=True):
+    """`seed` varied the boot. `save` names the battery save, and `milestones` is the referee's table."""
+
+    format: int
+    id: Digest
+    created: Annotated[float, Meta(ge=0, le=1e11)]
+    setup: Setup
+    rom: RomInfo
+    core: CoreInfo | None
+    seed: Count = 0
+    save: Digest | None = None
+    checkpoint_every: Count = 0
+    milestones: dict[str, Any] | None = None
+    lineage: tuple[Ancestor, ...] = ()
+    imported: bool = False
+    versions: dict[str, str]
+
+    @property
+    def setups(self) -> list[Setup]:
+        """In the order in which they apply; each `forked` event moves on to the next."""
+        return [*(ancestor.setup for ancestor in self.lineage), self.setup]

@@ -1,0 +1,82 @@
+"""From what a user types (a folder, a name under logs/, `latest`, RUN@TURN) to a run."""
+
+import re
+import time
+from pathlib import Path
+
+from harness.errors import InputError
+from harness.files import suggestion
+from harness.record.run import EVENTS, HEADER, Run
+
+LOGS = Path("logs")
+
+
+def run_folders(root: Path = LOGS) -> list[Path]:
+    """The runs in `root`, and those one level further down, where a sweep keeps its own."""
+    found = []
+    for folder in _visible_folders(root):
+        if (folder / HEADER).exists():
+            found.append(folder)
+        else:
+            found += [inner for inner in _visible_folders(folder) if (inner / HEADER).exists()]
+    return found
+
+
+def _visible_folders(root: Path) -> list[Path]:
+    entries = sorted(root.iterdir()) if root.is_dir() else []
+    return [entry for entry in entries if not entry.name.startswith(".") and entry.is_dir()]
+
+
+def find_folder(name: str) -> Path:
+    """The folder of a run or a sweep."""
+    for folder in (Path(name), LOGS / name):
+        if name and folder.is_dir():
+            return folder
+    folders = run_folders()
+    if name != "latest":
+        names = [folder.relative_to(LOGS).as_posix() for folder in folders]
+        raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{suggestion(name, names)}")
+    logs = [folder / EVENTS for folder in folders if (folder / EVENTS).exists()]
+    if not logs:
+        raise InputError(f"There are no runs under {LOGS}/ yet.")
+    return max(logs, key=lambda log: log.stat().st_mtime_ns).parent
+
+
+def find_run(name: str | Path) -> Run:
+    return Run(find_folder(str(name)))
+
+
+def find_runs(names: list[str]) -> list[Run]:
+    """Each name is a run, or a folder of runs such as a sweep. A run named twice is listed once."""
+    folders: dict[Path, Path] = {}
+    for name in names:
+        folder = find_folder(name)
+        for found in [folder] if (folder / HEADER).exists() else run_folders(folder) or [folder]:
+            folders.setdefault(found.resolve(), found)
+    return [Run(folder) for folder in folders.values()]
+
+
+def find_moment(name: str) -> tuple[Run, int]:
+    """RUN@TURN, or RUN for its last turn. Turn 0 is the moment before the first."""
+    stem, at, turn = name.rpartition("@")
+    if not at or Path(name).is_dir() or (LOGS / name).is_dir():
+        run = find_run(name)
+        return run, run.totals.turns
+    run = find_run(stem)
+    if not re.fullmatch(r"[0-9]{1,10}", turn) or int(turn) > run.totals.turns:
+        raise InputError(f"{run.name} has no turn {turn!r}: it has played {run.totals.turns} turns.")
+    return run, int(turn)
+
+
+def new_folder(*labels: str) -> Path:
+    """An unused name under logs/, made of the time and `labels`."""
+    stem = "-".join([time.strftime("%Y%m%d-%H%M%S"), *map(slug, labels)])
+    folder, copies = LOGS / stem, 1
+    while folder.exists():
+        copies += 1
+        folder = LOGS / f"{stem}-{copies}"
+    return folder
+
+
+def slug(label: str) -> str:
+    return re.sub(r"[^\w.]+", "-", label).strip("-.")[:48]

@@ -1,0 +1,1 @@
+"""The optional outer model, which may rewrite the player's context."""
