@@ -108,20 +108,23 @@ class Request(Struct, frozen=True, kw_only=True):
     previous_input: int | None = None
 
 
-class Prices(Struct, frozen=True, kw_only=True):
-    """USD for a million tokens."""
+class Prices(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """USD for a million tokens. A request with more input than a tier's `above` pays that tier's prices."""
 
     input: float
     output: float
     cache_read: float
     cache_write: float
+    above: int = 0
+    tiers: tuple["Prices", ...] = ()
 
 
 class ModelSettings(Struct, frozen=True, kw_only=True):
     """A model, as a run records it. It holds no key and no address.
 
     `name` is as the user typed it and `model` as the provider knows it. `prices` is None where they
-    are unknown. `own_address` says that the user gave `--base-url`.
+    are unknown. `own_address` says that the user gave `--base-url`, and `ask_for_thinking` that the
+    model is one that returns its reasoning only on request.
     """
 
     name: str
@@ -131,6 +134,7 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     max_output_tokens: int | None = None
     prices: Prices | None = None
     own_address: bool = False
+    ask_for_thinking: bool = False
 
 
 Failure = Literal["bad_key", "no_balance", "context_overflow", "rejected", "outage"]

@@ -1,0 +1,122 @@
+"""Where models are served. A new OpenAI-compatible host is one more row.
+
+Replay rebuilds each request from its row, so a released row keeps every field that shapes a request.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.errors import InputError
+from harness.files import suggestion
+
+BUILTIN = "builtin"
+PYTHON = "python"
+CUSTOM = "custom"
+
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+class Host(Struct, frozen=True, kw_only=True):
+    url: str | None
+    key_variable: str
+    key_required: bool = True
+    wire: Literal["chat", "messages", "responses"] = "chat"
+
+    # Patterns: the names that mean this host without `provider/`, and the models that hide their thinking.
+    bare_names: str | None = None
+    thinking_on_request: str | None = None
+    price_list: str | None = None
+    free: bool = False
+    efforts: tuple[str, ...] = _EFFORTS
+    output_cap: int = 32_000
+
+    cap_field: str = "max_tokens"
+    takes_cache_key: bool = False
+    # The host takes OpenRouter's fields for effort, compression and Claude's cache.
+    router: bool = False
+    needs_reasoning_content: bool = False
+    takes_broken_arguments: bool = False
+
+    may_trim: bool = False
+    # What to raise when the context is too small, where that is in the user's hands.
+    context_setting: str | None = None
+
+
+def _local(port: int, key_variable: str, context_setting: str) -> Host:
+    return Host(
+        url=f"http://127.0.0.1:{port}/v1",
+        key_variable=key_variable,
+        key_required=False,
+        free=True,
+        output_cap=8_192,
+        may_trim=True,
+        context_setting=context_setting,
+    )
+
+
+HOSTS = {
+    "moonshot": Host(
+        url="https://api.moonshot.ai/v1",
+        key_variable="MOONSHOT_API_KEY",
+        bare_names=r"kimi-k\d",
+        price_list="moonshotai",
+        efforts=("low", "high", "max"),
+        cap_field="max_completion_tokens",
+        takes_cache_key=True,
+        needs_reasoning_content=True,
+        takes_broken_arguments=True,
+    ),
+    "anthropic": Host(
+        url="https://api.anthropic.com",
+        key_variable="ANTHROPIC_API_KEY",
+        wire="messages",
+        bare_names="claude-",
+        # Adaptive thinking came with 4.6.
+        thinking_on_request=r"claude-[a-z]+-(4-[6-9]\b|[5-9]\b|\d\d\b)",
+        price_list="anthropic",
+        efforts=("low", "medium", "high", "xhigh", "max"),
+    ),
+    "openai": Host(
+        url="https://api.openai.com/v1",
+        key_variable="OPENAI_API_KEY",
+        wire="responses",
+        bare_names=r"gpt-(?!oss)|o\d\b",
+        thinking_on_request=r"(?!.*-chat)(gpt-([5-9]|\d\d)\b|o\d\b)",
+        price_list="openai",
+        output_cap=16_384,
+        takes_broken_arguments=True,
+    ),
+    "gemini": Host(
+        url="https://generativelanguage.googleapis.com/v1beta/openai",
+        key_variable="GEMINI_API_KEY",
+        bare_names="gemini-",
+        price_list="google",
+        efforts=("none", "minimal", "low", "medium", "high"),
+    ),
+    "openrouter": Host(
+        url="https://openrouter.ai/api/v1",
+        key_variable="OPENROUTER_API_KEY",
+        price_list="openrouter",
+        output_cap=16_384,
+        router=True,
+    ),
+    "ollama": _local(11434, "OLLAMA_API_KEY", "OLLAMA_CONTEXT_LENGTH"),
+    "lmstudio": _local(1234, "LMSTUDIO_API_KEY", "the context length with which LM Studio loads the model"),
+    "vllm": _local(8000, "VLLM_API_KEY", "vLLM's --max-model-len"),
+    "llamacpp": _local(8080, "LLAMA_API_KEY", "llama-server's --ctx-size"),
+    CUSTOM: Host(
+        url=None,
+        key_variable="HARNESS_API_KEY",
+        key_required=False,
+        output_cap=16_384,
+        may_trim=True,
+        context_setting="the server's context length (OLLAMA_CONTEXT_LENGTH, --ctx-size or --max-model-len)",
+    ),
+}
+
+
+def host_of(provider: str) -> Host:
+    if provider not in HOSTS:
+        raise InputError(f"This release knows no provider {provider!r}.{suggestion(provider, HOSTS)}")
+    return HOSTS[provider]

@@ -1,0 +1,126 @@
+"""Baselines that need no key. Each reply is a pure function of the request and the seed.
+
+Their handoffs carry a count of moves, so that two windows that open on the same screen go differently.
+"""
+
+import re
+from collections.abc import Callable
+from random import Random
+from typing import Any, NamedTuple
+
+import msgspec
+
+from harness.models.interface import Message, Reply, Request, Screenshot, ToolCall, UserMessage
+
+DIRECTIONS = ("up", "down", "left", "right")
+NOTES_EVERY = 5
+REMEMBERED_SCREENS = 250
+
+_TALLY_HEADING = "Visits to each screen, the latest last:"
+_TALLY = re.compile(_TALLY_HEADING + r"((?:\s[0-9a-f]{6}:[0-9]{1,9})*)")
+_HANDOFF = re.compile(r"Moves so far: ([0-9]{1,9})\.(?: Not yet in my notes:((?: [0-9a-f]{6})*))?")
+
+
+class Move(NamedTuple):
+    thought: str
+    buttons: list[str]
+    notes: str | None = None
+
+
+class Memory(NamedTuple):
+    """What a request tells a player. `untallied` ends with the screen that is showing."""
+
+    seed: int
+    moves: int
+    tally: str
+    untallied: list[str]
+
+
+def _random(memory: Memory, buttons: list[str], chance: Random) -> Move:
+    return Move("Pressing at random.", chance.choices(buttons, k=chance.randint(1, 5)))
+
+
+def _explorer(memory: Memory, buttons: list[str], chance: Random) -> Move:
+    """On each return to a screen, try the next way out of it, so that none is left untried for long."""
+    visits = {entry[:6]: int(entry[7:]) for entry in memory.tally.split()}
+    for screen in memory.untallied:
+        visits[screen] = visits.pop(screen, 0) + 1
+    screen = memory.untallied[-1]
+
+    ways = [[direction] * chance.randint(2, 5) for direction in DIRECTIONS]
+    ways += [[chance.choice(DIRECTIONS)] * chance.randint(1, 4) + ["a"], ["a"] * chance.randint(1, 3)]
+    Random(f"{memory.seed} {screen}").shuffle(ways)
+    ways += [["start", "a"], ["b", chance.choice(buttons)]]
+    if visits[screen] == 1:
+        thought, way = "This screen is new.", chance.choice(ways[:-2])
+    else:
+        thought, way = f"Visit {visits[screen]} to this screen.", ways[(visits[screen] - 2) % len(ways)]
+
+    notes = None
+    if memory.moves % NOTES_EVERY == 0:
+        entries = [f"{screen}:{count}" for screen, count in visits.items()][-REMEMBERED_SCREENS:]
+        lines = [" ".join(entries[start : start + 10]) for start in range(0, len(entries), 10)]
+        notes = "\n".join([_TALLY_HEADING, *lines])
+    return Move(thought, [button for button in way if button in buttons], notes)
+
+
+PLAYERS: dict[str, Callable[[Memory, list[str], Random], Move]] = {"random": _random, "explorer": _explorer}
+
+
+class BuiltinPlayer:
+    def __init__(self, name: str, seed: int) -> None:
+        self._name = name
+        self._seed = seed
+
+    def ask(self, request: Request, body: bytes) -> Reply:
+        memory = _recall(request.messages, self._seed)
+        latest = next(message for message in reversed(request.messages) if isinstance(message, UserMessage))
+        schema = request.json_schema or (request.tools[0].parameters if request.tools else {})
+        buttons = schema.get("properties", {}).get("buttons")
+        if not buttons or not any(isinstance(part, Screenshot) for part in latest.parts):
+            return Reply(text=self._handoff(memory), cost_usd=0.0)
+
+        chance = Random(f"{self._seed} {memory.moves} {memory.untallied[-1:]}")
+        move = PLAYERS[self._name](memory, list(buttons["items"]["enum"]), chance)
+        if request.json_schema:
+            answer = _json(thought=move.thought, notes=move.notes, buttons=move.buttons)
+            return Reply(text=answer, cost_usd=0.0)
+        press, notes = request.tools[:2]
+        calls = [ToolCall(f"press_{memory.moves}", press.name, _json(buttons=move.buttons))]
+        if move.notes is not None:
+            calls.insert(0, ToolCall(f"notes_{memory.moves}", notes.name, _json(notes=move.notes)))
+        return Reply(text=move.thought, calls=tuple(calls), cost_usd=0.0)
+
+    def _handoff(self, memory: Memory) -> str:
+        text = f"Moves so far: {memory.moves}."
+        if self._name == "explorer" and memory.untallied:
+            text += f" Not yet in my notes: {' '.join(memory.untallied)}"
+        return text
+
+    def close(self) -> None:
+        pass
+
+
+def _recall(messages: tuple[Message, ...], seed: int) -> Memory:
+    moves, tally, untallied = 0, "", list[str]()
+    for message in messages:
+        if isinstance(message, Reply):
+            moves += 1
+            written = message.calls[0].arguments if message.calls else message.text
+            if (start := written.find(_TALLY_HEADING)) >= 0:
+                tally, untallied = written[start:], []
+        elif isinstance(message, UserMessage):
+            for part in message.parts:
+                if isinstance(part, Screenshot):
+                    untallied.append(part.frame[:6])
+                    continue
+                if message is messages[0] and (handoff := _HANDOFF.search(part)):
+                    moves, untallied = int(handoff[1]), (handoff[2] or "").split() + untallied
+                if _TALLY_HEADING in part:
+                    tally = part
+    entries = _TALLY.search(tally.replace("\\n", "\n"))
+    return Memory(seed, moves, entries[1] if entries else "", untallied)
+
+
+def _json(**fields: Any) -> str:
+    return msgspec.json.encode(fields).decode()
