@@ -3,19 +3,37 @@
 from collections.abc import Callable
 
 from harness.errors import InputError
-from harness.models import neutral
-from harness.models.hosts import BUILTIN
+from harness.models import chat, messages, neutral, responses
+from harness.models.hosts import BUILTIN, PYTHON, host_of
 from harness.models.interface import Model, ModelSettings, Request
 from harness.models.players import PLAYERS, BuiltinPlayer
+from harness.models.wire import Wire
+
+WIRES: dict[str, Wire] = {"chat": chat, "messages": messages, "responses": responses}
 
 
 def encode(settings: ModelSettings, request: Request) -> bytes:
-    return neutral.encode(request)
+    """The exact body of a request. Replay compares its hash, so a release may never change it."""
+    if settings.provider in (BUILTIN, PYTHON):
+        return neutral.encode(request)
+    host = host_of(settings.provider)
+    return WIRES[host.wire].encode(settings, host, request)
 
 
 def connect(
     settings: ModelSettings, *, base_url: str | None, seed: int, on_retry: Callable[[str, float], None]
 ) -> Model:
-    if settings.provider != BUILTIN or settings.model not in PLAYERS:
-        raise InputError(f"This release has no player {settings.model!r}.")
-    return BuiltinPlayer(settings.model, seed)
+    """Check the key and the address, and send nothing yet.
+
+    `on_retry` is told the reason and the seconds before each wait, and may raise to end it all.
+    """
+    if settings.provider == PYTHON:
+        raise InputError(f"{settings.name} is a player written in Python, and can only be run from Python.")
+    if settings.provider == BUILTIN:
+        if settings.model not in PLAYERS:
+            raise InputError(f"This release has no player {settings.model!r}.")
+        return BuiltinPlayer(settings.model, seed)
+    from harness.models.remote import RemoteModel
+
+    host = host_of(settings.provider)
+    return RemoteModel(settings, host, WIRES[host.wire], base_url, on_retry)

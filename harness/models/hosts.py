@@ -36,11 +36,18 @@ class Host(Struct, frozen=True, kw_only=True):
     # The host takes OpenRouter's fields for effort, compression and Claude's cache.
     router: bool = False
     needs_reasoning_content: bool = False
+    # Most hosts parse old calls again, and refuse for ever a history with broken JSON in one.
     takes_broken_arguments: bool = False
 
     may_trim: bool = False
     # What to raise when the context is too small, where that is in the user's hands.
     context_setting: str | None = None
+
+    @property
+    def context_advice(self) -> str:
+        if self.context_setting:
+            return f"Raise {self.context_setting}, or use a rule that hands off sooner."
+        return "Use a rule that hands off sooner, or lower --max-output-tokens."
 
 
 def _local(port: int, key_variable: str, context_setting: str) -> Host:
@@ -65,7 +72,6 @@ HOSTS = {
         cap_field="max_completion_tokens",
         takes_cache_key=True,
         needs_reasoning_content=True,
-        takes_broken_arguments=True,
     ),
     "anthropic": Host(
         url="https://api.anthropic.com",

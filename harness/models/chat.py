@@ -1,0 +1,257 @@
+"""OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from harness.models import wire
+from harness.models.failures import cut_stream, from_error
+from harness.models.hosts import Host
+from harness.models.interface import (
+    Message,
+    ModelSettings,
+    Reply,
+    Request,
+    Stop,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
+from harness.models.wire import Json, Reading
+
+PATH = "/chat/completions"
+MAX_REPORTED_COST = 10_000
+
+# These come whole, and some servers repeat them in every delta. Other strings come in pieces.
+_SENT_WHOLE = {"role", "id", "type", "name", "format", "signature", "thought_signature"}
+_STOPS: dict[str, Stop] = {"length": "cut_off", "content_filter": "refused"}
+
+
+def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
+    body: Json = {
+        "model": settings.model,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        host.cap_field: settings.max_output_tokens,
+    }
+    system: object = request.system
+    if host.router:
+        body["plugins"] = [{"id": "context-compression", "enabled": False}]
+        if "anthropic/" in settings.model:
+            body["cache_control"] = wire.EPHEMERAL
+            system = [{"type": "text", "text": request.system, "cache_control": wire.EPHEMERAL}]
+    if settings.effort and host.router:
+        body["reasoning"] = {"effort": settings.effort}
+    elif settings.effort:
+        body["reasoning_effort"] = settings.effort
+    if host.takes_cache_key:
+        body["prompt_cache_key"] = wire.cache_key(request)
+    if request.json_schema:
+        schema = {"name": wire.SCHEMA_NAME, "strict": True, "schema": request.json_schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if request.tools:
+        body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+    body["messages"] = [{"role": "system", "content": system}] if request.system.strip() else []
+    body["messages"] += map(_message, wire.alternating(request.messages))
+    return msgspec.json.encode(body)
+
+
+def _message(message: Message) -> object:
+    if isinstance(message, Reply):
+        return message.raw
+    if isinstance(message, ToolResult):
+        return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
+    content = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": wire.data_url(part)}}
+        for part in wire.shown_parts(message)
+    ]
+    return {"role": "user", "content": content}
+
+
+class _Choice(Struct):
+    delta: Json | None = None
+    finish_reason: str | None = None
+    usage: Json | None = None
+    error: Any = None
+
+
+class _Chunk(Struct):
+    choices: list[_Choice] | None = None
+    usage: Json | None = None
+    model: str | None = None
+    provider: Any = None
+
+
+def read(events: Iterator[str], reading: Reading) -> Reply:
+    message = _GrowingMessage()
+    finish, usage, model, provider = None, None, None, None
+    for data in events:
+        if data.strip() == "[DONE]":
+            break
+        chunk = wire.parse_event(data, _Chunk)
+        for choice in (chunk.choices or ())[:1]:
+            if choice.error or choice.finish_reason == "error":
+                raise from_error(choice.error)
+            message.add(choice.delta or {})
+            finish, usage = choice.finish_reason or finish, choice.usage or usage
+        usage, model, provider = chunk.usage or usage, chunk.model or model, chunk.provider or provider
+    else:
+        raise cut_stream()
+    if finish is None and usage is None:  # A gateway closed politely after its upstream broke off.
+        raise cut_stream()
+
+    whole = message.finish(reading)
+    calls = tuple(
+        ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
+        for call in whole.get("tool_calls", ())
+    )
+    stop = "refused" if whole.get("refusal") else _STOPS.get(finish or "", "done")
+    if stop == "done" and (message.broke_signature or not all(_acceptable(c, reading.host) for c in calls)):
+        stop = "malformed"
+    return Reply(
+        text=wire.joined([_text(whole.get("content")), wire.whole_text(whole.get("refusal"))]),
+        thinking=_thinking(whole),
+        calls=calls,
+        stop=stop,
+        usage=_usage(usage),
+        cost_usd=_reported_cost(usage or {}),
+        served_by=reading.tidy(" via ".join(filter(None, map(wire.whole_text, (model, provider))))),
+        raw=wire.as_raw(whole),
+    )
+
+
+class _GrowingMessage:
+    """An assistant message put together from deltas, fields that we do not know included."""
+
+    def __init__(self) -> None:
+        self.broke_signature = False
+        self._fields: Json = {}
+        self._calls: list[Json] = []
+        self._call_at: dict[int | None, Json] = {}
+        self._details: list[Json] = []
+
+    def add(self, delta: Json) -> None:
+        for name, add_piece in (("tool_calls", self._add_call), ("reasoning_details", self._add_detail)):
+            if pieces := delta.pop(name, None):
+                for piece in msgspec.convert(pieces, list[Json]):
+                    add_piece(piece)
+        _merge(self._fields, delta)
+
+    def _add_call(self, piece: Json) -> None:
+        """Gemini gives no index, and some servers give every call index 0, so a new id opens a call too."""
+        index = msgspec.convert(piece.pop("index", None), int | None)
+        function = msgspec.convert(piece.get("function") or {}, Json)
+        call = self._call_at.get(index)
+        if call is None or _opens_another(call, piece.get("id"), function, index):
+            call = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
+            self._calls.append(call)
+        self._call_at[index] = self._call_at[None] = call
+        if not isinstance(function.get("arguments"), str | None):
+            function["arguments"] = msgspec.json.encode(function["arguments"]).decode()
+        _merge(call, piece | {"function": function})
+
+    def _add_detail(self, piece: Json) -> None:
+        """OpenRouter streams a block of reasoning in pieces, and signs it in the last."""
+        last = self._details[-1] if self._details else {}
+        continues = (
+            piece.get("type") in ("reasoning.text", "reasoning.summary")
+            and all(piece.get(name) == last.get(name) for name in ("type", "index"))
+            and not last.get("signature")
+        )
+        if continues:
+            _merge(last, piece)
+        else:
+            self._details.append(piece)
+
+    def finish(self, reading: Reading) -> Json:
+        message: Json = reading.tidy(self._fields) | {"role": "assistant"}
+        if self._details:
+            message["reasoning_details"] = reading.tidy(self._details)
+            self.broke_signature = any(
+                sent.get("signature")
+                and wire.whole_text(sent.get("text")) != wire.whole_text(kept.get("text"))
+                for sent, kept in zip(self._details, message["reasoning_details"], strict=True)
+            )
+        if self._calls:
+            message["tool_calls"] = reading.tidy(self._calls)
+            for call in message["tool_calls"]:
+                call["id"] = reading.call_id(call["id"])
+                call["function"]["name"] = wire.whole_text(call["function"]["name"])
+            if not _text(message.get("content")).strip():
+                message.pop("content", None)
+        if reading.host.needs_reasoning_content:
+            message.setdefault("reasoning_content", "")
+        return message
+
+
+def _opens_another(call: Json, new_id: object, function: Json, index: int | None) -> bool:
+    if not function.get("name") or not call["function"]["name"]:
+        return False
+    if new_id and call["id"] and new_id != call["id"]:
+        return True
+    # The name again is either a server that repeats it in every delta, or another call with no index.
+    if function["name"] != call["function"]["name"]:
+        return True
+    starts_object = wire.whole_text(function.get("arguments")).startswith("{")
+    return (index is None or starts_object) and _has_all_arguments(call)
+
+
+def _has_all_arguments(call: Json) -> bool:
+    return wire.parse_arguments(wire.whole_text(call["function"]["arguments"])) is not None
+
+
+def _merge(into: Json, delta: Json) -> None:
+    for name, value in delta.items():
+        held = into.get(name)
+        if isinstance(value, str) and name not in _SENT_WHOLE:
+            if value or held is None:
+                wire.append_text(into, name, value)
+        elif isinstance(value, dict) and isinstance(held, dict):
+            _merge(held, value)
+        elif isinstance(value, list) and isinstance(held, list):
+            held += value
+        elif value is not None and (value != "" or held is None):
+            into[name] = value
+
+
+def _acceptable(call: ToolCall, host: Host) -> bool:
+    return bool(call.name) and (
+        host.takes_broken_arguments or wire.parse_arguments(call.arguments) is not None
+    )
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return wire.joined([wire.whole_text(part.get("text")) for part in content if isinstance(part, dict)])
+    return wire.whole_text(content)
+
+
+def _thinking(message: Json) -> str:
+    details = message.get("reasoning_details", ())
+    return wire.whole_text(message.get("reasoning_content") or message.get("reasoning")) or wire.joined(
+        [wire.whole_text(detail.get("text") or detail.get("summary")) for detail in details]
+    )
+
+
+def _usage(usage: Json | None) -> Usage | None:
+    total_input = wire.tokens(usage, "prompt_tokens")
+    return wire.split_usage(
+        total_input,
+        wire.tokens(usage, "prompt_tokens_details", "cached_tokens") or wire.tokens(usage, "cached_tokens"),
+        wire.tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
+        # Gemini bills its thinking but counts it only in the total.
+        max(wire.tokens(usage, "completion_tokens"), wire.tokens(usage, "total_tokens") - total_input),
+    )
+
+
+def _reported_cost(usage: Json) -> float | None:
+    amounts = [usage.get("cost")]
+    # With the user's own upstream key, `cost` is only OpenRouter's fee.
+    if usage.get("is_byok") and isinstance(details := usage.get("cost_details"), dict):
+        amounts.append(details.get("upstream_inference_cost"))
+    known = [cost for cost in amounts if isinstance(cost, int | float) and 0 <= cost <= MAX_REPORTED_COST]
+    return float(sum(known)) if len(known) == len(amounts) else None

@@ -1,0 +1,98 @@
+"""Telling a failure that will pass from one that will not. Codes decide, and words only where a host
+gives no code of its own."""
+
+import re
+from typing import Any
+
+from harness.models.interface import Failure
+
+_NO_BALANCE_CODES = {
+    "billing_error",
+    "billing_hard_limit_reached",
+    "enforced_spend_limit_reached",
+    "exceeded_current_quota_error",
+    "insufficient_quota",
+}
+_BAD_KEY_CODES = {"authentication_error", "invalid_authentication_error", "invalid_api_key"}
+_OVERFLOW_CODES = {"context_length_exceeded", "exceed_context_size_error", "request_too_large"}
+# Inside a stream there is no status, and an error passes unless its code says otherwise.
+_REJECTED_CODES = {
+    "content_filter",
+    "invalid_prompt",
+    "invalid_request_error",
+    "not_found_error",
+    "permission_error",
+}
+
+_NO_BALANCE_WORDS = re.compile(
+    r"(credit|insufficient|account) balance|credits are depleted|specified .{0,20}usage limits|spend limit"
+    r"|key limit exceeded",
+    re.IGNORECASE,
+)
+_BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|valid api key", re.IGNORECASE)
+_OVERFLOW_WORDS = re.compile(
+    r"context (length|size|window|limit)|(prompt is|token length) too long|model token limit"
+    r"|maximum (number of tokens|model length)|total message size|too (many images|much media)"
+    r"|at most \d+ image",
+    re.IGNORECASE,
+)
+# llama.cpp answers 500 when it was started without --mmproj or --jinja.
+_UNSUPPORTED_WORDS = re.compile(r"input is not supported|requires --jinja")
+
+
+class Setback(Exception):
+    """One attempt failed. `failure` is what the run ends with if it is the last."""
+
+    def __init__(self, failure: Failure, reason: str, *, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.failure = failure
+        self.reason = reason
+        self.retry_after = retry_after
+
+
+class Unreachable(Setback):
+    """No model server answered: an outage if one has before, and most likely a wrong address if not."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("outage", reason)
+
+
+def cut_stream() -> Setback:
+    return Setback("outage", "the stream ended before the reply did")
+
+
+def from_error(body: Any, status: int | None = None, retry_after: float | None = None) -> Setback:
+    """Read any host's form of error. One that came inside a 200 has no `status`."""
+    error = body[0] if isinstance(body, list) and body else body
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    if not isinstance(error, dict):
+        error = {"message": error}
+
+    inner = [error[name] for name in ("details", "metadata") if isinstance(error.get(name), dict)]
+    codes = _strings([error, *inner], "type", "code", "status", "error_code", "error_type")
+    words = " ".join(_strings([error, *inner], "message", "detail", "raw"))
+    if status is None and isinstance(error.get("code"), int) and 400 <= error["code"] <= 599:
+        status = error["code"]
+    failure = _classify(status, set(codes), words, retry_after)
+    heading = " ".join([f"HTTP {status}" if status else "error in the stream", *codes[:1]])
+    return Setback(failure, f"{heading}: {words}" if words.strip() else heading, retry_after=retry_after)
+
+
+def _strings(tables: list[dict[str, Any]], *names: str) -> list[str]:
+    return [table[name] for table in tables for name in names if isinstance(table.get(name), str)]
+
+
+def _classify(status: int | None, codes: set[str], words: str, retry_after: float | None) -> Failure:
+    if status == 402:
+        return "no_balance" if retry_after is None else "outage"
+    if codes & _NO_BALANCE_CODES or (status in (400, 403, 429) and _NO_BALANCE_WORDS.search(words)):
+        return "no_balance"
+    if status == 401 or codes & _BAD_KEY_CODES or (status in (400, 403) and _BAD_KEY_WORDS.search(words)):
+        return "bad_key"
+    if status == 413 or codes & _OVERFLOW_CODES or (status != 429 and _OVERFLOW_WORDS.search(words)):
+        return "context_overflow"
+    if status is None:
+        return "rejected" if codes & _REJECTED_CODES else "outage"
+    passing = status in (408, 409, 425, 429) or (status >= 500 and status != 501)
+    return "outage" if passing and not _UNSUPPORTED_WORDS.search(words) else "rejected"

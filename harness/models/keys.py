@@ -1,0 +1,48 @@
+"""Finding a key, and keeping it out of all that is recorded or shown."""
+
+import io
+import os
+import re
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from harness.errors import InputError
+from harness.files import read_text
+from harness.models.hosts import Host
+
+ENV_FILE = Path(".env")
+HIDDEN = "[key]"
+
+# Stand-ins such as "ollama" or "x" are no secret, and hiding them would garble ordinary words.
+_STAND_IN = re.compile(r"[A-Za-z]{0,11}|.{0,5}")
+
+
+def find_key(host: Host) -> str:
+    """The key from the environment or else ./.env, or "" if the host can do without."""
+    name = host.key_variable
+    key = os.environ.get(name, "").strip()
+    if not key and ENV_FILE.is_file():
+        # Without interpolation, a .env that came with someone's folder cannot pass off another secret.
+        values = dotenv_values(stream=io.StringIO(read_text(ENV_FILE)), interpolate=False)
+        key = (values.get(name) or "").strip()
+    if not key and host.key_required:
+        raise InputError(f"{name} is not set. Put it in the environment, or in a .env file in this folder.")
+    if not re.fullmatch(r"[!-~]{0,4096}", key):
+        raise InputError(f"{name} holds a space, a curly quote or something else that no key has.")
+    return key
+
+
+class Redactor:
+    """Hides a key in text, also where JSON or a URL spells some of it with escapes."""
+
+    def __init__(self, key: str) -> None:
+        self._pattern = None if _STAND_IN.fullmatch(key) else re.compile("".join(map(_spellings, key)))
+
+    def __call__(self, text: str) -> str:
+        return self._pattern.sub(HIDDEN, text) if self._pattern else text
+
+
+def _spellings(char: str) -> str:
+    plain = r"\\?/" if char == "/" else re.escape(char)
+    return rf"(?:{plain}|(?:\\u00|%)(?i:{ord(char):02x}))"

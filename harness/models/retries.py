@@ -1,0 +1,82 @@
+"""The one retry policy. It waits about nine minutes in all, or as long as the host asks, within reason."""
+
+import os
+import random
+import time
+from collections.abc import Callable
+from email.utils import parsedate_to_datetime
+
+from tenacity import RetryCallState, Retrying, retry_if_exception
+
+from harness.errors import InputError
+from harness.models.failures import Setback, Unreachable
+from harness.models.interface import Reply
+
+MAX_ATTEMPTS = 15
+ATTEMPTS_AT_FIRST_CONTACT = 4
+MAX_BACKOFF_SECONDS = 60
+MAX_RETRY_AFTER_SECONDS = 15 * 60
+# No attempt starts later than this after the first, which bounds a series of silent ones.
+GIVE_UP_SECONDS = 60 * 60
+
+
+def number_from_environment(name: str, default: float) -> float:
+    try:
+        if 0 <= (number := float(os.environ.get(name) or default)) <= 86_400:
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"{name} must be a number from 0 to 86,400.")
+
+
+def parse_retry_after(header: str | None) -> float | None:
+    """The header gives seconds or a date."""
+    if header is None:
+        return None
+    try:
+        seconds = float(header)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(header).timestamp() - time.time()
+        except (ValueError, OverflowError):
+            return None
+    return seconds if seconds > 0 else 0.0
+
+
+class RetryPolicy:
+    def __init__(self, on_retry: Callable[[Setback, float], None]) -> None:
+        self._scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
+        self._contacted = False
+        self._retrying = Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, Setback) and error.failure == "outage"),
+            wait=self._wait,
+            stop=self._stop,
+            before_sleep=lambda state: on_retry(_setback(state), state.upcoming_sleep),
+            reraise=True,
+        )
+
+    def run(self, attempt: Callable[[], Reply]) -> Reply:
+        """Raises the last `Setback` if no attempt succeeds."""
+        reply = self._retrying(attempt)
+        self._contacted = True
+        return reply
+
+    def _wait(self, state: RetryCallState) -> float:
+        # The jitter keeps the runs of a sweep from coming back all at once.
+        backoff = min(2.0 ** (state.attempt_number - 1), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
+        return round(max(backoff, _setback(state).retry_after or 0) * self._scale, 3)
+
+    def _stop(self, state: RetryCallState) -> bool:
+        setback = _setback(state)
+        self._contacted |= not isinstance(setback, Unreachable)
+        if setback.retry_after and setback.retry_after > MAX_RETRY_AFTER_SECONDS:
+            setback.reason = f"it asks for a wait of {setback.retry_after:,.0f} s ({setback.reason})"
+            return True
+        attempts = MAX_ATTEMPTS if self._contacted else ATTEMPTS_AT_FIRST_CONTACT
+        return state.attempt_number >= attempts or (state.seconds_since_start or 0) > GIVE_UP_SECONDS
+
+
+def _setback(state: RetryCallState) -> Setback:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, Setback)
+    return error

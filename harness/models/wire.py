@@ -1,0 +1,158 @@
+"""What the wire formats share: the shape of a conversation, and making a server's JSON safe to record."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator
+from io import StringIO
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+
+from harness.models.failures import from_error
+from harness.models.hosts import Host
+from harness.models.interface import Message, ModelSettings, Reply, Request, Screenshot, Usage, UserMessage
+
+MAX_DEPTH = 32
+MAX_TOKENS = 1 << 32
+SCHEMA_NAME = "turn"
+EPHEMERAL = {"type": "ephemeral"}
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Reading:
+    """What is needed to turn one stream into a reply."""
+
+    def __init__(self, host: Host, request: Request, redact: Callable[[str], str]) -> None:
+        self.host = host
+        self._position = len(request.messages)
+        self._redact = redact
+        self._ids: set[str] = set()
+
+    def tidy(self, value: Any, depth: int = 0) -> Any:
+        """`value` as plain JSON: without the key, half characters, or depth that a reader would choke on."""
+        if isinstance(value, str | StringIO):
+            return self._redact(whole_text(value))
+        if depth > MAX_DEPTH:
+            return None
+        if isinstance(value, dict):
+            return {self.tidy(name): self.tidy(item, depth + 1) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.tidy(item, depth + 1) for item in value]
+        return value
+
+    def call_id(self, given: object) -> str:
+        """The server's id, unless it is missing or was used before in this reply."""
+        name = given if isinstance(given, str) and given else f"call_{self._position}"
+        if name in self._ids:
+            name = f"{name}_{len(self._ids)}"
+        while name in self._ids:
+            name += "_"
+        self._ids.add(name)
+        return name
+
+
+class Wire(Protocol):
+    """A module for a wire format. `read` raises `Setback`, or `ValueError` for what it cannot follow."""
+
+    PATH: str
+
+    def encode(self, settings: ModelSettings, host: Host, request: Request) -> bytes: ...
+
+    def read(self, events: Iterator[str], reading: Reading) -> Reply: ...
+
+
+def parse_event(data: str, kind: type[T]) -> T:
+    # Unlike msgspec, `json` takes the halves of a character that a server split between two events.
+    event = json.loads(data)
+    if isinstance(event, list) or (isinstance(event, dict) and _is_error(event)):
+        raise from_error(event)
+    return msgspec.convert(event, kind)
+
+
+def _is_error(event: Json) -> bool:
+    return bool(event.get("error")) or "error" in (event.get("type"), event.get("object"))
+
+
+def append_text(table: Json, name: str, text: str) -> None:
+    """Lengthen a streamed string in constant time."""
+    if not isinstance(held := table.get(name), StringIO):
+        table[name] = StringIO(newline="")
+        table[name].write(held if isinstance(held, str) else "")
+    table[name].write(text)
+
+
+def whole_text(value: object) -> str:
+    """A streamed string with split characters joined and lone halves replaced, or "" for anything else."""
+    text = value.getvalue() if isinstance(value, StringIO) else value if isinstance(value, str) else ""
+    if not text.isascii() and _SURROGATE.search(text):
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
+def parse_arguments(arguments: str) -> Json | None:
+    """None unless a host that parses the arguments would take them."""
+    try:
+        parsed = msgspec.json.decode(arguments, type=Json)
+    except (ValueError, RecursionError):
+        return None
+    return None if _too_deep(parsed, 0) else parsed
+
+
+def _too_deep(value: Any, depth: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth > MAX_DEPTH or any(_too_deep(item, depth + 1) for item in items)
+
+
+def tokens(table: object, *path: str) -> int:
+    """A count from a usage report, or 0. A garbled count must not cost the reply."""
+    for name in path:
+        table = table.get(name) if isinstance(table, dict) else None
+    return int(table) if isinstance(table, int | float) and 0 <= table <= MAX_TOKENS else 0
+
+
+def split_usage(total_input: int, cache_read: int, cache_write: int, output: int) -> Usage | None:
+    """For hosts whose input count includes the cached tokens."""
+    if not total_input and not output:
+        return None
+    return Usage(max(total_input - cache_read - cache_write, 0), cache_write, cache_read, output)
+
+
+def as_raw(value: Any) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(value))
+
+
+def joined(texts: list[str]) -> str:
+    return "\n\n".join(text for text in texts if text.strip())
+
+
+def alternating(messages: tuple[Message, ...]) -> list[Message]:
+    """Neighbouring user messages as one, since many chat templates refuse two in a row."""
+    merged: list[Message] = []
+    for message in messages:
+        if merged and isinstance(message, UserMessage) and isinstance(merged[-1], UserMessage):
+            merged[-1] = UserMessage(merged[-1].parts + message.parts)
+        else:
+            merged.append(message)
+    return merged
+
+
+def shown_parts(message: UserMessage) -> list[str | Screenshot]:
+    """Hosts refuse a text part that is blank."""
+    return [part for part in message.parts if not isinstance(part, str) or part.strip()]
+
+
+def data_url(screenshot: Screenshot) -> str:
+    return f"data:image/png;base64,{screenshot.base64}"
+
+
+def cache_key(request: Request) -> str:
+    """The same all through a window, so that its requests reach the machine that holds its cache."""
+    first = request.messages[0]
+    parts = first.parts if isinstance(first, UserMessage) else ()
+    names = [request.system, *(part if isinstance(part, str) else part.frame for part in parts)]
+    return hashlib.sha256("\n".join(names).encode()).hexdigest()[:32]
