@@ -1,0 +1,83 @@
+"""Where memory may have failed in a run, most important first."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from harness.analysis.notes.beliefs import Rewrite
+from harness.analysis.notes.entrenchment import Convictions
+from harness.analysis.notes.findings import Evidence, Finding
+from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.lapses import find_lapses
+from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
+from harness.record.events import Event, Notes, Played
+from harness.record.run import Run
+
+_FOLLOWS_WITHIN_TURNS = 40
+_QUOTED_CHANGES = 3
+
+
+class Audit:
+    """`add` takes one event at a time. Its `history` and `stall_log` are there for other reports to share."""
+
+    def __init__(self, read_png: Callable[[str], bytes], events: Iterable[Event] = ()) -> None:
+        self.history = NotesHistory()
+        self.stall_log = StallLog(read_png)
+        self._convictions = Convictions()
+        self._lapses: list[Finding] = []
+        self._turn = 0
+        for event in events:
+            self.add(event)
+
+    def add(self, event: Event) -> None:
+        self.history.add(event)
+        if isinstance(event, Notes):
+            rewrite = self.history.rewrites[-1]
+            self._lapses += find_lapses(rewrite, self.history.tracker)
+            self._convictions.add(rewrite)
+        elif isinstance(event, Played):
+            self._turn = event.turn
+            self.stall_log.add(event, self.history.tracker.text)
+
+    def findings(self) -> list[Finding]:
+        stalls, rewrites = self.stall_log.stalls, self.history.rewrites
+        found = [
+            *(_in_hindsight(lapse, stalls) for lapse in self._lapses),
+            *(_stall_finding(stall, rewrites) for stall in stalls),
+            *self._convictions.findings(stalls, self._turn),
+        ]
+        return sorted(found, key=lambda finding: (-finding.weight, finding.turn))
+
+
+def audit(run: Run) -> list[Finding]:
+    return Audit(run.png, run.events).findings()
+
+
+def _in_hindsight(lapse: Finding, stalls: list[Stall]) -> Finding:
+    following = bisect_right(stalls, lapse.turn - 1, key=lambda stall: stall.start)
+    if following == len(stalls) or stalls[following].start - lapse.turn > _FOLLOWS_WITHIN_TURNS:
+        return lapse
+    text = f"{lapse.text} A stall began at turn {stalls[following].start}."
+    return replace(lapse, text=text, weight=lapse.weight + 1)
+
+
+def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
+    text = f"Turns {stall.start} to {stall.end} seem to go nowhere: {DESCRIPTIONS[stall.cause]}."
+    evidence: list[Evidence] = []
+    if earlier := bisect_right(rewrites, stall.start, key=lambda rewrite: rewrite.turn):
+        rewrite = rewrites[earlier - 1]
+        text += f" The notes had last changed at turn {rewrite.turn}."
+        for what, beliefs in ("added", rewrite.added), ("removed", [lost.belief for lost in rewrite.removed]):
+            telling = sorted(beliefs, key=lambda belief: belief.statement.role in ("state", "heading"))
+            evidence += [
+                Evidence(rewrite.turn, what, each.statement.quote) for each in telling[:_QUOTED_CHANGES]
+            ]
+    return Finding(
+        kind="stall",
+        turn=stall.start,
+        until=stall.end,
+        text=text,
+        weight=4 + min(4.5, stall.turns / 60),
+        evidence=tuple(evidence),
+    )

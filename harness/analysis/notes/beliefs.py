@@ -1,0 +1,148 @@
+"""Following each statement from one version of the notes to the next, in bounded memory."""
+
+from collections import deque
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.analysis.notes.matching import likeness, pair
+from harness.analysis.notes.statements import Page, Statement, read_page
+
+_RETURNED = 0.75
+_REMEMBERED_WORDS = 4096
+_REMEMBERED_PER_WORD = 8
+
+
+class Belief(Struct, frozen=True, gc=False, kw_only=True):
+    """A statement through all its wordings. In version `n` it has survived `n - base` rewrites."""
+
+    id: int
+    statement: Statement
+    turn: int
+    by: str
+    base: int
+    reworded: int | None = None
+    returned: int | None = None
+
+
+class Lost(Struct, frozen=True, gc=False):
+    """A belief that the rewrite at `turn`, which made `version`, left out."""
+
+    belief: Belief
+    turn: int
+    version: int
+
+    @property
+    def survived(self) -> int:
+        return self.version - 1 - self.belief.base
+
+
+class Rewrite(Struct, frozen=True, gc=False, kw_only=True):
+    """`beliefs` matches `page.statements`. `added` includes those in `returned`. Versions count from 1."""
+
+    version: int
+    turn: int
+    by: str
+    text: str
+    old_text: str
+    page: Page
+    beliefs: list[Belief]
+    added: list[Belief]
+    removed: list[Lost]
+    returned: list[Lost]
+
+
+class Graveyard:
+    """Lost beliefs by their words. A rare word keeps its few for long, and a common one only the latest."""
+
+    def __init__(self) -> None:
+        self._by_word: dict[str, deque[Lost]] = {}
+
+    def bury(self, lost: Lost) -> None:
+        for word in sorted(lost.belief.statement.words):
+            graves = self._by_word.pop(word, None) or deque(maxlen=_REMEMBERED_PER_WORD)
+            graves.append(lost)
+            self._by_word[word] = graves
+        while len(self._by_word) > _REMEMBERED_WORDS:
+            del self._by_word[next(iter(self._by_word))]
+
+    def sharing(self, words: frozenset[str]) -> list[Lost]:
+        """The latest loss of each belief that has any of `words`, latest first."""
+        graves = {
+            (lost.version, lost.belief.id): lost for word in words for lost in self._by_word.get(word, ())
+        }
+        latest = {key[1]: graves[key] for key in sorted(graves)}
+        return sorted(latest.values(), key=lambda lost: -lost.version)
+
+
+class BeliefTracker:
+    def __init__(self) -> None:
+        self.text = ""
+        self.beliefs: list[Belief] = []
+        self.graveyards = {role: Graveyard() for role in ("done", "goal", "fact")}
+        self._statements: list[Statement] = []
+        self._version = self._count = 0
+
+    def rewrite(self, turn: int, text: str, by: str = "player") -> Rewrite:
+        self._version += 1
+        page = read_page(text)
+        sources = pair(self._statements, page.statements)
+        held = {self.beliefs[source].id for source in sources if source is not None}
+        removed = [Lost(belief, turn, self._version) for belief in self.beliefs if belief.id not in held]
+        beliefs, added, returned = [], [], []
+        for statement, source in zip(page.statements, sources, strict=True):
+            if source is not None:
+                belief = self.beliefs[source]
+                if belief.statement is not statement:
+                    belief = _restated(belief, statement, turn)
+            elif lost := self._earlier_life(statement, held):
+                belief = _restated(lost.belief, statement, turn)
+                belief = replace(belief, base=self._version - lost.survived, returned=turn)
+                held.add(belief.id)
+                returned.append(lost)
+                added.append(belief)
+            else:
+                self._count += 1
+                belief = Belief(id=self._count, statement=statement, turn=turn, by=by, base=self._version)
+                added.append(belief)
+            beliefs.append(belief)
+        self._bury(removed, by)
+        rewrite = Rewrite(
+            version=self._version,
+            turn=turn,
+            by=by,
+            text=text,
+            old_text=self.text,
+            page=page,
+            beliefs=beliefs,
+            added=added,
+            removed=removed,
+            returned=returned,
+        )
+        self.text, self.beliefs, self._statements = text, beliefs, page.statements
+        return rewrite
+
+    def _earlier_life(self, statement: Statement, held: set[int]) -> Lost | None:
+        graveyard = self.graveyards.get(statement.role)
+        for lost in graveyard.sharing(statement.words) if graveyard else ():
+            old = lost.belief.statement
+            if lost.belief.id in held or likeness(old, statement) < _RETURNED:
+                continue
+            # "Route 1" is not "Route 2", and a word swapped for another makes a new claim.
+            if old.words <= statement.words or statement.words <= old.words:
+                return lost
+        return None
+
+    def _bury(self, removed: list[Lost], by: str) -> None:
+        """What a rollback undoes never happened, and a user's page starts a new story."""
+        if by == "user":
+            self.graveyards = {role: Graveyard() for role in self.graveyards}
+        elif by != "rollback":
+            for lost in removed:
+                if graveyard := self.graveyards.get(lost.belief.statement.role):
+                    graveyard.bury(lost)
+
+
+def _restated(belief: Belief, statement: Statement, turn: int) -> Belief:
+    reworded = belief.reworded if statement.text == belief.statement.text else turn
+    return replace(belief, statement=statement, reworded=reworded)

@@ -1,0 +1,137 @@
+"""Beliefs that may have hardened: stamped as certain and left alone, or held while nothing moved."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from harness.analysis.notes.beliefs import Belief, Rewrite
+from harness.analysis.notes.cues import CERTAIN, OBSTACLE, RULE, UNSURE
+from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
+from harness.analysis.notes.statements import Statement
+from harness.analysis.notes.words import fold
+from harness.analysis.stalls import Stall
+
+_STAMPED_REWRITES = 3
+_STAMPED_TURNS = 100
+_LONG_STALL_TURNS = 80
+_LEADS_PER_STALL = 3
+
+
+class Life(Struct, kw_only=True):
+    """One unbroken stay on the page of a belief that is certain, names an obstacle or lays down a rule."""
+
+    first: Statement
+    last: Statement
+    start: int
+    start_version: int
+    end: int | None = None
+    end_version: int | None = None
+    certain: bool = False
+    obstacle: bool = False
+
+
+@lru_cache(maxsize=4096)
+def _claims(quote: str) -> tuple[bool, bool, bool]:
+    text = fold(quote)
+    return (
+        bool(CERTAIN.search(text)) and not UNSURE.search(text),
+        bool(OBSTACLE.search(text)),
+        bool(RULE.search(text)),
+    )
+
+
+class Convictions:
+    def __init__(self) -> None:
+        self._lives: list[Life] = []
+        self._open: dict[int, Life] = {}
+        self._wordings: dict[int, Statement] = {}
+        self._version = 0
+
+    def add(self, rewrite: Rewrite) -> None:
+        self._version = rewrite.version
+        for lost in rewrite.removed:
+            self._wordings.pop(lost.belief.id, None)
+            self._close(lost.belief, rewrite)
+        for belief in rewrite.beliefs:
+            if self._wordings.get(belief.id) is not belief.statement:
+                self._wordings[belief.id] = belief.statement
+                self._follow(belief, rewrite)
+
+    def _close(self, belief: Belief, rewrite: Rewrite) -> None:
+        if life := self._open.pop(belief.id, None):
+            life.end, life.end_version = rewrite.turn, rewrite.version
+
+    def _follow(self, belief: Belief, rewrite: Rewrite) -> None:
+        statement = belief.statement
+        certain, obstacle, rule = _claims(statement.quote)
+        certain = certain and statement.role == "fact"
+        obstacle = obstacle and statement.role in ("fact", "state")
+        life = self._open.get(belief.id)
+        if life and (life.certain, life.obstacle) == (certain, obstacle):
+            life.last = statement
+            return
+        self._close(belief, rewrite)
+        if len(statement.words) >= 2 and (certain or obstacle or (rule and statement.role == "fact")):
+            self._open[belief.id] = life = Life(
+                first=statement,
+                last=statement,
+                start=rewrite.turn,
+                start_version=rewrite.version,
+                certain=certain,
+                obstacle=obstacle,
+            )
+            self._lives.append(life)
+
+    def findings(self, stalls: list[Stall], last_turn: int) -> Iterator[Finding]:
+        """Statements that were written together, under one label, are one finding."""
+        groups: dict[tuple[int, str | int], list[Life]] = {}
+        for index, life in enumerate(self._lives):
+            if (life.end or last_turn) - life.start >= min(_STAMPED_TURNS, _LONG_STALL_TURNS):
+                shared = life.first.label and any(_claims(life.first.label))
+                groups.setdefault((life.start_version, life.first.label if shared else index), []).append(
+                    life
+                )
+        during: dict[Stall, list[Finding]] = {}
+        for lives in groups.values():
+            lives.sort(key=lambda life: -(life.end or last_turn))
+            life, end = lives[0], lives[0].end or last_turn
+            rewrites = (life.end_version or self._version + 1) - life.start_version - 1
+            stall, stalled = _longest_overlap(life, end, stalls)
+            stamped = life.certain and rewrites >= _STAMPED_REWRITES and end - life.start >= _STAMPED_TURNS
+            if stall and not stamped:
+                during.setdefault(stall, []).append(_finding(lives, end, rewrites, stalled))
+            elif stamped:
+                yield _finding(lives, end, rewrites, stalled)
+        for stall, found in during.items():
+            yield from sorted(found, key=lambda each: -each.weight)[: _LEADS_PER_STALL + stall.turns // 1000]
+
+
+def _longest_overlap(life: Life, end: int, stalls: list[Stall]) -> tuple[Stall | None, int]:
+    """A rule of long standing that is neither certain nor an obstacle is not what caused a later stall."""
+    best: tuple[Stall | None, int] = (None, 0)
+    for stall in stalls:
+        turns = min(end, stall.end) - max(life.start, stall.start)
+        suspect = life.certain or life.obstacle or life.start >= stall.start - _LONG_STALL_TURNS
+        if suspect and turns >= max(_LONG_STALL_TURNS, best[1] + 1):
+            best = stall, turns
+    return best
+
+
+def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Finding:
+    life = lives[0]
+    held = f"{quoted(life.first.quote)} " + ("was stamped as certain and stood" if life.certain else "stood")
+    stall = f", {stalled:,} of them in a stall" if stalled else ""
+    weight = 2 + 1.5 * life.certain + 1.5 * life.obstacle + (1 + min(3, stalled / 300) if stalled else 0)
+    evidence = [Evidence(each.start, "written", each.first.quote) for each in lives[1:]]
+    if life.last.text != life.first.text:
+        evidence.append(Evidence(end - 1 if life.end else end, "last wording", life.last.quote))
+    return Finding(
+        kind="entrenched",
+        turn=life.start,
+        until=end,
+        text=f"{held} through {counted(rewrites, 'rewrite')} and {end - life.start:,} turns{stall}. "
+        "It may be worth checking against the screen.",
+        weight=weight,
+        evidence=tuple(evidence),
+    )

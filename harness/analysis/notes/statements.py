@@ -1,0 +1,150 @@
+"""Cutting a page of notes into statements. Real notes put several on a line, so lines will not do."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from harness.analysis.notes.cues import NEGATIVE, Role, label_role, role_of
+from harness.analysis.notes.words import fold, words_of
+
+_BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)?")
+_HEADING = re.compile(
+    r"#{1,6}\s+([^:：]+)[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40})[:：]"
+)
+_LABEL = re.compile(
+    r"[#*\s]*([^\W\d][^:：,，.。;()（）]{0,30}(?:\([^()]{0,40}\))?)\**(?::\**\s+|：\s*)|【(.{1,20}?)】\s*"
+)
+_BREAK = re.compile(r"[(（\[]|[)）\]]|[.!?;]+[*\"”']*(?=\s|$)|[。！？；]+|\s\|\s")
+_COMMA = re.compile(r"[(（\[]|[)）\]]|,(?=\s)|[，、]")
+_ABBREVIATION = re.compile(r"\b(?:mt|mr|mrs|ms|dr|prof|st|vs|lv|e\.g|i\.e|approx)\.$", re.IGNORECASE)
+_CONDITION = re.compile(r"\W*(?:(?:if|when|once|after|before|to|unless)\b|如果|若|当)", re.IGNORECASE)
+_REMARK = re.compile(r"\s*[(（].*")
+_TRIM = " \t\r.,;|。，、；"
+_MAX_LABEL_WORDS = 4
+
+
+class Statement(Struct, frozen=True, gc=False):
+    """One claim. `written` is `lead` (a bullet, a label), then `text`, then closing punctuation."""
+
+    written: str
+    lead: int
+    text: str
+    label: str
+    role: Role
+    words: frozenset[str]
+    negative: bool
+
+    @property
+    def quote(self) -> str:
+        return f"{self.label}: {self.text}" if self.label and self.role != "heading" else self.text
+
+    @property
+    def section(self) -> str:
+        return _REMARK.sub("", self.label).strip()
+
+
+class Page(Struct, frozen=True, gc=False):
+    """Everything on a page but white space is in a statement. Each is written from its place in `starts`."""
+
+    statements: list[Statement]
+    starts: list[int]
+
+
+def read_page(text: str) -> Page:
+    page = Page([], [])
+    offset, heading = 0, ""
+    for line in text.split("\n"):
+        statements, starts, heading = _read_line(line, heading)
+        page.statements.extend(statements)
+        page.starts.extend([offset + start for start in starts])
+        offset += len(line) + 1
+    return page
+
+
+@lru_cache(maxsize=1024)
+def _read_line(line: str, heading: str) -> tuple[list[Statement], list[int], str]:
+    """Also gives the heading that the next line stands under."""
+    written = line.strip()
+    if not written:
+        return [], [], heading
+    indent = len(line) - len(line.lstrip())
+    if title := _HEADING.fullmatch(written):
+        name = title[title.lastindex or 0].strip("*# ")
+        return [Statement(written, 0, written, name, "heading", words_of(name), False)], [indent], name
+    if not _BULLET.match(line)[0] and _label_of(line):  # type: ignore[index]
+        heading = ""
+    statements, starts, label = [], [], heading
+    for start, end in _cut(line, _BREAK, indent):
+        first = start == indent
+        found, offsets, label = _read_sentence(line[start:end], label, first or label == heading)
+        statements += found
+        starts += [start + offset for offset in offsets]
+    return statements, starts, heading
+
+
+def _label_of(sentence: str, start: int = 0) -> re.Match[str] | None:
+    label = _LABEL.match(sentence, start)
+    short = label and len(_REMARK.sub("", label[1] or label[2]).split()) <= _MAX_LABEL_WORDS
+    return label if label and short and sentence[label.end() :].strip(_TRIM) else None
+
+
+@lru_cache(maxsize=4096)
+def _read_sentence(sentence: str, label: str, governed: bool) -> tuple[list[Statement], list[int], str]:
+    """A label governs its own sentence. Later ones on the line often change the subject without a new one."""
+    lead = _BULLET.match(sentence).end()  # type: ignore[union-attr]
+    labelled = label_role(fold(label))
+    if not governed and labelled in ("goal", "state"):
+        label, labelled = "", None
+    if own := _label_of(sentence, lead):
+        label, lead = (own[1] or own[2]).strip("* "), own.end()
+        labelled = label_role(fold(label)) or (labelled if governed else None)
+    statements: list[Statement] = []
+    starts: list[int] = []
+    for start, end in _clauses(sentence, lead):
+        text = sentence[start:end].rstrip(_TRIM)
+        folded = fold(text)
+        begin = start if starts else 0
+        role = role_of(folded, labelled)
+        # In "Parcel: delivered" the label is the subject.
+        words = words_of(text if labelled or len(text) > 24 else f"{label} {text}")
+        negative = bool(NEGATIVE.search(folded))
+        statements.append(Statement(sentence[begin:end], start - begin, text, label, role, words, negative))
+        starts.append(begin)
+        if role == "goal":
+            labelled = role
+    return statements, starts, label
+
+
+def _clauses(sentence: str, lead: int) -> list[tuple[int, int]]:
+    """A comma parts two statements only if each can stand alone."""
+    spans: list[tuple[int, int]] = []
+    open_ended = False
+    for start, end in _cut(sentence, _COMMA, lead):
+        alone = len(words_of(sentence[start:end])) >= 2
+        if spans and (open_ended or not alone):
+            spans[-1] = (spans[-1][0], end)
+            open_ended = open_ended and not alone
+        else:
+            spans.append((start, end))
+            open_ended = not alone or bool(_CONDITION.match(sentence, start))
+    return spans or [(0, len(sentence))]
+
+
+def _cut(text: str, marks: re.Pattern[str], start: int) -> Iterator[tuple[int, int]]:
+    """The spans between `marks` that stand outside brackets, without the white space around them."""
+    depth, ends = 0, []
+    body = _BULLET.match(text, start).end()  # type: ignore[union-attr]
+    for mark in marks.finditer(text, body):
+        if mark[0] in "(（[":
+            depth += 1
+        elif mark[0] in ")）]":
+            depth = max(0, depth - 1)
+        elif not depth and not _ABBREVIATION.search(text, max(0, mark.end() - 8), mark.end()):
+            ends.append(mark.end())
+    for end in [*ends, len(text)]:
+        piece = text[start:end]
+        if piece.strip():
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())
+        start = end

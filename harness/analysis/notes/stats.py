@@ -1,0 +1,113 @@
+"""A run's note-keeping in figures."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from harness.analysis.notes.beliefs import Rewrite
+from harness.analysis.notes.history import NotesHistory
+from harness.record.run import Run
+
+BUDGET_TOKENS = 1000
+
+
+class Section(Struct, frozen=True):
+    name: str
+    versions: int
+
+
+class NotesFigures(Struct, frozen=True, kw_only=True):
+    """All but `other_updates` and `final_chars` count the player's own versions.
+
+    `trend` is characters gained per 100 turns, by least squares. `survival` is the mean share of a page's
+    text whose statements the next version keeps, reworded or not. `over_budget` counts versions estimated
+    to pass 1,000 tokens. A figure is None where there are too few versions to give it.
+    """
+
+    updates: int
+    other_updates: int
+    mean_chars: float
+    final_chars: int
+    max_chars: int
+    over_budget: int
+    trend: float | None
+    turns_between: float | None
+    survival: float | None
+    sections: list[Section]
+
+
+class NotesStats(NotesFigures, frozen=True, kw_only=True):
+    """`cost_usd` is the run's own. A fork's notes and `turns` include what it inherited."""
+
+    run: str
+    model: str
+    rule: str
+    assisted: bool
+    imported: bool
+    turns: int
+    cost_usd: float | None
+
+
+def notes_figures(history: NotesHistory) -> NotesFigures:
+    own = [rewrite for rewrite in history.rewrites if rewrite.by == "player"]
+    turns, sizes = [rewrite.turn for rewrite in own], [len(rewrite.text) for rewrite in own]
+    kept = [_survival(history.rewrites[each.version - 2], each) for each in own if each.old_text.strip()]
+    return NotesFigures(
+        updates=len(own),
+        other_updates=len(history.rewrites) - len(own),
+        mean_chars=sum(sizes) / max(1, len(sizes)),
+        final_chars=len(history.rewrites[-1].text) if history.rewrites else 0,
+        max_chars=max(sizes, default=0),
+        over_budget=sum(estimated_tokens(rewrite.text) > BUDGET_TOKENS for rewrite in own),
+        trend=_trend(turns, sizes),
+        turns_between=(turns[-1] - turns[0]) / (len(own) - 1) if len(own) > 1 else None,
+        survival=sum(kept) / len(kept) if kept else None,
+        sections=_sections(own),
+    )
+
+
+def notes_stats(run: Run, history: NotesHistory | None = None) -> NotesStats:
+    figures = notes_figures(history or NotesHistory(run.events))
+    return NotesStats(
+        **{name: getattr(figures, name) for name in NotesFigures.__struct_fields__},
+        run=run.name,
+        model=run.header.setup.model.name,
+        rule=run.header.setup.rule_name,
+        assisted=run.assisted,
+        imported=run.header.imported,
+        turns=run.totals.turns,
+        cost_usd=run.totals.own.cost_usd,
+    )
+
+
+def estimated_tokens(text: str) -> int:
+    """Tokenizers differ, so this is a rule of thumb: four ASCII characters a token, or one of any other."""
+    ascii_chars = len(text.encode("ascii", "ignore"))
+    return round(ascii_chars / 4 + len(text) - ascii_chars)
+
+
+def _survival(before: Rewrite, after: Rewrite) -> float:
+    lost = sum(len(each.belief.statement.written) for each in after.removed)
+    return 1 - lost / sum([len(statement.written) for statement in before.page.statements])
+
+
+def _trend(turns: list[int], sizes: list[int]) -> float | None:
+    if len(set(turns)) < 2:
+        return None
+    middle = sum(turns) / len(turns)
+    spread = sum((turn - middle) ** 2 for turn in turns)
+    return 100 * sum((turn - middle) * size for turn, size in zip(turns, sizes, strict=True)) / spread
+
+
+def _sections(rewrites: list[Rewrite]) -> list[Section]:
+    """Labels and headings, most used first, each in its first spelling."""
+    spellings: dict[str, str] = {}
+    names: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for rewrite in rewrites:
+        labelled = {statement.label: statement for statement in rewrite.page.statements if statement.label}
+        for label, statement in labelled.items():
+            if label not in names:
+                names[label] = spellings.setdefault(statement.section.casefold(), statement.section)
+        counts.update({names[label]: 1 for label in labelled})
+    return [Section(name, count) for name, count in counts.most_common() if name]

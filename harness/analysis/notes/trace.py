@@ -1,0 +1,124 @@
+"""One belief's life across a run's notes, handoffs and thoughts."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.analysis.notes.beliefs import Belief, BeliefTracker, Rewrite
+from harness.analysis.notes.cues import NEGATIVE, UNSURE
+from harness.analysis.notes.words import fold, spellings, words_of
+from harness.errors import InputError
+from harness.record.events import Call, Event, Handoff, Notes, Sculpted
+
+Source = Literal["notes", "handoff", "thought", "sculptor"]
+Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
+
+_SHARED_WORDS = 0.65
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mt\.)(?<!Mr\.)(?<!Prof\.)\s+|(?<=[。！？])|\n")
+
+
+class Mention(Struct, frozen=True):
+    """`born` is the first mention anywhere, and `written` the first of a statement in the notes."""
+
+    turn: int
+    source: Source
+    stage: Stage
+    by: str
+    text: str
+
+
+class _Query:
+    """Text matches if it holds the query as it is, or most of the query's words in any form."""
+
+    def __init__(self, text: str) -> None:
+        self._literal = fold(text.strip())
+        if not self._literal:
+            raise InputError("Give some words of the belief to trace.")
+        self._words = words_of(text)
+        self._numbered = {word for word in self._words if "#" in word}
+        self._needed = math.ceil(_SHARED_WORDS * len(self._words))
+        self._spellings = [spellings(word) for word in self._words]
+        self._negative = bool(NEGATIVE.search(self._literal))
+
+    def may_match(self, folded: str) -> bool:
+        """A quick test, which spares most thoughts from being parsed."""
+        held = sum(any(spelling in folded for spelling in word) for word in self._spellings)
+        return self._literal in folded or 0 < self._needed <= held
+
+    def matches(self, text: str) -> bool:
+        folded = fold(text)
+        if not self.may_match(folded):
+            return False
+        words = words_of(text)
+        return self._literal in folded or (
+            len(words & self._words) >= self._needed and self._numbered <= words
+        )
+
+    def is_doubted_in(self, text: str) -> bool:
+        """A hedge, or a short statement that says the opposite."""
+        folded = fold(text)
+        if UNSURE.search(folded) and not UNSURE.search(self._literal):
+            return True
+        is_claim = len(self._words) >= 2 and len(words_of(text) - self._words) <= 2
+        return is_claim and bool(NEGATIVE.search(folded)) != self._negative
+
+
+def trace(events: Iterable[Event], text: str) -> list[Mention]:
+    query, tracker = _Query(text), BeliefTracker()
+    followed: dict[int, str] = {}
+    unrelated: dict[int, Belief] = {}
+    mentions: list[Mention] = []
+    for event in events:
+        if isinstance(event, Notes):
+            rewrite = tracker.rewrite(event.turn, event.text, event.by)
+            mentions += _in_notes(query, rewrite, followed, unrelated)
+        elif isinstance(event, Call) and event.role == "player":
+            mentions += _in_prose(query, event.turn, "thought", f"{event.reply.thinking}\n{event.reply.text}")
+        elif isinstance(event, Handoff):
+            mentions += _in_prose(query, event.turn, "handoff", event.text or "")
+        elif isinstance(event, Sculpted):
+            mentions += _in_prose(query, event.turn, "sculptor", event.context or "")
+    if mentions:
+        first = mentions[0]
+        mentions[0] = Mention(first.turn, first.source, "born", first.by, first.text)
+    return mentions
+
+
+def _in_notes(
+    query: _Query, rewrite: Rewrite, followed: dict[int, str], unrelated: dict[int, Belief]
+) -> Iterator[Mention]:
+    """A statement that once matched is followed through its rewordings, even those that no longer match."""
+    for lost in rewrite.removed:
+        if followed.pop(lost.belief.id, None):
+            yield Mention(rewrite.turn, "notes", "dropped", rewrite.by, lost.belief.statement.quote)
+    for belief in rewrite.beliefs:
+        if unrelated.get(belief.id) is belief:
+            continue
+        quote, before = belief.statement.quote, followed.get(belief.id)
+        stage: Stage
+        if before == quote:
+            stage = "repeated"
+        elif not before and not query.matches(quote):
+            unrelated[belief.id] = belief
+            continue
+        elif query.is_doubted_in(belief.statement.text):
+            stage = "doubted"
+        else:
+            stage = "reworded" if before else "returned" if belief.returned == rewrite.turn else "written"
+        followed[belief.id] = quote
+        yield Mention(rewrite.turn, "notes", stage, rewrite.by, quote)
+
+
+def _in_prose(query: _Query, turn: int, source: Source, text: str) -> Iterator[Mention]:
+    """One mention at most, and a doubt before a repetition."""
+    if not query.may_match(fold(text)):
+        return
+    sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text) if query.matches(sentence)]
+    by = "sculptor" if source == "sculptor" else "player"
+    if doubt := next(filter(query.is_doubted_in, sentences), None):
+        yield Mention(turn, source, "doubted", by, doubt)
+    elif sentences:
+        yield Mention(turn, source, "repeated", by, sentences[0])

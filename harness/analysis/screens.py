@@ -1,0 +1,118 @@
+"""Recognising what a player has seen before, in any game, in fixed memory.
+
+Exact hashes fail because water ripples and people wander, and a coarse hash takes one room for another.
+So a screenshot is seen in two ways. Its landmarks are hashes of small patches, chosen by their content, so
+that they are found again wherever the camera has scrolled. Its cells are a fixed grid, which shows a new
+line of text or a step across a still room.
+"""
+
+import io
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from PIL import Image
+
+from harness.errors import InputError
+
+PATCH = 16
+_ONE_PATCH_IN_BITS = 4
+_TABLE_BITS = 19
+_MAX_PIXELS = 2048 * 2048
+# A cell is 8 x 8 samples, of every second pixel.
+_CELL = 8
+_CHANGED_SAMPLES = 5
+_RECENT_SCREENS = 48
+_NEW_PLACE_SHARE = 0.5
+_RETRODDEN_SHARE = 0.8
+_RETRODDEN_AFTER_TURNS = 10
+_ODD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
+
+
+class View(Struct, frozen=True):
+    landmarks: NDArray[np.uint32]
+    cells: NDArray[np.uint8]
+
+
+class Sighting(Struct, frozen=True):
+    """`fresh_cells` look like no recent screen. `retrodden` ground was crossed since the last new place."""
+
+    fresh_cells: int
+    new_place: bool
+    retrodden: bool
+
+
+def view_of(png: bytes) -> View:
+    pixels = _native_pixels(png)
+    return View(_landmarks(pixels), _cells(pixels))
+
+
+def _native_pixels(png: bytes) -> NDArray[np.uint8]:
+    """Grey pixels at the console's own size, whatever the rule's scale."""
+    try:
+        with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
+            width, height = image.size
+            if width * height > _MAX_PIXELS:
+                raise ValueError("it is too large")
+            size = (240, 160) if width * 2 == height * 3 else (160, 144)
+            return np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("L"))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"A screenshot cannot be read: {error}.") from error
+
+
+def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    hashes = pixels.astype(np.uint32) + np.uint32(1)
+    reach = 1
+    while reach < PATCH:
+        hashes = hashes[:, :-reach] * _ODD[0] + hashes[:, reach:]
+        hashes = hashes[:-reach] * _ODD[1] + hashes[reach:]
+        hashes ^= hashes >> np.uint32(15)
+        reach *= 2
+    hashes *= _ODD[0]
+    chosen = np.sort(hashes[hashes < 1 << (32 - _ONE_PATCH_IN_BITS)])
+    # The first patch stands in for a blank screen, whose one hash may not be chosen.
+    return np.append(chosen[1:][chosen[1:] != chosen[:-1]], chosen[:1] if chosen.size else hashes[0, :1])
+
+
+def _cells(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Shaped (row within a cell, cell, column within it), so that a row of samples is one 64-bit word."""
+    samples = pixels[::2, ::2]
+    rows, columns = samples.shape[0] // _CELL, samples.shape[1] // _CELL
+    return samples.reshape(rows, _CELL, columns, _CELL).transpose(1, 0, 2, 3).reshape(_CELL, -1, _CELL)
+
+
+class ScreenMemory:
+    """Landmarks share a table of fixed size, in which a newer one may push out an older."""
+
+    def __init__(self) -> None:
+        self.last_new_place = 0
+        self._placed = np.zeros(1 << _TABLE_BITS, np.uint32)
+        self._crossed = np.zeros(1 << _TABLE_BITS, np.uint32)
+        self._crossed_at = np.zeros(1 << _TABLE_BITS, np.uint32)
+        self._recent = np.zeros(0, np.uint8)
+        self._screens = 0
+
+    def see(self, turn: int, view: View) -> Sighting:
+        marks = view.landmarks
+        slots = (marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)
+        new_place = bool(np.count_nonzero(self._placed[slots] != marks) > _NEW_PLACE_SHARE * marks.size)
+        if new_place:
+            self._placed[slots] = marks
+            self.last_new_place = turn
+        crossed_at = self._crossed_at[slots]
+        known = (self._crossed[slots] == marks) & (crossed_at >= self.last_new_place)
+        long_known = np.count_nonzero(known & (crossed_at < max(0, turn - _RETRODDEN_AFTER_TURNS)))
+        self._crossed[slots] = marks
+        self._crossed_at[slots[~known]] = min(turn, (1 << 32) - 1)
+        return Sighting(
+            self._fresh_cells(view.cells), new_place, bool(long_known >= _RETRODDEN_SHARE * marks.size)
+        )
+
+    def _fresh_cells(self, cells: NDArray[np.uint8]) -> int:
+        if self._recent.shape[1:] != cells.shape:
+            self._recent = np.repeat(cells[np.newaxis], _RECENT_SCREENS, axis=0)
+            return int(cells.shape[1])
+        changed = np.bitwise_count((self._recent != cells).view(np.uint64)).sum(axis=1, dtype=np.uint8)
+        self._screens += 1
+        self._recent[self._screens % _RECENT_SCREENS] = cells
+        return int(np.count_nonzero(changed.min(axis=0) >= _CHANGED_SAMPLES))

@@ -1,0 +1,47 @@
+"""The audit's detectors, run live for the sculptor's gate."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.analysis.notes.beliefs import BeliefTracker
+from harness.analysis.notes.lapses import FIRM, find_lapses
+from harness.analysis.stalls import DESCRIPTIONS, StallDetector
+
+
+class Signal(Struct, frozen=True):
+    """Something that holds at `turn`, and has held `since` that turn."""
+
+    kind: Literal["stall", "repetition", "collapse", "resurrected"]
+    turn: int
+    since: int
+    text: str
+
+
+class Signals:
+    """The same inputs give the same signals. Neither time per turn nor memory grows with the run."""
+
+    def __init__(self, read_png: Callable[[str], bytes]) -> None:
+        self._stalls = StallDetector(read_png)
+        self._beliefs = BeliefTracker()
+
+    def observe(self, turn: int, frame: str | None, buttons: Sequence[str], notes: str) -> list[Signal]:
+        """`frame` was shown, `buttons` were pressed, and `notes` stand after the turn."""
+        signals = []
+        if stall := self._stalls.observe(turn, frame, buttons, notes):
+            signals.append(
+                Signal("stall", turn, stall.start, f"Since turn {stall.start}, {DESCRIPTIONS[stall.cause]}.")
+            )
+        if turns := self._stalls.repeating:
+            text = f"For {turns} turns the same presses have brought nothing new to the screen."
+            signals.append(Signal("repetition", turn, turn - turns + 1, text))
+        if notes != self._beliefs.text:
+            for lapse in find_lapses(self._beliefs.rewrite(turn, notes), self._beliefs):
+                if lapse.weight >= FIRM and (lapse.kind == "collapse" or lapse.kind == "resurrected"):
+                    signals.append(Signal(lapse.kind, turn, turn, lapse.text))
+        return signals
+
+    def overwritten(self, turn: int, notes: str, by: str) -> None:
+        """A sculptor, a rollback or a user replaced the notes, which is no lapse of the player's."""
+        self._beliefs.rewrite(turn, notes, by)

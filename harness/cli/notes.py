@@ -1,0 +1,147 @@
+"""`harness notes`: each subcommand imports only the analysis that it needs."""
+
+from typing import Annotated
+
+import typer
+
+from harness.cli import notes_reports as reports
+from harness.cli.options import Json, RunName, new_app
+from harness.record.locate import find_moment, find_run, find_runs
+from harness.terminal import say, show, show_json
+
+app = new_app()
+
+Moment = Annotated[str, typer.Argument(metavar="RUN[@TURN]", help="A run as it ended, or after a turn.")]
+
+
+@app.callback()
+def notes() -> None:
+    """Read, compare and audit a model's notes. All of it reads the record only, and calls no model."""
+
+
+@app.command("show")
+def show_version(
+    moment: Moment,
+    handoff: Annotated[
+        bool, typer.Option("--handoff", "--handoffs", help="The latest handoff instead.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Print the notes as they stood."""
+    from harness.analysis.notes.versions import version_at
+
+    run, turn = find_moment(moment)
+    version = version_at(run.events, turn, "handoff" if handoff else "notes")
+    say(f"{reports.title(run)}: {reports.describe(version, turn)}")
+    if json:
+        show_json(version)
+    elif version.number:
+        show(version.text.replace("\r\n", "\n"))
+
+
+@app.command()
+def log(
+    name: RunName,
+    handoffs: Annotated[bool, typer.Option("--handoffs", help="List the handoffs too.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Print each version whole.")] = False,
+    json: Json = False,
+) -> None:
+    """List every version, with its turn, time and size."""
+    from harness.analysis.notes.versions import versions_of
+
+    run = find_run(name)
+    versions = versions_of(run.events, handoffs=handoffs)
+    reports.present(run, versions, json, lambda: reports.log_lines(versions, full))
+
+
+@app.command()
+def diff(
+    old: Annotated[str, typer.Argument(metavar="A", help="RUN or RUN@TURN.")],
+    new: Annotated[str, typer.Argument(metavar="B", help="The same run at another turn, or another run.")],
+    side_by_side: Annotated[bool, typer.Option("--side-by-side", "-y", help="Two columns.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Show every unchanged statement too.")] = False,
+    json: Json = False,
+) -> None:
+    """Compare the notes of two moments. Between two runs, their figures come first."""
+    from harness.analysis.notes.diff import diff_notes
+    from harness.analysis.notes.stats import notes_stats
+    from harness.analysis.notes.versions import version_at
+    from harness.cli.notes_diff import print_diff
+
+    (old_run, old_turn), (new_run, new_turn) = find_moment(old), find_moment(new)
+    one_run = old_run.path.resolve() == new_run.path.resolve()
+    before = version_at(old_run.events, old_turn)
+    after = version_at((old_run if one_run else new_run).events, new_turn)
+    figures = [] if one_run else [notes_stats(old_run), notes_stats(new_run)]
+    rows = diff_notes(before.text, after.text)
+    if json:
+        reports.label(old_run, *([] if one_run else [new_run]))
+        show_json({"stats": figures, "old": before, "new": after, "rows": rows})
+        return
+    if figures:
+        reports.print_stats(figures)
+        show("")
+    show(f"--- {reports.title(old_run)}: {reports.describe(before, old_turn)}")
+    show(f"+++ {reports.title(new_run)}: {reports.describe(after, new_turn)}")
+    print_diff(rows, side_by_side=side_by_side, full=full)
+
+
+@app.command()
+def stats(
+    names: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs, or a sweep.")],
+    json: Json = False,
+) -> None:
+    """Give the figures of each run's note-keeping. With --json, a list with one object a run."""
+    from harness.analysis.notes.stats import notes_stats
+
+    runs = find_runs(names)
+    figures = [notes_stats(runs.pop(0)) for _ in range(len(runs))]  # One run's events in memory at a time.
+    if json:
+        show_json(figures)
+    else:
+        reports.print_stats(figures)
+
+
+@app.command()
+def blame(moment: Moment, json: Json = False) -> None:
+    """For each statement: its first turn, that turn's screenshot, and the rewrites it has survived."""
+    from msgspec import to_builtins
+
+    from harness.analysis.notes.history import NotesHistory
+
+    run, turn = find_moment(moment)
+    history = NotesHistory(event for event in run.events if event.turn <= turn)
+    origins = history.blame(len(history.rewrites))
+    paths = [str(run.stored_path("frames", each.frame)) if each.frame else None for each in origins]
+    result = [{**to_builtins(each), "screenshot": path} for each, path in zip(origins, paths, strict=True)]
+    reports.present(run, result, json, lambda: reports.blame_lines(origins, paths))
+
+
+@app.command()
+def trace(
+    name: RunName,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A belief, or a few of its words.")],
+    full: Annotated[bool, typer.Option("--full", help="Print every repetition.")] = False,
+    json: Json = False,
+) -> None:
+    """Follow one belief through notes, handoffs and thoughts."""
+    from harness.analysis.notes.trace import trace as trace_belief
+
+    run = find_run(name)
+    mentions = trace_belief(run.events, text)
+    reports.present(run, mentions, json, lambda: reports.trace_lines(mentions, full))
+
+
+@app.command()
+def audit(
+    name: RunName,
+    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N findings.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print all the evidence for each.")] = False,
+    json: Json = False,
+) -> None:
+    """Find where memory may have failed, most important first."""
+    from harness.analysis.notes.audit import audit as audit_run
+
+    run = find_run(name)
+    findings = audit_run(run)
+    reports.present(run, findings[:top], json, lambda: reports.audit_lines(findings, top, full))

@@ -1,0 +1,183 @@
+"""The reports of `harness notes` as text. Lines are plain, because thousands must print at once."""
+
+import textwrap
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from harness.analysis.notes.findings import Finding, counted
+from harness.analysis.notes.versions import Version
+from harness.record.run import Run
+from harness.terminal import dollars, inert, one_line, results, say, show_json
+
+if TYPE_CHECKING:
+    from harness.analysis.notes.history import Origin
+    from harness.analysis.notes.stats import NotesStats
+    from harness.analysis.notes.trace import Mention
+
+_RUNS_PER_TABLE = 3
+_SHOWN_SECTIONS = 8
+_SHOWN_EVIDENCE = 3
+
+
+def _labelled(name: str, assisted: bool, imported: bool) -> str:
+    labels = ["assisted"] * assisted + ["imported"] * imported
+    return f"{name} ({', '.join(labels)})" if labels else name
+
+
+def title(run: Run) -> str:
+    return _labelled(run.name, run.assisted, run.header.imported)
+
+
+def label(*runs: Run) -> None:
+    """JSON that is a bare list has no place to say that a run was assisted or imported."""
+    for run in runs:
+        if title(run) != run.name:
+            say(title(run))
+
+
+def present(run: Run, result: object, json: bool, lines: Callable[[], Iterable[str]]) -> None:
+    if json:
+        label(run)
+        show_json(result)
+    else:
+        print(inert("\n".join([title(run), *lines()])))
+
+
+def describe(version: Version, turn: int) -> str:
+    if not version.number:
+        return f"no {version.kind} by turn {turn}"
+    name = "version" if version.kind == "notes" else "handoff"
+    return f"{name} {version.number}, turn {version.turn}, {version.chars:,} characters{_author(version.by)}"
+
+
+def _author(by: str) -> str:
+    return "" if by == "player" else f" [{by}]"
+
+
+def _hanging(prefix: str, text: str) -> str:
+    """Wrapped under its prefix on a terminal, and one line for `grep` otherwise."""
+    line = " ".join(text.split())
+    if not results.is_terminal or len(prefix) + len(line) <= results.width:
+        return prefix + line
+    return textwrap.fill(
+        line, max(results.width, 60), initial_indent=prefix, subsequent_indent=" " * len(prefix)
+    )
+
+
+def log_lines(versions: list[Version], full: bool) -> Iterator[str]:
+    if not versions:
+        yield "No notes were written."
+        return
+    yield f"{'Version':<12}{'Turn':>6}  {'Time':<19}{'Size':>7}{'Change':>8}  What is new"
+    previous, width = "", max(30, results.width - 56)
+    for version in versions:
+        when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(version.at))
+        name, change, new = f"handoff {version.number}", "", version.text
+        if version.kind == "notes":
+            name, change = str(version.number), f"{version.chars - len(previous):+,}"
+            new, previous = _first_change(previous, version.text), version.text
+        summary = one_line(f"{_author(version.by)} {'' if full else new[: 2 * width]}", width)
+        yield f"{name:<12}{version.turn:>6}  {when}{version.chars:>7,}{change:>8}  {summary}".rstrip()
+        if full:
+            yield textwrap.indent(version.text.replace("\r\n", "\n"), "    ") + "\n"
+
+
+def _first_change(old: str, new: str) -> str:
+    """The new page from its first sentence that the old one lacks."""
+    parts = new.replace("\n", ". ").split(". ")
+    return ". ".join(part.rstrip(".") for part in parts if part not in old)
+
+
+def blame_lines(origins: "list[Origin]", screenshots: list[str | None]) -> Iterator[str]:
+    if not origins:
+        yield "The notes are empty."
+        return
+    yield f"{'Since':>6}  {'Survived':>8}  Statement"
+    section = ""
+    for origin in origins:
+        lead = f"{origin.section}: " if origin.section not in ("", section) else ""
+        section = origin.section
+        back = f" [back at turn {origin.returned}]" if origin.returned else ""
+        yield _hanging(
+            f"{origin.turn:>6}  {origin.survived:>8}  ", lead + origin.text + _author(origin.by) + back
+        )
+    paths = {origin.turn: path for origin, path in zip(origins, screenshots, strict=True) if path}
+    if paths:
+        yield f"\n{'Turn':>6}  Screenshot"
+        yield from (f"{turn:>6}  {path}" for turn, path in sorted(paths.items()))
+
+
+def trace_lines(mentions: "list[Mention]", full: bool) -> Iterator[str]:
+    if not mentions:
+        yield "Nothing in the notes, handoffs or thoughts matches. Try fewer words."
+        return
+    for repeated, group in groupby(mentions, lambda mention: mention.stage == "repeated"):
+        span = list(group)
+        if repeated and len(span) > 2 and not full:
+            sources = [mention.source for mention in span]
+            counts = ", ".join(f"{source} {sources.count(source):,}" for source in dict.fromkeys(sources))
+            times = f"{len(span):,} times until turn {span[-1].turn}"
+            yield f"{span[0].turn:>6}  {'repeated':<9} {times} ({counts})"
+            continue
+        for each in span:
+            author = _author(each.by) if each.source == "notes" else ""
+            yield _hanging(f"{each.turn:>6}  {each.stage:<9} {each.source:<9}", each.text + author)
+
+
+def audit_lines(findings: list[Finding], top: int | None, full: bool) -> Iterator[str]:
+    if not findings:
+        yield "No findings."
+        return
+    yield f"{counted(len(findings), 'lead')}, most important first. Check each against the record.\n"
+    for rank, finding in enumerate(findings[:top], 1):
+        yield _hanging(f"{rank:>3}. {finding.kind:<12}{finding.turn:>6}  ", finding.text)
+        evidence = [each for each in finding.evidence if full or each.quote not in finding.text]
+        for each in evidence if full else evidence[:_SHOWN_EVIDENCE]:
+            prefix = f"{'':<25}{each.what} @{each.turn}: "
+            yield prefix + (
+                each.quote if full else one_line(each.quote, max(40, results.width - len(prefix)))
+            )
+
+
+def _figure(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def _sections(stats: "NotesStats") -> str:
+    names = [section.name for section in stats.sections]
+    more = f" and {len(names) - _SHOWN_SECTIONS} more" if len(names) > _SHOWN_SECTIONS else ""
+    return ", ".join(names[:_SHOWN_SECTIONS]) + more or "-"
+
+
+_FIGURES: "dict[str, Callable[[NotesStats], str]]" = {
+    "Model": lambda stats: stats.model,
+    "Rule": lambda stats: stats.rule,
+    "Turns": lambda stats: f"{stats.turns:,}",
+    "Updates": lambda stats: (
+        f"{stats.updates:,}" + (f", and {stats.other_updates:,} by others" if stats.other_updates else "")
+    ),
+    "Mean size, characters": lambda stats: f"{stats.mean_chars:,.0f}",
+    "Final size": lambda stats: f"{stats.final_chars:,}",
+    "Trend per 100 turns": lambda stats: _figure(stats.trend, "+,.1f"),
+    "Over 1,000 tokens": lambda stats: f"{stats.over_budget:,}",
+    "Turns between rewrites": lambda stats: _figure(stats.turns_between, ",.1f"),
+    "Survives a rewrite": lambda stats: _figure(stats.survival, ".0%"),
+    "Sections": _sections,
+    "Cost": lambda stats: dollars(stats.cost_usd),
+}
+
+
+def print_stats(figures: "list[NotesStats]") -> None:
+    from rich.table import Table
+
+    for start in range(0, len(figures), _RUNS_PER_TABLE):
+        runs = figures[start : start + _RUNS_PER_TABLE]
+        table = Table(box=None, pad_edge=False)
+        table.add_column(no_wrap=True, style="bold")
+        for stats in runs:
+            table.add_column(inert(_labelled(stats.run, stats.assisted, stats.imported)), overflow="fold")
+        for name, figure in _FIGURES.items():
+            table.add_row(name, *(inert(figure(stats)) for stats in runs))
+        results.print(*[""] * bool(start), table)

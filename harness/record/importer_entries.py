@@ -1,0 +1,61 @@
+"""The earlier harness's `run.log`, cut into dated entries."""
+
+import re
+from datetime import datetime
+
+from msgspec import Struct
+
+# A line that only looks dated, such as one that a model quotes, has no tag and starts no entry.
+_START = re.compile(
+    r"^(\d\d-\d\d \d\d:\d\d:\d\d) ?\n?\[([^\]\n]{1,200})\]",
+    re.MULTILINE | re.ASCII,
+)
+_PADDED_WIDTH = len("[memory] ")
+_LEAP_YEAR = 2000
+_HALF_A_YEAR = 183
+
+
+class Entry(Struct, frozen=True):
+    at: float
+    tag: str
+    text: str
+
+
+def split_entries(log: str, saved: datetime) -> list[Entry]:
+    """Every character of `log` lands in an entry. It names no year, so it is taken to end by `saved`."""
+    starts = [(match, moment) for match in _START.finditer(log) if (moment := _moment(match[1]))]
+    if not starts:
+        return []
+    times = _with_years([moment for _, moment in starts], saved)
+    ends = [match.start() for match, _ in starts[1:]] + [len(log)]
+    entries = [
+        Entry(at, match[2], _unpadded(match[2], log[match.end() : end]))
+        for (match, _), at, end in zip(starts, times, ends, strict=True)
+    ]
+    preamble = log[: starts[0][0].start()].strip()
+    return [Entry(times[0], "undated", preamble), *entries] if preamble else entries
+
+
+def _moment(stamp: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(f"{_LEAP_YEAR}-{stamp}")
+    except ValueError:
+        return None
+
+
+def _unpadded(tag: str, text: str) -> str:
+    """Remove just what the logger added, so that notes keep their exact size."""
+    padding = max(1, _PADDED_WIDTH - len(tag) - 2)
+    return text.removeprefix(" " * padding).removesuffix("\n")
+
+
+def _with_years(moments: list[datetime], saved: datetime) -> list[float]:
+    later = saved.replace(year=_LEAP_YEAR)
+    year = saved.year - ((moments[-1] - later).days > 0)
+    later, times = moments[-1], []
+    for moment in reversed(moments):
+        year -= (moment - later).days > _HALF_A_YEAR
+        into_month = moment - datetime(_LEAP_YEAR, moment.month, 1)
+        times.append((datetime(max(year, 1971), moment.month, 1) + into_month).timestamp())
+        later = moment
+    return times[::-1]
