@@ -1,9 +1,11 @@
 """Terminal output in which a model's or a user's text stays text."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
+from rich.cells import cell_len
 from rich.console import Console
 
 # Control codes move the cursor or set the title, and bidirectional overrides reorder a line.
@@ -33,12 +35,33 @@ def show(text: object) -> None:
     results.print(inert(text), soft_wrap=True)
 
 
+def show_columns(heads: list[str], rows: list[list[str]], right: Collection[str] = ()) -> None:
+    """A table with one line to a row, never cut or wrapped, so that it suits grep as well as the eye."""
+    cells = [[inert(" ".join(cell.split())) for cell in row] for row in [heads, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def line(row: list[str]) -> str:
+        padded = []
+        for head, cell, width in zip(heads, row, widths, strict=True):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if head in right else cell + gap)
+        return "  ".join(padded).rstrip()
+
+    results.print(line(cells[0]), style="bold", soft_wrap=True)
+    results.file.writelines(line(row) + "\n" for row in cells[1:])
+
+
 def show_json(value: Any, *, indent: int = 2) -> None:
     """JSON is UTF-8 whatever the terminal's encoding. An indent of 0 gives one line."""
     text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
+    show_data(text + "\n")
+
+
+def show_data(text: str) -> None:
+    """JSON or TOML, in which a control code can be written as an escape and keep its meaning."""
     escaped = _ACTIVE.sub(lambda code: f"\\u{ord(code[0]):04x}", text)
     results.file.flush()
-    results.file.buffer.write(escaped.encode() + b"\n")  # type: ignore[attr-defined]
+    results.file.buffer.write(escaped.encode())  # type: ignore[attr-defined]
 
 
 def dollars(amount: float | None) -> str:

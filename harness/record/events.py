@@ -13,7 +13,7 @@ Count = Annotated[int, Meta(ge=0, le=1 << 32)]
 Role = Literal["player", "handoff", "sculptor"]
 Outcome = (
     Literal["turn_limit", "cost_limit", "won", "terminated"]
-    | Literal["interrupted", "no_action", "no_handoff", "emulator_failed", "imported"]
+    | Literal["interrupted", "no_action", "no_handoff", "emulator_failed", "disk_full", "imported"]
     | Failure
 )
 FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "imported")
@@ -48,10 +48,10 @@ class Scene(BaseEvent, kw_only=True):
 
 
 class Sent(Struct, frozen=True):
-    """`body` hashes the request's bytes. `parts` names the texts and frames that were new in it."""
+    """`body` hashes the request's bytes. `text` names a stored transcript of what was new in it."""
 
     body: Digest
-    parts: tuple[Digest, ...]
+    text: Digest
 
 
 class Call(BaseEvent, kw_only=True):
@@ -108,6 +108,12 @@ class Milestone(BaseEvent, kw_only=True):
     number: Count
     of: Count
     final: bool = False
+
+
+class Consulted(BaseEvent, kw_only=True):
+    """The sculptor is about to be asked, because of `trigger`."""
+
+    trigger: str
 
 
 class Sculpted(BaseEvent, kw_only=True):
@@ -206,6 +212,7 @@ Event = (
     | Handoff
     | Checkpoint
     | Milestone
+    | Consulted
     | Sculpted
     | Forked
     | Remark

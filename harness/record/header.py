@@ -42,7 +42,10 @@ class Ancestor(Struct, frozen=True, kw_only=True):
 
 
 class Header(Struct, frozen=True, kw_only=True):
-    """`seed` varied the boot. `save` names the battery save, and `milestones` is the referee's table."""
+    """`seed` varied the boot, and `player_seed` drives a built-in player; a fork may change the second.
+
+    `save` names the stored battery save, and `milestones` is the referee's table.
+    """
 
     format: int
     id: Digest
@@ -51,6 +54,7 @@ class Header(Struct, frozen=True, kw_only=True):
     rom: RomInfo
     core: CoreInfo | None
     seed: Count = 0
+    player_seed: Count = 0
     save: Digest | None = None
     checkpoint_every: Count = 0
     milestones: dict[str, Any] | None = None

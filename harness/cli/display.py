@@ -1,0 +1,103 @@
+"""A run's progress: a live panel on a terminal, and plain lines when piped."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
+
+from harness.record import events as ev
+from harness.session import Session
+from harness.terminal import dollars, inert, one_line, progress
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+class Display:
+    def __init__(self, session: Session, stopping: Callable[[], object]) -> None:
+        self._state, self._limits = session.state, session.limits
+        self._stopping = stopping
+        self._started, self._first_turn = time.monotonic(), session.state.turn
+        lineage = session.header.lineage
+        self._own_from = lineage[-1].turn if lineage else 0
+        self._thought = self._buttons = ""
+        self._live = None
+        if progress.is_terminal and not progress.is_dumb_terminal:
+            from rich.live import Live
+
+            self._live = Live(get_renderable=self._panel, console=progress, refresh_per_second=3)
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def notice(self, event: ev.Event) -> None:
+        match event:
+            case ev.Call(role="player"):
+                self._thought = (event.reply.text or event.reply.thinking)[:2000]
+            case ev.Played():
+                self._buttons = "(no action)" if event.forfeited else " ".join(event.buttons) or "(wait)"
+                if not self._live:
+                    figures = "  ".join(f"{name} {value}" for name, value in self._figures().items())
+                    thought = one_line(self._thought, 100)
+                    self._line(
+                        f"turn {event.turn}/{self._limits.turns}  {figures}  [{self._buttons}]  {thought}"
+                    )
+            case ev.Retry():
+                self._line(
+                    f"turn {event.turn}: trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}"
+                )
+            case ev.Handoff(text=None):
+                self._line(f"turn {event.turn}: no handoff was written, so the conversation stays")
+            case ev.Milestone():
+                self._line(
+                    f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"
+                )
+            case ev.Sculpted() if event.problem or event.action != "pass_through":
+                why = one_line(event.problem or event.reason, 200)
+                self._line(f"turn {event.turn}: sculptor {event.action}: {why}")
+
+    def _line(self, text: str) -> None:
+        if self._live:
+            progress.print(inert(text))
+        else:
+            with suppress(OSError):  # A closed pipe is no reason to stop a paid run.
+                print(text, file=progress.file, flush=True)
+
+    def _figures(self) -> dict[str, str]:
+        turn, own = self._state.turn, self._state.totals.own
+        left = self._limits.turns - turn
+        figures = {"cost": dollars(own.cost_usd)}
+        if own.cost_usd and turn > self._own_from:
+            figures["projected"] = dollars(own.cost_usd * (1 + left / (turn - self._own_from)))
+        if own.usage.input:
+            figures["cache"] = f"{own.usage.cache_read / own.usage.input:.0%}"
+        if turn > self._first_turn:
+            pace = (time.monotonic() - self._started) / (turn - self._first_turn)
+            figures["left"] = str(timedelta(seconds=round(left * pace)))
+        return figures
+
+    def _panel(self) -> "RenderableType":
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        turn, turns = self._state.turn, self._limits.turns
+        labels = {"cost": "so far", "cache": "cache hits", "left": "to go", "projected": "projected"}
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="dim", justify="right", no_wrap=True)
+        grid.add_column()
+        grid.add_row(f"{turn:,}/{turns:,}", ProgressBar(total=turns, completed=turn, width=50))
+        grid.add_row("cost", "   ".join(f"{value} {labels[name]}" for name, value in self._figures().items()))
+        grid.add_row("thought", one_line(self._thought, 2 * max(20, progress.width - 20)))
+        grid.add_row("buttons", self._buttons)
+        if self._stopping():
+            grid.add_row(
+                "stopping", "once the reply under way has arrived. Ctrl-C again drops it.", style="yellow"
+            )
+        return grid

@@ -1,0 +1,16 @@
+from harness.cli.options import Json, new_app
+from harness.cli.run_options import PLAY, takes
+from harness.options import Options
+
+app = new_app()
+
+
+@app.command()
+@takes(PLAY)
+def play(options: Options, as_json: Json = False) -> None:
+    """Play a new run. The word `play` may be left out."""
+    from harness import launch
+    from harness.cli.sitting import sit
+
+    with launch.start(options) as session:
+        sit(session, as_json)

@@ -1,0 +1,86 @@
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.cli.options import Json, RunName, new_app
+from harness.cli.run_options import takes
+from harness.errors import InputError
+from harness.options import Options
+from harness.record.locate import find_run
+from harness.terminal import progress, say, show, show_json
+
+if TYPE_CHECKING:
+    from harness.replay import Mismatch, Replay
+
+app = new_app()
+
+
+@app.command()
+@takes(("rom", "core"))
+def replay(
+    name: RunName,
+    options: Options,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Emulators at once. Default: one a core.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where a mismatch is written. Default: a temporary folder."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Emulate a run again and rebuild its requests. It needs no key, and exits 1 if anything differs."""
+    from harness.launch import game_of
+    from harness.replay import Replay
+
+    run = find_run(name)
+    if out and out.resolve().is_relative_to(run.path.resolve()):
+        raise InputError("--out must be outside the run, which a replay never alters.")
+    rom, core, save = game_of(run, options)
+    if (recorded := run.header.core) and core.info != recorded:
+        say(
+            f"The run was played on {recorded.name} {recorded.version}, and this core is another build: "
+            f"{core.info.name} {core.info.version}. Pixels may differ, and stored checkpoints go unchecked."
+        )
+    proof = Replay(run, rom, core, save)
+    mismatch = _check(proof, jobs)
+    evidence = _write_evidence(mismatch, out) if mismatch else None
+    counts = {"turns": proof.turns, "requests": proof.requests, "checkpoints": proof.checkpoints}
+    if as_json:
+        found = {"turn": mismatch.turn, "what": mismatch.what, "evidence": evidence} if mismatch else None
+        show_json({"ok": not mismatch, **counts, "assisted": run.assisted, "mismatch": found})
+    elif mismatch:
+        show(f"Mismatch at turn {mismatch.turn}: {mismatch.what}.")
+        if evidence:
+            show(f"Side by side: {evidence}")
+    else:
+        figures = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+        show(f"{run.name}{' (assisted)' if run.assisted else ''} replays exactly: {figures}.")
+    if mismatch:
+        raise typer.Exit(1)
+
+
+def _check(proof: "Replay", jobs: int | None) -> "Mismatch | None":
+    if not progress.is_terminal:
+        return proof.check(jobs)
+    from rich.live import Live
+
+    total = proof.run.totals.turns
+    with Live(
+        console=progress,
+        transient=True,
+        get_renderable=lambda: f"Replayed {proof.turns:,} of {total:,} turns",
+    ):
+        return proof.check(jobs)
+
+
+def _write_evidence(mismatch: "Mismatch", out: Path | None) -> str | None:
+    from harness.evidence import write_evidence
+
+    if mismatch.recorded is None and mismatch.replayed is None:
+        return None
+    return str(
+        write_evidence(mismatch, out or Path(tempfile.mkdtemp(prefix=f"replay-turn-{mismatch.turn}-")))
+    )

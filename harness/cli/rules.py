@@ -1,0 +1,80 @@
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from harness.cli.options import Json, new_app
+from harness.protocol_files import find_rule, to_toml
+from harness.rules import SHIPPED, fingerprint
+from harness.sculptor.policy import POLICIES
+from harness.terminal import inert, results, show, show_columns, show_data, show_json
+
+app = new_app()
+
+Name = Annotated[str, typer.Argument(metavar="RULE", help="A shipped rule or policy, a rule file, or a run.")]
+
+ABOUT = {
+    "old": "the harness dictates what the notes and the handoff hold",
+    "new": "a bounded blank page (the default)",
+    "lean": "as new, with the notes shown once in each window",
+    "gated": "the sculptor is asked when a free signal fires (the default)",
+    "conservative": "the sculptor is asked after every turn, and told to hold back",
+    "targeted": "the sculptor is asked after every turn, and told to step in",
+}
+
+
+@app.callback(invoke_without_command=True)
+def rules(context: typer.Context, as_json: Json = False) -> None:
+    """List the shipped rules and sculptor policies, with their fingerprints."""
+    if context.invoked_subcommand:
+        return
+    if as_json:
+        show_json([{"name": name, "fingerprint": fingerprint(SHIPPED[name])} for name in SHIPPED])
+        return
+    show_columns(
+        ["rule", "fingerprint", ""], [[name, fingerprint(SHIPPED[name]), ABOUT[name]] for name in SHIPPED]
+    )
+    show("")
+    rows = [[name, fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES]
+    show_columns(["policy", "fingerprint", ""], rows)
+
+
+@app.command("show")
+def show_one(name: Name, as_json: Json = False) -> None:
+    """Print a rule or a policy as TOML, which reads back to the same fingerprint."""
+    if as_json:
+        show_json(_find(name))
+    else:
+        show_data(to_toml(_find(name)))
+
+
+@app.command()
+def diff(first: Name, second: Name, as_json: Json = False) -> None:
+    """Show the passages and values that differ."""
+    before, after = (_flatten(msgspec.to_builtins(_find(name))) for name in (first, second))
+    keys = [key for key in before | after if before.get(key) != after.get(key)]
+    if as_json:
+        show_json([{"key": key, "a": before.get(key), "b": after.get(key)} for key in keys])
+        return
+    if not keys:
+        show("They are the same.")
+    for key in keys:
+        results.print(key, style="bold")
+        for sign, style, name, value in (
+            ("-", "red", first, before.get(key)),
+            ("+", "green", second, after.get(key)),
+        ):
+            shown = "(not set)" if value is None else value
+            results.print(inert(f"{sign} {name}: {shown}"), style=style, soft_wrap=True)
+        show("")
+
+
+def _find(name: str) -> msgspec.Struct:
+    return POLICIES[name] if name in POLICIES else find_rule(name)[1]
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

@@ -1,0 +1,67 @@
+"""A run in one row, for listings."""
+
+from msgspec import Struct
+
+from harness.record.events import Ended
+from harness.record.run import Run
+
+
+class Summary(Struct, kw_only=True):
+    """`cost_usd` is the run's own spending, the sculptor's included, and None where it is unknown."""
+
+    id: str
+    name: str
+    path: str
+    created: float
+    model: str
+    rule: str
+    fingerprint: str
+    game: str
+    seed: int
+    status: str
+    turns: int
+    turn_limit: int | None
+    milestones: int
+    cost_usd: float | None
+    player_cost_usd: float | None
+    sculptor_cost_usd: float | None
+    inherited_cost_usd: float | None
+    cache_hit_rate: float | None
+    assisted: bool
+    imported: bool
+    parent: str | None
+    parent_id: str | None
+    parent_turn: int | None
+
+
+def summarise(run: Run, ending: Ended | None = None) -> Summary:
+    """`ending` stands in for the log's own, for a run that has only just stopped."""
+    header, setup = run.header, run.header.setup
+    totals, limits = (ending.totals, ending.limits) if ending else (run.totals, run.limits)
+    parent = header.lineage[-1] if header.lineage else None
+    usage = totals.own.usage
+    return Summary(
+        id=header.id,
+        name=run.name,
+        path=str(run.path),
+        created=header.created,
+        model=setup.model.name,
+        rule=setup.rule_name,
+        fingerprint=setup.fingerprint,
+        game=header.rom.name,
+        seed=header.seed,
+        status=ending.outcome if ending else run.status,
+        turns=totals.turns,
+        turn_limit=limits.turns if limits else None,
+        milestones=totals.milestones,
+        cost_usd=totals.own.cost_usd,
+        player_cost_usd=totals.player.cost_usd,
+        sculptor_cost_usd=totals.sculptor.cost_usd,
+        inherited_cost_usd=totals.inherited.cost_usd,
+        cache_hit_rate=usage.cache_read / usage.input if usage.input else None,
+        assisted=setup.sculptor is not None or totals.assisted,
+        imported=header.imported,
+        parent=parent.name if parent else None,
+        parent_id=parent.id if parent else None,
+        parent_turn=parent.turn if parent else None,
+    )

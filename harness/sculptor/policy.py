@@ -1,0 +1,89 @@
+"""A policy says when the sculptor is asked and what it is told. It is frozen like a rule."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.files import convert, suggestion
+from harness.protocol_files import from_toml
+from harness.record.header import SculptorSetup
+from harness.rules import Text
+from harness.sculptor import prompts
+
+SignalKind = Literal["stall", "repetition", "collapse", "resurrected"]
+
+
+class Wording(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    system: Text
+    stance: Text
+    introduction: Text
+    question: Text
+    pass_description: Text
+    rewrite_description: Text
+    rollback_description: Text
+    game_stays: Text
+    game_rewinds: Text
+    terminate_description: Text
+    acknowledgement: Text
+
+
+class Policy(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The four fields after `consult` apply to `on_signal` alone."""
+
+    consult: Literal["every_turn", "on_signal"]
+    signals: tuple[SignalKind, ...]
+    cooldown_turns: Annotated[int, Meta(ge=1, le=100_000)]
+    max_rewrites_in_a_row: Annotated[int, Meta(ge=1, le=100_000)]
+    budget_share: Annotated[float, Meta(gt=0, le=1000)]
+    prompts: Wording
+
+
+GATED = Policy(
+    consult="on_signal",
+    signals=("stall", "repetition", "collapse", "resurrected"),
+    cooldown_turns=20,
+    max_rewrites_in_a_row=3,
+    budget_share=0.1,
+    prompts=Wording(
+        system=prompts.SYSTEM_PROMPT,
+        stance=prompts.GATED_STANCE,
+        introduction=prompts.INTRODUCTION,
+        question=prompts.QUESTION,
+        pass_description=prompts.PASS_DESCRIPTION,
+        rewrite_description=prompts.REWRITE_DESCRIPTION,
+        rollback_description=prompts.ROLLBACK_DESCRIPTION,
+        game_stays=prompts.GAME_STAYS,
+        game_rewinds=prompts.GAME_REWINDS,
+        terminate_description=prompts.TERMINATE_DESCRIPTION,
+        acknowledgement=prompts.ACKNOWLEDGEMENT,
+    ),
+)
+
+
+def _after_every_turn(stance: str) -> Policy:
+    return replace(GATED, consult="every_turn", prompts=replace(GATED.prompts, stance=stance))
+
+
+POLICIES = {
+    "gated": GATED,
+    "conservative": _after_every_turn(prompts.CONSERVATIVE_STANCE),
+    "targeted": _after_every_turn(prompts.TARGETED_STANCE),
+}
+
+
+def policy_of(setup: SculptorSetup) -> Policy:
+    return convert(setup.policy, Policy, "The run's sculptor policy")
+
+
+def find_policy(name: str) -> tuple[str, Policy]:
+    """A shipped policy or a TOML file, with the label to show for it."""
+    if name in POLICIES:
+        return name, POLICIES[name]
+    if Path(name).is_file() or name.lower().endswith(".toml"):
+        return Path(name).name, from_toml(Path(name), Policy, POLICIES)
+    raise InputError(
+        f"There is no policy {name!r}. Give {', '.join(POLICIES)} or a TOML file.{suggestion(name, POLICIES)}"
+    )

@@ -1,0 +1,109 @@
+"""The sculptor's own conversation, as a function of the log.
+
+It only grows while the player's window does, so each request is a cached prefix and what is new since.
+"""
+
+from harness.context import Context, goes_back
+from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
+from harness.record import events as ev
+from harness.record.header import SculptorSetup
+from harness.rules import fill
+from harness.sculptor import actions
+from harness.sculptor.allowance import Allowance
+from harness.sculptor.policy import policy_of
+from harness.transcript import spell_out
+
+# How many turns back a rollback can reach. Each is held in memory.
+ROLLBACK_REACH = 1000
+
+
+class Sculptor:
+    def __init__(self, setup: SculptorSetup) -> None:
+        self.setup = setup
+        self.policy = policy_of(setup)
+        self.allowance = Allowance(self.policy, setup.model.prices)
+        self.may_be_consulted = False
+        self.trigger: str | None = None
+        wording = self.policy.prompts
+        self._system = fill(wording.system, stance=wording.stance)
+        self._tools = actions.tools(wording, setup.rewind_game)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._messages: tuple[Message, ...] = ()
+        self._shown = 0
+        self._previous_input: int | None = None
+
+    def notice(self, event: ev.Event) -> None:
+        self.allowance.notice(event)
+        match event:
+            case ev.Played():
+                self.may_be_consulted = True
+            case ev.Call():
+                self.may_be_consulted = False
+            case ev.Consulted():
+                self.may_be_consulted, self.trigger = False, event.trigger
+            case ev.Sculpted():
+                self.trigger = None
+                if event.action != "pass_through":
+                    self._forget()
+            case ev.Handoff(text=str()):
+                self._forget()
+
+    def request(self, player: Context, turn: int, rollback_turns: range) -> Request:
+        wording = self.policy.prompts
+        introduction = [] if self._messages else [fill(wording.introduction, system=player.system)]
+        question = fill(
+            wording.question,
+            turn=turn,
+            trigger=self.trigger,
+            notes=player.memory.notes,
+            first_turn=rollback_turns.start,
+            last_turn=rollback_turns.stop - 1,
+        )
+        parts = _join_texts([*introduction, *spell_out(player.memory.messages[self._shown :]), question])
+        return Request(
+            system=self._system,
+            tools=self._tools,
+            messages=(*self._messages, UserMessage(parts)),
+            previous_input=self._previous_input,
+        )
+
+    def hear(self, player: Context, turn: int, rollback_turns: range, reply: Reply) -> ev.Sculpted:
+        if goes_back(reply):
+            results = (ToolResult(call.id, self.policy.prompts.acknowledgement) for call in reply.calls)
+            self._messages = (*self.request(player, turn, rollback_turns).messages, reply, *results)
+            self._shown = len(player.memory.messages)
+            self._previous_input = reply.usage.input if reply.usage else None
+        try:
+            decision = actions.read_decision(reply, rollback_turns, player.rule.max_notes_bytes)
+        except actions.InvalidDecision as problem:
+            return self.failure(turn, str(problem), reply.cost_usd)
+        return ev.Sculpted(
+            turn=turn,
+            trigger=self.trigger or "",
+            cost_usd=reply.cost_usd,
+            rewind_game=self.setup.rewind_game and decision["action"] == "rollback",
+            **decision,
+        )
+
+    def failure(self, turn: int, problem: str, cost_usd: float | None = 0.0) -> ev.Sculpted:
+        return ev.Sculpted(
+            turn=turn,
+            action="pass_through",
+            trigger=self.trigger or "",
+            reason="",
+            cost_usd=cost_usd,
+            problem=problem,
+        )
+
+
+def _join_texts(parts: list[str | Screenshot]) -> tuple[str | Screenshot, ...]:
+    """Few blocks, because a cache looks back only so many for its prefix."""
+    joined: list[str | Screenshot] = []
+    for part in parts:
+        if isinstance(part, str) and joined and isinstance(joined[-1], str):
+            joined[-1] += "\n" + part
+        else:
+            joined.append(part)
+    return tuple(joined)

@@ -1,0 +1,143 @@
+"""One process's stretch of a run: its models, game, referee and gate, opened together and closed together."""
+
+import errno
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import Self
+
+from harness import user_index
+from harness.agent import Agent, Stop
+from harness.emulator.cores import Core
+from harness.emulator.rom import Rom
+from harness.errors import InputError
+from harness.models.connect import connect
+from harness.models.interface import Model, ModelSettings
+from harness.options import Options
+from harness.record import events as ev
+from harness.record.header import Header
+from harness.record.run import Run
+from harness.record.writer import Writer
+from harness.sculptor.policy import policy_of
+from harness.stage import Stage
+from harness.state import State, load
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class _Stopped(Exception):
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+class Session:
+    """Opening one checks the keys and starts the game, before any folder exists. `attach` adds the run."""
+
+    state: State
+    limits: ev.Limits
+
+    def __init__(
+        self,
+        header: Header,
+        rom: Rom,
+        core: Core,
+        save: bytes | None,
+        options: Options,
+        player: Model | None = None,
+    ) -> None:
+        self.header, self.core = header, core
+        self._addresses: dict[str, str] = {}
+        self._gate = None
+        with ExitStack() as stack:
+            self._stage = Stage(rom, core, save)
+            stack.callback(self._stage.close)
+            self._player = player or self._connect(header.setup.model, options.base_url, "--base-url")
+            stack.callback(self._player.close)
+            self._sculptor = None
+            if sculptor := header.setup.sculptor:
+                self._sculptor = self._connect(
+                    sculptor.model, options.sculptor_base_url, "--sculptor-base-url"
+                )
+                stack.callback(self._sculptor.close)
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @property
+    def run(self) -> Run:
+        return self.state.run
+
+    def _connect(self, model: ModelSettings, base_url: str | None, option: str) -> Model:
+        """An address comes from this user, now or earlier on this machine, and never from the run."""
+        if model.provider == "python":
+            raise InputError(f"{model.name} is a player written in Python, so continue the run from Python.")
+        key = f"{option} {model.provider} {model.model}"
+        if base_url is None and model.own_address:
+            run_ids = [self.header.id, *(ancestor.id for ancestor in self.header.lineage[-1:])]
+            known = (user_index.recall("address", f"{run_id} {key}") for run_id in run_ids)
+            base_url = next(filter(None, known), None)
+            if base_url is None:
+                raise InputError(
+                    f"{model.name} was reached at an address that a run does not store. Give {option}."
+                )
+        if base_url is not None:
+            self._addresses[f"{self.header.id} {key}"] = base_url
+        return connect(model, base_url=base_url, seed=self.header.player_seed, on_retry=self._retrying)
+
+    def attach(self, run: Run) -> None:
+        self._writer = self._stage.writer = self._resources.enter_context(Writer(run))
+        sculptor = self.header.setup.sculptor
+        if sculptor and (policy := policy_of(sculptor)).consult == "on_signal":
+            from harness.analysis.gate import Gate
+
+            self._gate = Gate(run.png, policy)
+        self.state, self._log_length = load(run, listen=self._gate.notice if self._gate else None)
+        self.limits = self.state.limits
+
+    def play(
+        self,
+        listeners: Sequence[Callable[[ev.Event], None]] = (),
+        should_stop: Callable[[], Stop | None] = lambda: None,
+    ) -> ev.Ended:
+        """Play until a limit, a failure or `should_stop`, which is asked before each request."""
+        for key, address in self._addresses.items():
+            user_index.remember("address", key, address)
+        self._writer.drop_after(self._log_length)
+        self._agent = agent = Agent(
+            state=self.state,
+            writer=self._writer,
+            stage=self._stage,
+            player=self._player,
+            sculptor=self._sculptor,
+            gate=self._gate.trigger if self._gate else None,
+            listeners=[*listeners, self._gate.notice] if self._gate else listeners,
+            should_stop=should_stop,
+        )
+        totals = self.state.totals
+        try:
+            agent.record(ev.Opened(turn=self.state.turn, limits=self.limits))
+            outcome, detail = agent.play()
+        except _Stopped as stopped:
+            outcome, detail = stopped.stop
+        except KeyboardInterrupt:
+            # It can fall between writing an event and counting it, so the log is counted afresh.
+            outcome, detail, totals = "interrupted", "", Run(self.run.path).totals
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            outcome, detail = "disk_full", ""
+        ending = ev.Ended(
+            turn=totals.turns, outcome=outcome, detail=detail, totals=totals, limits=self.limits
+        )
+        with suppress(OSError):  # A run without its last line resumes just the same.
+            self._writer.append(ending)
+        return ending
+
+    def _retrying(self, reason: str, wait: float) -> None:
+        turn = self.state.turn + (self.state.due == "player")
+        self._agent.record(ev.Retry(turn=turn, reason=reason, wait=round(wait, 3)))
+        if stop := self._agent.should_stop():
+            raise _Stopped(stop)

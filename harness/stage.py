@@ -1,0 +1,68 @@
+"""The live game, kept where the log says that it is, in a worker that can be replaced."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from harness.emulator.cores import Core
+from harness.emulator.game import Game
+from harness.emulator.interface import EmulatorError, Screen, Step
+from harness.emulator.rom import Rom
+from harness.record.writer import Writer
+from harness.trail import Trail, follow
+
+T = TypeVar("T")
+
+
+class Stage:
+    writer: Writer
+
+    def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
+        self._new_game = partial(Game, rom, core, save)
+        self.game = self._new_game()
+        self._trail = Trail()
+
+    def close(self) -> None:
+        self.game.close()
+
+    def stands_at(self, trail: Trail) -> None:
+        self._trail = trail
+
+    def reach(self, trail: Trail) -> None:
+        self._at(trail, lambda: None)
+
+    def step(self, trail: Trail, step: Step) -> Screen:
+        """Take a step from the end of `trail`, and store the screenshot that it leads to."""
+
+        def act() -> Screen:
+            screen = self.game.step(step)
+            self._store(screen.frame)
+            return screen
+
+        return self._at(trail, act)
+
+    def checkpoint(self, trail: Trail) -> str:
+        name = self.writer.store("checkpoints", self._at(trail, lambda: self.game.checkpoint()))
+        self._trail = Trail(name)
+        return name
+
+    def _at(self, trail: Trail, act: Callable[[], T]) -> T:
+        """A second worker tells a passing fault from one that the game has every time."""
+        try:
+            self._follow(trail)
+            return act()
+        except EmulatorError:
+            self.game.close()
+            self.game, self._trail = self._new_game(), Trail()
+            self._follow(trail)
+            return act()
+
+    def _follow(self, trail: Trail) -> None:
+        if trail != self._trail:
+            for move in follow(self.game, trail, partial(self.writer.run.stored, "checkpoints")):
+                self._store(move.frame)  # A power cut can take a screenshot and leave its line.
+            self._trail = trail
+
+    def _store(self, frame: str) -> None:
+        if not self.writer.has_frame(frame):
+            self.writer.store_frame(frame, self.game.png())

@@ -1,0 +1,294 @@
+"""A run as a function of its log: what has happened, and what is due next.
+
+Playing, resuming, forking and replaying all feed events to `State.apply`, which refuses any event
+that the loop could not have written at that point.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.context import Context, Memory
+from harness.emulator.interface import Step
+from harness.errors import InputError
+from harness.models.interface import ModelSettings, Request
+from harness.record import events as ev
+from harness.record.header import Setup
+from harness.record.run import Run
+from harness.rules import Rule
+from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
+from harness.trail import Move, Trail
+
+Due = Literal["record", "checkpoint", "step", "sculptor", "handoff", "player"]
+
+
+class Inconsistent(Exception):
+    """An event does not follow from those before it. `expected` is the one that would."""
+
+    def __init__(self, what: str, expected: ev.Event | None = None) -> None:
+        super().__init__(what)
+        self.expected = expected
+
+
+class State:
+    def __init__(self, run: Run) -> None:
+        refuse_imported(run)
+        self.run = run
+        self.totals = ev.Totals()
+        self.limits = ev.Limits(0)
+        self.forks = 0
+        self.context = self._new_context()
+        self.sculptor = self._new_sculptor()
+        self.frame = ""
+        self.trail = Trail()
+        self.milestones: set[str] = set()
+        self.dearest_call = 0.0
+        # Events that follow from a reply or a decision, and are still to be written.
+        self.owed: deque[ev.Event] = deque()
+        self.step: Step | None = Step("boot", self.rule.controls, seed=run.header.seed)
+        self.forfeited = False
+        self.verdict: ev.Outcome | None = None
+        self._checkpoint_due = False
+        self._forfeits_running = 0
+        self._failed_handoffs_running = 0
+        self._moments: dict[int, tuple[Memory, Trail, str]] = {}
+        self._keeps_moments = any(setup.sculptor for setup in run.header.setups)
+
+    @property
+    def turn(self) -> int:
+        """The number of turns that have been played."""
+        return self.totals.turns
+
+    @property
+    def setup(self) -> Setup:
+        return self.run.header.setups[self.forks]
+
+    @property
+    def rule(self) -> Rule:
+        return self.context.rule
+
+    @property
+    def due(self) -> Due:
+        if self.owed:
+            return "record"
+        if self._checkpoint_due:
+            return "checkpoint"
+        if self.step:
+            return "step"
+        if self.sculptor and self.sculptor.trigger:
+            return "sculptor"
+        return "handoff" if self.context.handoff_due else "player"
+
+    def turn_of(self, role: ev.Role) -> int:
+        return self.turn + (role == "player")
+
+    def model(self, role: ev.Role) -> ModelSettings:
+        return self.setup.sculptor.model if role == "sculptor" and self.setup.sculptor else self.setup.model
+
+    def request(self, role: ev.Role) -> Request:
+        if role != "sculptor":
+            return self.context.request(role, self.frame)
+        assert self.sculptor
+        return self.sculptor.request(self.context, self.turn, self._rollback_turns())
+
+    def expect(self, event: ev.Event) -> None:
+        """Refuse an event that cannot come next."""
+        due, turn = self.due, self.turn
+        match event:
+            case ev.Ended() if event.totals != self.totals:
+                raise Inconsistent(
+                    "the totals are not the sums of the log", replace(event, totals=self.totals)
+                )
+            case ev.Opened() | ev.Ended() | ev.Retry():
+                return
+            case _ if self.owed:
+                if replace(event, at=0) != replace(self.owed[0], at=0):
+                    raise Inconsistent(
+                        f"the {_kind(event)} event does not follow from the reply", self.owed[0]
+                    )
+                return
+            case ev.Call():
+                in_order, turn = due == event.role and event.sent is not None, self.turn_of(event.role)
+            case ev.Played(next_frame=str()) if due == "step" and self.step and self.step.kind == "press":
+                in_order, turn = True, turn + 1
+                if event.frame != self.frame:
+                    raise Inconsistent("its screenshot is not the one that the turn before led to")
+                if event.buttons != self.step.buttons:
+                    asked = replace(event, buttons=self.step.buttons)
+                    raise Inconsistent("the buttons are not those that the model asked for", asked)
+            case ev.Scene(frame=str()):
+                in_order = due == "step" and self.step is not None and self.step.kind == event.cause
+            case ev.Checkpoint():
+                in_order = due == "checkpoint"
+            case ev.Consulted():
+                in_order = self.sculptor is not None and self.sculptor.may_be_consulted
+            case ev.Sculpted(action="pass_through", problem=str()):
+                in_order = due == "sculptor"
+            case ev.Forked():
+                in_order = self.forks < len(self.run.header.lineage)
+            case _:
+                in_order = isinstance(event, ev.Milestone)
+        if not in_order or event.turn != turn:
+            raise Inconsistent(f"a {_kind(event)} event of turn {event.turn} cannot come here")
+
+    def apply(self, event: ev.Event) -> None:
+        self.expect(event)
+        if self.owed and type(event) is type(self.owed[0]):
+            self.owed.popleft()
+        self.totals.count(event)
+        if self.sculptor:
+            self.sculptor.notice(event)
+        match event:
+            case ev.Call():
+                self._hear(event)
+            case ev.Played():
+                self._move(event.next_frame, event.frames)
+                self._count_turn()
+            case ev.Notes():
+                self.context.remember(notes=event.text)
+            case ev.Scene() if event.cause != "rewind":
+                self._move(event.frame, event.frames)
+            case ev.Checkpoint():
+                self.trail, self._checkpoint_due = Trail(event.state), False
+            case ev.Handoff():
+                self._hand_off(event.text)
+            case ev.Milestone():
+                self.milestones.add(event.name)
+                self.verdict = "won" if event.final else self.verdict
+            case ev.Sculpted():
+                self._sculpt(event)
+            case ev.Forked():
+                self._fork(event)
+            case ev.Opened():
+                self.limits = event.limits
+            case ev.Ended() if event.outcome == self.verdict:
+                self._lift_verdict()
+
+    def _hear(self, call: ev.Call) -> None:
+        self.dearest_call = max(self.dearest_call, call.reply.cost_usd or 0)
+        if call.role == "sculptor":
+            assert self.sculptor
+            self.owed.append(self.sculptor.hear(self.context, self.turn, self._rollback_turns(), call.reply))
+            return
+        if call.role == "player" and self._keeps_moments and not self.context.attempts:
+            self._moments[self.turn] = (self.context.memory, self.trail, self.frame)
+            self._moments.pop(self.turn - ROLLBACK_REACH, None)
+        answer = self.context.hear(call.role, self.frame, call.reply)
+        if call.reply.stop == "trimmed":
+            self.verdict = "context_overflow"
+        if answer.notes is not None:
+            self.owed.append(ev.Notes(turn=call.turn, text=answer.notes, by="player"))
+        if answer.final and call.role == "handoff":
+            self.owed.append(ev.Handoff(turn=call.turn, text=answer.handoff))
+        elif answer.final:
+            self.step = Step("press", self.rule.controls, answer.buttons or ())
+            self.forfeited = answer.buttons is None
+
+    def _move(self, frame: str | None, frames: int) -> None:
+        assert self.step and frame
+        self.trail = self.trail.then(Move(self.turn, self.step, frame, frames))
+        self.frame, self.step = frame, None
+
+    def _count_turn(self) -> None:
+        self.context.remember(turns_since_handoff=self.context.memory.turns_since_handoff + 1)
+        every = self.run.header.checkpoint_every
+        self._checkpoint_due = every > 0 and self.turn % every == 0
+        self._forfeits_running = self._forfeits_running + 1 if self.forfeited else 0
+        if self._forfeits_running >= self.rule.max_forfeited_turns:
+            self.verdict = "no_action"
+
+    def _hand_off(self, text: str | None) -> None:
+        if text is not None:
+            self.context.open_window(text)
+            self._failed_handoffs_running = 0
+            return
+        self.context.remember(turns_since_handoff=0)
+        self._failed_handoffs_running += 1
+        if self._failed_handoffs_running >= self.rule.max_failed_handoffs:
+            self.verdict = "no_handoff"
+
+    def _lift_verdict(self) -> None:
+        """Whoever continues a run after its verdict has chosen to go on."""
+        self.verdict = None
+        self._forfeits_running = self._failed_handoffs_running = 0
+
+    def _rollback_turns(self) -> range:
+        return range(next(iter(self._moments), self.turn), self.turn)
+
+    def _sculpt(self, decision: ev.Sculpted) -> None:
+        if decision.action == "terminate":
+            self.verdict = "terminated"
+        elif decision.action == "rewrite_context":
+            self.context.open_window(decision.context)
+            self._change_notes(decision.notes, "sculptor")
+        elif decision.action == "rollback" and decision.to_turn is not None:
+            memory, trail, frame = self._moments[decision.to_turn]
+            self._change_notes(memory.notes, "rollback")
+            self.context.memory = memory
+            if decision.rewind_game:
+                self.trail, self.frame = trail, frame
+                self.owed.append(ev.Scene(turn=self.turn, cause="rewind", frame=frame))
+
+    def _change_notes(self, text: str | None, by: Literal["sculptor", "rollback", "user"]) -> None:
+        if text is not None and text != self.context.memory.notes:
+            self.owed.append(ev.Notes(turn=self.turn, text=text, by=by))
+
+    def _fork(self, fork: ev.Forked) -> None:
+        before, scale = self.setup, self.rule.controls.scale
+        self.forks += 1
+        self.dearest_call = 0.0
+        if fork.fresh_window:
+            notes, self.context = self.context.memory.notes, self._new_context()
+            self.context.memory = Memory(notes, fork.handoff)
+            self._change_notes(fork.notes, "user")
+            self._moments.clear()
+            self._lift_verdict()
+        elif self.setup.rule != before.rule:
+            raise Inconsistent("the rule changes without a fresh window")
+        if fork.fresh_window or self.setup.sculptor != before.sculptor:
+            self.sculptor = self._new_sculptor()
+        if fork.reseed is not None:
+            self.step = Step("reseed", self.rule.controls, seed=fork.reseed)
+        elif self.rule.controls.scale != scale:
+            self.step = Step("look", self.rule.controls)
+
+    def _new_context(self) -> Context:
+        if self.setup.rule is None:
+            raise InputError(f"{self.run.path} is damaged: its header holds no rule.")
+        return Context(self.setup.rule, self.run.header.rom.console, self.run.png)
+
+    def _new_sculptor(self) -> Sculptor | None:
+        return Sculptor(self.setup.sculptor) if self.setup.sculptor else None
+
+
+def refuse_imported(run: Run) -> None:
+    if run.header.imported:
+        raise InputError(
+            f"{run.name} was imported. Its log holds neither the game's state nor the requests, "
+            "so it can be read, but not replayed, resumed or forked."
+        )
+
+
+def load(
+    run: Run, *, through_turn: int | None = None, listen: Callable[[ev.Event], None] | None = None
+) -> tuple[State, int]:
+    """The state after the whole log or after a turn, and the length of the log up to there."""
+    state, length = State(run), 0
+    for event, end in run.read():
+        if through_turn is not None and event.turn > through_turn:
+            break
+        try:
+            state.apply(event)
+        except Inconsistent as error:
+            raise run.damage(length, error) from error
+        if listen:
+            listen(event)
+        length = end
+    return state, length
+
+
+def _kind(event: msgspec.Struct) -> str:
+    return f"`{event.__struct_config__.tag}`"

@@ -1,0 +1,40 @@
+"""Requests as text, for a person or a sculptor to read."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult
+
+# Shorter notes could match other text by chance, and cost little to repeat.
+_LONG_NOTES = 80
+
+
+def spell_out(messages: Iterable[Message]) -> Iterator[str | Screenshot]:
+    for message in messages:
+        if isinstance(message, Reply):
+            lines = [f"[thinking] {message.thinking}"] if message.thinking else []
+            lines += [f"[model] {message.text}"] if message.text else []
+            yield "\n".join(lines + [f"[call] {call.name} {call.arguments}" for call in message.calls])
+        elif isinstance(message, ToolResult):
+            yield f"[result] {message.text}"
+        else:
+            yield from (f"[user] {part}" if isinstance(part, str) else part for part in message.parts)
+
+
+def what_is_new(request: Request, notes: str) -> str:
+    """What a request adds after its last reply, or all of it at the start of a window.
+
+    Screenshots and the notes are in the record already. With marks in their place, most turns share one text.
+    """
+    start = len(request.messages)
+    while start and not isinstance(request.messages[start - 1], Reply):
+        start -= 1
+    lines = [
+        part if isinstance(part, str) else "[screenshot]" for part in spell_out(request.messages[start:])
+    ]
+    if start == 0:
+        tools = msgspec.json.encode(request.json_schema or request.tools).decode()
+        lines = [f"[system] {request.system}", f"[tools] {tools}", *lines]
+    text = "\n".join(lines) + "\n"
+    return text.replace(notes, "[the notes]") if len(notes) > _LONG_NOTES else text
