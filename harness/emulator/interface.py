@@ -15,20 +15,36 @@ BUTTONS: dict[Console, tuple[str, ...]] = {
     "gbc": _GAME_BOY_BUTTONS,
     "gba": (*_GAME_BOY_BUTTONS, "l", "r"),
 }
+SCREEN_SIZES: dict[Console, tuple[int, int]] = {"gb": (160, 144), "gbc": (160, 144), "gba": (240, 160)}
+CONSOLE_NAMES: dict[Console, str] = {"gb": "Game Boy", "gbc": "Game Boy Color", "gba": "Game Boy Advance"}
 
 
 class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The part of a rule that the emulator obeys."""
+    """The part of a rule that the emulator obeys. `settling.py` explains the `settle_` fields."""
 
     scale: Annotated[int, Meta(ge=1, le=8)]
     boot_frames: Annotated[int, Meta(ge=2, le=36_000)]
     hold_frames: Annotated[int, Meta(ge=1, le=600)]
     release_frames: Annotated[int, Meta(ge=1, le=600)]
     settle_max_frames: Frames
+    settle_sample_frames: Annotated[int, Meta(ge=1, le=60)]
+    settle_motion_frames: Frames
+    settle_pause_frames: Frames
+    settle_large_percent: Annotated[int, Meta(ge=0, le=100)]
+    settle_cell_pixels: Literal[4, 8, 16]
 
 
 STANDARD_CONTROLS = Controls(
-    scale=2, boot_frames=600, hold_frames=10, release_frames=6, settle_max_frames=300
+    scale=2,
+    boot_frames=600,
+    hold_frames=10,
+    release_frames=6,
+    settle_max_frames=300,
+    settle_sample_frames=4,
+    settle_motion_frames=12,
+    settle_pause_frames=40,
+    settle_large_percent=12,
+    settle_cell_pixels=8,
 )
 
 

@@ -1,0 +1,68 @@
+"""A game in progress: buttons in, pixels out, and nothing else."""
+
+import os
+from typing import Self, TypeVar
+
+from harness.emulator import checkpoints
+from harness.emulator.cores import Core, check_plays
+from harness.emulator.interface import BUTTONS, CONSOLE_NAMES, Screen, Step
+from harness.emulator.process import Worker
+from harness.emulator.protocol import Encode, Insert, Play, Request, Restore, Save
+from harness.emulator.rom import Rom
+from harness.emulator.seeds import MAX_IDLE_FRAMES
+from harness.errors import InputError
+
+T = TypeVar("T")
+
+
+class Game:
+    """Starts with a `boot` step or with `restore`. After an EmulatorError it can only be closed."""
+
+    def __init__(self, rom: Rom, core: Core, save: bytes | None = None) -> None:
+        check_plays(core, rom)
+        self._rom, self._core = rom, core
+        library = os.fsencode(core.path) if core.path else None
+        # Sent with the first request, so that the caller need not wait for the worker to start.
+        self._insert: Insert | None = Insert(rom.data, rom.info.sha256, rom.cartridge, save or b"", library)
+        self._worker = Worker(core.info.name)
+
+    def step(self, step: Step) -> Screen:
+        console, controls = self._rom.info.console, step.controls
+        for button in step.buttons:
+            if button not in BUTTONS[console]:
+                raise InputError(f"The {CONSOLE_NAMES[console]} has no button {button!r}.")
+        if step.kind == "press":
+            frames = max(1, len(step.buttons)) * (controls.hold_frames + controls.release_frames)
+        else:
+            frames = controls.boot_frames + MAX_IDLE_FRAMES
+        return self._ask(Play(step), Screen, frames + controls.settle_max_frames)
+
+    def png(self) -> bytes:
+        """The screen that the latest step, or the restored checkpoint, led to."""
+        return self._ask(Encode(), bytes)
+
+    def checkpoint(self) -> bytes:
+        """The game goes on from this checkpoint, exactly as a fresh one does after `restore`."""
+        return checkpoints.pack(self._ask(Save(), checkpoints.Snapshot))
+
+    def restore(self, state: bytes) -> None:
+        """A damaged or foreign checkpoint raises InputError, and leaves the game as it was."""
+        snapshot = checkpoints.unpack(state)
+        if (snapshot.rom_sha256, snapshot.core_name) != (self._rom.info.sha256, self._core.info.name):
+            raise InputError("The checkpoint is of another ROM or another core.")
+        self._ask(Restore(snapshot), type(None))
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, request: Request, result_type: type[T], frames: int = 0) -> T:
+        if self._insert:
+            insert, self._insert = self._insert, None
+            self._worker.ask(insert, type(None))
+        return self._worker.ask(request, result_type, frames)

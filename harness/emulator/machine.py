@@ -1,0 +1,152 @@
+"""Steps, checkpoints and memory on top of either core. This runs inside the worker."""
+
+from typing import Protocol
+
+import numpy as np
+
+from harness.emulator import seeds
+from harness.emulator.checkpoints import Snapshot
+from harness.emulator.headers import KIB, gb_declared_bytes
+from harness.emulator.interface import SCREEN_SIZES, Console, Controls, Screen, Step
+from harness.emulator.protocol import Insert
+from harness.emulator.screenshots import Pixels, encode_png, frame_of
+from harness.emulator.settling import settle
+
+# mGBA can take anything that would fit in work RAM for a multiboot image.
+_SMALLEST_ADVANCE_ROM = 512 * KIB
+
+
+class Emulator(Protocol):
+    """What `pyboy_core` and `mgba_core` have in common."""
+
+    def start(self, rom: bytes, battery: bytes, state: bytes | None) -> None:
+        """Replace the console with a new one, at power-on or in `state`."""
+
+    def run(self, frames: int, button: str | None = None) -> None: ...
+
+    def raw_screen(self) -> Pixels:
+        """A copy of the screen in the core's own colour format, which is cheap and enough to compare."""
+
+    def screen(self) -> Pixels: ...
+
+    def save(self) -> tuple[bytes, bytes]:
+        """The state and the battery save. The console must be started anew afterwards."""
+
+    def work_ram(self, offset: int, length: int) -> bytes:
+        """Game Boy banks follow one another, and on the Advance IWRAM follows EWRAM."""
+
+
+class Machine:
+    def __init__(self, emulator: Emulator, core_name: str, insert: Insert) -> None:
+        self._emulator, self._core_name = emulator, core_name
+        self._console = insert.cartridge.console
+        self._rom, self._rom_sha256 = _chip_image(insert.rom, self._console), insert.rom_sha256
+        self._takes_seed = seeds.takes_seed(self._rom)
+        self._save = insert.save
+        self._seed, self._scale, self._settled = 0, 1, True
+        self._latest: Pixels | None = None
+
+    def step(self, step: Step) -> Screen:
+        frames = 0
+        if step.kind == "boot":
+            frames = self._boot(step)
+        elif self._latest is None:
+            raise RuntimeError("the game has been neither booted nor restored")
+        elif step.kind == "press":
+            frames = self._press(step)
+        elif step.kind == "reseed":
+            frames = self._idle(step.seed)
+        if frames:
+            self._latest = self._emulator.screen()
+        self._scale = step.controls.scale
+        return Screen(frame_of(self._picture, self._scale), frames, self._settled)
+
+    def png(self) -> bytes:
+        return encode_png(self._picture, self._scale)
+
+    def checkpoint(self) -> Snapshot:
+        picture = self._picture.tobytes()
+        state, battery = self._emulator.save()
+        snapshot = Snapshot(
+            rom_sha256=self._rom_sha256,
+            core_name=self._core_name,
+            seed=self._seed,
+            state=state,
+            battery=battery,
+            picture=picture,
+            scale=self._scale,
+            settled=self._settled,
+        )
+        # No core's state is complete, so only a game that goes on from its checkpoint can be repeated.
+        self.restore(snapshot)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        width, height = SCREEN_SIZES[self._console]
+        self._latest = np.frombuffer(snapshot.picture, np.uint32).reshape(height, width)
+        self._scale, self._settled = snapshot.scale, snapshot.settled
+        self._start(snapshot.seed, snapshot.battery, snapshot.state)
+
+    def read(self, address: int, length: int) -> bytes:
+        found = b""
+        if self._latest is not None:
+            for start, size, offset in _work_ram_map(self._console, address):
+                position = address + len(found) - start
+                if 0 <= position < size and len(found) < length:
+                    found += self._emulator.work_ram(
+                        offset + position, min(length - len(found), size - position)
+                    )
+        return found if len(found) == length else b""
+
+    @property
+    def _picture(self) -> Pixels:
+        if self._latest is None:
+            raise RuntimeError("the game has been neither booted nor restored")
+        return self._latest
+
+    def _start(self, seed: int, battery: bytes, state: bytes | None) -> None:
+        self._seed = seed
+        rom = seeds.with_seed(self._rom, seed) if self._takes_seed else self._rom
+        self._emulator.start(rom, battery, state)
+
+    def _boot(self, step: Step) -> int:
+        self._start(step.seed, self._save, None)
+        self._emulator.run(step.controls.boot_frames)
+        frames = step.controls.boot_frames + self._settle(step.controls)
+        # The wait comes last, because settling would take up the difference between two seeds.
+        return frames if self._takes_seed else frames + self._idle(step.seed)
+
+    def _press(self, step: Step) -> int:
+        controls = step.controls
+        buttons = step.buttons or (None,)
+        for button in buttons:
+            self._emulator.run(controls.hold_frames, button)
+            self._emulator.run(controls.release_frames)
+        return len(buttons) * (controls.hold_frames + controls.release_frames) + self._settle(controls)
+
+    def _idle(self, seed: int) -> int:
+        frames = seeds.idle_frames(seed)
+        self._emulator.run(frames)
+        return frames
+
+    def _settle(self, controls: Controls) -> int:
+        frames, self._settled = settle(self._emulator.run, self._emulator.raw_screen, controls)
+        return frames
+
+
+def _chip_image(rom: bytes, console: Console) -> bytes:
+    """The ROM at the size of a real chip, whether the file was padded or trimmed."""
+    if console != "gba" and not rom[gb_declared_bytes(rom) :].strip(b"\x00\xff"):
+        return rom[: gb_declared_bytes(rom)]
+    size = 1 << (len(rom) - 1).bit_length()
+    return rom.ljust(max(size, _SMALLEST_ADVANCE_ROM) if console == "gba" else size, b"\xff")
+
+
+def _work_ram_map(console: Console, address: int) -> list[tuple[int, int, int]]:
+    """The regions that `address` may lie in: bus address, size, and offset in `Emulator.work_ram`."""
+    if console == "gba":
+        return [(0x02000000, 256 * KIB, 0), (0x03000000, 32 * KIB, 256 * KIB)]
+    bank = address >> 16
+    if not 0 <= bank <= (7 if console == "gbc" else 1):
+        return []
+    return [(bank << 16 | 0xC000, 4 * KIB, 0), (bank << 16 | 0xD000, 4 * KIB, max(bank, 1) * 4 * KIB)]

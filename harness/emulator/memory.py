@@ -1,0 +1,15 @@
+"""Reading a game's work RAM, for the referee alone. The player's side may not import this."""
+
+from collections.abc import Sequence
+
+from harness.emulator.game import Game
+from harness.emulator.protocol import Read
+
+
+def read_memory(game: Game, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+    """The bytes of each `(bus address, length)`, or b"" for a span that is not wholly in work RAM.
+
+    On the Game Boy Color, `bank << 16 | address` names a bank of 0xD000-0xDFFF whichever is mapped,
+    and a plain address means bank 1.
+    """
+    return game._ask(Read(list(spans)), list[bytes])

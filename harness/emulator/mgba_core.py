@@ -1,0 +1,132 @@
+"""All three consoles on mGBA, through libretro. This runs inside the worker."""
+
+import ctypes
+import os
+import struct
+
+import numpy as np
+
+from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB, Cartridge
+from harness.emulator.libretro import SAVE_RAM, SYSTEM_RAM, Libretro
+from harness.emulator.protocol import Insert
+from harness.emulator.saves import pack_nibbles, unpack_nibbles
+from harness.emulator.screenshots import Pixels
+
+# When a cartridge's clock starts: 10:00 on 1 January 2020, so that a game with nights begins by day.
+CLOCK_START = 1_577_872_800
+
+_BATTERY_BYTES = 128 * KIB
+_EWRAM, _EWRAM_BYTES, _IWRAM = 0x02000000, 256 * KIB, 0x03000000
+
+# A state is a fixed part and, in newer cores, a table of further records: tag, size and offset.
+_ADVANCE_STATE_BYTES, _ADVANCE_STATE_RAM = 0x61000, slice(0x19000, 0x61000)
+_GAME_BOY_STATE_BYTES, _GAME_BOY_STATE_RAM = 0x11800, slice(0x4400, 0xC400)
+_RECORD = struct.Struct("<IIQ")
+_BATTERY_TAG, _CLOCK_TAG = 2, 4
+_CLOCK_FOLLOWS_FRAMES = struct.pack("<iiq", 2, 0, CLOCK_START * 1000)
+_ADVANCE_DEVICES_AT, _ADVANCE_CLOCK_DEVICE = 0x2B7, 1
+_GAME_BOY_LAST_LATCH = slice(0x184, 0x18C)
+
+
+def open_core(insert: Insert) -> "MgbaCore":
+    assert insert.library
+    return MgbaCore(os.fsdecode(insert.library), insert.cartridge)
+
+
+class MgbaCore:
+    def __init__(self, library: str, cartridge: Cartridge) -> None:
+        self._cartridge = cartridge
+        self._is_advance = cartridge.console == "gba"
+        self._fixed_bytes = _ADVANCE_STATE_BYTES if self._is_advance else _GAME_BOY_STATE_BYTES
+        options = {
+            b"mgba_gb_model": b"Game Boy Color" if cartridge.console == "gbc" else b"Game Boy",
+            b"mgba_sgb_borders": b"OFF",
+            b"mgba_use_bios": b"OFF",
+        }
+        self._core = Libretro(library, options)
+        self._colours = _rgba_of_rgb565()
+        self.run = self._core.run
+        self.raw_screen = self._core.screen
+
+    def start(self, rom: bytes, battery: bytes, state: bytes | None) -> None:
+        if not self._is_advance:
+            # mGBA knows a Game Boy ROM by the start of the logo, which homebrew may leave out.
+            rom = rom[:GB_LOGO_AT] + GB_LOGO_START + rom[GB_LOGO_AT + len(GB_LOGO_START) :]
+        # Always a new console: a used one goes astray after loading a state, and can hang.
+        self._core.load(rom)
+        if self._cartridge.save_type == "mbc2":
+            battery = pack_nibbles(battery)
+        # A blank chip reads 0xFF, though mGBA 0.7 starts it at zero.
+        ctypes.memmove(
+            self._core.address_of(SAVE_RAM), battery.ljust(_BATTERY_BYTES, b"\xff"), _BATTERY_BYTES
+        )
+        power_on = self._core.serialize()
+        has_records = len(power_on) > self._fixed_bytes
+        if state is not None:
+            self._load(state, has_records)
+        elif has_records:
+            self._load(self._with_clock_at_start(power_on), has_records)
+        elif self._is_advance and power_on[_ADVANCE_DEVICES_AT] & _ADVANCE_CLOCK_DEVICE:
+            # mGBA 0.7 gives an altered FireRed a clock that reads the wall. The real cartridge has none.
+            unplugged = bytearray(power_on)
+            unplugged[_ADVANCE_DEVICES_AT] &= ~_ADVANCE_CLOCK_DEVICE
+            self._load(bytes(unplugged), has_records)
+
+    def screen(self) -> Pixels:
+        return self._colours.take(self.raw_screen())
+
+    def save(self) -> tuple[bytes, bytes]:
+        state = self._core.serialize()
+        battery = ctypes.string_at(self._core.address_of(SAVE_RAM), _BATTERY_BYTES)
+        if self._cartridge.save_type == "mbc2":
+            battery = unpack_nibbles(battery[:256])
+        return self._pinned(state) if len(state) > self._fixed_bytes else state, battery
+
+    def work_ram(self, offset: int, length: int) -> bytes:
+        if not self._is_advance:
+            start = self._core.regions.get(0xC000) or self._core.address_of(SYSTEM_RAM)
+        elif offset < _EWRAM_BYTES:
+            start = self._core.regions[_EWRAM]
+        else:
+            start = self._core.regions[_IWRAM] - _EWRAM_BYTES
+        return ctypes.string_at(start + offset, length)
+
+    def _load(self, state: bytes, has_records: bool) -> None:
+        ram = _ADVANCE_STATE_RAM if self._is_advance else _GAME_BOY_STATE_RAM
+        accepted = len(state) >= self._fixed_bytes and self._core.unserialize(
+            self._pinned(state) if has_records else state
+        )
+        # mGBA 0.7 reports success even when it has refused a state.
+        if not accepted or self._core.serialize()[ram] != state[ram]:
+            raise RuntimeError("the core refused the checkpoint, which may be of another version of mGBA")
+
+    def _with_clock_at_start(self, power_on: bytes) -> bytes:
+        """A Game Boy cartridge counts from its last latch, which the core has just set from the wall."""
+        state = bytearray(power_on)
+        if self._cartridge.has_clock and not self._is_advance:
+            state[_GAME_BOY_LAST_LATCH] = CLOCK_START.to_bytes(8, "little")
+        return bytes(state)
+
+    def _pinned(self, state: bytes) -> bytes:
+        """With a clock that follows frames, and no battery record, which would hide the battery's buffer."""
+        records = {}
+        for at in range(self._fixed_bytes, len(state) - _RECORD.size + 1, _RECORD.size):
+            tag, size, offset = _RECORD.unpack_from(state, at)
+            if not tag:
+                break
+            records[tag] = state[offset : offset + size]
+        records.pop(_BATTERY_TAG, None)
+        records[_CLOCK_TAG] = _CLOCK_FOLLOWS_FRAMES
+        table, offset = b"", self._fixed_bytes + _RECORD.size * (len(records) + 1)
+        for tag, record in records.items():
+            table += _RECORD.pack(tag, len(record), offset)
+            offset += len(record)
+        return b"".join([state[: self._fixed_bytes], table, bytes(_RECORD.size), *records.values()])
+
+
+def _rgba_of_rgb565() -> Pixels:
+    """The consoles have five bits of green, not six, so the sixth is dropped and greys stay grey."""
+    channels = np.arange(1 << 16, dtype=np.uint16)[:, None] >> np.array([11, 6, 0], np.uint16) & 31
+    rgba = np.full((1 << 16, 4), 255, np.uint8)
+    rgba[:, :3] = channels << 3 | channels >> 2
+    return rgba.view(np.uint32).ravel()

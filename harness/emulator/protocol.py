@@ -1,0 +1,68 @@
+"""The messages between a game and its worker. Each is MessagePack behind its length."""
+
+from typing import IO, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from harness.emulator.checkpoints import Snapshot
+from harness.emulator.headers import Cartridge
+from harness.emulator.interface import Step
+
+T = TypeVar("T")
+
+
+class Insert(Struct, frozen=True, tag=True):
+    """The first request. `library` is the path of mGBA as the system spells it, or None for PyBoy."""
+
+    rom: bytes
+    rom_sha256: str
+    cartridge: Cartridge
+    save: bytes
+    library: bytes | None
+
+
+class Play(Struct, frozen=True, tag=True):
+    step: Step
+
+
+class Encode(Struct, frozen=True, tag=True):
+    """Asks for the latest screen as a PNG."""
+
+
+class Save(Struct, frozen=True, tag=True):
+    """Asks for a snapshot."""
+
+
+class Restore(Struct, frozen=True, tag=True):
+    snapshot: Snapshot
+
+
+class Read(Struct, frozen=True, tag=True):
+    spans: list[tuple[int, int]]
+
+
+Request = Insert | Play | Encode | Save | Restore | Read
+
+
+class Reply(Struct, Generic[T], frozen=True):
+    """The worker exits after a `failure`."""
+
+    result: T | None = None
+    failure: str | None = None
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    body = msgspec.msgpack.encode(message)
+    pipe.write(len(body).to_bytes(4, "little"))
+    pipe.write(body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    """The next message, undecoded. Raises EOFError if the other side is gone."""
+    size = int.from_bytes(pipe.read(4), "little")
+    body = pipe.read(size)
+    if not size or len(body) < size:
+        raise EOFError
+    return body

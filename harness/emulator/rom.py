@@ -1,0 +1,182 @@
+"""Finding and reading ROMs."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from harness.emulator.headers import Cartridge, console_of, read_cartridge
+from harness.emulator.interface import RomInfo
+from harness.errors import InputError
+from harness.files import read_bytes, suggestion
+from harness.user_index import recall, remember
+
+MAX_ROM_BYTES = 32 << 20
+MAX_ZIP_BYTES = 64 << 20
+MAX_ZIP_ENTRIES = 1000
+ROM_FOLDER = Path("roms")
+BUNDLED = {"courier": "courier.gb", "courier-gba": "courier.gba"}
+
+_HEADER_BYTES = 0x200
+_ROM_SUFFIXES = (".gb", ".gbc", ".gba")
+# A damaged, encrypted or oddly compressed zip fails in any of these ways.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
+
+
+@dataclass(frozen=True)
+class Rom:
+    """`data` is the ROM as the user has it; `path` is the file or zip that it came from."""
+
+    data: bytes = field(repr=False)
+    info: RomInfo
+    cartridge: Cartridge
+    path: Path | None = None
+
+
+def load_rom(name: str) -> Rom:
+    """Read a ROM from a file or a zip, or a bundled one by name, and remember where it is."""
+    if name in BUNDLED:
+        path = Path(__file__).with_name("cartridges") / BUNDLED[name]
+        return rom_from_bytes(read_bytes(path, MAX_ROM_BYTES), path.name, bundled=True)
+    path = Path(name).expanduser()
+    if not path.exists():
+        choices = [*BUNDLED, *map(str, _files_in_rom_folder())]
+        raise InputError(f"There is no ROM at {name}.{suggestion(name, choices)}")
+    rom = _read(path)
+    remember("roms", rom.info.sha256, str(rom.path))
+    return rom
+
+
+def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False, path: Path | None = None) -> Rom:
+    cartridge = read_cartridge(data, name)
+    info = RomInfo(
+        # A file name need not be valid Unicode, but the record is.
+        name=name.encode(errors="replace").decode(),
+        sha256=hashlib.sha256(data).hexdigest(),
+        console=cartridge.console,
+        title=cartridge.title,
+        code=cartridge.code,
+        bundled=bundled,
+    )
+    return Rom(data, info, cartridge, path)
+
+
+def default_rom() -> str:
+    """The one ROM in `roms/`, or Courier if there is none."""
+    found = [str(path) for path in _files_in_rom_folder() if _is_meant_as_rom(path)]
+    if len(found) > 1:
+        raise InputError(f"There are several ROMs ({_some(found)}). Choose one with --rom.")
+    return found[0] if found else "courier"
+
+
+def find_rom(recorded: RomInfo, requested: str | None) -> Rom:
+    """The ROM that a run was played on. Its recorded name is only ever shown, never opened."""
+    if requested is not None:
+        rom = load_rom(requested)
+        if rom.info.sha256 != recorded.sha256:
+            raise InputError(
+                f"{requested} is not the ROM of this run: its SHA-256 is {rom.info.sha256[:16]}..., "
+                f"and that of {recorded.name} is {recorded.sha256[:16]}..."
+            )
+        return rom
+    for rom in _roms_at_hand(recorded):
+        if rom.info.sha256 == recorded.sha256:
+            return rom
+    raise InputError(
+        f"Cannot find {recorded.name} (SHA-256 {recorded.sha256[:16]}...). Give it with --rom, or put it in roms/."
+    )
+
+
+def _roms_at_hand(recorded: RomInfo) -> Iterator[Rom]:
+    if recorded.bundled:
+        yield from map(load_rom, BUNDLED)
+    known = recall("roms", recorded.sha256)
+    for path in ([Path(known)] if known else []) + _files_in_rom_folder():
+        with suppress(InputError):
+            yield _read(path)
+
+
+def _files_in_rom_folder() -> list[Path]:
+    return sorted(path for path in ROM_FOLDER.glob("*") if path.is_file() and not path.name.startswith("."))
+
+
+def _is_meant_as_rom(path: Path) -> bool:
+    """A broken ROM counts too, so that its fault is reported instead of Courier being played."""
+    if path.suffix.lower() in (*_ROM_SUFFIXES, ".zip", ".7z", ".rar", ".nds"):
+        return True
+    head = _head(path)
+    return head.startswith(b"PK") or console_of(head) is not None
+
+
+def _head(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_HEADER_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _read(path: Path) -> Rom:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Name the ROM itself.")
+    head = _head(path)
+    if console_of(head):
+        name, data = path.name, read_bytes(path, MAX_ROM_BYTES)
+    elif head.startswith(b"PK"):
+        name, data = _unzip(path)
+    else:
+        # The head is enough to say what the file is, and a DS ROM may be far over the limit.
+        name, data = path.name, head
+    return rom_from_bytes(data, name, path=path.resolve())
+
+
+def _unzip(path: Path) -> tuple[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_ZIP_BYTES))) as archive:
+            entry = _game_in(archive, path)
+            if entry.file_size > MAX_ROM_BYTES:
+                raise InputError(
+                    f"{entry.filename} in {path} is larger than the limit of {MAX_ROM_BYTES:,} bytes."
+                )
+            with archive.open(entry) as file:
+                return _base_name(entry), file.read(MAX_ROM_BYTES)
+    except _ZIP_ERRORS as error:
+        raise InputError(f"Cannot unpack {path}: {error}") from error
+
+
+def _game_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
+    if len(archive.infolist()) > MAX_ZIP_ENTRIES:
+        raise InputError(f"{path} holds more than the limit of {MAX_ZIP_ENTRIES:,} files.")
+    heads = {}
+    for entry in archive.infolist():
+        if entry.is_dir() or _base_name(entry).startswith("."):
+            continue
+        if entry.flag_bits & 1:
+            raise InputError(f"{path} is protected by a password. Unpack it first.")
+        # Of the methods that zipfile knows, only these two unpack within a bound on memory.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{path} is compressed by an unusual method. Unpack it first.")
+        with archive.open(entry) as file:
+            heads[entry] = file.read(_HEADER_BYTES)
+    games = [entry for entry, head in heads.items() if console_of(head)]
+    if len(games) > 1:
+        names = _some([_base_name(entry) for entry in games])
+        raise InputError(f"{path} holds several games ({names}). Unpack the one to play.")
+    if not games:
+        if heads:
+            largest = max(heads, key=lambda entry: entry.file_size)
+            read_cartridge(heads[largest], f"{path} holds no game: {_base_name(largest)}")
+        raise InputError(f"{path} holds no game.")
+    return games[0]
+
+
+def _base_name(entry: zipfile.ZipInfo) -> str:
+    return PurePosixPath(entry.filename.replace("\\", "/")).name
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
