@@ -1,0 +1,1 @@
+"""Runs as tables, web pages, archives and videos."""
