@@ -13,12 +13,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from PIL import Image
 
+from harness.emulator.interface import SCREEN_SIZES
+from harness.emulator.screenshots import MAX_PIXELS
 from harness.errors import InputError
 
-PATCH = 16
+_PATCH = 16
 _ONE_PATCH_IN_BITS = 4
 _TABLE_BITS = 19
-_MAX_PIXELS = 2048 * 2048
 # A cell is 8 x 8 samples, of every second pixel.
 _CELL = 8
 _CHANGED_SAMPLES = 5
@@ -52,9 +53,9 @@ def _native_pixels(png: bytes) -> NDArray[np.uint8]:
     try:
         with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
             width, height = image.size
-            if width * height > _MAX_PIXELS:
+            if width * height > MAX_PIXELS:
                 raise ValueError("it is too large")
-            size = (240, 160) if width * 2 == height * 3 else (160, 144)
+            size = SCREEN_SIZES["gba" if width * 2 == height * 3 else "gb"]
             return np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("L"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"A screenshot cannot be read: {error}.") from error
@@ -63,7 +64,7 @@ def _native_pixels(png: bytes) -> NDArray[np.uint8]:
 def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
     hashes = pixels.astype(np.uint32) + np.uint32(1)
     reach = 1
-    while reach < PATCH:
+    while reach < _PATCH:
         hashes = hashes[:, :-reach] * _ODD[0] + hashes[:, reach:]
         hashes = hashes[:-reach] * _ODD[1] + hashes[reach:]
         hashes ^= hashes >> np.uint32(15)
@@ -85,34 +86,34 @@ class ScreenMemory:
     """Landmarks share a table of fixed size, in which a newer one may push out an older."""
 
     def __init__(self) -> None:
-        self.last_new_place = 0
-        self._placed = np.zeros(1 << _TABLE_BITS, np.uint32)
-        self._crossed = np.zeros(1 << _TABLE_BITS, np.uint32)
+        self._last_new_place = 0
+        self._landmarks = np.zeros(1 << _TABLE_BITS, np.uint32)
+        self._first_seen = np.zeros(1 << _TABLE_BITS, np.uint32)
+        # When each was first seen again after the last new place.
         self._crossed_at = np.zeros(1 << _TABLE_BITS, np.uint32)
         self._recent = np.zeros(0, np.uint8)
         self._screens = 0
 
-    def see(self, turn: int, view: View) -> Sighting:
-        marks = view.landmarks
-        slots = (marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)
-        new_place = bool(np.count_nonzero(self._placed[slots] != marks) > _NEW_PLACE_SHARE * marks.size)
+    def see(self, view: View) -> Sighting:
+        """A new place is a screen whose landmarks were mostly first seen after the last new place."""
+        self._screens += 1
+        now, marks = self._screens, view.landmarks
+        slots = ((marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)).astype(np.intp)
+        unknown = self._landmarks[slots] != marks
+        self._landmarks[slots] = marks
+        self._first_seen[slots[unknown]] = now
+        new_place = np.mean(self._first_seen[slots] > self._last_new_place) > _NEW_PLACE_SHARE
         if new_place:
-            self._placed[slots] = marks
-            self.last_new_place = turn
-        crossed_at = self._crossed_at[slots]
-        known = (self._crossed[slots] == marks) & (crossed_at >= self.last_new_place)
-        long_known = np.count_nonzero(known & (crossed_at < max(0, turn - _RETRODDEN_AFTER_TURNS)))
-        self._crossed[slots] = marks
-        self._crossed_at[slots[~known]] = min(turn, (1 << 32) - 1)
-        return Sighting(
-            self._fresh_cells(view.cells), new_place, bool(long_known >= _RETRODDEN_SHARE * marks.size)
-        )
+            self._last_new_place = now
+        self._crossed_at[slots[unknown | (self._crossed_at[slots] < self._last_new_place)]] = now
+        crossed_before = self._crossed_at[slots] < max(0, now - _RETRODDEN_AFTER_TURNS)
+        retrodden = np.mean(crossed_before) >= _RETRODDEN_SHARE
+        return Sighting(self._fresh_cells(view.cells), bool(new_place), bool(retrodden))
 
     def _fresh_cells(self, cells: NDArray[np.uint8]) -> int:
         if self._recent.shape[1:] != cells.shape:
             self._recent = np.repeat(cells[np.newaxis], _RECENT_SCREENS, axis=0)
             return int(cells.shape[1])
         changed = np.bitwise_count((self._recent != cells).view(np.uint64)).sum(axis=1, dtype=np.uint8)
-        self._screens += 1
         self._recent[self._screens % _RECENT_SCREENS] = cells
         return int(np.count_nonzero(changed.min(axis=0) >= _CHANGED_SAMPLES))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Cause = Literal["trapped", "circling", "same_buttons", "says_stuck"]
 DESCRIPTIONS: dict[Cause, str] = {
     "trapped": "the same few screens kept coming back",
-    "circling": "the player went over old ground and reached no new place",
+    "circling": "the player went over old ground and reached almost no new place",
     "same_buttons": "the same buttons repeated and the notes gained nothing (no screenshots)",
     "says_stuck": "the notes said that the player was stuck (no screenshots)",
 }
@@ -61,6 +61,7 @@ class StallDetector:
         self._look = lru_cache(maxsize=64)(self._view)
         self._freshness: deque[tuple[int, int]] = deque(maxlen=_TRAPPED_TURNS)
         self._trapped_since: int | None = None
+        self._lost_since = 1
         self._since_new_place = self._retreads = self._stale = self._stale_streak = 0
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
@@ -73,10 +74,9 @@ class StallDetector:
         walked = bool(self._presses) and _is_walk(self._presses[-1])
         self._follow_buttons(tuple(buttons))
         if frame is None:
-            self._since_new_place = self._retreads = self._stale = self._stale_streak = 0
             return self._without_screenshot(turn, notes)
         self._says_stuck_since, self._notes, self._notes_grew = None, "", turn
-        sighting = self._see(turn, frame)
+        sighting = self._see(frame)
         circling, trapped = self._circling(turn, sighting, walked), self._trapped(turn, sighting)
         return replace(circling, cause="trapped") if circling and trapped else circling or trapped
 
@@ -91,12 +91,12 @@ class StallDetector:
 
         return view_of(self._read_png(frame))
 
-    def _see(self, turn: int, frame: str) -> "Sighting":
+    def _see(self, frame: str) -> "Sighting":
         if self._memory is None:
             from harness.analysis.screens import ScreenMemory
 
             self._memory = ScreenMemory()
-        sighting = self._memory.see(turn, self._look(frame))
+        sighting = self._memory.see(self._look(frame))
         self.places += sighting.new_place
         self._stale_streak = 0 if sighting.fresh_cells else self._stale_streak + 1
         return sighting
@@ -116,6 +116,9 @@ class StallDetector:
     def _circling(self, turn: int, sighting: "Sighting", walked: bool) -> Stall | None:
         """Walking back the way one came is not circling, and a battle or a dialogue is not walking."""
         if sighting.new_place:
+            # One new place after a long drought is not yet a way out, so a later stall dates from before it.
+            if self._since_new_place < _CIRCLING_TURNS or not self._retreads:
+                self._lost_since = turn + 1
             self._since_new_place = self._retreads = self._stale = 0
             return None
         self._since_new_place += 1
@@ -124,7 +127,7 @@ class StallDetector:
         turns = self._since_new_place
         circling = turns >= _CIRCLING_TURNS and self._retreads >= _CIRCLING_RETREADS
         idling = turns >= _IDLING_TURNS and self._stale > turns / 2
-        return Stall(turn - turns + 1, turn, "circling") if circling or idling else None
+        return Stall(self._lost_since, turn, "circling") if circling or idling else None
 
     def _follow_buttons(self, buttons: tuple[str, ...]) -> None:
         for index, earlier in enumerate(reversed(self._presses)):

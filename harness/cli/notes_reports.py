@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from harness.analysis.notes.findings import Finding, counted
+from harness.analysis.notes.findings import Finding, counted, quoted
 from harness.analysis.notes.versions import Version
 from harness.record.run import Run
 from harness.terminal import dollars, inert, one_line, results, say, show_json
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _RUNS_PER_TABLE = 3
 _SHOWN_SECTIONS = 8
-_SHOWN_EVIDENCE = 3
+_SHOWN_EVIDENCE = 2
 
 
 def _labelled(name: str, assisted: bool, imported: bool) -> str:
@@ -132,13 +132,10 @@ def audit_lines(findings: list[Finding], top: int | None, full: bool) -> Iterato
         return
     yield f"{counted(len(findings), 'lead')}, most important first. Check each against the record.\n"
     for rank, finding in enumerate(findings[:top], 1):
-        yield _hanging(f"{rank:>3}. {finding.kind:<12}{finding.turn:>6}  ", finding.text)
-        evidence = [each for each in finding.evidence if full or each.quote not in finding.text]
+        yield _hanging(f"{rank:>3}. ", f"{finding.kind.upper()} @{finding.turn}: {finding.text}")
+        evidence = [each for each in finding.evidence if full or quoted(each.quote) not in finding.text]
         for each in evidence if full else evidence[:_SHOWN_EVIDENCE]:
-            prefix = f"{'':<25}{each.what} @{each.turn}: "
-            yield prefix + (
-                each.quote if full else one_line(each.quote, max(40, results.width - len(prefix)))
-            )
+            yield _hanging(" " * 7, f"{each.what} @{each.turn}: {each.quote if full else quoted(each.quote)}")
 
 
 def _figure(value: float | None, form: str) -> str:

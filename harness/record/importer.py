@@ -1,6 +1,5 @@
 """Turning a run of the earlier harness into a run that every reading command accepts."""
 
-import re
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -9,24 +8,23 @@ from msgspec import Struct
 
 from harness.emulator.interface import Console, RomInfo
 from harness.errors import InputError
-from harness.files import read_bytes, read_text
+from harness.files import read_text
 from harness.models.interface import ModelSettings, Prices, Usage
 from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
 from harness.record.header import FORMAT, Header, Setup
 from harness.record.importer_entries import split_entries
 from harness.record.importer_events import DISCARDED, PRESS_TOOL, Translation
 from harness.record.importer_prices import logged_prices
+from harness.record.importer_screenshots import console_shown, read_pictures, screenshot_files
 from harness.record.locate import new_folder
 from harness.record.run import HEADER, MAX_LINE_BYTES
 from harness.record.writer import Writer, create_run, new_id, versions
 
 MAX_LOG_BYTES = 256 << 20
-MAX_SCREENSHOT_BYTES = 16 << 20
 # In JSON a character takes up to six bytes, and notes are stored twice.
 MAX_ENTRY_CHARS = MAX_LINE_BYTES // 64
 UNKNOWN = "unknown"
 
-_SCREENSHOT = re.compile(r"turn_([0-9]{1,9})\.png", re.IGNORECASE)
 # Early logs give this tag to every model.
 _PLACEHOLDER_MODEL = "claude"
 
@@ -63,14 +61,15 @@ def import_run(
     events = translation.events
     calls = [event for event in events if isinstance(event, Call)]
     model = model or _model_named(calls)
-    files = _screenshot_files(log.parent / "debug_frames")
+    files = screenshot_files(log)
+    console = console_shown(list(files.values())) or _console_pressed(events)
     settings = ModelSettings(name=model, provider="imported", model=model, prices=logged_prices(calls))
     header = Header(
         format=FORMAT,
         id=new_id(),
         created=events[0].at,
         setup=Setup(model=settings, rule_name=rule, rule=None, fingerprint=""),
-        rom=RomInfo(name=game, sha256="", console=_console(files, events)),
+        rom=RomInfo(name=game, sha256="", console=console),
         core=None,
         imported=True,
         versions=versions(),
@@ -109,21 +108,8 @@ def _model_named(calls: list[Call]) -> str:
     return max(names, key=lambda name: (name != _PLACEHOLDER_MODEL, names[name]), default=UNKNOWN)
 
 
-def _screenshot_files(folder: Path) -> dict[int, Path]:
-    paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    return {int(match[1]): path for path in paths if (match := _SCREENSHOT.fullmatch(path.name))}
-
-
-def _console(files: dict[int, Path], events: list[Event]) -> Console:
-    """The log does not say, so go by the shape of a screenshot, or else by the shoulder buttons."""
-    from PIL import Image
-
-    for path in files.values():
-        try:
-            with Image.open(path, formats=["PNG"]) as image:
-                return "gba" if image.width * 2 == image.height * 3 else "gb"
-        except (OSError, ValueError, Image.DecompressionBombError):
-            continue
+def _console_pressed(events: list[Event]) -> Console:
+    """The log does not name its console, and only the Advance has shoulder buttons."""
     pressed = {button for event in events if isinstance(event, Played) for button in event.buttons}
     return "gba" if pressed & {"l", "r"} else "gb"
 
@@ -132,20 +118,15 @@ def _store_screenshots(
     writer: Writer, files: dict[int, Path], translation: Translation
 ) -> tuple[dict[int, str], list[str]]:
     """The frame of each turn that has one, and what the user should know of the rest."""
-    from harness.emulator.screenshots import frame_of_png
-
     frames, unreadable = {}, []
-    for number, turn in translation.screenshots.items():
-        if number not in files:
+    paths = {turn: files[number] for number, turn in translation.screenshots.items() if number in files}
+    for turn, picture in zip(paths, read_pictures(list(paths.values())), strict=True):
+        if picture is None:
+            unreadable.append(paths[turn].name)
             continue
-        try:
-            png = read_bytes(files[number], MAX_SCREENSHOT_BYTES)
-            frames[turn] = frame_of_png(png)
-        except InputError:
-            unreadable.append(files[number].name)
-            continue
-        if not writer.has_frame(frames[turn]):
-            writer.store_frame(frames[turn], png)
+        frames[turn] = picture.frame
+        if not writer.has_frame(picture.frame):
+            writer.store_frame(picture.frame, picture.png)
     missing = [turn for turn in range(1, translation.turn + 1) if turn not in frames]
     unused = [path.name for number, path in files.items() if number not in translation.screenshots]
     notices = []

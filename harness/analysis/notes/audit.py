@@ -16,6 +16,7 @@ from harness.record.run import Run
 
 _FOLLOWS_WITHIN_TURNS = 40
 _QUOTED_CHANGES = 3
+_TELLING = ["goal", "fact", "done", "state", "heading"]
 
 
 class Audit:
@@ -55,11 +56,14 @@ def audit(run: Run) -> list[Finding]:
 
 
 def _in_hindsight(lapse: Finding, stalls: list[Stall]) -> Finding:
-    following = bisect_right(stalls, lapse.turn - 1, key=lambda stall: stall.start)
+    following = bisect_right(stalls, lapse.turn, key=lambda stall: stall.end)
     if following == len(stalls) or stalls[following].start - lapse.turn > _FOLLOWS_WITHIN_TURNS:
         return lapse
-    text = f"{lapse.text} A stall began at turn {stalls[following].start}."
-    return replace(lapse, text=text, weight=lapse.weight + 1)
+    start = stalls[following].start
+    when = f"A stall began at turn {start}." if start >= lapse.turn else "The run was stalled at the time."
+    return replace(
+        lapse, text=f"{lapse.text} {when}", weight=lapse.weight + (1 if start >= lapse.turn else 0.5)
+    )
 
 
 def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
@@ -69,7 +73,7 @@ def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
         rewrite = rewrites[earlier - 1]
         text += f" The notes had last changed at turn {rewrite.turn}."
         for what, beliefs in ("added", rewrite.added), ("removed", [lost.belief for lost in rewrite.removed]):
-            telling = sorted(beliefs, key=lambda belief: belief.statement.role in ("state", "heading"))
+            telling = sorted(beliefs, key=lambda belief: _TELLING.index(belief.statement.role))
             evidence += [
                 Evidence(rewrite.turn, what, each.statement.quote) for each in telling[:_QUOTED_CHANGES]
             ]

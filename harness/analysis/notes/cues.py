@@ -1,6 +1,7 @@
 """What kind of thing a statement says, judged by its label and its wording in English, Chinese or Korean."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 # `done` is an achievement, `state` is true only for now, and `fact` is anything else that is held to be so.
@@ -34,6 +35,7 @@ STUCK = _cue(
     "soft.?lock frozen all_movement[\\w_]*_(?:fails?|blocked)",
     "卡住 卡死 困住 绕圈 没有进展 갇혔 갇힘 제자리",
 )
+SWEEPING = _cue("all any every no nothing never", "所有 任何 全部 모든")
 RULE = _cue(
     "must only always never requires? needs? have_to has_to unless", "必须 只有 只能 才能 반드시 해야"
 )
@@ -70,7 +72,7 @@ _NOT_YET = _cue(
 )
 _PASSING = _cue(
     "just now currently right_now heading standing facing walking exiting entering finishing healed "
-    "hp pp lv\\d* lvl\\d* level_\\d+ exp [xy]_?[=:]_?\\d+ i_am i'm",
+    "exited entered arrived hp pp lv\\d* lvl\\d* level_\\d+ exp [xy]_?[=:]_?\\d+ i_am i'm",
     r"\d+/\d+ \(\d+,\s?\d+\) \d+\s?(?:元|円|원|coins|gold) [$₽]\d "
     "刚 正在 现在 当前 血量 等级 현재 지금 체력 레벨",
 )
@@ -78,12 +80,13 @@ _WHEREABOUTS = re.compile(r"\W*(?:(?:in|at|on|inside|outside|near)\b|\d+ |[在�
 _INTENT = re.compile(
     r"\W*(?:(?:then|next|now|first|still|i|we|should|must|will|needs? to|have to|going to|want to),? )*"
     r"(?:go|get|head|walk|find|fetch|collect|retrieve|pick up|obtain|grab|deliver|bring|take|return|reach"
-    r"|talk|visit|buy|defeat|explore|exit|leave|enter|try|continue|look for)\b"
+    r"|talk|visit|buy|defeat|explore|exit|leave|enter|try|continue|look for)\b(?! ?=)"
     r"|\W*(?:i |still )*needs? to\b|\W*\[ \]"
     r"|\W*(?:先|再|然后|还|我)*(?:去|前往|需要|要|回)|.*(?:해야|하기|받기|가기)"
 )
 
 
+@lru_cache(maxsize=1024)
 def label_role(label: str) -> Role | None:
     """The role that a folded label gives to what follows it."""
     kinds: list[tuple[re.Pattern[str], Role]] = [

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from harness.analysis.notes.beliefs import Belief, Rewrite
-from harness.analysis.notes.cues import CERTAIN, OBSTACLE, RULE, UNSURE
+from harness.analysis.notes.cues import CERTAIN, OBSTACLE, RULE, SWEEPING, UNSURE
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.statements import Statement
 from harness.analysis.notes.words import fold
@@ -120,9 +120,12 @@ def _longest_overlap(life: Life, end: int, stalls: list[Stall]) -> tuple[Stall |
 
 def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Finding:
     life = lives[0]
-    held = f"{quoted(life.first.quote)} " + ("was stamped as certain and stood" if life.certain else "stood")
-    stall = f", {stalled:,} of them in a stall" if stalled else ""
+    held = f"{quoted(life.first.quote)} may have hardened: it " + (
+        "was stamped as certain and stood" if life.certain else "stood"
+    )
+    stall = f", {stalled:,} turns of it in a stall" if stalled else ""
     weight = 2 + 1.5 * life.certain + 1.5 * life.obstacle + (1 + min(3, stalled / 300) if stalled else 0)
+    weight += 0.5 * bool(SWEEPING.search(fold(life.first.text)))
     evidence = [Evidence(each.start, "written", each.first.quote) for each in lives[1:]]
     if life.last.text != life.first.text:
         evidence.append(Evidence(end - 1 if life.end else end, "last wording", life.last.quote))
@@ -130,8 +133,7 @@ def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Findin
         kind="entrenched",
         turn=life.start,
         until=end,
-        text=f"{held} through {counted(rewrites, 'rewrite')} and {end - life.start:,} turns{stall}. "
-        "It may be worth checking against the screen.",
+        text=f"{held} for {end - life.start:,} turns and {counted(rewrites, 'rewrite')}{stall}.",
         weight=weight,
         evidence=tuple(evidence),
     )

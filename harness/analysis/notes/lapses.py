@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from harness.analysis.notes.beliefs import Belief, BeliefTracker, Lost, Rewrite
+from harness.analysis.notes.cues import OBSTACLE, STUCK
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.statements import Statement
-from harness.analysis.notes.words import DEEDS, HAN, HANGUL, ROUTINE, words_of
+from harness.analysis.notes.words import DEEDS, HAN, HANGUL, ROUTINE, fold, words_of
 
 # From this weight on, a finding is firm enough to interrupt a run for.
 FIRM = 5.0
@@ -16,6 +17,7 @@ _COLLAPSED_BYTES = 150
 _LASTING_REWRITES = 2
 _LASTING_TURNS = 30
 _ABSENT_TURNS = 10
+_SETTLED_WITHIN_TURNS = 200
 _STILL_SAID = 0.6
 _GET, _DELIVER = words_of("get"), words_of("deliver")
 _UNTRANSLATED = re.compile(f"[{HAN}{HANGUL}]")
@@ -47,7 +49,8 @@ def _settles(deed: Statement, goal: Statement) -> bool:
         return False
     if wants & _DELIVER and did and not did & _DELIVER:
         return False
-    return bool(wants or not did) and bool(_subject(deed) & _subject(goal))
+    shared = len(_subject(deed) & _subject(goal))
+    return shared > 0 if wants else not did and 2 * shared > len(_subject(deed))
 
 
 def _revivals(rewrite: Rewrite, tracker: BeliefTracker) -> Iterator[tuple[Belief, Lost, Lost]]:
@@ -74,11 +77,10 @@ def _repeats(new: Statement, old: Lost, deed: Lost, rewrite: Rewrite) -> bool:
     was, done = old.belief.statement, deed.belief.statement
     if old.version >= deed.version or old.belief.turn > deed.belief.turn:
         return False
-    if (
-        new.words & DEEDS
-        and was.words & DEEDS
-        and not (new.words & was.words & DEEDS or done.words & new.words & DEEDS)
-    ):
+    if deed.belief.turn - old.turn > _SETTLED_WITHIN_TURNS and deed.belief.base > old.version:
+        return False
+    wants, wanted = new.words & DEEDS, was.words & DEEDS
+    if wants and wanted and not wants & (wanted | done.words):
         return False
     known, subject = was.words | done.words, _subject(new)
     if not any(map(_UNTRANSLATED.match, known & subject)):
@@ -122,12 +124,13 @@ def _returns(rewrite: Rewrite, revived: set[int]) -> Iterator[Finding]:
         chore = old.role == "goal" and not old.words & DEEDS
         if chore or len(_subject(old)) < (1 if old.role == "goal" else 2) or _was_on(old, rewrite):
             continue
+        new = next(belief.statement for belief in rewrite.added if belief.id == lost.belief.id)
         yield Finding(
             kind="resurrected",
             turn=rewrite.turn,
-            text=f"{quoted(old.text)} came back after leaving the notes at turn {lost.turn}"
+            text=f"{quoted(new.text)} came back after leaving the notes at turn {lost.turn}"
             + (", although they call it done." if achieved else "."),
-            weight=FIRM + 1 if achieved else 1.5,
+            weight=FIRM + 1 if achieved else 1.5 + min(lost.survived, 8) / 4,
             evidence=(Evidence(lost.turn - 1, "before", old.quote),),
         )
 
@@ -165,13 +168,20 @@ def _is_lasting(lost: Lost) -> bool:
     if statement.role == "done":
         return lost.survived >= 1 and turns >= _ABSENT_TURNS and bool(_subject(statement))
     lasted = lost.survived >= _LASTING_REWRITES and turns >= _LASTING_TURNS
-    return statement.role == "fact" and lasted and len(statement.words) >= 2
+    # To stop saying "I am stuck" is no loss.
+    return (
+        statement.role == "fact"
+        and lasted
+        and len(statement.words) >= 2
+        and not STUCK.search(fold(statement.text))
+    )
 
 
 def _drop_weight(lost: Lost) -> float:
     statement = lost.belief.statement
     substance = min(1.0, len(_subject(statement)) / 3)
-    return (2 if statement.role == "done" else substance) + min(lost.survived, 8) / 8
+    warns = bool(OBSTACLE.search(fold(statement.quote)))
+    return (1 if statement.role == "done" else substance) + warns + min(lost.survived, 8) / 4
 
 
 def _drop(rewrite: Rewrite, forgotten: list[Lost]) -> Iterator[Finding]:

@@ -14,12 +14,14 @@ _HEADING = re.compile(
     r"#{1,6}\s+([^:：]+)[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40})[:：]"
 )
 _LABEL = re.compile(
-    r"[#*\s]*([^\W\d][^:：,，.。;()（）]{0,30}(?:\([^()]{0,40}\))?)\**(?::\**\s+|：\s*)|【(.{1,20}?)】\s*"
+    r"[#*\s]*([^\W\d][^:：,，.。;()（）]{0,30}(?:\([^()]{0,60}\))?)\**(?::\**\s+|：\s*)|【(.{1,20}?)】\s*"
 )
 _BREAK = re.compile(r"[(（\[]|[)）\]]|[.!?;]+[*\"”']*(?=\s|$)|[。！？；]+|\s\|\s")
 _COMMA = re.compile(r"[(（\[]|[)）\]]|,(?=\s)|[，、]")
 _ABBREVIATION = re.compile(r"\b(?:mt|mr|mrs|ms|dr|prof|st|vs|lv|e\.g|i\.e|approx)\.$", re.IGNORECASE)
 _CONDITION = re.compile(r"\W*(?:(?:if|when|once|after|before|to|unless)\b|如果|若|当)", re.IGNORECASE)
+_CONTINUES = re.compile(r"(?:and|or|but|so|then|which|because|with|not|no)\b|但|所以|然后|再", re.IGNORECASE)
+_STEPS = re.compile(r"→|->|\b[A-Za-z],")
 _REMARK = re.compile(r"\s*[(（].*")
 _TRIM = " \t\r.,;|。，、；"
 _MAX_LABEL_WORDS = 4
@@ -77,8 +79,10 @@ def _read_line(line: str, heading: str) -> tuple[list[Statement], list[int], str
         heading = ""
     statements, starts, label = [], [], heading
     for start, end in _cut(line, _BREAK, indent):
-        first = start == indent
-        found, offsets, label = _read_sentence(line[start:end], label, first or label == heading)
+        found, offsets, label = _read_sentence(line[start:end], label)
+        # After a full stop, a line often changes the subject without a new label. Lessons go on.
+        if line[end - 1] not in ";；" and label_role(fold(label)) != "fact":
+            label = heading
         statements += found
         starts += [start + offset for offset in offsets]
     return statements, starts, heading
@@ -91,15 +95,13 @@ def _label_of(sentence: str, start: int = 0) -> re.Match[str] | None:
 
 
 @lru_cache(maxsize=4096)
-def _read_sentence(sentence: str, label: str, governed: bool) -> tuple[list[Statement], list[int], str]:
-    """A label governs its own sentence. Later ones on the line often change the subject without a new one."""
+def _read_sentence(sentence: str, label: str) -> tuple[list[Statement], list[int], str]:
+    """Also gives the sentence's label, which is `label` unless it has its own."""
     lead = _BULLET.match(sentence).end()  # type: ignore[union-attr]
     labelled = label_role(fold(label))
-    if not governed and labelled in ("goal", "state"):
-        label, labelled = "", None
     if own := _label_of(sentence, lead):
         label, lead = (own[1] or own[2]).strip("* "), own.end()
-        labelled = label_role(fold(label)) or (labelled if governed else None)
+        labelled = label_role(fold(label)) or labelled
     statements: list[Statement] = []
     starts: list[int] = []
     for start, end in _clauses(sentence, lead):
@@ -118,12 +120,14 @@ def _read_sentence(sentence: str, label: str, governed: bool) -> tuple[list[Stat
 
 
 def _clauses(sentence: str, lead: int) -> list[tuple[int, int]]:
-    """A comma parts two statements only if each can stand alone."""
+    """A comma parts two statements only if each can stand alone, and they are not steps of one procedure."""
+    if _STEPS.search(sentence):
+        return [(lead, len(sentence))]
     spans: list[tuple[int, int]] = []
     open_ended = False
     for start, end in _cut(sentence, _COMMA, lead):
         alone = len(words_of(sentence[start:end])) >= 2
-        if spans and (open_ended or not alone):
+        if spans and (open_ended or not alone or _CONTINUES.match(sentence, start)):
             spans[-1] = (spans[-1][0], end)
             open_ended = open_ended and not alone
         else:

@@ -1,0 +1,72 @@
+"""Each `notes` command through the real command line, on a run and on one ten times as long."""
+
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from harness.analysis.signals import Signals
+from harness.record.run import Run
+from tests.support.scripted_runs import long_run
+
+REPEATS = 3
+
+
+def cpu_seconds(*arguments: object) -> float:
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def once() -> float:
+        before = spent()
+        subprocess.run(
+            [sys.executable, "-m", "harness", *map(str, arguments)], check=True, capture_output=True
+        )
+        return spent() - before
+
+    return min(once() for _ in range(REPEATS))
+
+
+def commands(run: Run) -> dict[str, tuple[object, ...]]:
+    belief = run.turns[len(run.turns) // 2].notes.split("\n")[-1].split(".")[0]
+    return {
+        "show": ("show", run.path),
+        "log": ("log", run.path, "--handoffs"),
+        "diff": ("diff", f"{run.path}@{len(run.turns) // 2}", run.path),
+        "stats": ("stats", run.path),
+        "blame": ("blame", run.path),
+        "trace": ("trace", run.path, belief),
+        "audit": ("audit", run.path),
+    }
+
+
+def signal_milliseconds(run: Run) -> list[float]:
+    """For each tenth of the run."""
+    signals, tenth, spent = Signals(run.png), len(run.turns) // 10, []
+    for first in range(0, len(run.turns), tenth):
+        before = time.process_time()
+        for turn in run.turns[first : first + tenth]:
+            signals.observe(turn.turn, turn.frame, turn.buttons, turn.notes)
+        spent.append(1000 * (time.process_time() - before) / tenth)
+    return spent
+
+
+def run(scratch: Path) -> None:
+    sizes = [(2_000, 200), (2_000, 2_000), (20_000, 2_000)]
+    runs = [commands(long_run(scratch / f"notes-{turns}-{pages}", turns, pages)) for turns, pages in sizes]
+    print("CPU seconds, by turns/versions. Targets: 1 s on 2,000 turns, and growth of 10x at most.")
+    print(f"{'':<24}" + "".join(f"{f'{turns:,}/{pages:,}':>14}" for turns, pages in sizes) + f"{'growth':>9}")
+    for name in runs[0]:
+        spent = [cpu_seconds("notes", *each[name]) for each in runs]
+        print(f"{name:<24}" + "".join(f"{each:>14.2f}" for each in spent) + f"{spent[2] / spent[0]:>8.1f}x")
+    small, large = (
+        long_run(scratch / f"pictures-{turns}", turns, turns // 10, screenshots=True)
+        for turns in (2_000, 20_000)
+    )
+    short, long = (cpu_seconds("notes", "audit", each.path) for each in (small, large))
+    print(
+        f"{'audit with screenshots':<24}{short:>14.2f}{'':>14}{long:>14.2f}{long / short:>8.1f}x  (target 5 s)"
+    )
+    first, *_, last = signal_milliseconds(large)
+    print(f"Live signals over 20,000 turns: {first:.2f} ms a turn in the first tenth, {last:.2f} in the last")
