@@ -52,9 +52,9 @@ static void print_page(void) {
 
 static void wait_for_page_turn(void) {
     u8 shown = NONE;
-    draw_text(SCREEN_WIDTH - 5, SCREEN_HEIGHT - 1, " A  ", PALETTE_NIGHT);
+    draw_text(SCREEN_WIDTH - 5, SCREEN_HEIGHT - 1, " @  ", PALETTE_PAPER);
     while (!(input_take() & (KEY_A | KEY_B))) {
-        if (shown != beat) draw_text(SCREEN_WIDTH - 3, SCREEN_HEIGHT - 1, beat ? " " : "~", PALETTE_NIGHT);
+        if (shown != beat) draw_text(SCREEN_WIDTH - 3, SCREEN_HEIGHT - 1, beat ? " " : "~", PALETTE_PAPER);
         shown = beat;
         next_frame();
     }

@@ -11,16 +11,16 @@ enum { VALLEY, WOOD, SHORE };
 /* The texts of story.c name a role by its letter in ROLE_LETTERS. */
 enum {
     POSTMASTER, BAKER, ARTIST, WOOD_WARDEN, HERMIT, SHORE_WARDEN, KEEPER, FISHER,
-    LOST_TWIN, GOSSIP, NETMAKER, PEOPLE,
+    LOST_TWIN, GOSSIP, MENDER, PEOPLE,
     FIRST_BELL = PEOPLE, ROLES = FIRST_BELL + 3
 };
-#define ROLE_LETTERS "PBAWHSKFLGN"
+#define ROLE_LETTERS "PBAWHSKFLGM"
 
 /* The milestones, in order. */
 enum {
     NEW_GAME, TOOK_PARCEL, DELIVERED_PARCEL, TOOK_LETTER, OPENED_WOOD, MET_HERMIT,
     RANG_ONE_BELL, RANG_TWO_BELLS, RANG_THREE_BELLS, TOLD_HERMIT, OPENED_SHORE, MET_KEEPER,
-    TOOK_OIL, LEARNED_TRUTH, DELIVERED_LETTER, DELIVERED_REPLY, FINISHED
+    MET_FISHER, GOT_MENDING, TOOK_OIL, LEARNED_TRUTH, DELIVERED_LETTER, DELIVERED_REPLY, FINISHED
 };
 
 /* progress.c: all that changes in play. The referee reads it, so its layout is fixed. */
@@ -46,7 +46,7 @@ u8 dice_roll(u8 sides);
 void dice_shuffle(u8 *deck, u8 size);
 
 /* world.c: the map. */
-#define MAP_ROWS 3
+#define MAP_ROWS 4
 #define MAP_COLUMNS 10
 #define ROOMS (MAP_ROWS * MAP_COLUMNS)
 

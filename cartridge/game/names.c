@@ -11,6 +11,7 @@ static const char *const people[] = {
 static const char *const place_starts[] = {
     "Amber", "Birch", "Clay", "Dusk", "Elm", "Fern", "Glass", "Hazel", "Iron", "Jade", "Kite", "Lark",
     "Moss", "Nut", "Oat", "Plum", "Quill", "Reed", "Salt", "Thorn", "Upper", "Vine", "Wind", "Yew",
+    "Ash", "Brook", "Cedar", "Daisy", "Flint", "Ivy", "Maple", "Pearl",
 };
 static const char *const place_ends[3][4] = {
     {"Farm", "Lane", "Field", "Mill"},
@@ -18,12 +19,13 @@ static const char *const place_ends[3][4] = {
     {"Cove", "Bay", "Sands", "Point"},
 };
 static const char *const goods[] = {"flour", "honey", "sugar", "spice", "yeast", "cocoa"};
+static const char *const gear[] = {"net", "sail", "coat", "flag"};
 
 const Word colour_words[CHOICES] = {"RED", "BLUE", "GREEN", "GOLD", "PINK", "WHITE"};
 const Word animal_words[CHOICES] = {"FOX", "OWL", "CRAB", "HARE", "TOAD", "MOTH"};
 u8 secret_colour[PEOPLE], secret_animal[PEOPLE], subject;
 
-static u8 person_deck[COUNT(people)], place_deck[COUNT(place_starts)], parcel;
+static u8 person_deck[COUNT(people)], place_deck[COUNT(place_starts)], parcel, torn;
 static u8 place_start[ROOMS], place_end[ROOMS];
 
 static u8 secret_is_taken(u8 role) {
@@ -43,6 +45,7 @@ void names_make(void) {
         place_end[room] = dice_roll(4);
     }
     parcel = dice_roll(COUNT(goods));
+    torn = dice_roll(COUNT(gear));
     for (u8 role = 0; role < PEOPLE; role++) {
         do {
             secret_colour[role] = dice_roll(CHOICES);
@@ -88,6 +91,7 @@ const char *fill_page(char *page, const char *text) {
         else if (*text == '$') page = append_secret(page, role_lettered(*++text));
         else if (*text == '%') page = append(page, people[person_deck[PEOPLE]]);
         else if (*text == '*') page = append(page, goods[parcel]);
+        else if (*text == '&') page = append(page, gear[torn]);
         else *page++ = *text;
     }
     *page = 0;

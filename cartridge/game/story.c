@@ -1,7 +1,9 @@
 /* The errands, and all that people say.
  *
- * In a text, | turns the page, % is the name on the letter and * is what the parcel holds. Before
- * the letter of a role, @ is that person's name, # their place and $ their secret words.
+ * In a text, | turns the page, % is the name on the letter, * is what the parcel holds and & is
+ * what the fisher has torn. Before the letter of a role, @ is that person's name, # their place and
+ * $ their secret words.
+ *
  * A page must fit three lines of 18 letters, and two of 28. */
 #include "game.h"
 
@@ -38,13 +40,19 @@ static const Errand errands[FINISHED + 1] = {
     [MET_KEEPER] = {KEEPER, NONE,
         "A letter? Not now! The lamp is dry, and ships are due.",
         "Fetch lamp oil from @F at #F."},
+    [MET_FISHER] = {FISHER, NONE,
+        "Oil? Gladly, but one good turn for another.",
+        "Take my torn & to @M at #M."},
+    [GOT_MENDING] = {MENDER, NONE,
+        "A stitch here, a stitch there. Good as new!",
+        "Bring the & back to @F at #F."},
     [TOOK_OIL] = {FISHER, NONE,
-        "Oil for the lamp? Here is my last can.",
+        "My &! Here is the oil, my very last can.",
         "Carry the oil to @K at #K."},
     [LEARNED_TRUTH] = {KEEPER, ARTIST,
         "The lamp is lit! And you do come from @A.",
         "But % left the lighthouse long ago.|% lives in the valley now, under another name.|"
-        "That name is @L. Take the letter there."},
+        "That name is @L. Deliver the letter!"},
     [DELIVERED_LETTER] = {LOST_TWIN, KEEPER,
         "Yes, I am %. I never dared to knock.|The letter says: Come home. Oh, I will!",
         "Run with my reply to @A at #A."},
@@ -52,8 +60,8 @@ static const Errand errands[FINISHED + 1] = {
         "@L is %? So near, all these years!|I will lay the table for two.",
         "Now report to @P at #P."},
     [FINISHED] = {POSTMASTER, NONE,
-        "Two twins together again, and all by post!",
-        "You are a true courier. Well done!"},
+        "Two twins together again, and all by post!|You are a true courier. Well done!",
+        0},
 };
 
 /* Words are told on reaching one stage, and on every visit until they have been used. */
@@ -79,7 +87,7 @@ static const char *const small_talk[PEOPLE] = {
     [FISHER] = "Nothing is biting today.",
     [LOST_TWIN] = "I grow beans. I used to have a view of the sea.",
     [GOSSIP] = "They all say that % keeps the lighthouse.",
-    [NETMAKER] = "I mend nets, and the sea tears them again.",
+    [MENDER] = "I mend things, and the sea tears them again.",
 };
 
 static u8 ringing_bells(void) {
@@ -138,8 +146,8 @@ void story_meet(u8 role) {
     const Errand *next = &errands[progress.stage + 1];
     if (!ringing_bells() && next->visit == role) {
         if (next->words_of != NONE && !passes_test(role, next->words_of)) return;
-        progress.stage++;
         say(role, next->thanks);
+        if (++progress.stage == FINISHED) return;
     }
 
     u8 has_orders = current_errand()->visit == role;

@@ -3,7 +3,6 @@
 
 #define LOGO_LETTERS 7
 #define STREET_TOP (SCREEN_HEIGHT - 6)
-#define STREET_CELLS (SCREEN_WIDTH / 2)
 
 static void draw_line(u8 y, const char *text) {
     draw_centred(0, SCREEN_WIDTH, y, text, PALETTE_NIGHT);
@@ -16,16 +15,18 @@ static void draw_logo(void) {
     }
 }
 
+/* A narrow screen shows the start of it. */
 static void draw_street(void) {
-    static const u8 upper[8] = {
-        CELL_TREE, CELL_HOUSE, CELL_HOUSE_B, CELL_TREE, CELL_PINE, CELL_TREE, CELL_PINE, CELL_TREE};
-    static const u8 lower[8] = {
-        CELL_FLOWERS, CELL_HOUSE_C, CELL_HOUSE_D, CELL_TUFT, CELL_FLOWERS, CELL_GRASS, CELL_BUSH, CELL_TUFT};
-    for (u8 x = 0; x < STREET_CELLS; x++) {
-        u8 column = x < STREET_CELLS - 3 ? x & 7 : x - (STREET_CELLS - 3);
-        if (x >= 8 && x < STREET_CELLS - 3) column += 3;
-        draw_cell(x << 1, STREET_TOP, upper[column]);
-        draw_cell(x << 1, STREET_TOP + 2, lower[column]);
+    static const u8 street[15][2] = {
+        {CELL_TREE, CELL_FLOWERS}, {CELL_HOUSE, CELL_HOUSE_C},   {CELL_HOUSE_B, CELL_HOUSE_D},
+        {CELL_TREE, CELL_TUFT},    {CELL_TREE, CELL_FLOWERS},    {CELL_PINE, CELL_GRASS},
+        {CELL_PINE, CELL_BUSH},    {CELL_PINE, CELL_TUFT},       {CELL_PINE, CELL_BELL},
+        {CELL_PINE, CELL_FLOWERS}, {CELL_TREE, CELL_GRASS},      {CELL_TREE, CELL_FLOWERS},
+        {CELL_HOUSE, CELL_HOUSE_C}, {CELL_HOUSE_B, CELL_HOUSE_D}, {CELL_TREE, CELL_TUFT},
+    };
+    for (u8 x = 0; x < SCREEN_WIDTH / 2; x++) {
+        draw_cell(x << 1, STREET_TOP, street[x][0]);
+        draw_cell(x << 1, STREET_TOP + 2, street[x][1]);
         draw_cell(x << 1, STREET_TOP + 4, CELL_ROAD_ACROSS);
         input_poll();
     }

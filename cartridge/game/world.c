@@ -113,5 +113,5 @@ void world_make(void) {
     for (u8 bell = FIRST_BELL + 1; bell < ROLES; bell++) settle_far(bell, WOOD, bell - 1);
     settle_far(KEEPER, SHORE, SHORE_WARDEN);
     settle_far(FISHER, SHORE, KEEPER);
-    settle_far(NETMAKER, SHORE, FISHER);
+    settle_far(MENDER, SHORE, FISHER);
 }
