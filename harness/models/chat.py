@@ -110,7 +110,7 @@ def read(events: Iterator[str], reading: Reading) -> Reply:
         for call in whole.get("tool_calls", ())
     )
     stop = "refused" if whole.get("refusal") else _STOPS.get(finish or "", "done")
-    if stop == "done" and (message.broke_signature or not all(_acceptable(c, reading.host) for c in calls)):
+    if stop == "done" and (message.broke_signature or not all(map(_acceptable, calls))):
         stop = "malformed"
     return Reply(
         text=wire.joined([_text(whole.get("content")), wire.whole_text(whole.get("refusal"))]),
@@ -146,13 +146,14 @@ class _GrowingMessage:
         index = msgspec.convert(piece.pop("index", None), int | None)
         function = msgspec.convert(piece.get("function") or {}, Json)
         call = self._call_at.get(index)
-        if call is None or _opens_another(call, piece.get("id"), function, index):
+        if call is None or _opens_another(call, piece.get("id"), function):
             call = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
             self._calls.append(call)
         self._call_at[index] = self._call_at[None] = call
         if not isinstance(function.get("arguments"), str | None):
             function["arguments"] = msgspec.json.encode(function["arguments"]).decode()
-        _merge(call, piece | {"function": function})
+        begun, name = wire.whole_text(call["function"]["name"]), wire.whole_text(function.get("name"))
+        _merge(call, piece | {"function": function | {"name": begun if name == begun else begun + name}})
 
     def _add_detail(self, piece: Json) -> None:
         """OpenRouter streams a block of reasoning in pieces, and signs it in the last."""
@@ -180,7 +181,6 @@ class _GrowingMessage:
             message["tool_calls"] = reading.tidy(self._calls)
             for call in message["tool_calls"]:
                 call["id"] = reading.call_id(call["id"])
-                call["function"]["name"] = wire.whole_text(call["function"]["name"])
             if not _text(message.get("content")).strip():
                 message.pop("content", None)
         if reading.host.needs_reasoning_content:
@@ -188,20 +188,20 @@ class _GrowingMessage:
         return message
 
 
-def _opens_another(call: Json, new_id: object, function: Json, index: int | None) -> bool:
+def _opens_another(call: Json, new_id: object, function: Json) -> bool:
+    """A name begins a call, unless the server is repeating or continuing the name of the open one."""
     if not function.get("name") or not call["function"]["name"]:
         return False
     if new_id and call["id"] and new_id != call["id"]:
         return True
-    # The name again is either a server that repeats it in every delta, or another call with no index.
+    begun = call["function"]["arguments"]
     if function["name"] != call["function"]["name"]:
-        return True
-    starts_object = wire.whole_text(function.get("arguments")).startswith("{")
-    return (index is None or starts_object) and _has_all_arguments(call)
+        return bool(wire.whole_text(begun))
+    return wire.whole_text(function.get("arguments")).startswith("{") and _is_object(wire.whole_text(begun))
 
 
-def _has_all_arguments(call: Json) -> bool:
-    return wire.parse_arguments(wire.whole_text(call["function"]["arguments"])) is not None
+def _is_object(arguments: str) -> bool:
+    return wire.parse_arguments(arguments) is not None
 
 
 def _merge(into: Json, delta: Json) -> None:
@@ -218,10 +218,9 @@ def _merge(into: Json, delta: Json) -> None:
             into[name] = value
 
 
-def _acceptable(call: ToolCall, host: Host) -> bool:
-    return bool(call.name) and (
-        host.takes_broken_arguments or wire.parse_arguments(call.arguments) is not None
-    )
+def _acceptable(call: ToolCall) -> bool:
+    """Servers parse old calls again, and refuse for ever a history with broken JSON in one."""
+    return bool(call.name) and _is_object(call.arguments)
 
 
 def _text(content: object) -> str:

@@ -36,8 +36,6 @@ class Host(Struct, frozen=True, kw_only=True):
     # The host takes OpenRouter's fields for effort, compression and Claude's cache.
     router: bool = False
     needs_reasoning_content: bool = False
-    # Most hosts parse old calls again, and refuse for ever a history with broken JSON in one.
-    takes_broken_arguments: bool = False
 
     may_trim: bool = False
     # What to raise when the context is too small, where that is in the user's hands.
@@ -91,7 +89,6 @@ HOSTS = {
         thinking_on_request=r"(?!.*-chat)(gpt-([5-9]|\d\d)\b|o\d\b)",
         price_list="openai",
         output_cap=16_384,
-        takes_broken_arguments=True,
     ),
     "gemini": Host(
         url="https://generativelanguage.googleapis.com/v1beta/openai",

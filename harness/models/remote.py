@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.models.failures import Setback
+from harness.models.failures import Setback, Unreachable
 from harness.models.hosts import Host
 from harness.models.interface import ModelError, ModelSettings, Reply, Request
 from harness.models.keys import Redactor, find_key
@@ -84,5 +84,7 @@ class RemoteModel:
                 return f"The conversation no longer fits the context ({reason}). {self._host.context_advice}"
             case "rejected":
                 return f"{server} rejected the request ({reason})."
+            case "outage" if isinstance(setback, Unreachable):
+                return f"No model server answers at {server} ({reason}). Is it up, and is the address right?"
             case "outage":
                 return f"Gave up on {server}: {reason}."

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import httpx
@@ -64,11 +64,12 @@ class Transport:
         try:
             with closing(self._post(body)) as response:
                 chunks = _bounded(response.iter_bytes())
-                if response.status_code != 200 or "event-stream" not in response.headers.get(
-                    "content-type", ""
-                ):
+                kind = response.headers.get("content-type", "")
+                if response.status_code != 200 or "json" in kind or "html" in kind:
                     raise _refusal(response, chunks)
-                source = EventSource(httpx.Response(200, headers=_EVENT_STREAM, content=chunks))
+                # Some servers leave out the blank line after their last event.
+                content = chain(chunks, [b"\n\n"])
+                source = EventSource(httpx.Response(200, headers=_EVENT_STREAM, content=content))
                 yield (event.data for event in source.iter_sse() if event.data)
                 # Reading to the end lets the connection serve the next request.
                 with suppress(Setback, *self._errors):
@@ -115,8 +116,12 @@ class AnthropicTransport(Transport):
             return self._client.post(self._path, cast_to=httpx2.Response, content=body, stream=True)
         except anthropic.APIStatusError as error:
             return error.response
-        except anthropic.APIConnectionError as error:
-            raise self._broken(error.__cause__ or error) from None
+
+    def _broken(self, error: BaseException) -> Setback:
+        import anthropic
+
+        wrapped = error.__cause__ if isinstance(error, anthropic.APIConnectionError) else None
+        return super()._broken(wrapped or error)
 
 
 def _client_options(base_url: httpx.URL) -> dict[str, Any]:
@@ -149,7 +154,10 @@ def _refusal(response: Any, chunks: Iterator[bytes]) -> Setback:
     if 300 <= status < 400:
         return Setback("rejected", f"HTTP {status}: a redirect, which is not followed. Check --base-url")
     if status >= 400:
-        return from_error(body, status, parse_retry_after(response.headers.get("retry-after")))
+        setback = from_error(body, status, parse_retry_after(response.headers.get("retry-after")))
+        if status in (404, 405):
+            setback.reason += f"; check the model's name, and that {response.url.path} is the right path"
+        return setback
     if isinstance(body, list) or (isinstance(body, dict) and body.get("error")):
         return from_error(body)
     return Unreachable(f"HTTP {status}, but not a stream of events: {text}")

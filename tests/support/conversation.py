@@ -50,7 +50,7 @@ class Conversation:
         self.model = connect(self.settings, base_url=base_url, seed=seed, on_retry=self.on_retry)
         self.messages = ()
         self._json_mode = json_mode
-        self._previous_input = None
+        self._handoff = self._previous_input = None
 
     def on_retry(self, reason, wait):
         self.retries.append((reason, wait))
@@ -59,6 +59,8 @@ class Conversation:
         self.model.close()
 
     def say(self, *parts, handoff=False):
+        if self._handoff:
+            parts, self._handoff = (self._handoff, *parts), None
         messages = (*self.messages, UserMessage(parts)) if parts else self.messages
         request = Request(
             system=SYSTEM,
@@ -75,12 +77,13 @@ class Conversation:
         self.messages, self._previous_input = messages, reply.usage and reply.usage.input
         return reply
 
-    def turn(self, screen=None):
-        return self.say("<notes></notes>", screenshot(len(self.messages) if screen is None else screen))
+    def turn(self, screen=None, notes=""):
+        texts = () if notes is None else (f"<notes>{notes}</notes>",)
+        return self.say(*texts, screenshot(len(self.messages) if screen is None else screen))
 
     def hand_off(self):
         reply = self.say("Write your handoff.", handoff=True)
-        self.messages, self._previous_input = (UserMessage((reply.text,)),), None
+        self.messages, self._handoff, self._previous_input = (), reply.text, None
         return reply
 
 
