@@ -38,6 +38,8 @@ static u16 dimmed(u16 colour, u8 light) {
 static void set_light(u8 light) {
     static u16 colours[REGION_COLOURS + SPRITE_COLOURS];
     const u16 *region = region_colours + lit_region * REGION_COLOURS;
+    /* A fade is cut short for a waiting press, or a long list of them would outlast its turn. */
+    if (input_waiting() && light != DARK && light != BRIGHT) return;
     for (u8 i = 0; i < REGION_COLOURS; i++) colours[i] = dimmed(region[i], light);
     for (u8 i = 0; i < SPRITE_COLOURS; i++) colours[REGION_COLOURS + i] = dimmed(clothes_colours[i], light);
     for (u8 frame = 0; frame < FADE_FRAMES; frame++) next_frame();

@@ -104,7 +104,7 @@ static const Errand *current_errand(void) {
 static void ring(u8 bell) {
     u8 bit = 1 << (bell - FIRST_BELL);
     if (progress.stage < MET_HERMIT) {
-        say(NONE, "Its rope is tied up. Only the hermit may free it.");
+        say(NONE, "The rope is tied. Only the hermit may free it.");
         return;
     }
     if (!(progress.bells & bit)) progress.stage++;
