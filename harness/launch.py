@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.analysis.referee.files import table_for, table_for_fork
 from harness.emulator.cores import Core, choose_core, find_core
 from harness.emulator.rom import Rom, default_rom, find_rom, load_rom, rom_from_bytes
 from harness.emulator.saves import load_save
@@ -43,6 +44,7 @@ def start(options: Options, player: Model | None = None, setup: Setup | None = N
         player_seed=options.seed or 0,
         save=digest(save) if save is not None else None,
         checkpoint_every=core.checkpoint_every,
+        milestones=table_for(options.milestones, rom),
         versions=versions(),
     )
     with Session(header, rom, core, save, options, player) as session:
@@ -90,6 +92,7 @@ def fork(
         created=round(time.time(), 3),
         setup=setup,
         player_seed=parent.header.player_seed if options.seed is None else options.seed,
+        milestones=table_for_fork(options.milestones, rom, parent.header, turn),
         lineage=(*parent.header.lineage[: state.forks], ancestor),
         versions=versions(),
     )

@@ -3,10 +3,11 @@
 import errno
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from harness import user_index
 from harness.agent import Agent, Stop
+from harness.analysis.referee.judge import Referee
 from harness.emulator.cores import Core
 from harness.emulator.rom import Rom
 from harness.errors import InputError
@@ -20,6 +21,9 @@ from harness.record.writer import Writer
 from harness.sculptor.policy import policy_of
 from harness.stage import Stage
 from harness.state import State, load
+
+if TYPE_CHECKING:
+    from harness.analysis.gate import Gate
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -46,7 +50,8 @@ class Session:
     ) -> None:
         self.header, self.core = header, core
         self._addresses: dict[str, str] = {}
-        self._gate = None
+        self._gate: Gate | None = None
+        self.referee = Referee.of(header)
         with ExitStack() as stack:
             self._stage = Stage(rom, core, save)
             stack.callback(self._stage.close)
@@ -72,8 +77,6 @@ class Session:
 
     def _connect(self, model: ModelSettings, base_url: str | None, option: str) -> Model:
         """An address comes from this user, now or earlier on this machine, and never from the run."""
-        if model.provider == "python":
-            raise InputError(f"{model.name} is a player written in Python, so continue the run from Python.")
         key = f"{option} {model.provider} {model.model}"
         if base_url is None and model.own_address:
             run_ids = [self.header.id, *(ancestor.id for ancestor in self.header.lineage[-1:])]
@@ -112,6 +115,7 @@ class Session:
             stage=self._stage,
             player=self._player,
             sculptor=self._sculptor,
+            referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
             should_stop=should_stop,
@@ -135,6 +139,10 @@ class Session:
         with suppress(OSError):  # A run without its last line resumes just the same.
             self._writer.append(ending)
         return ending
+
+    def _judge(self, turn: int, reached: set[str]) -> list[ev.Milestone]:
+        assert self.referee
+        return self.referee.judge(self.referee.look(self._stage.game), turn, reached)
 
     def _retrying(self, reason: str, wait: float) -> None:
         turn = self.state.turn + (self.state.due == "player")

@@ -9,7 +9,7 @@ from harness.cli.run_options import takes
 from harness.errors import InputError
 from harness.options import Options
 from harness.record.locate import find_run
-from harness.terminal import progress, say, show, show_json
+from harness.terminal import progress, say, show, show_columns, show_json
 
 if TYPE_CHECKING:
     from harness.replay import Mismatch, Replay
@@ -18,7 +18,7 @@ app = new_app()
 
 
 @app.command()
-@takes(("rom", "core"))
+@takes(("rom", "core", "milestones"))
 def replay(
     name: RunName,
     options: Options,
@@ -31,7 +31,13 @@ def replay(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Emulate a run again and rebuild its requests. It needs no key, and exits 1 if anything differs."""
+    """Emulate a run again and rebuild its requests. It needs no key, and exits 1 if anything differs.
+
+    With --milestones it also scores the run by that file. The run is not altered.
+    """
+    from harness.analysis.referee.files import choose_file
+    from harness.analysis.referee.judge import Referee
+    from harness.analysis.referee.rescore import Scorecard
     from harness.launch import game_of
     from harness.replay import Replay
 
@@ -44,13 +50,17 @@ def replay(
             f"The run was played on {recorded.name} {recorded.version}, and this core is another build: "
             f"{core.info.name} {core.info.version}. Pixels may differ, and stored checkpoints go unchecked."
         )
-    proof = Replay(run, rom, core, save)
-    mismatch = _check(proof, jobs)
+    file = choose_file(options.milestones, rom) if options.milestones else None
+    referee = Referee.of(run.header, file) if file or not options.milestones else None
+    card = Scorecard(referee) if referee else None
+    proof = Replay(run, rom, core, save, card.observe if card else None)
+    mismatch = _check(proof, jobs) or (card.mismatch(run) if card and not file else None)
+    score = {"milestones": card.score()} if card and file and not mismatch else {}
     evidence = _write_evidence(mismatch, out) if mismatch else None
     counts = {"turns": proof.turns, "requests": proof.requests, "checkpoints": proof.checkpoints}
     if as_json:
         found = {"turn": mismatch.turn, "what": mismatch.what, "evidence": evidence} if mismatch else None
-        show_json({"ok": not mismatch, **counts, "assisted": run.assisted, "mismatch": found})
+        show_json({"ok": not mismatch, **counts, "assisted": run.assisted, "mismatch": found, **score})
     elif mismatch:
         show(f"Mismatch at turn {mismatch.turn}: {mismatch.what}.")
         if evidence:
@@ -58,6 +68,9 @@ def replay(
     else:
         figures = ", ".join(f"{count:,} {what}" for what, count in counts.items())
         show(f"{run.name}{' (assisted)' if run.assisted else ''} replays exactly: {figures}.")
+        if score:
+            rows = [[each.name, each.describe()] for each in score["milestones"]]
+            show_columns(["milestone", "reached"], rows)
     if mismatch:
         raise typer.Exit(1)
 

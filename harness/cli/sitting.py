@@ -8,7 +8,10 @@ from contextlib import contextmanager
 import typer
 
 from harness.agent import Stop
+from harness.analysis.estimate import estimate
 from harness.cli.display import Display
+from harness.cli.estimate import describe
+from harness.options import is_paid
 from harness.record.events import FINISHED, Ended
 from harness.record.summary import summarise
 from harness.session import Session
@@ -61,10 +64,14 @@ def _introduce(session: Session) -> None:
     game = f"Courier (bundled, {header.rom.name})" if header.rom.bundled else header.rom.name
     say(f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}.")
     say(f"Rule {setup.rule_name} ({setup.fingerprint}), {turns}.")
+    if referee := session.referee:
+        say(f"The referee scores {len(referee.file.goals)} milestones of {referee.file.name}.")
     if setup.sculptor:
         say(f"Assisted by the sculptor {setup.sculptor.model.name}, policy {setup.sculptor.policy_name}.")
     if header.core and core != header.core:
         say(f"The run began on another core, {header.core.name} {header.core.version}. It may not replay.")
+    if is_paid(setup.model) or (setup.sculptor and is_paid(setup.sculptor.model)):
+        say(describe(estimate(setup, header.rom.console, session.limits.turns - session.state.turn)))
     say(f"Recording to {session.run.path}")
 
 
