@@ -28,7 +28,8 @@ def write_evidence(mismatch: Mismatch, folder: Path) -> Path:
     recorded, replayed = (text.splitlines() for text in texts.values())
     together = folder / "side-by-side.html"
     together.write_text(
-        difflib.HtmlDiff(wrapcolumn=80).make_file(recorded, replayed, *texts), encoding="utf-8"
+        difflib.HtmlDiff(wrapcolumn=80).make_file(recorded, replayed, "recorded", "replayed"),
+        encoding="utf-8",
     )
     return together
 

@@ -66,3 +66,10 @@ def show_data(text: str) -> None:
 
 def dollars(amount: float | None) -> str:
     return "unknown" if amount is None else f"${amount:,.2f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from harness.record import events as ev
 from harness.session import Session
-from harness.terminal import dollars, inert, one_line, progress
+from harness.terminal import dollars, duration, inert, one_line, progress
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -80,7 +79,7 @@ class Display:
             figures["cache"] = f"{own.usage.cache_read / own.usage.input:.0%}"
         if turn > self._first_turn:
             pace = (time.monotonic() - self._started) / (turn - self._first_turn)
-            figures["left"] = str(timedelta(seconds=round(left * pace)))
+            figures["left"] = duration(left * pace)
         return figures
 
     def _panel(self) -> "RenderableType":

@@ -1,0 +1,193 @@
+"""What a run will cost and how long it will take, from its setup and the habits of an earlier run."""
+
+import math
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.context import Context
+from harness.emulator.interface import Console
+from harness.errors import InputError
+from harness.models.hosts import BUILTIN
+from harness.models.interface import Prices, Usage
+from harness.models.prices import cost_of
+from harness.record.events import Call
+from harness.record.header import Setup
+from harness.record.run import Run
+from harness.rules import NEW, Rule
+from harness.sculptor.policy import policy_of
+
+
+class Habits(Struct, frozen=True, kw_only=True):
+    """Means for a turn or a handoff. `input_scale` corrects for another tokenizer or price of a picture."""
+
+    reply_tokens: float
+    handoff_tokens: float
+    notes_chars: float
+    seconds: float
+    input_scale: float = 1.0
+
+
+class Range(Struct, frozen=True):
+    low: float
+    likely: float
+    high: float
+
+
+class Estimate(Struct, frozen=True, kw_only=True):
+    """Costs are None without a price. `cost_usd` includes `sculptor_usd`, and `usage` is the player's."""
+
+    turns: int
+    basis: str
+    cost_usd: Range | None
+    sculptor_usd: Range | None
+    seconds: Range
+    usage: Usage
+
+
+# Claude Fable 5 on FireRed, from the log at github.com/QingzeHu/pokemon-vision-agent.
+PUBLISHED = Habits(reply_tokens=227, handoff_tokens=598, notes_chars=884, seconds=9.9)
+_BUILTIN_SECONDS = 0.02
+_TOKENS_PER_NOTES_CHAR = 0.491
+_TOKENS_PER_PROMPT_CHAR = 0.3
+_TOOL_USE_TOKENS = 300
+_TURN_FRAMING_TOKENS = 10
+_PIXELS_PER_TOKEN_SIDE = 28
+_SCULPTOR_PROMPT_TOKENS = 1000
+_SCULPTOR_QUESTION_TOKENS = 60
+
+# How much less and more than its basis a model may write. A Kimi K3 run kept 2.4 times the published notes.
+_SPREAD_OF_ANOTHER_MODEL = (0.5, 2.5)
+_SPREAD_OF_THE_SAME_MODEL = (0.8, 1.25)
+
+
+def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None) -> Estimate:
+    rule = setup.rule or NEW
+    habits = habits_of(like) if like else PUBLISHED
+    if setup.model.provider == BUILTIN and not like:
+        habits = replace(habits, seconds=_BUILTIN_SECONDS)
+    same_model = like is not None and like.header.setup.model.model == setup.model.model
+    low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
+    cases = [_scaled(habits, factor) for factor in (low, 1, high)]
+    player = [_cost(_calls(rule, console, case), rule, turns, setup.model.prices) for case in cases]
+    sculptor, slowdown = _sculptor_costs(setup, rule, console, cases, turns, player)
+    totals = [
+        None if own is None or outer is None else own + outer
+        for own, outer in zip(player, sculptor, strict=True)
+    ]
+    return Estimate(
+        turns=turns,
+        basis=like.name if like else "the published FireRed run",
+        cost_usd=_range(totals),
+        sculptor_usd=_range(sculptor) if setup.sculptor else None,
+        seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
+        usage=_usage(rule, console, habits, turns),
+    )
+
+
+def habits_of(run: Run) -> Habits:
+    calls = [event for event in run.events if isinstance(event, Call)]
+    counted = [
+        (call.role, call.reply.usage) for call in calls if call.reply.usage and call.role != "sculptor"
+    ]
+    turns = len(run.turns)
+    if not turns or not counted:
+        raise InputError(f"{run.name} has no token counts to estimate from.")
+    handoffs = [usage.output for role, usage in counted if role == "handoff"]
+    # Calls without counts are taken to be like the others.
+    coverage = len(counted) / sum(call.role != "sculptor" for call in calls)
+    habits = Habits(
+        reply_tokens=sum(usage.output for role, usage in counted if role == "player") / coverage / turns,
+        handoff_tokens=sum(handoffs) / len(handoffs) if handoffs else PUBLISHED.handoff_tokens,
+        notes_chars=sum(len(turn.notes) for turn in run.turns) / turns,
+        seconds=sum(call.seconds for call in calls if call.role != "sculptor") / turns,
+    )
+    if run.header.setup.rule is None:
+        return habits
+    modelled = _usage(run.header.setup.rule, run.header.rom.console, habits, turns).input
+    return replace(habits, input_scale=sum(usage.input for _, usage in counted) / coverage / modelled)
+
+
+def _scaled(habits: Habits, factor: float) -> Habits:
+    names = ("reply_tokens", "handoff_tokens", "notes_chars", "seconds")
+    return replace(habits, **{name: getattr(habits, name) * factor for name in names})
+
+
+def _calls(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
+    """The calls of one window, its handoff last. Each reads what the one before it wrote to the cache."""
+    request = Context(rule, console, bytes.fromhex).request("handoff", "")
+    prompts = request.system + msgspec.json.encode(request.tools).decode()
+    known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(request.tools)
+    sides = (240, 160) if console == "gba" else (160, 144)
+    picture = math.prod(math.ceil(side * rule.controls.scale / _PIXELS_PER_TOKEN_SIDE) for side in sides)
+    notes = (
+        habits.notes_chars * _TOKENS_PER_NOTES_CHAR + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
+    )
+    first = habits.handoff_tokens + notes + picture
+    later = habits.reply_tokens + _TURN_FRAMING_TOKENS + picture + notes * (rule.notes_shown == "every_turn")
+    last = habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR
+    calls = []
+    for index, new in enumerate([first, *[later] * (rule.handoff_every - 1), last]):
+        output = habits.handoff_tokens if index == rule.handoff_every else habits.reply_tokens
+        calls.append(
+            Usage(0, round(new * habits.input_scale), round(known * habits.input_scale), round(output))
+        )
+        known += new
+    return calls
+
+
+def _times_made(calls: list[Usage], rule: Rule, turns: int) -> list[tuple[Usage, int]]:
+    windows, rest = divmod(turns, rule.handoff_every)
+    return [(call, windows + (index < rest)) for index, call in enumerate(calls)]
+
+
+def _usage(rule: Rule, console: Console, habits: Habits, turns: int) -> Usage:
+    made = _times_made(_calls(rule, console, habits), rule, turns)
+    return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in made), Usage())
+
+
+def _cost(calls: list[Usage], rule: Rule, turns: int, prices: Prices | None) -> float | None:
+    if prices is None:
+        return None
+    return sum(cost_of(call, prices) * times for call, times in _times_made(calls, rule, turns))
+
+
+def _sculptor_costs(
+    setup: Setup, rule: Rule, console: Console, cases: list[Habits], turns: int, player: list[float | None]
+) -> tuple[list[float | None], float]:
+    """The sculptor's cost in each case, and the factor by which it lengthens the run."""
+    if setup.sculptor is None:
+        return [0.0] * len(cases), 1.0
+    policy, prices = policy_of(setup.sculptor), setup.sculptor.model.prices
+    always = [_cost(_consultations(rule, console, case), rule, turns, prices) for case in cases]
+    if policy.consult == "every_turn":
+        return always, 2.0
+    # From a gate that never fires to one that spends its whole budget.
+    used = [0.0, policy.budget_share / 2, policy.budget_share]
+    costs = [
+        None if cost is None else share * (own or cost)
+        for share, own, cost in zip(used, player, always, strict=True)
+    ]
+    return [0.0 if cost == 0 else gated for cost, gated in zip(always, costs, strict=True)], 1.0
+
+
+def _consultations(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
+    """A sculptor that always passes reads each turn once, with a question and its own last answer."""
+    extra = round(
+        _SCULPTOR_QUESTION_TOKENS + habits.notes_chars * _TOKENS_PER_NOTES_CHAR + habits.reply_tokens
+    )
+    return [
+        Usage(
+            0,
+            call.cache_write + extra,
+            call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index,
+            call.output,
+        )
+        for index, call in enumerate(_calls(rule, console, habits)[:-1])
+    ]
+
+
+def _range(costs: list[float | None]) -> Range | None:
+    known = [cost for cost in costs if cost is not None]
+    return Range(*known) if len(known) == len(costs) else None
