@@ -24,6 +24,7 @@ _TABLE_BITS = 19
 _CELL = 8
 _CHANGED_SAMPLES = 5
 _RECENT_SCREENS = 48
+_LATEST_SCREENS = 8
 _NEW_PLACE_SHARE = 0.5
 _RETRODDEN_SHARE = 0.8
 _RETRODDEN_AFTER_TURNS = 10
@@ -36,19 +37,23 @@ class View(Struct, frozen=True):
 
 
 class Sighting(Struct, frozen=True):
-    """`fresh_cells` look like no recent screen. `retrodden` ground was crossed since the last new place."""
+    """`fresh_cells` look like no recent screen, and a screen `just_seen` is like the last few.
+
+    `retrodden` ground has been crossed before since the last new place.
+    """
 
     fresh_cells: int
+    just_seen: bool
     new_place: bool
     retrodden: bool
 
 
-def view_of(png: bytes) -> View:
-    pixels = _native_pixels(png)
+def view_of(frame: str, png: bytes) -> View:
+    pixels = _native_pixels(frame, png)
     return View(_landmarks(pixels), _cells(pixels))
 
 
-def _native_pixels(png: bytes) -> NDArray[np.uint8]:
+def _native_pixels(frame: str, png: bytes) -> NDArray[np.uint8]:
     """Grey pixels at the console's own size, whatever the rule's scale."""
     try:
         with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
@@ -58,7 +63,7 @@ def _native_pixels(png: bytes) -> NDArray[np.uint8]:
             size = SCREEN_SIZES["gba" if width * 2 == height * 3 else "gb"]
             return np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("L"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"A screenshot cannot be read: {error}.") from error
+        raise InputError(f"The screenshot {frame} is damaged: {error}.") from error
 
 
 def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
@@ -108,12 +113,14 @@ class ScreenMemory:
         self._crossed_at[slots[unknown | (self._crossed_at[slots] < self._last_new_place)]] = now
         crossed_before = self._crossed_at[slots] < max(0, now - _RETRODDEN_AFTER_TURNS)
         retrodden = np.mean(crossed_before) >= _RETRODDEN_SHARE
-        return Sighting(self._fresh_cells(view.cells), bool(new_place), bool(retrodden))
+        return Sighting(*self._compare(view.cells), bool(new_place), bool(retrodden))
 
-    def _fresh_cells(self, cells: NDArray[np.uint8]) -> int:
+    def _compare(self, cells: NDArray[np.uint8]) -> tuple[int, bool]:
         if self._recent.shape[1:] != cells.shape:
             self._recent = np.repeat(cells[np.newaxis], _RECENT_SCREENS, axis=0)
-            return int(cells.shape[1])
+            return int(cells.shape[1]), False
         changed = np.bitwise_count((self._recent != cells).view(np.uint64)).sum(axis=1, dtype=np.uint8)
         self._recent[self._screens % _RECENT_SCREENS] = cells
-        return int(np.count_nonzero(changed.min(axis=0) >= _CHANGED_SAMPLES))
+        latest = changed.take(range(self._screens - _LATEST_SCREENS, self._screens), axis=0, mode="wrap")
+        fresh = np.count_nonzero(changed.min(axis=0) >= _CHANGED_SAMPLES)
+        return int(fresh), bool(latest.min(axis=0).max() < _CHANGED_SAMPLES)

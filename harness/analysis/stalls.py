@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.analysis.notes.cues import STUCK
-from harness.analysis.notes.words import fold, words_of
+from harness.analysis.notes.cues import says_stuck
+from harness.analysis.notes.statements import read_page
 from harness.record.events import Notes, Played
 from harness.record.run import Run
 
@@ -65,7 +65,7 @@ class StallDetector:
         self._since_new_place = self._retreads = self._stale = self._stale_streak = 0
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
-        self._notes, self._notes_words = "", frozenset[str]()
+        self._notes, self._statements = "", set[str]()
         self._notes_grew = 0
         self._says_stuck_since: int | None = None
 
@@ -89,7 +89,7 @@ class StallDetector:
     def _view(self, frame: str) -> "View":
         from harness.analysis.screens import view_of
 
-        return view_of(self._read_png(frame))
+        return view_of(frame, self._read_png(frame))
 
     def _see(self, frame: str) -> "Sighting":
         if self._memory is None:
@@ -98,7 +98,7 @@ class StallDetector:
             self._memory = ScreenMemory()
         sighting = self._memory.see(self._look(frame))
         self.places += sighting.new_place
-        self._stale_streak = 0 if sighting.fresh_cells else self._stale_streak + 1
+        self._stale_streak = self._stale_streak + 1 if sighting.just_seen else 0
         return sighting
 
     def _trapped(self, turn: int, sighting: "Sighting") -> Stall | None:
@@ -136,11 +136,11 @@ class StallDetector:
 
     def _without_screenshot(self, turn: int, notes: str) -> Stall | None:
         if notes != self._notes:
-            words = words_of(notes)
-            if words - self._notes_words:
+            texts = {statement.text for statement in read_page(notes).statements}
+            if not texts <= self._statements:
                 self._notes_grew = turn
-            self._notes, self._notes_words = notes, words
-            self._says_stuck_since = (self._says_stuck_since or turn) if STUCK.search(fold(notes)) else None
+            self._notes, self._statements = notes, texts
+            self._says_stuck_since = (self._says_stuck_since or turn) if any(map(says_stuck, texts)) else None
         if self._says_stuck_since and turn - self._says_stuck_since >= _SAYS_STUCK_TURNS:
             return Stall(self._says_stuck_since, turn, "says_stuck")
         repeats = min(max(self._cycle_streaks), turn - self._notes_grew)

@@ -7,6 +7,7 @@ ends where an entry could not belong to the same reply.
 import json
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from msgspec import Struct, field
 
@@ -82,8 +83,7 @@ class Translation:
         elif tag == "api" and (retry := _RETRY.fullmatch(text)):
             if not self._reasking:
                 self._finish_turn()
-            turn = self.turn if self._reasking or self._compacting else self.turn + 1
-            self.events.append(Retry(turn=turn, at=entry.at, reason=retry[1], wait=float(retry[2])))
+            self.events.append(Retry(turn=self.turn, at=entry.at, reason=retry[1], wait=float(retry[2])))
         elif tag == "state":
             self._restart(entry)
         elif tag in _HARNESS_TAGS:
@@ -180,6 +180,8 @@ class Translation:
                 self.turn += 1
                 self._counter += 1
                 self.screenshots[self._counter] = self.turn
+                for retry in takewhile(lambda event: isinstance(event, Retry), reversed(self.events)):
+                    retry.turn = self.turn
         self._reasking, self._compacting = False, role == "handoff"
         self._draft = _Draft(role, entry.at, self._waited(entry))
         return self._draft

@@ -119,7 +119,7 @@ def prose(rng, words):
 
 
 def long_run(path, turns, versions, *, screenshots=False):
-    """A run with thoughts, handoffs and about 2,000 characters of notes, of which a tenth changes each time."""
+    """Thoughts, handoffs and about 2,000 characters of notes, of which four sentences change each time."""
     rng = random.Random(turns)
     lessons = [prose(rng, 8) for _ in range(30)]
     notes = {}

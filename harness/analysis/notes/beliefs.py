@@ -1,6 +1,7 @@
 """Following each statement from one version of the notes to the next, in bounded memory."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -68,11 +69,23 @@ class Graveyard:
 
     def sharing(self, words: frozenset[str]) -> list[Lost]:
         """The latest loss of each belief that has any of `words`, latest first."""
-        graves = {
-            (lost.version, lost.belief.id): lost for word in words for lost in self._by_word.get(word, ())
-        }
-        latest = {key[1]: graves[key] for key in sorted(graves)}
-        return sorted(latest.values(), key=lambda lost: -lost.version)
+        return _latest_first(lost for word in words for lost in self._by_word.get(word, ()))
+
+    def nested_with(self, words: frozenset[str]) -> list[Lost]:
+        """Those that only add to `words`, or only omit some. A word swapped for another makes a new claim."""
+        return _latest_first(
+            lost
+            for word in words
+            for lost in self._by_word.get(word, ())
+            if (old := lost.belief.statement.words) <= words or old >= words
+        )
+
+
+def _latest_first(graves: Iterable[Lost]) -> list[Lost]:
+    latest: dict[int, Lost] = {}
+    for lost in sorted(graves, key=lambda lost: (-lost.version, lost.belief.id)):
+        latest.setdefault(lost.belief.id, lost)
+    return list(latest.values())
 
 
 class BeliefTracker:
@@ -87,8 +100,9 @@ class BeliefTracker:
         self._version += 1
         page = read_page(text)
         sources = pair(self._statements, page.statements)
-        held = {self.beliefs[source].id for source in sources if source is not None}
-        removed = [Lost(belief, turn, self._version) for belief in self.beliefs if belief.id not in held]
+        gone = sorted(set(range(len(self.beliefs))).difference(sources))
+        removed = [Lost(self.beliefs[index], turn, self._version) for index in gone]
+        held = {belief.id for belief in self.beliefs}
         beliefs, added, returned = [], [], []
         for statement, source in zip(page.statements, sources, strict=True):
             if source is not None:
@@ -124,12 +138,8 @@ class BeliefTracker:
 
     def _earlier_life(self, statement: Statement, held: set[int]) -> Lost | None:
         graveyard = self.graveyards.get(statement.role)
-        for lost in graveyard.sharing(statement.words) if graveyard else ():
-            old = lost.belief.statement
-            if lost.belief.id in held or likeness(old, statement) < _RETURNED:
-                continue
-            # "Route 1" is not "Route 2", and a word swapped for another makes a new claim.
-            if old.words <= statement.words or statement.words <= old.words:
+        for lost in graveyard.nested_with(statement.words) if graveyard else ():
+            if lost.belief.id not in held and likeness(lost.belief.statement, statement) >= _RETURNED:
                 return lost
         return None
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from harness.analysis.notes.words import fold
+
 # `done` is an achievement, `state` is true only for now, and `fact` is anything else that is held to be so.
 Role = Literal["done", "goal", "state", "fact", "heading"]
 
@@ -30,11 +32,12 @@ OBSTACLE = _cue(
     "(?:doesn't|don't|does_not|do_not)_work no_\\w+_works?",
     "无法 不能 无效 死路 卡住 卡死 挡住 불가능 막혀 막힘 막다른 갇혔",
 )
-STUCK = _cue(
-    "(?<!not_)(?<!if_)(?<!when_)(?<!longer_)(?:stuck|trapped) no_progress zero_progress in_circles hard.lock "
+_STUCK = _cue(
+    "stuck trapped no_progress zero_progress in_circles hard.lock "
     "soft.?lock frozen all_movement[\\w_]*_(?:fails?|blocked)",
     "卡住 卡死 困住 绕圈 没有进展 갇혔 갇힘 제자리",
 )
+_ADVICE = _cue("not_stuck longer if when whenever avoid was were got get getting", "如果 避免 不再")
 SWEEPING = _cue("all any every no nothing never", "所有 任何 全部 모든")
 RULE = _cue(
     "must only always never requires? needs? have_to has_to unless", "必须 只有 只能 才能 반드시 해야"
@@ -84,6 +87,12 @@ _INTENT = re.compile(
     r"|\W*(?:i |still )*needs? to\b|\W*\[ \]"
     r"|\W*(?:先|再|然后|还|我)*(?:去|前往|需要|要|回)|.*(?:해야|하기|받기|가기)"
 )
+
+
+@lru_cache(maxsize=1024)
+def says_stuck(text: str) -> bool:
+    folded = fold(text)
+    return bool(_STUCK.search(folded)) and not _ADVICE.search(folded)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from harness.analysis.notes.cues import NEGATIVE, Role, label_role, role_of
-from harness.analysis.notes.words import fold, words_of
+from harness.analysis.notes.words import DEEDS, ROUTINE, fold, words_of
 
 _BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)?")
 _HEADING = re.compile(
@@ -16,7 +16,11 @@ _HEADING = re.compile(
 _LABEL = re.compile(
     r"[#*\s]*([^\W\d][^:：,，.。;()（）]{0,30}(?:\([^()]{0,60}\))?)\**(?::\**\s+|：\s*)|【(.{1,20}?)】\s*"
 )
-_BREAK = re.compile(r"[(（\[]|[)）\]]|[.!?;]+[*\"”']*(?=\s|$)|[。！？；]+|\s\|\s")
+_BREAK = re.compile(
+    # It starts with one class of characters, which lets the engine skip quickly to them.
+    r"[(（\[)）\].!?;。！？；|]"
+    r"(?:(?<=[(（\[)）\]])|(?<=[.!?;])[.!?;]{0,8}[*\"”']{0,4}(?=\s|$)|(?<=[。！？；])[。！？；]*|(?<=\s\|)(?=\s))"
+)
 _COMMA = re.compile(r"[(（\[]|[)）\]]|,(?=\s)|[，、]")
 _ABBREVIATION = re.compile(r"\b(?:mt|mr|mrs|ms|dr|prof|st|vs|lv|e\.g|i\.e|approx)\.$", re.IGNORECASE)
 _CONDITION = re.compile(r"\W*(?:(?:if|when|once|after|before|to|unless)\b|如果|若|当)", re.IGNORECASE)
@@ -46,6 +50,19 @@ class Statement(Struct, frozen=True, gc=False):
     def section(self) -> str:
         return _REMARK.sub("", self.label).strip()
 
+    @property
+    def deeds(self) -> frozenset[str]:
+        return self.words & DEEDS
+
+    @property
+    def subject(self) -> frozenset[str]:
+        """The words that say what it is about."""
+        return self.words - DEEDS - ROUTINE
+
+    def share_in(self, words: frozenset[str]) -> float:
+        own = self.subject or self.words
+        return len(own & words) / max(1, len(own))
+
 
 class Page(Struct, frozen=True, gc=False):
     """Everything on a page but white space is in a statement. Each is written from its place in `starts`."""
@@ -72,7 +89,7 @@ def _read_line(line: str, heading: str) -> tuple[list[Statement], list[int], str
     if not written:
         return [], [], heading
     indent = len(line) - len(line.lstrip())
-    if title := _HEADING.fullmatch(written):
+    if (written[0] in "#*=[【" or written[-1] in ":：") and (title := _HEADING.fullmatch(written)):
         name = title[title.lastindex or 0].strip("*# ")
         return [Statement(written, 0, written, name, "heading", words_of(name), False)], [indent], name
     if not _BULLET.match(line)[0] and _label_of(line):  # type: ignore[index]
@@ -89,7 +106,7 @@ def _read_line(line: str, heading: str) -> tuple[list[Statement], list[int], str
 
 
 def _label_of(sentence: str, start: int = 0) -> re.Match[str] | None:
-    label = _LABEL.match(sentence, start)
+    label = _LABEL.match(sentence, start) if ":" in sentence or not sentence.isascii() else None
     short = label and len(_REMARK.sub("", label[1] or label[2]).split()) <= _MAX_LABEL_WORDS
     return label if label and short and sentence[label.end() :].strip(_TRIM) else None
 
@@ -121,7 +138,7 @@ def _read_sentence(sentence: str, label: str) -> tuple[list[Statement], list[int
 
 def _clauses(sentence: str, lead: int) -> list[tuple[int, int]]:
     """A comma parts two statements only if each can stand alone, and they are not steps of one procedure."""
-    if _STEPS.search(sentence):
+    if not ("," in sentence or "，" in sentence or "、" in sentence) or _STEPS.search(sentence):
         return [(lead, len(sentence))]
     spans: list[tuple[int, int]] = []
     open_ended = False

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"
 HANGUL = "\uac00-\ud7a3"
@@ -78,7 +79,7 @@ def fold(text: str) -> str:
 
 
 def words_of(text: str) -> frozenset[str]:
-    return frozenset(word for token in _TOKEN.findall(fold(text)) for word in _meanings(token))
+    return frozenset(chain.from_iterable(map(_meanings, _TOKEN.findall(fold(text)))))
 
 
 def spellings(word: str) -> list[str]:

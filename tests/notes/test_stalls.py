@@ -1,0 +1,151 @@
+import random
+import tracemalloc
+
+import pytest
+
+from harness.analysis.signals import Signals
+from harness.analysis.stalls import explore
+from harness.errors import InputError
+from tests.notes.test_audit import ENGLISH, story
+from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
+
+
+def signals_of(run):
+    signals = Signals(run.png)
+    return [
+        each
+        for turn in run.turns
+        for each in signals.observe(turn.turn, turn.frame, turn.buttons, turn.notes)
+    ]
+
+
+def after_a_walk(then):
+    """Fifty turns along the road, and `then(turn)` from where they end."""
+    return lambda turn: (landscape(48 * turn, turn), ["right"] * 3) if turn <= 50 else then(turn)
+
+
+def wall(turn):
+    return landscape(2400, turn), ["up"]
+
+
+def pacing(turn):
+    return landscape(2400 + 80 * abs(turn % 6 - 3), turn), ["left" if turn % 6 < 3 else "right"] * 5
+
+
+def flailing(turn):
+    return landscape(2400, turn), random.Random(turn).choices(["a", "b", "up", "left"], k=2)
+
+
+def dialogue(turn):
+    return with_text(landscape(2400, turn), turn), ["a"]
+
+
+def looping_dialogue(turn):
+    return with_text(landscape(2400, turn), turn % 5), ["a"]
+
+
+def battle(turn):
+    """Stock phrases, with a new one now and then and a health bar that shrinks."""
+    pixels = with_text(landscape(9000, 0), turn if turn % 4 == 0 else turn % 4)
+    pixels[30:34, 20 : 220 - turn] = 0xFF0000FF
+    return pixels, ["a"] if turn % 4 else ["down", "right", "a"]
+
+
+@pytest.mark.parametrize("trap", [wall, pacing, flailing, looping_dialogue])
+def test_a_trap_is_noticed_within_forty_turns_and_keeps_firing(tmp_path, trap):
+    run = write_run(tmp_path / "run", 130, play=after_a_walk(trap))
+    stalls = [signal for signal in signals_of(run) if signal.kind == "stall"]
+    assert 50 < stalls[0].since < stalls[0].turn <= 90
+    assert [signal.turn for signal in stalls] == list(range(stalls[0].turn, 131))
+    [span] = explore(run).stalls
+    assert (span.start, span.end) == (stalls[0].since, 130)
+
+
+@pytest.mark.parametrize("healthy", [dialogue, battle])
+def test_long_dialogues_and_battles_are_quiet(tmp_path, healthy):
+    assert signals_of(write_run(tmp_path / "run", 190, play=after_a_walk(healthy))) == []
+
+
+def test_walking_all_the_way_back_is_quiet(tmp_path):
+    run = write_run(tmp_path / "run", 280, play=walking(lambda turn: 37 * (140 - abs(turn - 140))))
+    assert signals_of(run) == []
+
+
+def test_a_wide_circle_is_a_stall_although_no_two_screenshots_are_equal(tmp_path):
+    def position(turn):
+        return (
+            37 * turn
+            if turn < 70
+            else 37 * abs((turn - 70) % 120 - 60) + turn % 7
+            if turn < 280
+            else 48 * turn
+        )
+
+    run = write_run(tmp_path / "run", 300, play=walking(position))
+    assert len({turn.frame for turn in run.turns}) == 300
+    [span] = explore(run).stalls
+    assert (span.start, span.end, span.cause) == (pytest.approx(70, abs=8), 279, "circling")
+
+
+@pytest.mark.parametrize("scale", [1, 3])
+def test_places_are_counted_by_ground_covered_at_any_scale(tmp_path, scale):
+    def places(name, position):
+        return explore(write_run(tmp_path / name, 40, play=walking(position), scale=scale)).places
+
+    assert places("still", lambda turn: 0) == 1
+    assert places("far", lambda turn: 300 * turn) == 40
+    assert 4 <= places("near", lambda turn: 21 * turn) <= 9
+
+
+def test_the_same_press_on_a_still_screen_is_repetition_before_it_is_a_stall(tmp_path):
+    first = signals_of(write_run(tmp_path / "run", 75, play=after_a_walk(wall)))[0]
+    assert (first.kind, first.since, first.turn) == (
+        "repetition",
+        pytest.approx(51, abs=2),
+        pytest.approx(63, abs=2),
+    )
+
+
+def test_without_screenshots_buttons_and_notes_show_a_stall(tmp_path):
+    pressing = write_run(
+        tmp_path / "buttons", 100, play=lambda turn: (None, ["left" if turn % 2 else "right"])
+    )
+    assert [(span.end, span.cause) for span in explore(pressing).stalls] == [(100, "same_buttons")]
+    notes = {5: "If stuck, press B.", 50: "I am completely stuck.", 120: "Free again."}
+    saying = explore(write_run(tmp_path / "notes", 200, notes))
+    assert [(span.start, span.end) for span in saying.stalls] == [(50, 119)]
+    assert (saying.places, saying.stalled_turns) == (None, 70)
+
+
+def test_lapses_of_the_notes_are_signalled_once(tmp_path):
+    notes = story(ENGLISH, "fetch the parcel") | {230: prose(random.Random(1), 60), 240: "Go on."}
+    found = signals_of(write_run(tmp_path / "run", 240, notes))
+    assert [(signal.kind, signal.turn) for signal in found] == [("resurrected", 160), ("collapse", 240)]
+
+
+def test_a_rollback_is_not_signalled():
+    notes, signals = story(ENGLISH), Signals(bytes)
+    assert not any(signals.observe(turn, None, [str(turn)], notes[turn]) for turn in range(20, 141, 20))
+    signals.overwritten(140, notes[40], "rollback")
+    assert signals.observe(141, None, ["a"], notes[40]) == []
+
+
+def test_memory_does_not_grow_with_the_run(tmp_path):
+    run = long_run(tmp_path / "run", 1, 1, screenshots=True)
+    signals, rng, sizes = Signals(lambda frame: run.png(run.turns[0].frame)), random.Random(0), []
+    signals.observe(0, "warm", [], "")
+    tracemalloc.start()
+    for turn in range(1, 6001):
+        word = "".join(rng.choices("bcdfghklmnpr", k=6))
+        signals.observe(turn, None if turn % 50 else str(turn), ["a"], f"The {word} guards the {word[::-1]}.")
+        if turn % 1000 == 0:
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert sizes[-1] < 1.1 * sizes[-2]
+
+
+def test_a_damaged_screenshot_is_named(tmp_path):
+    run = write_run(tmp_path / "run", 3, play=wall)
+    run.stored_path("frames", run.turns[1].frame).write_bytes(b"not a picture")
+    with pytest.raises(InputError, match=run.turns[1].frame):
+        explore(run)
