@@ -1,10 +1,16 @@
 """The referee over a replay: scoring a run by another file, and checking the scores that it holds."""
 
+from pathlib import Path
+
+from harness.analysis.referee.files import choose_file
 from harness.analysis.referee.judge import Reading, Referee, Scored
 from harness.emulator.game import Game
+from harness.errors import HarnessError
+from harness.launch import game_of
+from harness.options import Options
 from harness.record.events import Milestone
 from harness.record.run import Run
-from harness.replay import Mismatch
+from harness.replay import Mismatch, Replay
 from harness.trail import Move
 
 
@@ -49,3 +55,15 @@ class Scorecard:
         turn, name, _ = first = min(wrong)
         where = "the game and not in the log" if first in missing else "the log and not in the game"
         return Mismatch(turn, f"the milestone {name!r} is in {where}")
+
+
+def rescore(run: Run, path: Path, rom_name: str | None = None) -> tuple[Referee | None, list[Milestone]]:
+    """The referee for `--milestones`, and the events that it would have recorded."""
+    rom, core, save = game_of(run, Options(rom=rom_name))
+    file = choose_file(path, rom)
+    if file is None:
+        return None, []
+    card = Scorecard(Referee(file, rom.info.console, save is not None))
+    if mismatch := Replay(run, rom, core, save, card.observe).check():
+        raise HarnessError(f"{run.name} cannot be scored: at turn {mismatch.turn}, {mismatch.what}.")
+    return card.referee, card.milestones()

@@ -1,0 +1,1 @@
+"""Comparing runs. `comparison.compare` gives the result, and `plots.draw` its pictures."""

@@ -1,0 +1,120 @@
+"""What else could explain a difference, and what is less evidence than it looks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+
+from msgspec import Struct
+
+from harness.analysis.compare.figures import GAVE_UP, RunFigures
+from harness.analysis.compare.statistics import Contrast
+
+_MOST_NAMED = 4
+
+
+class Difference(Struct, frozen=True):
+    """Something that is not the same in all arms, with its value in each."""
+
+    what: str
+    values: dict[str, str]
+
+
+def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
+    described = {
+        name: {
+            **runs[0].conditions,
+            "start": _listed(run.start.label for run in runs),
+            "turn limit": _listed(str(run.turn_limit or "unknown") for run in runs),
+            "early ends": _listed(run.status for run in runs if _ended_early(run)) or "none",
+        }
+        for name, runs in arms.items()
+    }
+    found = []
+    for what in next(iter(described.values())):
+        values = {name: arm[what] for name, arm in described.items()}
+        distinct = len(set(values.values()))
+        if what == "start":
+            distinct = len({frozenset(run.start.key for run in runs) for runs in arms.values()})
+        # A model's id is worth a line only where its name does not tell it.
+        if what == "model id" and distinct == len({(arm["model"]) for arm in described.values()}):
+            continue
+        if distinct > 1:
+            found.append(Difference(what, values))
+    return found
+
+
+def caveats(runs: list[RunFigures], courses: Mapping[str, list[int]], contrasts: list[Contrast]) -> list[str]:
+    """`courses` are by the runs' paths."""
+    counted = [run for run in runs if not run.copy_of]
+    return [
+        *_on_copies(runs, courses),
+        *_on_kinship(counted),
+        *_on_endings(counted),
+        *_on_pairing(counted, contrasts),
+    ]
+
+
+def _on_copies(runs: list[RunFigures], courses: Mapping[str, list[int]]) -> Iterator[str]:
+    if copies := [f"{run.name} (of {run.copy_of})" for run in runs if run.copy_of]:
+        yield f"A run that repeats another turn for turn is no new evidence. Not counted: {_listed(copies)}."
+    played: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
+    for run in runs:
+        if not run.copy_of and run.turns:
+            played[run.arm][tuple(courses[run.path])] += 1
+    twins = [f"{one} and {other}" for one, other in combinations(played, 2) if played[one] == played[other]]
+    if twins:
+        yield f"These arms played exactly alike, so what sets them apart had no effect: {_listed(twins)}."
+
+
+def _on_kinship(runs: list[RunFigures]) -> Iterator[str]:
+    families: defaultdict[str, list[RunFigures]] = defaultdict(list)
+    for run in runs:
+        families[run.start.root].append(run)
+    related = [family for family in families.values() if len(family) > 1]
+    if any(run.start.parent for run in runs):
+        yield "A fork is measured from its fork on. What it inherited counts for nothing, its cost included."
+    if related:
+        parents = _listed(run.start.parent for family in related for run in family if run.start.parent)
+        yield (
+            f"{sum(map(len, related))} runs share their past with another ({parents}). They are not "
+            "independent playthroughs: what they show holds for those moments, not for the whole game."
+        )
+    elif len(runs) > 2 and len({run.start.key for run in runs}) == 1:
+        yield f"All runs have one start ({runs[0].start.label}), and what they show holds for that start."
+
+
+def _on_endings(runs: list[RunFigures]) -> Iterator[str]:
+    early = [run for run in runs if _ended_early(run)]
+    if cut := [f"{run.name} ({run.status})" for run in early if run.status not in GAVE_UP]:
+        yield f"Stopped before the turn limit, and censored there: {_listed(cut)}."
+    if gave_up := [f"{run.name} ({run.status})" for run in early if run.status in GAVE_UP]:
+        yield f"Gave up, and taken to gain nothing more up to the turn limit: {_listed(gave_up)}."
+    if len({run.observed for run in runs if not run.won}) > 1:
+        yield (
+            "The runs differ in length, so their totals are not comparable. The test and the medians allow "
+            "for that."
+        )
+    if held := sum(any(each.held_at_start for each in run.milestones or ()) for run in runs):
+        yield f"{held} of the runs held milestones at the start, which are not counted as reached."
+
+
+def _on_pairing(runs: list[RunFigures], contrasts: Sequence[Contrast]) -> Iterator[str]:
+    if any("imported" in run.labels for run in runs):
+        yield "Imported runs were played by another harness from an unknown start, and are never tested."
+    sizes = Counter(run.arm for run in runs if "imported" not in run.labels)
+    if contrasts and any(
+        each.runs != (sizes[each.first], sizes[each.second])
+        for each in contrasts
+        if sizes[each.first] and sizes[each.second]
+    ):
+        yield "The test leaves out runs that have no counterpart from the same start, or that barely played."
+
+
+def _ended_early(run: RunFigures) -> bool:
+    return run.status not in ("turn_limit", "won", "imported")
+
+
+def _listed(items: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = f"; and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
+    return "; ".join(distinct[:_MOST_NAMED]) + more

@@ -1,0 +1,154 @@
+"""One run in figures. A fork is measured by its own turns alone."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.analysis.compare.conditions import Start, conditions_of, start_of
+from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.stats import NotesFigures, notes_figures
+from harness.analysis.referee.judge import Referee, Scored
+from harness.analysis.stalls import Stall, StallLog
+from harness.record.events import Event, Forked, Milestone, Notes, Played
+from harness.record.run import Run
+
+# The player or its sculptor gave up. That is a result, where any other early end hides one.
+GAVE_UP = ("terminated", "no_action")
+
+
+class RunFigures(Struct, frozen=True, kw_only=True):
+    """Every turn here counts from the run's start, which for a fork is turn `start.turn` of its log.
+
+    `observed` is how far its progress is known: its `turns`, or its whole allowance if it gave up. Unless
+    it `won`, it is `censored` there. `milestones` is None without a referee, and `places` without
+    screenshots. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if unknown.
+    """
+
+    id: str
+    name: str
+    path: str
+    arm: str = ""
+    conditions: dict[str, str]
+    start: Start
+    labels: list[str]
+    status: str
+    turns: int
+    turn_limit: int | None
+    observed: int
+    won: bool
+    censored: bool
+    reached: int | None
+    milestones: list[Scored] | None
+    places: int | None
+    place_turns: list[int]
+    stalled_turns: int
+    stalls: list[Stall]
+    notes: NotesFigures
+    notes_sizes: list[tuple[int, int]]
+    cost_usd: float | None
+    player_cost_usd: float | None
+    sculptor_cost_usd: float | None
+    inherited_cost_usd: float | None
+    copy_of: str | None = None
+
+    @property
+    def stalled_share(self) -> float | None:
+        return self.stalled_turns / self.turns if self.turns else None
+
+    @property
+    def milestone_turns(self) -> list[int]:
+        return sorted(each.turn for each in self.milestones or () if each.turn is not None)
+
+
+class Measured(Struct, frozen=True):
+    """`course` has a number for each of the run's own turns, which equal play has equal."""
+
+    figures: RunFigures
+    created: float
+    course: list[int]
+
+
+def measure(run: Run, milestones: Path | None = None, rom: str | None = None) -> Measured:
+    """With `milestones`, the run is replayed and scored by that file."""
+    events = [event for event, _ in run.read()]
+    own_from = max((index + 1 for index, event in enumerate(events) if isinstance(event, Forked)), default=0)
+    inherited, own = events[:own_from], events[own_from:]
+    start = start_of(run.header, inherited)
+    played = [event for event in own if isinstance(event, Played)]
+    referee, scored = _score(run, events, start.turn, milestones, rom)
+    won_at = min((each.turn for each in scored or () if each.final and each.turn), default=None)
+    observed = len(played)
+    turn_limit = run.limits.turns - start.turn if run.limits else None
+    if run.status in GAVE_UP:
+        observed = max(observed, turn_limit or 0)
+    place_turns, stalls = _explore(run, events, start.turn)
+    history = _own_notes(inherited, own, start.turn)
+    notes, totals = notes_figures(history), run.totals
+    labels = {"fork": bool(inherited), "imported": run.header.imported, "assisted": run.assisted}
+    figures = RunFigures(
+        id=run.header.id,
+        name=run.name,
+        path=str(run.path),
+        conditions=conditions_of(run, inherited, referee.file if referee else None),
+        start=start,
+        labels=[label for label, applies in labels.items() if applies],
+        status=run.status,
+        turns=len(played),
+        turn_limit=turn_limit,
+        observed=won_at or observed,
+        won=won_at is not None,
+        censored=won_at is None,
+        reached=None if scored is None else sum(each.turn is not None for each in scored),
+        milestones=scored,
+        places=len(place_turns) if any(event.frame for event in played) else None,
+        place_turns=place_turns,
+        stalled_turns=sum(stall.turns for stall in stalls),
+        stalls=stalls,
+        notes=replace(notes, other_updates=notes.other_updates - 1),
+        notes_sizes=[(rewrite.turn - start.turn, len(rewrite.text)) for rewrite in history.rewrites],
+        cost_usd=totals.own.cost_usd,
+        player_cost_usd=totals.player.cost_usd,
+        sculptor_cost_usd=totals.sculptor.cost_usd,
+        inherited_cost_usd=totals.inherited.cost_usd,
+    )
+    return Measured(figures, run.header.created, [hash((event.buttons, event.frame)) for event in played])
+
+
+def _score(
+    run: Run, events: list[Event], start: int, file: Path | None, rom: str | None
+) -> tuple[Referee | None, list[Scored] | None]:
+    referee: Referee | None
+    if file and not run.header.imported:
+        from harness.analysis.referee.rescore import rescore
+
+        referee, reached = rescore(run, file, rom)
+    else:
+        referee = Referee.of(run.header)
+        reached = [event for event in events if isinstance(event, Milestone)]
+    if referee is None:
+        return None, None
+    return referee, [
+        replace(each, turn=each.turn and each.turn - start) for each in referee.score(reached, start)
+    ]
+
+
+def _explore(run: Run, events: list[Event], start: int) -> tuple[list[int], list[Stall]]:
+    """A place that a fork's parent had seen is not new."""
+    log, notes, places, place_turns = StallLog(run.png), "", 0, []
+    for event in events:
+        if isinstance(event, Notes):
+            notes = event.text
+        elif isinstance(event, Played):
+            log.add(event, notes)
+            before, places = places, log.exploration.places or 0
+            if places > before and event.turn > start:
+                place_turns.append(event.turn - start)
+    own = [stall for stall in log.stalls if stall.end > start]
+    return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
+
+
+def _own_notes(inherited: list[Event], own: list[Event], start: int) -> NotesHistory:
+    """Its first version is the page that the run began with, blank or not."""
+    page = next((event.text for event in reversed(inherited) if isinstance(event, Notes)), "")
+    return NotesHistory([Notes(turn=start, text=page, by="user"), *own])

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli.options import Json, new_app
+from harness.errors import InputError
+from harness.files import write_whole
+from harness.record.locate import find_runs
+from harness.terminal import progress, say, show_json
+
+app = new_app()
+
+
+@app.command()
+def compare(
+    names: Annotated[list[str], typer.Argument(metavar="RUN...|SWEEP", help="Runs, or folders of runs.")],
+    plots: Annotated[
+        Path | None, typer.Option("--plots", "--out", metavar="DIR", help="Write the plots here, as SVG.")
+    ] = None,
+    milestones: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replay each run, and score it by this file instead.")
+    ] = None,
+    rom: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The ROM for --milestones, if it is not found.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""
+    runs = find_runs(names)
+    if plots and any(plots.resolve().is_relative_to(run.path.resolve()) for run in runs):
+        raise InputError("--plots must be outside the runs, which a comparison never alters.")
+    if plots and plots.exists() and not plots.is_dir():
+        raise InputError(f"{plots} is a file, and --plots names a folder.")
+
+    from rich.progress import track
+
+    from harness.analysis.compare.comparison import compare_measured
+    from harness.analysis.compare.figures import measure
+    from harness.cli.compare_tables import show_comparison
+
+    reading = track(runs, "Reading runs", console=progress, transient=True, disable=not progress.is_terminal)
+    comparison = compare_measured([measure(run, milestones, rom) for run in reading])
+    if as_json:
+        show_json(comparison)
+    else:
+        show_comparison(comparison)
+    if plots:
+        from harness.analysis.compare.plots import draw
+
+        plots.mkdir(parents=True, exist_ok=True)
+        for name, svg in draw(comparison).items():
+            write_whole(plots / f"{name}.svg", svg.encode())
+            say(f"Wrote {plots / name}.svg")
+    elif not as_json:
+        say("\nFor plots, add --plots DIR.")
