@@ -16,13 +16,7 @@ _NO_BALANCE_CODES = {
 _BAD_KEY_CODES = {"authentication_error", "invalid_authentication_error", "invalid_api_key"}
 _OVERFLOW_CODES = {"context_length_exceeded", "exceed_context_size_error", "request_too_large"}
 # Inside a stream there is no status, and an error passes unless its code says otherwise.
-_REJECTED_CODES = {
-    "content_filter",
-    "invalid_prompt",
-    "invalid_request_error",
-    "not_found_error",
-    "permission_error",
-}
+_REJECTED_CODE = re.compile(r"^invalid_|^image_|policy|content_filter|not_found_error|permission_error")
 
 _NO_BALANCE_WORDS = re.compile(
     r"(credit|insufficient|account) balance|credits are depleted|specified .{0,20}usage limits|spend limit"
@@ -93,6 +87,6 @@ def _classify(status: int | None, codes: set[str], words: str, retry_after: floa
     if status == 413 or codes & _OVERFLOW_CODES or (status != 429 and _OVERFLOW_WORDS.search(words)):
         return "context_overflow"
     if status is None:
-        return "rejected" if codes & _REJECTED_CODES else "outage"
+        return "rejected" if any(map(_REJECTED_CODE.search, codes)) else "outage"
     passing = status in (408, 409, 425, 429) or (status >= 500 and status != 501)
     return "outage" if passing and not _UNSUPPORTED_WORDS.search(words) else "rejected"

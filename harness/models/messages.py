@@ -104,7 +104,9 @@ def read(events: Iterator[str], reading: Reading) -> Reply:
             if event.index not in blocks:
                 raise ValueError("a delta came before its block")
             for name, text in event.delta.items():
-                if name != "type" and isinstance(text, str):
+                if name == "signature":
+                    blocks[event.index][name] = text
+                elif name != "type" and isinstance(text, str):
                     wire.append_text(blocks[event.index], name, text)
         elif event.type == "content_block_start":
             blocks[event.index] = event.content_block

@@ -85,7 +85,7 @@ def read(events: Iterator[str], reading: Reading) -> Reply:
         elif event.type == "response.failed" and event.response:
             raise from_error(event.response.error)
         elif event.type in ("response.completed", "response.incomplete") and event.response:
-            output = reading.tidy(event.response.output or items)
+            output = reading.tidy(items or event.response.output or [])
             return _reply(output, event.response, event.type == "response.completed", reading)
     raise cut_stream()
 

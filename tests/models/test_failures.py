@@ -64,6 +64,7 @@ def error(**fields):
         (None, {"type": "error", "code": "insufficient_quota"}, "no_balance"),
         (None, {"code": "context_length_exceeded"}, "context_overflow"),
         (None, {"error": "Trying to keep 5000 tokens with a context length of 4096"}, "context_overflow"),
+        (None, {"code": "image_content_policy_violation"}, "rejected"),
         (None, None, "outage"),
     ],
 )
