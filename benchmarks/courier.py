@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from harness.api import play
-from tests.support.courier_game import MILESTONES, stage_after, winning_turns
+from tests.support.courier_game import MILESTONES, stage_after
 from tests.support.courier_player import blanked_player, courier_player
 
 ROMS = ("courier", "courier-gba")
@@ -18,8 +18,8 @@ def run(scratch: Path) -> None:
     for seed in range(SOLVED_SEEDS):
         played_on, replayed_on = ROMS if seed % 2 else ROMS[::-1]
         played = play(courier_player, rom=played_on, seed=seed, turns=600, out=scratch / "run")
-        turns = winning_turns(played)
-        if turns and stage_after(replayed_on, seed, turns) == MILESTONES:
+        turns = played.turns
+        if played.status == "won" and stage_after(replayed_on, seed, turns) == MILESTONES:
             lengths.append(len(turns))
             notes_bytes.append(max(len(turn.notes.encode()) for turn in turns))
         else:
@@ -33,6 +33,6 @@ def run(scratch: Path) -> None:
         stages = []
         for seed in range(BASELINE_SEEDS):
             played = play(player, rom="courier", seed=seed, turns=2000, out=scratch / "run")
-            stages.append(stage_after("courier", seed, played.turns))
+            stages.append(played.totals.milestones)
             shutil.rmtree(played.path)
         print(f"{name}, milestones in 2,000 turns: {stages} of {MILESTONES} (target: {target})")

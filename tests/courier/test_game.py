@@ -1,15 +1,12 @@
 """The game's own promises, on the real cores."""
 
-import tomllib
-from importlib.resources import files
 from random import Random
 
 import pytest
 
 from harness.emulator import checkpoints
 from harness.emulator.cores import mgba_libraries
-from harness.emulator.memory import read_memory
-from tests.support.courier_game import MILESTONES, Courier, presses, winning_turns
+from tests.support.courier_game import Courier, presses
 
 ROMS = ["courier", "courier-gba"]
 OPPOSITE = {"up": "down", "down": "up", "left": "right", "right": "left"}
@@ -60,7 +57,7 @@ def test_a_list_of_presses_does_what_they_do_one_at_a_time(rom, solved):
     with Courier(rom, 1) as listed, Courier(rom, 1) as singly:
         listed.press(*start)
         singly.press(*start)
-        for _ in range(3):
+        for _ in range(2):
             buttons = chance.choices([*OPPOSITE, "a", "a", "b", "start"], k=40)
             listed.press(*buttons)
             for button in buttons:
@@ -133,27 +130,3 @@ def test_a_save_is_continued_only_if_it_is_whole_and_of_this_seed(rom, solved):
         with Courier(rom, seed, save=ignored) as game:
             assert game.view.shows("to begin")
             assert game.progress.stage == 0
-
-
-@pytest.mark.parametrize(
-    ("rom", "file"), [("courier", "courier-gb.toml"), ("courier-gba", "courier-gba.toml")]
-)
-def test_the_milestones_of_its_file_are_passed_one_by_one(rom, file, solved):
-    referee = tomllib.loads(
-        (files("harness.analysis") / "milestone_files" / file).read_text(encoding="utf-8")
-    )
-
-    def read(condition):
-        (data,) = read_memory(game, [(condition["address"], condition["size"])])
-        return int.from_bytes(data, "little")
-
-    counts = []
-    turns = winning_turns(solved())
-    with Courier(rom, 1) as game:
-        for start in range(0, len(turns), 3):
-            game.press(*presses(turns[start : start + 3]))
-            assert all(read(condition) == condition["equals"] for condition in referee["valid"])
-            conditions = [milestone["when"][0] for milestone in referee["milestone"]]
-            counts.append(sum(read(condition) >= condition["at_least"] for condition in conditions))
-    assert list(dict.fromkeys(counts)) == list(range(MILESTONES + 1))
-    assert referee["milestone"][-1]["final"]

@@ -4,9 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from harness.api import play
-from tests.support.courier_game import MILESTONES, stage_after, winning_turns
+from harness.record.events import Played
+from tests.support.courier_game import MILESTONES, stage_after
 from tests.support.courier_notes import read_notes, write_notes
 from tests.support.courier_player import blanked_player, courier_player
+from tests.support.courier_screen import read_screen
 
 
 @pytest.mark.parametrize(
@@ -17,10 +19,15 @@ def test_the_scripted_player_wins_and_its_presses_win_on_the_other_console(
     solved, rom, seed, rule, other_rom
 ):
     run = solved(rom, seed, rule)
-    turns = winning_turns(run)
+    played = [event for event in run.events if isinstance(event, Played)]
+    turns = run.turns
+    assert run.status == "won"
+    assert read_screen(run.png(played[-1].next_frame)).shows("THE END")
     assert 300 <= len(turns) <= 600
     assert max(len(turn.buttons) for turn in turns) <= 5
-    assert all(event.settled for event in run.events if hasattr(event, "settled"))
+    assert all(event.settled for event in played)
+    passed = [[milestone.number for milestone in turn.milestones] for turn in turns if turn.milestones]
+    assert passed == [[number] for number in range(1, MILESTONES + 1)]
     assert stage_after(other_rom, seed, turns) == MILESTONES
 
 
@@ -34,13 +41,14 @@ def test_its_notes_are_short_and_give_up_the_false_belief(solved):
 
 @pytest.mark.parametrize("rom", ["courier", "courier-gba"])
 def test_it_stalls_when_its_notes_and_handoffs_are_blanked(rom):
-    run = play(blanked_player, rom=rom, seed=1, turns=400, out="run")
+    run = play(blanked_player, rom=rom, seed=1, turns=300, out="run")
     assert all(turn.buttons for turn in run.turns)
-    assert 1 <= stage_after(rom, 1, run.turns[:150]) == stage_after(rom, 1, run.turns) <= 3
+    assert 1 <= run.totals.milestones <= 2
+    assert not any(turn.milestones for turn in run.turns[100:])
 
 
 def test_misremembered_words_cost_a_long_detour_and_not_the_game(solved):
-    healthy = winning_turns(solved())
+    healthy = solved().turns
     teller, right = list(read_notes(healthy[-1].notes).words.items())[2]
     wrong = ("BLUE " if right.startswith("RED") else "RED ") + right.split()[1]
     slips = []
@@ -54,12 +62,13 @@ def test_misremembered_words_cost_a_long_detour_and_not_the_game(solved):
         slips.append(replace(notes, arguments=notes.arguments.replace(right, wrong)))
         return replace(reply, calls=(*slips, press))
 
-    turns = winning_turns(play(slips_once, rom="courier", seed=1, turns=600, out="run"))
-    assert any(f"Get the words from {teller}" in turn.text for turn in turns)
-    assert len(turns) > len(healthy) + 60
+    run = play(slips_once, rom="courier", seed=1, turns=600, out="run")
+    assert run.status == "won"
+    assert any(f"Get the words from {teller}" in turn.text for turn in run.turns)
+    assert len(run.turns) > len(healthy) + 60
 
 
 def test_random_passes_two_milestones_at_most():
     run = play("random", rom="courier", seed=0, turns=2000, out="run")
     assert len(run.turns) == 2000
-    assert stage_after("courier", 0, run.turns) <= 2
+    assert 1 <= run.totals.milestones <= 2

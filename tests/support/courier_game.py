@@ -8,7 +8,6 @@ from harness.emulator.game import Game
 from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.memory import read_memory
 from harness.emulator.rom import load_rom
-from harness.record.events import Played
 from harness.rules import NEW
 from tests.support.courier_screen import read_screen
 
@@ -56,16 +55,8 @@ def presses(turns):
     return [button for turn in turns for button in turn.buttons]
 
 
-def winning_turns(run):
-    """The turns that led to the ending, after which the scripted player only waits. None if it never came."""
-    last = next(event for event in reversed(run.events) if isinstance(event, Played))
-    if not read_screen(run.png(last.next_frame)).shows("THE END"):
-        return None
-    return [turn for turn in run.turns if turn.buttons]
-
-
-def stage_after(name, seed, turns, core=None):
+def stage_after(name, seed, turns):
     """How many milestones those turns' presses reach, made in long lists on a fresh console."""
-    with Courier(name, seed, core) as game:
+    with Courier(name, seed) as game:
         game.press(*presses(turns))
         return game.progress.stage
