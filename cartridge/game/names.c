@@ -30,7 +30,8 @@ static u8 place_start[ROOMS], place_end[ROOMS];
 
 static u8 secret_is_taken(u8 role) {
     for (u8 other = 0; other < role; other++) {
-        if (secret_colour[other] == secret_colour[role] && secret_animal[other] == secret_animal[role]) return 1;
+        if (secret_colour[other] == secret_colour[role] && secret_animal[other] == secret_animal[role])
+            return 1;
     }
     return 0;
 }

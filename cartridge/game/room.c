@@ -52,8 +52,11 @@ static void lay_exit(u8 room, u8 direction) {
     if (direction == seaward && gate_is_shut(room)) cells[y][x] = CELL_GATE;
 }
 
+/* Two cells by two, of one kind if `step` is 0, or the four parts of a building if it is 1. */
 static void lay_block(u8 top, u8 cell, u8 step) {
-    for (u8 part = 0; part < 4; part++, cell += step) cells[top + (part >> 1)][resident_x + (part & 1)] = cell;
+    for (u8 part = 0; part < 4; part++, cell += step) {
+        cells[top + (part >> 1)][resident_x + (part & 1)] = cell;
+    }
 }
 
 void room_make(void) {
