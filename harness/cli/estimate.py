@@ -33,9 +33,8 @@ def estimate(
         show_json(found)
         return
     show(describe(found))
-    show(
-        f"Tokens: {found.usage.input:,} in, {found.usage.cache_read:,} of them cached, and {found.usage.output:,} out."
-    )
+    usage = found.usage
+    show(f"Tokens: {usage.input:,} in, {usage.cache_read:,} of them cached, and {usage.output:,} out.")
 
 
 def describe(found: model.Estimate) -> str:

@@ -1,0 +1,1 @@
+"""Timings and costs, measured through the real command line. docs/measurements.md holds the results."""

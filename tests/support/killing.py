@@ -1,0 +1,71 @@
+"""Killing a run at seeded moments, and resuming it each time."""
+
+import json
+import os
+import subprocess
+import time
+
+import psutil
+
+from tests.support.command import HARNESS
+
+
+def kill_and_resume(run, arguments, env, reference, kills, chance):
+    """Play `run` to its end, with up to `kills` kills. Returns how many struck.
+
+    A moment is a point in the log of `reference`, the same run uninterrupted, and then a short random
+    delay. A third of them come just before a handoff, a checkpoint or a sculptor's decision is recorded.
+    """
+    events = [json.loads(line) for line in (reference / "events.jsonl").read_bytes().splitlines()]
+    kinds = [event.get("role", event["type"]) for event in events if event["type"] not in ("opened", "ended")]
+    delicate = [
+        at for at, kind in enumerate(kinds) if kind in ("handoff", "checkpoint", "sculptor", "sculpted")
+    ]
+    moments = set(chance.sample(delicate, min(len(delicate), (kills + 2) // 3)))
+    while len(moments) < kills:
+        moments.add(chance.randrange(len(kinds) - 4))
+
+    struck = 0
+    for moment in [*sorted(moments), None]:
+        command = ["resume", run] if run.exists() else [*arguments, "--out", run]
+        with subprocess.Popen(
+            [*HARNESS, *map(str, command)],
+            env=os.environ | env,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            if moment is not None and _wait_for(process, run, moment):
+                workers = psutil.Process(process.pid).children()
+                time.sleep(chance.random() * 0.01)
+                process.kill()
+                struck += process.wait() != 0
+                assert not _survivors(workers), "a worker outlived its run"
+            else:
+                assert process.wait() == 0
+    return struck
+
+
+def _wait_for(process, run, moment):
+    """Wait until this process has begun to play and the log holds `moment` events of play."""
+    log, opened_before = run / "events.jsonl", None
+    while process.poll() is None:
+        data = log.read_bytes() if log.exists() else b""
+        opened = data.count(b'{"type":"opened"')
+        opened_before = opened if opened_before is None else opened_before
+        if opened > opened_before and data.count(b"\n") - opened >= moment:
+            return True
+        time.sleep(0.003)
+    return False
+
+
+def _survivors(workers):
+    def running(worker):
+        try:
+            return worker.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 10
+    while any(map(running, workers)) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return list(filter(running, workers))

@@ -1,0 +1,31 @@
+"""Playing against the loopback server, in this process or through the command line."""
+
+import os
+from pathlib import Path
+from unittest import mock
+
+import harness
+from tests.support import command
+
+
+def play(server, model="kimi-k3", **options):
+    """The real loop, emulator and HTTP, without the cost of starting a command."""
+    with mock.patch.dict(os.environ, server.env):
+        return harness.play(model, **{"base_url": server.base_url(model), "rom": "courier", **options})
+
+
+def play_command(server, *arguments, model="kimi-k3", out="run", expect=0):
+    return command.harness(*server.options(model), "--out", out, *arguments, env=server.env, expect=expect)
+
+
+def rule_file(name="quick", base="new", **fields):
+    """A shipped rule with other numbers, such as a short window."""
+    path = Path(f"{name}.toml")
+    lines = [f'extends = "{base}"', *(f"{key} = {value}" for key, value in fields.items())]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return str(path)
+
+
+def all_text(prompt):
+    replies = [call.arguments for message in prompt.messages for call in message.calls]
+    return "\n".join([prompt.system, *(message.text for message in prompt.messages), *replies])
