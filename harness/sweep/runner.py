@@ -1,0 +1,107 @@
+"""Playing a sweep's missing runs in threads. A run mostly waits, for its model or its emulator's process."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from harness import launch
+from harness.agent import Stop
+from harness.errors import HarnessError
+from harness.models.connect import connect
+from harness.options import choose_limits
+from harness.record import events as ev
+from harness.record.run import Run
+from harness.session import Session
+from harness.sweep.budget import Budget
+from harness.sweep.folder import Survey, check_run
+from harness.sweep.plan import Job, Plan, capped
+
+
+@dataclass
+class Standing:
+    """Where a run stands. `status` is `waiting`, `playing`, an outcome, or `failed` if it could not play."""
+
+    job: Job
+    turn: int
+    status: str = "waiting"
+    detail: str = ""
+    milestones: int = 0
+    retrying: bool = False
+
+
+def check_ready(found: Survey) -> None:
+    """A missing key or price is found out before any run begins."""
+    for job in {job.arm: job for job in found.missing}.values():
+        setup, options = job.setup, job.options
+        choose_limits(capped(options, found.manifest.max_cost), setup)
+        models = [(setup.model, options.base_url)]
+        if setup.sculptor:
+            models.append((setup.sculptor.model, options.sculptor_base_url))
+        for model, address in models:
+            connect(model, base_url=address, seed=0, on_retry=lambda *_: None).close()
+
+
+class Runner:
+    def __init__(self, plan: Plan, found: Survey, should_stop: Callable[[], Stop | None]) -> None:
+        self._plan, self._runs, self._should_stop = plan, found.runs, should_stop
+        self.budget = Budget(found.manifest.max_cost, found.runs.values())
+        self.standings = [Standing(job, turn_reached(plan, found, job)) for job in found.missing]
+        self.ended: deque[Standing] = deque()
+        self._waiting = deque(self.standings)
+
+    def play(self, at_once: int, tick: Callable[[], None], tick_seconds: float = 0.25) -> None:
+        """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
+        count = min(at_once, len(self.standings))
+        threads = [threading.Thread(target=self._work, daemon=True) for _ in range(count)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(tick_seconds)
+                tick()
+        tick()
+
+    def _work(self) -> None:
+        while not self._should_stop():
+            try:
+                standing = self._waiting.popleft()
+            except IndexError:
+                return
+            try:
+                stop = self.budget.exhausted(standing.job.setup) or self._play(standing)
+                standing.status, standing.detail = stop
+            except Exception as error:  # Whatever ends one run, the rest go on.
+                expected = isinstance(error, HarnessError | OSError)
+                standing.status, standing.detail = "failed", str(error) if expected else repr(error)
+            self.budget.release(standing.job.folder.name)
+            self.ended.append(standing)
+
+    def _play(self, standing: Standing) -> Stop:
+        job, name = standing.job, standing.job.folder.name
+        standing.status = "playing"
+        with self._open(job) as session:
+            check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
+
+            def notice(event: ev.Event) -> None:
+                if isinstance(event, ev.Call):
+                    self.budget.pay(name, job.setup, event)
+                standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
+                standing.retrying = isinstance(event, ev.Retry)
+
+            ending = session.play([notice], lambda: self.budget.admit(name, job.setup, self._should_stop))
+        return ending.outcome, ending.detail
+
+    def _open(self, job: Job) -> AbstractContextManager[Session]:
+        options, plan = capped(job.options, self.budget.cap), self._plan
+        if job.folder.name in self._runs:
+            return launch.resume(Run(job.folder), options)
+        if plan.parent:
+            return launch.fork(plan.parent, plan.start_turn, options, setup=job.setup)
+        return launch.start(options, setup=job.setup)
+
+
+def turn_reached(plan: Plan, found: Survey, job: Job) -> int:
+    run = found.runs.get(job.folder.name)
+    return run.totals.turns if run else plan.start_turn
