@@ -10,7 +10,7 @@ from harness.analysis.signals import Signals
 from harness.record.run import Run
 from tests.support.scripted_runs import long_run
 
-REPEATS = 3
+REPEATS = 2
 
 
 def cpu_seconds(*arguments: object) -> float:
@@ -56,7 +56,8 @@ def run(scratch: Path) -> None:
     sizes = [(2_000, 200), (2_000, 2_000), (20_000, 2_000)]
     runs = [commands(long_run(scratch / f"notes-{turns}-{pages}", turns, pages)) for turns, pages in sizes]
     print("CPU seconds, by turns/versions. Targets: 1 s on 2,000 turns, and growth of 10x at most.")
-    print(f"{'':<24}" + "".join(f"{f'{turns:,}/{pages:,}':>14}" for turns, pages in sizes) + f"{'growth':>9}")
+    headings = [f"{turns:,}/{pages:,}" for turns, pages in sizes]
+    print(f"{'':<24}" + "".join(f"{heading:>14}" for heading in headings) + f"{'growth':>9}")
     for name in runs[0]:
         spent = [cpu_seconds("notes", *each[name]) for each in runs]
         print(f"{name:<24}" + "".join(f"{each:>14.2f}" for each in spent) + f"{spent[2] / spent[0]:>8.1f}x")
@@ -65,8 +66,6 @@ def run(scratch: Path) -> None:
         for turns in (2_000, 20_000)
     )
     short, long = (cpu_seconds("notes", "audit", each.path) for each in (small, large))
-    print(
-        f"{'audit with screenshots':<24}{short:>14.2f}{'':>14}{long:>14.2f}{long / short:>8.1f}x  (target 5 s)"
-    )
+    print(f"{'with screenshots (5 s)':<24}{short:>14.2f}{'':>14}{long:>14.2f}{long / short:>8.1f}x")
     first, *_, last = signal_milliseconds(large)
     print(f"Live signals over 20,000 turns: {first:.2f} ms a turn in the first tenth, {last:.2f} in the last")

@@ -17,16 +17,17 @@ from harness.emulator.interface import SCREEN_SIZES
 from harness.emulator.screenshots import MAX_PIXELS
 from harness.errors import InputError
 
-_PATCH = 16
-_ONE_PATCH_IN_BITS = 4
-_TABLE_BITS = 19
+_PATCH = 32
+_ONE_PATCH_IN_BITS = 5
+_TABLE_BITS = 20
 # A cell is 8 x 8 samples, of every second pixel.
 _CELL = 8
 _CHANGED_SAMPLES = 5
 _RECENT_SCREENS = 48
-_LATEST_SCREENS = 8
+_LATEST_SCREENS = 16
+_ELSEWHERE_CELLS = 12
 _NEW_PLACE_SHARE = 0.5
-_RETRODDEN_SHARE = 0.8
+_RETRODDEN_SHARE = 0.7
 _RETRODDEN_AFTER_TURNS = 10
 _ODD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
 
@@ -37,13 +38,15 @@ class View(Struct, frozen=True):
 
 
 class Sighting(Struct, frozen=True):
-    """`fresh_cells` look like no recent screen, and a screen `just_seen` is like the last few.
+    """`fresh_cells` look like no recent screen, and a screen `just_seen` has nothing that the last few lack.
 
+    A screen is `elsewhere` if much of it differs from each of those few.
     `retrodden` ground has been crossed before since the last new place.
     """
 
     fresh_cells: int
     just_seen: bool
+    elsewhere: bool
     new_place: bool
     retrodden: bool
 
@@ -100,14 +103,17 @@ class ScreenMemory:
         self._screens = 0
 
     def see(self, view: View) -> Sighting:
-        """A new place is a screen whose landmarks were mostly first seen after the last new place."""
+        """A new place is a screen whose landmarks were mostly first seen lately, and after the last one."""
         self._screens += 1
         now, marks = self._screens, view.landmarks
         slots = ((marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)).astype(np.intp)
         unknown = self._landmarks[slots] != marks
         self._landmarks[slots] = marks
         self._first_seen[slots[unknown]] = now
-        new_place = np.mean(self._first_seen[slots] > self._last_new_place) > _NEW_PLACE_SHARE
+        new_place = (
+            np.mean(self._first_seen[slots] > max(self._last_new_place, now - _LATEST_SCREENS))
+            > _NEW_PLACE_SHARE
+        )
         if new_place:
             self._last_new_place = now
         self._crossed_at[slots[unknown | (self._crossed_at[slots] < self._last_new_place)]] = now
@@ -115,12 +121,14 @@ class ScreenMemory:
         retrodden = np.mean(crossed_before) >= _RETRODDEN_SHARE
         return Sighting(*self._compare(view.cells), bool(new_place), bool(retrodden))
 
-    def _compare(self, cells: NDArray[np.uint8]) -> tuple[int, bool]:
+    def _compare(self, cells: NDArray[np.uint8]) -> tuple[int, bool, bool]:
         if self._recent.shape[1:] != cells.shape:
             self._recent = np.repeat(cells[np.newaxis], _RECENT_SCREENS, axis=0)
-            return int(cells.shape[1]), False
-        changed = np.bitwise_count((self._recent != cells).view(np.uint64)).sum(axis=1, dtype=np.uint8)
+            return int(cells.shape[1]), False, True
+        samples = np.bitwise_count((self._recent != cells).view(np.uint64)).sum(axis=1, dtype=np.uint8)
+        changed = samples[..., 0] >= _CHANGED_SAMPLES
         self._recent[self._screens % _RECENT_SCREENS] = cells
         latest = changed.take(range(self._screens - _LATEST_SCREENS, self._screens), axis=0, mode="wrap")
-        fresh = np.count_nonzero(changed.min(axis=0) >= _CHANGED_SAMPLES)
-        return int(fresh), bool(latest.min(axis=0).max() < _CHANGED_SAMPLES)
+        fresh = np.count_nonzero(changed.all(axis=0))
+        elsewhere = latest.sum(axis=1).min() > _ELSEWHERE_CELLS
+        return int(fresh), not (elsewhere or latest.all(axis=0).any()), bool(elsewhere)

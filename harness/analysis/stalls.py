@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from harness.analysis.notes.cues import says_stuck
-from harness.analysis.notes.statements import read_page
+from harness.analysis.notes.cues import Role, says_stuck
+from harness.analysis.notes.revivals import STILL_SAID
+from harness.analysis.notes.statements import Statement, read_page
 from harness.record.events import Notes, Played
 from harness.record.run import Run
 
@@ -59,31 +59,34 @@ class StallDetector:
         self._read_png = read_png
         self._memory: ScreenMemory | None = None
         self._look = lru_cache(maxsize=64)(self._view)
-        self._freshness: deque[tuple[int, int]] = deque(maxlen=_TRAPPED_TURNS)
-        self._trapped_since: int | None = None
-        self._lost_since = 1
-        self._since_new_place = self._retreads = self._stale = self._stale_streak = 0
+        self._trap, self._circle, self._notes = _Trap(), _Circle(), _NotesWatch()
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
-        self._notes, self._statements = "", set[str]()
-        self._notes_grew = 0
-        self._says_stuck_since: int | None = None
+        self._still_turns = self._blind_turns = 0
 
     def observe(self, turn: int, frame: str | None, buttons: Sequence[str], notes: str) -> Stall | None:
         """The stall that holds at this turn, if any."""
         walked = bool(self._presses) and _is_walk(self._presses[-1])
         self._follow_buttons(tuple(buttons))
+        self._notes.read(turn, notes)
         if frame is None:
-            return self._without_screenshot(turn, notes)
-        self._says_stuck_since, self._notes, self._notes_grew = None, "", turn
+            self._still_turns, self._blind_turns = 0, self._blind_turns + 1
+            return self._without_screenshot(turn)
         sighting = self._see(frame)
-        circling, trapped = self._circling(turn, sighting, walked), self._trapped(turn, sighting)
-        return replace(circling, cause="trapped") if circling and trapped else circling or trapped
+        self.places += sighting.new_place
+        self._still_turns, self._blind_turns = self._still_turns + 1 if sighting.just_seen else 0, 0
+        circling = self._circle.observe(turn, sighting, walked, achieved=self._notes.achieved == turn)
+        trapped = self._trap.observe(turn, sighting)
+        return (
+            Stall(min(circling.start, trapped.start), turn, "trapped")
+            if circling and trapped
+            else circling or trapped
+        )
 
     @property
     def repeating(self) -> int:
         """For how many turns the same few presses have shown nothing new, once that is notable."""
-        turns = min(max(self._cycle_streaks), self._stale_streak)
+        turns = min(max(self._cycle_streaks), self._still_turns)
         return turns if turns >= _REPEATING_TURNS else 0
 
     def _view(self, frame: str) -> "View":
@@ -96,57 +99,92 @@ class StallDetector:
             from harness.analysis.screens import ScreenMemory
 
             self._memory = ScreenMemory()
-        sighting = self._memory.see(self._look(frame))
-        self.places += sighting.new_place
-        self._stale_streak = self._stale_streak + 1 if sighting.just_seen else 0
-        return sighting
-
-    def _trapped(self, turn: int, sighting: "Sighting") -> Stall | None:
-        self._freshness.append((turn, min(sighting.fresh_cells, _FULLY_FRESH)))
-        freshness = sum(cells for _, cells in self._freshness)
-        if len(self._freshness) < _TRAPPED_TURNS or freshness > _TRAPPED_FRESHNESS or sighting.new_place:
-            self._trapped_since = None
-            return None
-        if self._trapped_since is None:
-            if sighting.fresh_cells:
-                return None
-            self._trapped_since = next(earlier for earlier, cells in self._freshness if not cells)
-        return Stall(self._trapped_since, turn, "trapped")
-
-    def _circling(self, turn: int, sighting: "Sighting", walked: bool) -> Stall | None:
-        """Walking back the way one came is not circling, and a battle or a dialogue is not walking."""
-        if sighting.new_place:
-            # One new place after a long drought is not yet a way out, so a later stall dates from before it.
-            if self._since_new_place < _CIRCLING_TURNS or not self._retreads:
-                self._lost_since = turn + 1
-            self._since_new_place = self._retreads = self._stale = 0
-            return None
-        self._since_new_place += 1
-        self._retreads += walked and sighting.retrodden
-        self._stale += not sighting.fresh_cells
-        turns = self._since_new_place
-        circling = turns >= _CIRCLING_TURNS and self._retreads >= _CIRCLING_RETREADS
-        idling = turns >= _IDLING_TURNS and self._stale > turns / 2
-        return Stall(self._lost_since, turn, "circling") if circling or idling else None
+        return self._memory.see(self._look(frame))
 
     def _follow_buttons(self, buttons: tuple[str, ...]) -> None:
         for index, earlier in enumerate(reversed(self._presses)):
             self._cycle_streaks[index] = self._cycle_streaks[index] + 1 if buttons == earlier else 0
         self._presses.append(buttons)
 
-    def _without_screenshot(self, turn: int, notes: str) -> Stall | None:
-        if notes != self._notes:
-            texts = {statement.text for statement in read_page(notes).statements}
-            if not texts <= self._statements:
-                self._notes_grew = turn
-            self._notes, self._statements = notes, texts
-            self._says_stuck_since = (self._says_stuck_since or turn) if any(map(says_stuck, texts)) else None
-        if self._says_stuck_since and turn - self._says_stuck_since >= _SAYS_STUCK_TURNS:
-            return Stall(self._says_stuck_since, turn, "says_stuck")
-        repeats = min(max(self._cycle_streaks), turn - self._notes_grew)
+    def _without_screenshot(self, turn: int) -> Stall | None:
+        stuck = min(self._blind_turns, self._notes.turns_stuck(turn))
+        if stuck >= _SAYS_STUCK_TURNS:
+            return Stall(turn - stuck + 1, turn, "says_stuck")
+        repeats = min(self._blind_turns, max(self._cycle_streaks), turn - self._notes.grew)
         # A long dialogue is also one button again and again.
         needed = _BLIND_REPEATING_TURNS * (1 if any(map(_is_walk, self._presses)) else 3)
-        return Stall(turn - repeats, turn, "same_buttons") if repeats >= needed else None
+        return Stall(turn - repeats + 1, turn, "same_buttons") if repeats >= needed else None
+
+
+class _Trap:
+    """A short span in which the screen shows next to nothing that it has not just shown."""
+
+    def __init__(self) -> None:
+        self._freshness: deque[tuple[int, int]] = deque(maxlen=_TRAPPED_TURNS)
+        self._since: int | None = None
+
+    def observe(self, turn: int, sighting: "Sighting") -> Stall | None:
+        fresh = _FULLY_FRESH if sighting.elsewhere else min(sighting.fresh_cells, _FULLY_FRESH)
+        self._freshness.append((turn, fresh))
+        total = sum(cells for _, cells in self._freshness)
+        if len(self._freshness) < _TRAPPED_TURNS or total > _TRAPPED_FRESHNESS or sighting.new_place:
+            self._since = None
+        elif self._since is None and not fresh:
+            self._since = next(earlier for earlier, cells in self._freshness if not cells)
+        return None if self._since is None else Stall(self._since, turn, "trapped")
+
+
+class _Circle:
+    """A long span with no new place and no goal achieved, spent on old ground or old screens.
+
+    Walking back the way one came crosses no ground twice, and a battle or a dialogue is not walking.
+    """
+
+    def __init__(self) -> None:
+        self._since = 1
+        self._turns = self._retreads = self._stale = 0
+
+    def observe(self, turn: int, sighting: "Sighting", walked: bool, *, achieved: bool) -> Stall | None:
+        if sighting.new_place or achieved:
+            # One new place after a long drought is not yet a way out, so a later stall dates from before it.
+            if achieved or self._turns < _CIRCLING_TURNS or not self._retreads:
+                self._since = turn + 1
+            self._turns = self._retreads = self._stale = 0
+            return None
+        self._turns += 1
+        self._retreads += walked and sighting.retrodden
+        self._stale += sighting.just_seen
+        circling = self._turns >= _CIRCLING_TURNS and self._retreads >= _CIRCLING_RETREADS
+        idling = self._turns >= _IDLING_TURNS and self._stale > self._turns / 2
+        return Stall(self._since, turn, "circling") if circling or idling else None
+
+
+class _NotesWatch:
+    """The last turns at which the notes `grew` by a statement, and turned a goal into one `achieved`."""
+
+    def __init__(self) -> None:
+        self.grew = self.achieved = 0
+        self._text = ""
+        self._statements: dict[tuple[Role, str], Statement] = {}
+        self._stuck_since: int | None = None
+
+    def read(self, turn: int, text: str) -> None:
+        if text == self._text:
+            return
+        before, now = self._statements, {(each.role, each.text): each for each in read_page(text).statements}
+        added = [now[key] for key in now.keys() - before.keys()]
+        if added:
+            self.grew = turn
+        if deeds := [each for each in added if each.role == "done"]:
+            goals = [before[key] for key in before.keys() - now.keys() if key[0] == "goal"]
+            if any(deed.share_in(goal.words) >= STILL_SAID for deed in deeds for goal in goals):
+                self.achieved = turn
+        stuck = any(says_stuck(said) for _, said in now)
+        self._stuck_since = (self._stuck_since or turn) if stuck else None
+        self._text, self._statements = text, now
+
+    def turns_stuck(self, turn: int) -> int:
+        return turn - self._stuck_since + 1 if self._stuck_since else 0
 
 
 def _is_walk(buttons: tuple[str, ...]) -> bool:

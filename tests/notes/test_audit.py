@@ -152,6 +152,8 @@ def test_a_sudden_shrink_is_a_collapse(tmp_path):
     [
         ("HARD-WON: doors open only after pressing SELECT three times.", True),
         ("Doors open only after pressing SELECT three times (confirmed).", True),
+        ("Doors open only after pressing SELECT three times. This is confirmed.", True),
+        ("The gate is opened by three SELECT presses (hard-won knowledge).", True),
         ("铁律：必须按三次选择键门才会开。", True),
         ("Maybe doors open after pressing SELECT three times (not confirmed).", False),
         ("Doors open after pressing SELECT.", False),

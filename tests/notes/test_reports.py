@@ -15,7 +15,8 @@ PAGES = {
     2: "Location: the lab. Ledges are one-way.",
     6: "Location: Route 1.\nLESSON: Ledges are strictly one-way. The nurse heals for free.",
     9: ("Location: Route 1.\nLESSON: Ledges are strictly one-way. Try the east gate.", "sculptor"),
-    12: "Location: 常磐市.\nLESSON: Ledges are strictly one-way. Try the east gate. The nurse heals for free.",
+    12: "Location: 常磐市.\nLESSON: Ledges are strictly one-way. Try the east gate. "
+    "The nurse heals for free.",
 }
 FRAGMENTS = [
     "a b",
@@ -167,6 +168,16 @@ def test_trace_tells_a_beliefs_life(run):
     assert [each["turn"] for each in report("notes", "trace", run.path, "常磐")] == [12]
     assert "Nothing" in harness("notes", "trace", run.path, "dragons (").stdout
     harness("notes", "trace", run.path, " ", expect=2)
+
+
+def test_trace_knows_other_wordings_and_lets_go_when_the_words_are_gone():
+    def stages(query, *texts):
+        events = [Notes(turn=turn, text=text, by="player") for turn, text in enumerate(texts, 1)]
+        return [mention.stage for mention in trace(events, query)]
+
+    blocked = ["All movement directions blocked.", "All movement directions fail.", "Movement works."]
+    assert stages("no movement works", *blocked) == ["born", "reworded", "dropped", "doubted"]
+    assert stages("parcel", "Bag: map + coin + parcel", "Bag: map + coin", "Bag: map") == ["born", "dropped"]
 
 
 def test_diff_within_a_run_and_between_runs(run, tmp_path):

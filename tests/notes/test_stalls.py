@@ -3,10 +3,13 @@ import tracemalloc
 
 import pytest
 
+from harness.analysis.notes.audit import audit
 from harness.analysis.signals import Signals
 from harness.analysis.stalls import explore
+from harness.api import play
 from harness.errors import InputError
 from tests.notes.test_audit import ENGLISH, story
+from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
 
 
@@ -94,7 +97,7 @@ def test_places_are_counted_by_ground_covered_at_any_scale(tmp_path, scale):
 
     assert places("still", lambda turn: 0) == 1
     assert places("far", lambda turn: 300 * turn) == 40
-    assert 4 <= places("near", lambda turn: 21 * turn) <= 9
+    assert 4 <= places("near", lambda turn: 21 * turn) <= 12
 
 
 def test_the_same_press_on_a_still_screen_is_repetition_before_it_is_a_stall(tmp_path):
@@ -142,6 +145,17 @@ def test_memory_does_not_grow_with_the_run(tmp_path):
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[-1] < 1.1 * sizes[-2]
+
+
+def test_a_healthy_player_of_courier_raises_nothing():
+    run = play(courier_player, rom="courier", seed=1, turns=600, out="run")
+    assert run.status == "won"
+    assert (signals_of(run), audit(run)) == ([], [])
+    assert explore(run).places >= 30
+
+
+def test_a_random_player_of_courier_is_stalled_for_most_of_its_run():
+    assert explore(play("random", rom="courier", turns=300, out="run")).stalled_turns > 150
 
 
 def test_a_damaged_screenshot_is_named(tmp_path):

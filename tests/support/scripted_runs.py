@@ -1,7 +1,7 @@
 """Records written from a script, with no model or emulator: small ones for tests, large for benchmarks."""
 
 import random
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -79,12 +79,16 @@ def _tile(kind):
     return (shades * 0x010101 | 0xFF000000).repeat(2, axis=0).repeat(2, axis=1)
 
 
+@lru_cache(maxsize=256)
+def _column(number):
+    return np.vstack([_tile(int(kind)) for kind in np.random.default_rng(number).integers(0, 24, 10)])
+
+
 def landscape(x, turn):
     """An endless road, seen from `x` pixels along it. Water ripples and a spark falls at random, so that
     hardly two screenshots are equal."""
     first = x // 16
-    columns = [np.random.default_rng(column).integers(0, 24, 10) for column in range(first, first + 16)]
-    ground = np.hstack([np.vstack([_tile(int(kind)) for kind in column]) for column in columns])
+    ground = np.hstack([_column(number) for number in range(first, first + 16)])
     pixels = ground[:, x % 16 : x % 16 + 240].copy()
     pixels[:16, :32] = np.hstack([_tile(100 + turn % 4)] * 2)
     pixels[72:88, 112:128] = _tile(99)

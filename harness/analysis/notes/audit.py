@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from harness.analysis.notes.beliefs import Rewrite
+from harness.analysis.notes.beliefs import Belief, Rewrite
+from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import Convictions
-from harness.analysis.notes.findings import Evidence, Finding
+from harness.analysis.notes.findings import Evidence, Finding, quoted
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.lapses import find_lapses
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
@@ -43,8 +44,14 @@ class Audit:
 
     def findings(self) -> list[Finding]:
         stalls, rewrites = self.stall_log.stalls, self.history.rewrites
+        returns = {
+            (each.turn, each.quote): lapse.turn
+            for lapse in self._lapses
+            if lapse.kind == "resurrected"
+            for each in lapse.evidence
+        }
         found = [
-            *(_in_hindsight(lapse, stalls) for lapse in self._lapses),
+            *(_near_stall(_needed_again(lapse, returns), stalls) for lapse in self._lapses),
             *(_stall_finding(stall, rewrites) for stall in stalls),
             *self._convictions.findings(stalls, self._turn),
         ]
@@ -55,7 +62,16 @@ def audit(run: Run) -> list[Finding]:
     return Audit(run.png, run.events).findings()
 
 
-def _in_hindsight(lapse: Finding, stalls: list[Stall]) -> Finding:
+def _needed_again(lapse: Finding, returns: dict[tuple[int, str], int]) -> Finding:
+    """A loss matters more if it had to be made good, or if its goal came back."""
+    for each in lapse.evidence if lapse.kind == "dropped" else ():
+        if (turn := returns.get((each.turn, each.quote), 0)) > lapse.turn:
+            text = f"{lapse.text} {quoted(each.quote)} came up again at turn {turn}."
+            return replace(lapse, text=text, weight=lapse.weight + 1.5)
+    return lapse
+
+
+def _near_stall(lapse: Finding, stalls: list[Stall]) -> Finding:
     following = bisect_right(stalls, lapse.turn, key=lambda stall: stall.end)
     if following == len(stalls) or stalls[following].start - lapse.turn > _FOLLOWS_WITHIN_TURNS:
         return lapse
@@ -66,6 +82,10 @@ def _in_hindsight(lapse: Finding, stalls: list[Stall]) -> Finding:
     )
 
 
+def _routineness(belief: Belief) -> int:
+    return -1 if names_obstacle(belief.statement.quote) else _TELLING.index(belief.statement.role)
+
+
 def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
     text = f"Turns {stall.start} to {stall.end} seem to go nowhere: {DESCRIPTIONS[stall.cause]}."
     evidence: list[Evidence] = []
@@ -73,7 +93,7 @@ def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
         rewrite = rewrites[earlier - 1]
         text += f" The notes had last changed at turn {rewrite.turn}."
         for what, beliefs in ("added", rewrite.added), ("removed", [lost.belief for lost in rewrite.removed]):
-            telling = sorted(beliefs, key=lambda belief: _TELLING.index(belief.statement.role))
+            telling = sorted(beliefs, key=_routineness)
             evidence += [
                 Evidence(rewrite.turn, what, each.statement.quote) for each in telling[:_QUOTED_CHANGES]
             ]

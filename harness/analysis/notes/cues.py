@@ -26,7 +26,7 @@ UNSURE = _cue(
     "mistaken incorrect false contradict\\w* not_(?:yet_)?(?:sure|true|certain|confirmed|verified|proven)",
     r"\? 可能 也许 或许 怀疑 错误 不对 [不未没]确[定认] 아마 의심 틀렸 불확실",
 )
-OBSTACLE = _cue(
+_OBSTACLE = _cue(
     "fails? failed blocked impossible can't cannot unable dead.ends? no_way no_effect no_response "
     "unresponsive stuck frozen broken nothing_(?:works|advances|progresses|changes) "
     "(?:doesn't|don't|does_not|do_not)_work no_\\w+_works?",
@@ -38,6 +38,7 @@ _STUCK = _cue(
     "卡住 卡死 困住 绕圈 没有进展 갇혔 갇힘 제자리",
 )
 _ADVICE = _cue("not_stuck longer if when whenever avoid was were got get getting", "如果 避免 不再")
+_ASIDE = re.compile(r"\([^()]*\)")
 SWEEPING = _cue("all any every no nothing never", "所有 任何 全部 모든")
 RULE = _cue(
     "must only always never requires? needs? have_to has_to unless", "必须 只有 只能 才能 반드시 해야"
@@ -66,17 +67,19 @@ _LESSON_LABEL = _cue(
 _TICKED = _cue(r"done(?=\W*$) completed?(?=\W*$)", r"[✓✔✅☑] \[x\] 已完成 완료")
 _DONE = _cue(
     "done completed finished delivered got obtained received acquired collected retrieved fetched picked_up "
-    "handed gave given brought beaten defeated won caught unlocked opened cleared solved rescued earned "
+    "handed gave given brought beaten defeated (?<!hard.)won "
+    "caught unlocked opened cleared solved rescued earned "
     "already ^beat",
     "已 完成 [到给败得达]了 完了 했 받았 얻었 이겼 획득",
 )
 _NOT_YET = _cue(
-    "not never yet if when once until after must need needs to_be can \\w+n['’]t", "[未没] 如果 需要 아직 못"
+    "not never yet only (?:is|are)_\\w+_by if when once until after must need needs to_be can \\w+n['’]t",
+    "[未没] 如果 需要 아직 못",
 )
 _PASSING = _cue(
     "just now currently right_now heading standing facing walking exiting entering finishing healed "
     "exited entered arrived hp pp lv\\d* lvl\\d* level_\\d+ exp [xy]_?[=:]_?\\d+ i_am i'm",
-    r"\d+/\d+ \(\d+,\s?\d+\) \d+\s?(?:元|円|원|coins|gold) [$₽]\d "
+    r"\d/\d \(\d+,\s?\d+\) \d\s?(?:元|円|원|coins|gold) [$₽]\d "
     "刚 正在 现在 当前 血量 等级 현재 지금 체력 레벨",
 )
 _WHEREABOUTS = re.compile(r"\W*(?:(?:in|at|on|inside|outside|near)\b|\d+ |[在位])")
@@ -87,6 +90,10 @@ _INTENT = re.compile(
     r"|\W*(?:i |still )*needs? to\b|\W*\[ \]"
     r"|\W*(?:先|再|然后|还|我)*(?:去|前往|需要|要|回)|.*(?:해야|하기|받기|가기)"
 )
+
+
+def names_obstacle(text: str) -> bool:
+    return bool(_OBSTACLE.search(_ASIDE.sub("", fold(text))))
 
 
 @lru_cache(maxsize=1024)

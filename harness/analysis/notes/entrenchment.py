@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from harness.analysis.notes.beliefs import Belief, Rewrite
-from harness.analysis.notes.cues import CERTAIN, OBSTACLE, RULE, SWEEPING, UNSURE
+from harness.analysis.notes.cues import CERTAIN, RULE, SWEEPING, UNSURE, names_obstacle
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.statements import Statement
 from harness.analysis.notes.words import fold
@@ -16,6 +16,7 @@ _STAMPED_REWRITES = 3
 _STAMPED_TURNS = 100
 _LONG_STALL_TURNS = 80
 _LEADS_PER_STALL = 3
+_STAMP_WORDS = 2
 
 
 class Life(Struct, kw_only=True):
@@ -31,13 +32,16 @@ class Life(Struct, kw_only=True):
     obstacle: bool = False
 
 
-@lru_cache(maxsize=4096)
-def _claims(quote: str) -> tuple[bool, bool, bool]:
-    text = fold(quote)
+@lru_cache(maxsize=1024)
+def _is_certain(text: str) -> bool:
+    folded = fold(text)
+    return bool(CERTAIN.search(folded)) and not UNSURE.search(folded)
+
+
+def _is_bare_stamp(statement: Statement) -> bool:
+    """Such as "This is confirmed", which speaks of the statement before it."""
     return (
-        bool(CERTAIN.search(text)) and not UNSURE.search(text),
-        bool(OBSTACLE.search(text)),
-        bool(RULE.search(text)),
+        len(statement.words) <= _STAMP_WORDS and statement.role != "heading" and _is_certain(statement.text)
     )
 
 
@@ -53,26 +57,29 @@ class Convictions:
         for lost in rewrite.removed:
             self._wordings.pop(lost.belief.id, None)
             self._close(lost.belief, rewrite)
-        for belief in rewrite.beliefs:
+        for index, belief in enumerate(rewrite.beliefs):
             if self._wordings.get(belief.id) is not belief.statement:
                 self._wordings[belief.id] = belief.statement
-                self._follow(belief, rewrite)
+                stamps_another = index and _is_bare_stamp(belief.statement)
+                self._follow(rewrite, index - 1 if stamps_another else index)
 
     def _close(self, belief: Belief, rewrite: Rewrite) -> None:
         if life := self._open.pop(belief.id, None):
             life.end, life.end_version = rewrite.turn, rewrite.version
 
-    def _follow(self, belief: Belief, rewrite: Rewrite) -> None:
+    def _follow(self, rewrite: Rewrite, index: int) -> None:
+        belief, following = rewrite.beliefs[index], rewrite.page.statements[index + 1 : index + 2]
         statement = belief.statement
-        certain, obstacle, rule = _claims(statement.quote)
-        certain = certain and statement.role == "fact"
-        obstacle = obstacle and statement.role in ("fact", "state")
+        stamped = _is_certain(statement.quote) or any(map(_is_bare_stamp, following))
+        certain = stamped and statement.role in ("fact", "goal")
+        obstacle = statement.role in ("fact", "state") and names_obstacle(statement.quote)
+        rule = statement.role == "fact" and RULE.search(fold(statement.text))
         life = self._open.get(belief.id)
         if life and (life.certain, life.obstacle) == (certain, obstacle):
             life.last = statement
             return
         self._close(belief, rewrite)
-        if len(statement.words) >= 2 and (certain or obstacle or (rule and statement.role == "fact")):
+        if len(statement.words) >= 2 and (certain or obstacle or rule):
             self._open[belief.id] = life = Life(
                 first=statement,
                 last=statement,
@@ -87,17 +94,16 @@ class Convictions:
         """Statements that were written together, under one label, are one finding."""
         groups: dict[tuple[int, str | int], list[Life]] = {}
         for index, life in enumerate(self._lives):
-            if (life.end or last_turn) - life.start >= min(_STAMPED_TURNS, _LONG_STALL_TURNS):
-                shared = life.first.label and any(_claims(life.first.label))
-                groups.setdefault((life.start_version, life.first.label if shared else index), []).append(
-                    life
-                )
+            if (life.end or last_turn) - life.start >= _LONG_STALL_TURNS:
+                label = life.first.label
+                group = label if _is_certain(label) or names_obstacle(label) else index
+                groups.setdefault((life.start_version, group), []).append(life)
         during: dict[Stall, list[Finding]] = {}
         for lives in groups.values():
             lives.sort(key=lambda life: -(life.end or last_turn))
             life, end = lives[0], lives[0].end or last_turn
             rewrites = (life.end_version or self._version + 1) - life.start_version - 1
-            stall, stalled = _longest_overlap(life, end, stalls)
+            stall, stalled = _stalled(life, end, stalls)
             stamped = life.certain and rewrites >= _STAMPED_REWRITES and end - life.start >= _STAMPED_TURNS
             if stall and not stamped:
                 during.setdefault(stall, []).append(_finding(lives, end, rewrites, stalled))
@@ -107,15 +113,18 @@ class Convictions:
             yield from sorted(found, key=lambda each: -each.weight)[: _LEADS_PER_STALL + stall.turns // 1000]
 
 
-def _longest_overlap(life: Life, end: int, stalls: list[Stall]) -> tuple[Stall | None, int]:
-    """A rule of long standing that is neither certain nor an obstacle is not what caused a later stall."""
-    best: tuple[Stall | None, int] = (None, 0)
-    for stall in stalls:
-        turns = min(end, stall.end) - max(life.start, stall.start)
-        suspect = life.certain or life.obstacle or life.start >= stall.start - _LONG_STALL_TURNS
-        if suspect and turns >= max(_LONG_STALL_TURNS, best[1] + 1):
-            best = stall, turns
-    return best
+def _stalled(life: Life, end: int, stalls: list[Stall]) -> tuple[Stall | None, int]:
+    """The longest stall that it stood through, and all its stalled turns. An old rule is no suspect."""
+    overlaps = {
+        stall: turns
+        for stall in stalls
+        if (turns := min(end, stall.end) - max(life.start, stall.start)) > 0
+        and (life.certain or life.obstacle or life.start >= stall.start - _LONG_STALL_TURNS)
+    }
+    longest = max(overlaps, key=overlaps.__getitem__, default=None)
+    return (
+        (longest, sum(overlaps.values())) if longest and overlaps[longest] >= _LONG_STALL_TURNS else (None, 0)
+    )
 
 
 def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Finding:
@@ -123,7 +132,7 @@ def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Findin
     held = f"{quoted(life.first.quote)} may have hardened: it " + (
         "was stamped as certain and stood" if life.certain else "stood"
     )
-    stall = f", {stalled:,} turns of it in a stall" if stalled else ""
+    stall = f", {stalled:,} turns of it stalled" if stalled else ""
     weight = 2 + 1.5 * life.certain + 1.5 * life.obstacle + (1 + min(3, stalled / 300) if stalled else 0)
     weight += 0.5 * bool(SWEEPING.search(fold(life.first.text)))
     evidence = [Evidence(each.start, "written", each.first.quote) for each in lives[1:]]

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from harness.analysis.notes.beliefs import BeliefTracker, Lost, Rewrite
-from harness.analysis.notes.cues import OBSTACLE, says_stuck
+from harness.analysis.notes.cues import names_obstacle, says_stuck
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.revivals import STILL_SAID, Revival, find_revivals, is_recorded, settles
 from harness.analysis.notes.statements import Statement
-from harness.analysis.notes.words import fold
 
 # From this weight on, a finding is firm enough to interrupt a run for.
 FIRM = 5.0
@@ -114,7 +113,7 @@ def _loss(lost: Lost) -> float:
     """Achievements and known dead ends are the dearest things to learn twice."""
     statement = lost.belief.statement
     substance = 1 if statement.role == "done" else min(1.0, len(statement.subject) / 3)
-    return substance + bool(OBSTACLE.search(fold(statement.quote))) + _age(lost)
+    return substance + names_obstacle(statement.quote) + _age(lost)
 
 
 def _dropped(rewrite: Rewrite, forgotten: list[Lost]) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.analysis.notes.beliefs import Belief, BeliefTracker, Rewrite
-from harness.analysis.notes.cues import NEGATIVE, UNSURE
+from harness.analysis.notes.cues import NEGATIVE, UNSURE, names_obstacle
 from harness.analysis.notes.words import fold, spellings, words_of
 from harness.errors import InputError
 from harness.record.events import Call, Event, Handoff, Notes, Sculpted
@@ -17,6 +17,8 @@ Source = Literal["notes", "handoff", "thought", "sculptor"]
 Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
 
 _SHARED_WORDS = 0.65
+_WORK = words_of("work")
+_CLAUSE_END = re.compile(r"[,;，；—(]| - ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mt\.)(?<!Mr\.)(?<!Prof\.)\s+|(?<=[。！？])|\n")
 
 
@@ -42,28 +44,36 @@ class _Query:
         self._needed = math.ceil(_SHARED_WORDS * len(self._words))
         self._spellings = [spellings(word) for word in self._words]
         self._negative = bool(NEGATIVE.search(self._literal))
+        # That a thing does not work may also be put as "blocked" or "impossible".
+        self._says_fails = self._negative and self._words >= _WORK
 
     def may_match(self, folded: str) -> bool:
         """A quick test, which spares most thoughts from being parsed."""
-        held = sum(any(spelling in folded for spelling in word) for word in self._spellings)
+        held = sum([any(map(folded.__contains__, word)) for word in self._spellings]) + self._says_fails
         return self._literal in folded or 0 < self._needed <= held
 
     def matches(self, text: str) -> bool:
         folded = fold(text)
-        if not self.may_match(folded):
-            return False
-        words = words_of(text)
-        return self._literal in folded or (
-            len(words & self._words) >= self._needed and self._numbered <= words
-        )
+        if self._literal in folded or not self.may_match(folded):
+            return self._literal in folded
+        words = self._words_of(text)
+        return len(words & self._words) >= self._needed and self._numbered <= words
+
+    def lingers_in(self, text: str) -> bool:
+        """A looser test, for a statement that is known to be a rewording of one that matched."""
+        return self.matches(text) or 2 * len(self._words_of(text) & self._words) >= len(self._words) > 0
 
     def is_doubted_in(self, text: str) -> bool:
-        """A hedge, or a short statement that says the opposite."""
-        folded = fold(text)
+        """Whether the clause that holds the belief is hedged, or is short and says the opposite."""
+        clause = next(filter(self.matches, _CLAUSE_END.split(text)), text)
+        folded = fold(clause)
         if UNSURE.search(folded) and not UNSURE.search(self._literal):
             return True
-        is_claim = len(self._words) >= 2 and len(words_of(text) - self._words) <= 2
+        is_claim = len(self._words) >= 2 and len(words_of(clause) - self._words) <= 2
         return is_claim and bool(NEGATIVE.search(folded)) != self._negative
+
+    def _words_of(self, text: str) -> frozenset[str]:
+        return words_of(text) | _WORK if self._says_fails and names_obstacle(text) else words_of(text)
 
 
 def trace(events: Iterable[Event], text: str) -> list[Mention]:
@@ -90,7 +100,7 @@ def trace(events: Iterable[Event], text: str) -> list[Mention]:
 def _in_notes(
     query: _Query, rewrite: Rewrite, followed: dict[int, str], unrelated: dict[int, Belief]
 ) -> Iterator[Mention]:
-    """A statement that once matched is followed through its rewordings, even those that no longer match."""
+    """A statement that once matched is followed through its rewordings, while they keep half of the words."""
     for lost in rewrite.removed:
         if followed.pop(lost.belief.id, None):
             yield Mention(rewrite.turn, "notes", "dropped", rewrite.by, lost.belief.statement.quote)
@@ -101,8 +111,10 @@ def _in_notes(
         stage: Stage
         if before == quote:
             stage = "repeated"
-        elif not before and not query.matches(quote):
+        elif not (query.lingers_in if before else query.matches)(quote):
             unrelated[belief.id] = belief
+            if followed.pop(belief.id, None):
+                yield Mention(rewrite.turn, "notes", "dropped", rewrite.by, before or quote)
             continue
         elif query.is_doubted_in(belief.statement.text):
             stage = "doubted"
