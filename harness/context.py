@@ -80,6 +80,7 @@ class Context:
             messages=self._messages(question, frame),
             json_schema=self._schema if question == "player" else None,
             previous_input=self.memory.previous_input,
+            is_handoff=question == "handoff",
         )
 
     def hear(self, question: Question, frame: str, reply: Reply) -> Answer:

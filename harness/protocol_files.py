@@ -36,6 +36,13 @@ def from_toml(path: Path, kind: type[Frozen], shipped: Mapping[str, Frozen]) -> 
         table = _overlay(msgspec.to_builtins(shipped[base]), table)
     elif misspelt := [key for key in table if suggestion(key, ["extends"])]:
         raise InputError(f"{path}: unknown key {misspelt[0]!r}. Did you mean 'extends'?")
+    elif missing := [
+        field.name for field in msgspec.structs.fields(kind) if field.required and field.name not in table
+    ]:
+        raise InputError(
+            f"{path} lacks {missing[0]!r}. To change only some fields, begin it with `extends`, "
+            f"set to one of {', '.join(shipped)}."
+        )
     return convert(table, kind, path)
 
 

@@ -98,7 +98,7 @@ class Request(Struct, frozen=True, kw_only=True):
     Each call in a reply is followed by its result, and the last message is never a reply. Two user
     messages may stand side by side. With `json_schema`, the answer is asked for in that form and
     there are no tools. `previous_input` is the token count of the latest request that this one
-    extends, by which a server that trims it is caught; it is not sent.
+    extends, by which a server that trims it is caught. Neither it nor `is_handoff` is sent.
     """
 
     system: str
@@ -106,6 +106,13 @@ class Request(Struct, frozen=True, kw_only=True):
     messages: tuple[Message, ...]
     json_schema: dict[str, Any] | None = None
     previous_input: int | None = None
+    is_handoff: bool = False
+
+    @property
+    def screenshot(self) -> Screenshot:
+        """The newest one. Every window opens with one."""
+        shown = (message.parts for message in reversed(self.messages) if isinstance(message, UserMessage))
+        return next(part for parts in shown for part in reversed(parts) if isinstance(part, Screenshot))
 
 
 class Prices(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+import harness as package
+from harness import rules
+from harness.context import Context
+from harness.errors import InputError
+from harness.models.catalog import resolve_model
+from harness.models.connect import encode
+from harness.models.interface import Reply, ToolCall
+from harness.protocol_files import find_rule, to_toml
+from harness.record.run import digest
+from harness.rules import NEW, SHIPPED, fingerprint
+from harness.sculptor.policy import POLICIES, find_policy
+from tests.support.command import harness, report
+
+# A released rule never changes. If one of these fails, ship the change as a new rule.
+PINNED_RULES = {"old": ("", ""), "new": ("", ""), "lean": ("", "")}
+PINNED_POLICIES = {"gated": "", "conservative": "", "targeted": ""}
+
+in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+def requests_of(rule):
+    """A digest of a fixed conversation with notes, mistakes and a handoff, in each wire format."""
+
+    def reply(*calls, text=""):
+        made = tuple(ToolCall(name, name, json.dumps(arguments)) for name, arguments in calls)
+        return Reply(text=text, calls=made, raw=msgspec.Raw(b'[{"type":"text","text":"as it came"}]'))
+
+    press = ("press_button", {"buttons": ["a"]})
+    exchanges = [
+        ("player", reply(("update_notes", {"notes": "页"}), press)),
+        ("player", reply(("press_button", {"buttons": ["x"]}))),
+        ("player", reply(("update_notes", {"notes": "x" * 8001}), press)),
+        ("player", reply()),
+        ("player", reply(press)),
+        ("handoff", reply(press)),
+        ("handoff", reply(text="So far.")),
+        ("player", reply(press)),
+    ]
+    models = [
+        resolve_model(name) for name in ("moonshot/kimi-k3", "anthropic/claude-fable-5-2", "openai/gpt-5.6")
+    ]
+    context, bodies = Context(rule, "gba", str.encode), []
+    for question, answer in exchanges:
+        bodies += [encode(model, context.request(question, "frame")) for model in models]
+        heard = context.hear(question, "frame", answer)
+        if heard.notes:
+            context.remember(notes=heard.notes)
+        if heard.handoff:
+            context.open_window(heard.handoff)
+    return digest(b"".join(bodies))
+
+
+def test_shipped_rules_and_policies_are_frozen():
+    assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
+    assert {name: fingerprint(policy) for name, policy in POLICIES.items()} == PINNED_POLICIES
+    assert {row["name"]: row["fingerprint"] for row in report("rules")} == {
+        name: pinned[0] for name, pinned in PINNED_RULES.items()
+    }
+
+
+def test_old_and_new_differ_in_three_passages_and_lean_in_one_setting():
+    passages = [row["key"] for row in report("rules", "diff", "old", "new")]
+    assert passages == ["prompts.memory", "prompts.handoff", "tools.notes_description"]
+    assert [row["key"] for row in report("rules", "diff", "new", "lean")] == ["notes_shown"]
+    assert "4. Your next objective." in harness("rules", "diff", "old", "new").stdout
+
+
+@pytest.mark.parametrize("name", [*SHIPPED, *POLICIES])
+def test_what_is_shown_reads_back_also_as_windows_saves_it(name):
+    shipped, find = (SHIPPED, find_rule) if name in SHIPPED else (POLICIES, find_policy)
+    text = harness("rules", "show", name).stdout
+    for data in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
+        Path("shown.toml").write_bytes(data)
+        assert find("shown.toml")[1] == shipped[name]
+
+
+@in_one_folder
+@given(st.text().filter(str.strip))
+def test_any_prompt_survives_toml(text):
+    rule = replace(NEW, prompts=replace(NEW.prompts, system=text + "."))
+    Path("any.toml").write_bytes(to_toml(rule).encode())
+    assert fingerprint(find_rule("any.toml")[1]) == fingerprint(rule)
+
+
+@in_one_folder
+@given(st.data())
+def test_a_mangled_file_is_a_rule_or_a_clear_error(data):
+    text = to_toml(NEW).encode()
+    at = data.draw(st.integers(0, len(text)))
+    splice = data.draw(
+        st.binary(max_size=4) | st.sampled_from([b"\nextends = 1\n", b"[[tools]]", b"9" * 5000])
+    )
+    Path("mangled.toml").write_bytes(text[:at] + splice + text[at + data.draw(st.integers(0, 30)) :])
+    try:
+        assert isinstance(find_rule("mangled.toml")[1], rules.Rule)
+    except InputError as error:
+        assert "mangled.toml" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('extends = "new"\nhandoff_evry = 5', "Did you mean 'handoff_every'"),
+        ('extends = "new"\n[prompts]\nhandof = "x"', "Did you mean 'handoff'"),
+        ('extends = "new"\nscale = 3', "belongs under [controls]"),
+        ('extends = "new"\n[controls]\nreasks = 3', "belongs at the top"),
+        ('extend = "new"', "Did you mean 'extends'"),
+        ('extends = "nwe"', "Did you mean 'new'"),
+        ('extends = "new"\nhandoff_every = 0', "handoff_every"),
+        ('extends = "new"\n[controls]\nscale = 500', "controls.scale"),
+        ('extends = "new"\n[prompts]\nnotes_frame = "{note}"', "must hold {notes}"),
+        ("handoff_every = 5", "extends"),
+        ("handoff_every = ", "not valid TOML"),
+    ],
+)
+def test_a_wrong_file_is_named(text, named):
+    Path("wrong.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError) as error:
+        find_rule("wrong.toml")
+    assert named in str(error.value)
+
+
+def test_a_rule_can_carry_another_harnesss_tool_names_and_literal_braces():
+    text = 'extends = "old"\n[tools]\npress_name = "press_buttons"\n'
+    text += '[prompts]\nsystem = "Use {press_tool} {\\"a\\"} {x}"'
+    Path("old.toml").write_text(text, encoding="utf-8")
+    name, rule = find_rule("old.toml")
+    request = Context(rule, "gb", str.encode).request("player", "")
+    assert (request.system, request.tools[0].name) == ('Use press_buttons {"a"} {x}', "press_buttons")
+    assert name == "old.toml"
+
+
+def test_a_runs_rule_is_used_even_after_the_shipped_one_has_moved_on(monkeypatch):
+    first = package.play("random", turns=1, out="first")
+    monkeypatch.setitem(SHIPPED, "new", replace(NEW, handoff_every=7))
+    assert package.play("random", rule="first", turns=1).header.setup.rule == first.header.setup.rule == NEW
