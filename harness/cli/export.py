@@ -1,21 +1,141 @@
+import io
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Literal
 
+import msgspec
 import typer
 
-from harness.cli.options import new_app
-from harness.export.rows import rows
-from harness.record.locate import find_runs
-from harness.terminal import show_json
+from harness.cli.options import Json, new_app
+from harness.errors import InputError
+from harness.export import spreadsheet
+from harness.export.destination import choose_path, draft_of
+from harness.export.progress import Track, tracking
+from harness.export.rows import Row, each_turn, rows
+from harness.record.locate import find_folder, find_runs
+from harness.record.run import Run
+from harness.terminal import show, show_json
+from harness.viewer.names import distinct_names, new_key, new_keys
 
 app = new_app()
+
+Format = Literal["jsonl", "csv", "html", "zip", "mp4", "gif"]
+
+
+class Timelapse(msgspec.Struct, frozen=True):
+    turns: str | None = None
+    every: int | None = None
+    fps: float | None = None
+    thoughts: bool = False
 
 
 @app.command()
 def export(
-    names: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs, or a sweep.")],
-    kind: Annotated[Literal["jsonl"], typer.Option("--format")],
+    names: Annotated[list[str], typer.Argument(metavar="RUN...|SWEEP", help="Runs, or folders of runs.")],
+    kind: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="Default: standard output for jsonl and csv, else a new name here."
+        ),
+    ] = None,
+    thoughts: Annotated[bool, typer.Option("--thoughts", help="Video: show what the model said.")] = False,
+    turns: Annotated[str | None, typer.Option(metavar="FIRST-LAST", help="Video: only these turns.")] = None,
+    every: Annotated[int | None, typer.Option(min=1, metavar="N", help="Video: every Nth turn.")] = None,
+    fps: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Video: turns a second. Default: 10, or 1 with thoughts."),
+    ] = None,
+    as_json: Json = False,
 ) -> None:
-    """Write runs as data."""
-    for run in find_runs(names):
-        for row in rows(run, run.name):
+    """Write runs as data (jsonl, csv), the viewer as a folder (html), an archive to replay (zip), or a
+    timelapse (mp4, gif). An export never replaces a file."""
+    timelapse = Timelapse(turns, every, fps, thoughts)
+    if kind not in ("mp4", "gif") and timelapse != Timelapse():
+        raise InputError("--thoughts, --turns, --every and --fps are for mp4 and gif.")
+    found = find_runs(names)
+    runs = dict(zip(distinct_names([run.path for run in found]), found, strict=True))
+    if kind in ("jsonl", "csv") and (out is None or str(out) == "-"):
+        _print_rows(runs, kind)
+        return
+    roots = [find_folder(name) for name in names]
+    stem = new_key(roots[0].resolve().name, ()) if len(roots) == 1 else "runs"
+    is_folder = kind == "html" or (kind in ("mp4", "gif") and len(runs) > 1)
+    path = choose_path(out, f"{stem}-{kind}", "") if is_folder else choose_path(out, stem, f".{kind}")
+    with draft_of(path, folder=is_folder) as draft, tracking() as track:
+        match kind:
+            case "jsonl" | "csv":
+                _write_rows(runs, kind, draft)
+            case "html":
+                from harness.export.site import Site
+                from harness.viewer.library import Library
+
+                Site(draft, track).write(Library(roots))
+            case "zip":
+                from harness.export.archive import write_zip
+
+                # Several runs unpack into one folder, which `compare` and `view` take whole.
+                prefix = f"{stem}/" if len(runs) > 1 else ""
+                folders = {prefix + key: run for key, run in zip(new_keys(runs), found, strict=True)}
+                write_zip(folders, draft, track("Packing", sum(run.totals.turns for run in found)))
+            case "mp4" | "gif":
+                files = [draft / f"{key}.{kind}" for key in new_keys(runs)] if is_folder else [draft]
+                _write_videos(dict(zip(files, found, strict=True)), kind, timelapse, track)
+    written = path / "index.html" if kind == "html" else path
+    show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
+
+
+def _all_rows(runs: dict[str, Run]) -> Iterator[Row]:
+    for name, run in runs.items():
+        yield from rows(run, name)
+
+
+def _print_rows(runs: dict[str, Run], kind: Format) -> None:
+    if kind == "jsonl":
+        for row in _all_rows(runs):
             show_json(row, indent=0)
+        return
+    assert isinstance(sys.stdout, io.TextIOWrapper)
+    sys.stdout.reconfigure(encoding=spreadsheet.ENCODING, newline="")
+    spreadsheet.write_csv(_all_rows(runs), sys.stdout)
+
+
+def _write_rows(runs: dict[str, Run], kind: Format, path: Path) -> None:
+    if kind == "jsonl":
+        with path.open("wb") as file:
+            file.writelines(msgspec.json.encode(row) + b"\n" for row in _all_rows(runs))
+    else:
+        with path.open("w", encoding=spreadsheet.ENCODING, newline="") as text:
+            spreadsheet.write_csv(_all_rows(runs), text)
+
+
+def _write_videos(
+    runs: dict[Path, Run], kind: Literal["mp4", "gif"], timelapse: Timelapse, track: Track
+) -> None:
+    from harness.export.video import write_video
+
+    fps = (1 if timelapse.thoughts else 10) if timelapse.fps is None else timelapse.fps
+    # Browsers slow down a gif that is any faster.
+    if not 0.1 <= fps <= 50:
+        raise InputError("--fps must be from 0.1 to 50.")
+    chosen = {path: _choose_turns(run, timelapse) for path, run in runs.items()}
+    advance = track("Encoding", sum(map(len, chosen.values())))
+    for path, run in runs.items():
+        write_video(
+            run, path, kind, turns=chosen[path], fps=fps, thoughts=timelapse.thoughts, advance=advance
+        )
+
+
+def _choose_turns(run: Run, timelapse: Timelapse) -> range:
+    span = re.fullmatch(r"([0-9]{0,10})-([0-9]{0,10})", (timelapse.turns or "-").replace(" ", ""))
+    if not span:
+        raise InputError(f"--turns takes a range such as 100-250, 100- or -250, not {timelapse.turns!r}.")
+    played = run.totals.turns
+    turns = range(max(1, int(span[1] or 1)), min(played, int(span[2] or played)) + 1, timelapse.every or 1)
+    if not turns:
+        raise InputError(f"There are no such turns: {run.name} has played {played:,}.")
+    if not any(turn.frame for turn in each_turn(run) if turn.turn in turns):
+        raise InputError(f"{run.name} has no screenshots to make a video of.")
+    return turns

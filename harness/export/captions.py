@@ -1,0 +1,75 @@
+"""The text under a timelapse. Its font covers Chinese, Japanese and Korean, and needs no system font."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib.resources import files
+from itertools import islice
+
+from PIL import Image, ImageDraw, ImageFont
+
+from harness.terminal import inert
+
+_FONT = files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"
+_SIMPLIFIED_CHINESE_FACE = 2
+_SIZE, _LINE, _MARGIN = 18, 26, 10
+_THOUGHT_LINES = 6
+_LONGEST_TEXT = 1000
+_BRIGHT, _DIM = 255, 205
+# A line may break after any Chinese or Japanese character.
+_WORD = re.compile(r"[^ \u2e80-\u9fff\uff00-\uffef]{1,20} ?|.")
+
+
+class Captions:
+    """A caption is a grey picture, white on black, with a fixed size."""
+
+    def __init__(self, width: int, *, thoughts: bool) -> None:
+        self.size = width, 2 * _MARGIN + _LINE * (1 + _THOUGHT_LINES * thoughts)
+        self._font = ImageFont.truetype(str(_FONT), _SIZE, _SIMPLIFIED_CHINESE_FACE)
+        self._room = width - 2 * _MARGIN
+        # Drawing a word takes far longer than pasting it.
+        self._word = lru_cache(maxsize=4096)(self._draw_word)
+
+    def draw(self, left: str, right: str, thought: str) -> Image.Image:
+        caption = Image.new("L", self.size)
+        [heading] = self._lines(left, self._room, 1)
+        self._paste(caption, heading, _MARGIN, 0, _BRIGHT)
+        for line in self._lines(right, self._room - _width(heading) - _SIZE, 1):
+            self._paste(caption, line, _MARGIN + self._room - _width(line), 0, _BRIGHT)
+        for row, line in enumerate(self._lines(thought, self._room, _THOUGHT_LINES), 1):
+            self._paste(caption, line, _MARGIN, row, _DIM)
+        return caption
+
+    def _draw_word(self, word: str) -> Image.Image:
+        picture = Image.new("L", (max(1, round(self._font.getlength(word))), _LINE))
+        ImageDraw.Draw(picture).text((0, _LINE // 2), word, 255, self._font, "lm")
+        return picture
+
+    def _lines(self, text: str, room: int, most: int) -> list[list[Image.Image]]:
+        lines = list(islice(self._wrapped(inert(" ".join(text[:_LONGEST_TEXT].split())), room), most + 1))
+        if len(lines) > most:
+            last, ellipsis = lines[most - 1], self._word("…")
+            while last and _width(last) + ellipsis.width > room:
+                last.pop()
+            last.append(ellipsis)
+        return lines[:most]
+
+    def _wrapped(self, text: str, room: int) -> Iterator[list[Image.Image]]:
+        line: list[Image.Image] = []
+        for word in map(self._word, _WORD.findall(text)):
+            if line and _width(line) + word.width > room:
+                yield line
+                line = []
+            line.append(word)
+        if line:
+            yield line
+
+    @staticmethod
+    def _paste(caption: Image.Image, line: list[Image.Image], x: int, row: int, shade: int) -> None:
+        for word in line:
+            caption.paste(shade, (x, _MARGIN + row * _LINE), word)
+            x += word.width
+
+
+def _width(line: list[Image.Image]) -> int:
+    return sum(word.width for word in line)

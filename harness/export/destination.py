@@ -1,0 +1,54 @@
+"""Where an export goes. It appears whole or not at all, replaces nothing, and never lies inside a run."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from harness.errors import InputError
+from harness.record.run import EVENTS, HEADER
+
+
+def choose_path(out: Path | None, stem: str, suffix: str) -> Path:
+    """An export without a `suffix` is a folder. A file goes into `out` if that is a folder."""
+    if out and not (suffix and out.is_dir()):
+        return out
+    folder = out or Path()
+    path, copies = folder / f"{stem}{suffix}", 1
+    while path.exists():
+        copies += 1
+        path = folder / f"{stem}-{copies}{suffix}"
+    return path
+
+
+@contextmanager
+def draft_of(path: Path, *, folder: bool) -> Iterator[Path]:
+    """A place to write, which becomes `path` when the block ends."""
+    target = path.resolve()
+    for place in (target, *target.parents):
+        if (place / HEADER).exists() and (place / EVENTS).exists():
+            raise InputError(f"{path} is inside the run {place.name}, and an export never alters a run.")
+    _refuse_occupied(path)
+    if target == Path.cwd():
+        raise InputError("This export needs a folder of its own, not the current one. Choose another --out.")
+    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        draft.mkdir() if folder else draft.touch()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        yield draft
+        _refuse_occupied(path)
+        if target.exists():
+            target.rmdir() if target.is_dir() else target.unlink()
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True) if folder else draft.unlink(missing_ok=True)
+
+
+def _refuse_occupied(path: Path) -> None:
+    empty = not any(path.iterdir()) if path.is_dir() else path.is_file() and not path.stat().st_size
+    if path.exists() and not empty:
+        raise InputError(f"{path} already exists, and an export replaces nothing. Remove it or change --out.")

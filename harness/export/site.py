@@ -1,0 +1,120 @@
+"""The viewer as a folder of files: the server's answers, each stored under its address."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from harness.errors import InputError
+from harness.export.progress import Track
+from harness.viewer.conversations import Conversations
+from harness.viewer.findings import Auditor
+from harness.viewer.index import BLOCK_TURNS
+from harness.viewer.library import Library
+from harness.viewer.notes import NotesMarker
+from harness.viewer.page import page_files
+from harness.viewer.pairs import LOCKS, Pair
+from harness.viewer.run_view import RunView
+
+# Pairs grow with the square of the runs. These are enough for every pair of 12 runs.
+MOST_DIFFED_PAIRS = 66
+
+
+class Site:
+    def __init__(self, folder: Path, track: Track) -> None:
+        self._folder = folder
+        self._track = track
+
+    def write(self, library: Library) -> None:
+        listing = library.listing()
+        if listing["damaged"]:
+            raise InputError(listing["damaged"][0]["problem"])
+        for name, data in page_files(exported=True).items():
+            (self._folder / name).write_bytes(data)
+        views, groups = [], defaultdict(list)
+        for row in listing["runs"]:
+            views.append(library.view(row["key"]))
+            views[-1].freeze()
+            groups[row["group"]].append(views[-1])
+            row.update(views[-1].row())
+        self._store(listing, "listing")
+        advance = self._track("Writing runs", sum(view.index().blocks for view in views))
+        for view in views:
+            self._write_run(view, advance)
+        self._write_pairs([view for view in views if view.index().turns])
+        for name, group in groups.items():
+            if len(group) > 1:
+                self._write_comparison(name, group)
+
+    def _write_run(self, view: RunView, advance: Callable[[], None]) -> None:
+        index, here = view.index(), ("runs", view.key)
+        if index.damage:
+            raise InputError(index.damage)
+        self._store(view.outline(called=view.run.name), *here, "outline")
+        conversations = None if view.run.header.imported else Conversations(view.run)
+        marker, auditor = NotesMarker(index), Auditor(view.run)
+        frames = self._folder.joinpath("data", *here, "frames")
+        frames.mkdir()
+        for block in range(index.blocks):
+            turns = view.turns(block)
+            self._store(turns, *here, "turns", block)
+            self._store(marker.block(block), *here, "notes", block)
+            played = [turn.played for turn in turns.turns if turn.played]
+            for frame in {frame for each in played for frame in (each.frame, each.next_frame) if frame}:
+                (frames / f"{frame}.png").write_bytes(view.run.png(frame))
+            if conversations:
+                self._store(conversations.block(block), *here, "requests", block)
+                for kind, number, value in conversations.drain(everything=block == index.blocks - 1):
+                    self._store(value, *here, kind, number)
+            auditor.read_through(index.turns_of(block)[-1])
+            advance()
+        findings = auditor.report()
+        if findings.problem:
+            raise InputError(findings.problem)
+        self._store(findings, *here, "findings")
+
+    def _write_pairs(self, views: list[RunView]) -> None:
+        """The page asks for a pair in the order of its keys, compared as UTF-16."""
+        ordered = sorted(views, key=lambda view: view.key.encode("utf-16-be"))
+        pairs = sorted(combinations(ordered, 2), key=lambda pair: _distance(*pair))[:MOST_DIFFED_PAIRS]
+        advance = self._track("Pairing runs", len(pairs))
+        for left, right in pairs:
+            pair, here = Pair(left.index(), right.index()), ("pairs", left.key, right.key)
+            outline = pair.outline()
+            self._store(outline, *here, "outline")
+            for lock in LOCKS if outline.milestones else LOCKS[:1]:
+                for block in range(math.ceil(outline.steps[lock] / BLOCK_TURNS)):
+                    self._store(pair.block(lock, block), *here, lock, block)
+            advance()
+
+    def _write_comparison(self, name: str, views: list[RunView]) -> None:
+        from harness.viewer.comparison import compare_views
+
+        advance = self._track("Comparing", len(views))
+        for view in views:
+            view.measured()
+            advance()
+        self._store(compare_views(views), "comparisons", name)
+
+    def _store(self, value: Any, *address: str | int) -> None:
+        """As a script, since a page on disk may not fetch. The JSON is one string in it, never code."""
+        path = self._folder / f"data/{'/'.join(map(str, address))}.js"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"deliver(%b);\n" % msgspec.json.encode(msgspec.json.encode(value).decode()))
+
+
+def _distance(left: RunView, right: RunView) -> tuple[bool, ...]:
+    """A fork and its parent come first, then runs from one start, then those of one model."""
+    one, other = left.run.header, right.run.header
+    kin = {one.id, *(each.id for each in one.lineage)} & {other.id, *(each.id for each in other.lineage)}
+    parent = any(fork.lineage and fork.lineage[-1].id == run.id for fork, run in ((one, other), (other, one)))
+    same_start = (one.rom.sha256, one.seed, one.player_seed) == (
+        other.rom.sha256,
+        other.seed,
+        other.player_seed,
+    )
+    return not parent, not same_start, not kin, one.setup.model != other.setup.model

@@ -1,0 +1,36 @@
+"""Rows as CSV that a spreadsheet opens as text and numbers, never as formulas."""
+
+import csv
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from msgspec.structs import astuple
+
+from harness.export.rows import Row
+from harness.terminal import inert
+
+# Without its byte order mark, Excel reads UTF-8 in the local code page.
+ENCODING = "utf-8-sig"
+# Excel holds 32,767 UTF-16 units in a cell, and spills the rest into rows of their own.
+_CELL_UNITS = 32_000
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+
+
+def write_csv(rows: Iterable[Row], file: TextIO) -> None:
+    writer = csv.writer(file)
+    writer.writerow(Row.__struct_fields__)
+    writer.writerows(map(_cell, astuple(row)) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple | list):
+        value = (" " if isinstance(value, tuple) else "\n").join(value)
+    if isinstance(value, float):
+        return f"{value:.8f}".rstrip("0").rstrip(".")
+    if not isinstance(value, str):
+        return value
+    text = inert(value.replace("\r\n", "\n"))
+    if len(units := text.encode("utf-16-le")) > 2 * _CELL_UNITS:
+        text = units[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore") + " [cut here; jsonl holds all of it]"
+    return f"'{text}" if _FORMULA.match(text) else text

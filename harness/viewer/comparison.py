@@ -1,0 +1,35 @@
+"""`harness compare` for a group of runs, with its plots."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from harness.analysis.compare.comparison import compare_measured
+from harness.analysis.compare.plots import draw
+from harness.errors import InputError
+from harness.viewer.run_view import RunView
+
+
+def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
+    """A run that cannot be measured is named, and does not stop the rest."""
+    measured, left_out, by_path = [], [], {}
+    for view in views:
+        try:
+            measured.append(view.measured())
+            by_path[measured[-1].figures.path] = view
+        except (InputError, OSError) as error:
+            left_out.append({"name": view.name, "problem": str(error)})
+    comparison = compare_measured(measured)
+    shown = msgspec.to_builtins(comparison)
+    for run in shown["runs"]:
+        view = by_path[run.pop("path")]
+        run.update(key=view.key, name=view.name)
+        del run["place_turns"], run["notes_sizes"]
+    # As pictures, in which no script can run.
+    plots = {
+        name: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+        for name, svg in draw(comparison).items()
+    }
+    return {**shown, "plots": plots, "left_out": left_out}

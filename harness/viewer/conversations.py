@@ -1,0 +1,203 @@
+"""What the models were sent, rebuilt from the log by the code that sent it.
+
+A window is a series of requests of which each extends the last, so only its longest is kept.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.context import Memory
+from harness.errors import InputError
+from harness.models.connect import encode
+from harness.models.interface import Message, ModelSettings, Reply, Request, Tool, ToolCall, ToolResult
+from harness.record import events as ev
+from harness.record.run import Run, digest
+from harness.state import Inconsistent, State
+from harness.viewer.index import BLOCK_TURNS
+from harness.viewer.notes import DiffRow, diff_rows
+
+
+class Part(Struct, omit_defaults=True):
+    kind: Literal["text", "screenshot", "thinking", "call"]
+    text: str
+
+
+class ShownMessage(Struct):
+    role: Literal["user", "model", "result"]
+    parts: list[Part]
+
+
+class SentRequest(Struct):
+    """The first `length` messages of a window. `body` is the hash that the run recorded for its bytes."""
+
+    turn: int
+    role: ev.Role
+    window: int
+    length: int
+    body: str
+
+
+class ShownWindow(Struct):
+    """`verified` says that its longest request, rebuilt, has the hash that the run recorded."""
+
+    model: str
+    system: str
+    tools: tuple[Tool, ...]
+    json_schema: dict[str, Any] | None
+    messages: list[ShownMessage]
+    verified: bool
+
+
+class ShownMemory(Struct):
+    handoff: str | None
+    messages: list[ShownMessage]
+    notes: str
+
+
+class Intervention(Struct):
+    before: ShownMemory
+    after: ShownMemory
+    diff: list[DiffRow]
+
+
+class _Window(Struct):
+    model: ModelSettings
+    request: Request
+    body: str
+    json_schema: dict[str, Any] | None
+
+
+class Conversations:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._state = State(run)
+        self._length = 0
+        self._requests: dict[int, list[SentRequest]] = {}
+        self._windows: dict[int, _Window] = {}
+        self._window_count = 0
+        self._open: dict[bool, int] = {}
+        self._interventions: dict[int, tuple[Memory, Memory]] = {}
+
+    def block(self, block: int) -> list[SentRequest]:
+        self._read_through((block + 1) * BLOCK_TURNS)
+        return list(self._requests.get(block, ()))
+
+    def window(self, number: int) -> ShownWindow:
+        window = self._find(number)
+        request = window.request
+        return ShownWindow(
+            window.model.name,
+            request.system,
+            request.tools,
+            window.json_schema,
+            list(map(_shown, request.messages)),
+            verified=digest(encode(window.model, request)) == window.body,
+        )
+
+    def body(self, block: int, number: int) -> bytes:
+        """The bytes of a block's request."""
+        requests = self.block(block)
+        if number >= len(requests):
+            raise InputError("There is no such request.")
+        sent = requests[number]
+        window = self._find(sent.window)
+        schema = window.json_schema if sent.role == "player" else None
+        request = replace(window.request, messages=window.request.messages[: sent.length], json_schema=schema)
+        body = encode(window.model, request)
+        if digest(body) != sent.body:
+            raise InputError("The rebuilt request does not have the hash that the run recorded.")
+        return body
+
+    def intervention(self, turn: int) -> Intervention:
+        self._read_through(turn)
+        if turn not in self._interventions:
+            raise InputError(f"No sculptor changed the context at turn {turn}.")
+        before, after = (
+            ShownMemory(memory.handoff, list(map(_shown, memory.messages)), memory.notes)
+            for memory in self._interventions[turn]
+        )
+        return Intervention(before, after, diff_rows(before.notes, after.notes))
+
+    def drain(self, *, everything: bool) -> Iterator[tuple[str, int, ShownWindow | Intervention]]:
+        """Give up what can no longer change, so that an export holds little at a time."""
+        self._requests.clear()
+        for number in [each for each in self._windows if everything or each not in self._open.values()]:
+            yield "windows", number, self.window(number)
+            del self._windows[number]
+        for turn in list(self._interventions):
+            yield "interventions", turn, self.intervention(turn)
+            del self._interventions[turn]
+
+    def _find(self, number: int) -> _Window:
+        if number not in self._windows:
+            raise InputError("There is no such request.")
+        return self._windows[number]
+
+    def _read_through(self, turn: int) -> None:
+        for event, end in self._run.read(self._length):
+            if event.turn > turn:
+                return
+            try:
+                self._apply(event)
+            except Inconsistent as error:
+                raise self._run.damage(self._length, error) from error
+            self._length = end
+
+    def _apply(self, event: ev.Event) -> None:
+        state, before = self._state, self._state.context.memory
+        if isinstance(event, ev.Call) and event.sent:
+            state.expect(event)
+            self._keep(event, event.sent.body)
+        state.apply(event)
+        if isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
+            after = state.context.memory
+            self._interventions[event.turn] = before, replace(after, notes=event.notes or after.notes)
+
+    def _keep(self, call: ev.Call, body: str) -> None:
+        model, request = self._state.model(call.role), self._state.request(call.role)
+        outer = call.role == "sculptor"
+        last = self._windows.get(self._open.get(outer, -1))
+        schema = request.json_schema
+        if last and last.model == model and _extends(request, last.request):
+            schema = schema or last.json_schema
+        else:
+            self._open[outer] = self._window_count
+            self._window_count += 1
+        self._windows[self._open[outer]] = _Window(model, request, body, schema)
+        sent = SentRequest(call.turn, call.role, self._open[outer], len(request.messages), body)
+        self._requests.setdefault((call.turn - 1) // BLOCK_TURNS, []).append(sent)
+
+
+def _extends(request: Request, earlier: Request) -> bool:
+    return (
+        (request.system, request.tools) == (earlier.system, earlier.tools)
+        and len(request.messages) >= len(earlier.messages)
+        and all(
+            new is old or (not isinstance(old, Reply) and _shown(new) == _shown(old))
+            for new, old in zip(request.messages, earlier.messages, strict=False)
+        )
+    )
+
+
+def _shown(message: Message) -> ShownMessage:
+    if isinstance(message, Reply):
+        # Thinking goes back only within a provider's own JSON.
+        thinking = message.thinking if bytes(message.raw) != b"null" else ""
+        parts = [Part("thinking", thinking), Part("text", message.text), *map(_shown_call, message.calls)]
+        return ShownMessage("model", [part for part in parts if part.text])
+    if isinstance(message, ToolResult):
+        return ShownMessage("result", [Part("text", message.text)])
+    return ShownMessage(
+        "user",
+        [
+            Part("text", part) if isinstance(part, str) else Part("screenshot", part.frame)
+            for part in message.parts
+        ],
+    )
+
+
+def _shown_call(call: ToolCall) -> Part:
+    return Part("call", f"{call.name} {call.arguments}")

@@ -1,0 +1,139 @@
+"""One quick pass over a log, which goes on as the log grows: where each turn lies, and what to plot."""
+
+from bisect import bisect_right
+
+from msgspec import Struct
+
+from harness.errors import InputError
+from harness.record import events as ev
+from harness.record.run import Run
+
+# The page asks for turns in blocks of this many.
+BLOCK_TURNS = 50
+
+
+class Series(Struct):
+    """A value for each turn. Costs are sums so far of the calls that have a price, a parent's included."""
+
+    player_cost: list[float] = []
+    sculptor_cost: list[float] = []
+    cache_percent: list[int | None] = []
+    notes_chars: list[int] = []
+
+
+class Decision(Struct, frozen=True):
+    turn: int
+    action: str
+    to_turn: int | None
+
+
+class Marks(Struct):
+    """What the timeline shows. Version `n` of the notes was written at `rewrites[n - 1]`."""
+
+    rewrites: list[int] = []
+    handoffs: list[int] = []
+    forks: list[int] = []
+    milestones: list[ev.Milestone] = []
+    decisions: list[Decision] = []
+
+
+class LogIndex:
+    """It keeps no text. The turns before a damaged line stay readable, and `damage` says what is wrong."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.length = 0
+        self.totals = ev.Totals()
+        self.limits: ev.Limits | None = None
+        self.ending: ev.Ended | None = None
+        self.damage: str | None = None
+        self.series = Series()
+        self.marks = Marks()
+        self.block_offsets = [0]
+        self._notes_offsets: list[int] = []
+        self._notes_chars = self._input = self._cached = 0
+        self._player_cost = self._sculptor_cost = 0.0
+
+    @property
+    def turns(self) -> int:
+        return self.totals.turns
+
+    @property
+    def blocks(self) -> int:
+        return -(-self.turns // BLOCK_TURNS)
+
+    def catch_up(self) -> None:
+        self.damage = None
+        try:
+            for event, end in self.run.read(self.length):
+                self._add(event, end)
+                self.length = end
+        except InputError as error:
+            self.damage = str(error)
+
+    def turns_of(self, block: int) -> range:
+        if block >= self.blocks:
+            raise InputError(f"{self.run.name} has played only {self.turns:,} turns.")
+        return range(block * BLOCK_TURNS + 1, min((block + 1) * BLOCK_TURNS, self.turns) + 1)
+
+    def version_after(self, turn: int) -> int:
+        return bisect_right(self.marks.rewrites, turn)
+
+    def notes(self, version: int) -> ev.Notes:
+        """Version 0 is the blank page."""
+        if not version:
+            return ev.Notes(turn=0, text="", by="player")
+        event, _ = next(self.run.read(self._notes_offsets[version - 1]), (None, 0))
+        if not isinstance(event, ev.Notes):
+            raise InputError(f"The log of {self.run.name} was changed while it was being read.")
+        return event
+
+    def _add(self, event: ev.Event, end: int) -> None:
+        if isinstance(event, ev.Played) and event.turn != self.turns + 1:
+            raise self.run.damage(self.length, f"turn {event.turn} follows turn {self.turns}")
+        self.totals.count(event)
+        self.ending = None
+        match event:
+            case ev.Call():
+                self._pay(event)
+            case ev.Played():
+                self._close_turn(end)
+            case ev.Notes():
+                self._notes_offsets.append(self.length)
+                self.marks.rewrites.append(event.turn)
+                self._notes_chars = len(event.text)
+                if event.turn == self.turns > 0:
+                    self.series.notes_chars[-1] = self._notes_chars
+            case ev.Handoff(text=str()):
+                self.marks.handoffs.append(event.turn)
+            case ev.Milestone():
+                self.marks.milestones.append(event)
+            case ev.Sculpted():
+                self.marks.decisions.append(Decision(event.turn, event.action, event.to_turn))
+            case ev.Forked():
+                self.marks.forks.append(event.turn)
+            case ev.Opened():
+                self.limits = event.limits
+            case ev.Ended():
+                self.ending = event
+
+    def _pay(self, call: ev.Call) -> None:
+        if call.role == "sculptor":
+            self._sculptor_cost += call.reply.cost_usd or 0
+        else:
+            self._player_cost += call.reply.cost_usd or 0
+        if call.role == "player" and call.reply.usage:
+            self._input += call.reply.usage.input
+            self._cached += call.reply.usage.cache_read
+        if call.turn == self.turns > 0:
+            self.series.player_cost[-1] = round(self._player_cost, 6)
+            self.series.sculptor_cost[-1] = round(self._sculptor_cost, 6)
+
+    def _close_turn(self, end: int) -> None:
+        self.series.player_cost.append(round(self._player_cost, 6))
+        self.series.sculptor_cost.append(round(self._sculptor_cost, 6))
+        self.series.cache_percent.append(100 * self._cached // self._input if self._input else None)
+        self.series.notes_chars.append(self._notes_chars)
+        self._input = self._cached = 0
+        if self.turns % BLOCK_TURNS == 0:
+            self.block_offsets.append(end)

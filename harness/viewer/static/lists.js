@@ -1,0 +1,52 @@
+// The lists beside a run: its events, the audit's findings, and how it was set up.
+"use strict";
+
+function entry(data, turn, tone, label, ...content) {
+  const href = address("run", data.key, Math.max(1, turn));
+  return el("a.entry", { href }, el("span.turn", count(turn)), el("div", el(`span.label.${tone}`, label), content));
+}
+
+function eventList(data) {
+  const { milestones, decisions, forks, handoffs } = data.outline.marks;
+  const events = [
+    ...milestones.map(({ turn, name }) => [turn, "green", "milestone", name]),
+    ...decisions.filter(isIntervention).map(({ turn, action }) => [turn, "violet", "sculptor", spaced(action)]),
+    ...forks.map((turn) => [turn, "grey", "fork"]),
+    ...handoffs.map((turn) => [turn, "grey", "handoff"]),
+  ].sort(([one], [other]) => one - other);
+  return events.length ? events.map((event) => entry(data, ...event)) : el("p.faint", "There are no events yet.");
+}
+
+function findingList(data, { done, through, findings, problem }) {
+  if (!done) return el("p.faint", `The audit has read ${count(through)} of ${count(data.turns)} turns…`);
+  const entries = findings.map(({ turn, kind, text, evidence }) => {
+    const quotes = evidence.map((each) => el("q", `${each.what}, turn ${count(each.turn)}: ${each.quote}`));
+    return entry(data, turn, kind === "stall" ? "red" : "amber", kind, text, quotes);
+  });
+  return [
+    problem && callout("red", `The audit stopped after turn ${count(through)}`, prose(problem)),
+    el("p.faint", findings.length ? "Leads, not verdicts. The most important come first." : "The audit found nothing."),
+    entries,
+  ];
+}
+
+function setupFacts({ run, outline: { header } }) {
+  const { model, sculptor } = header.setup;
+  const facts = {
+    Model: joined(model.name, model.provider, model.effort && `effort ${model.effort}`),
+    "Output cap": model.max_output_tokens && counted(model.max_output_tokens, "token"),
+    Rule: joined(run.rule, run.fingerprint),
+    Sculptor: sculptor && joined(sculptor.model.name, sculptor.policy_name, sculptor.fingerprint),
+    Game: joined(run.game, header.rom.console.toUpperCase(), `seed ${run.seed}`),
+    "ROM SHA-256": header.rom.sha256,
+    Core: header.core && `${header.core.name} ${header.core.version}`,
+    "Forked from": run.parent && `${run.parent}@${run.parent_turn}`,
+    Cost: runCost(run),
+    "Inherited cost": run.parent && dollars(run.inherited_cost_usd),
+    "Cache hits": run.cache_hit_rate != null && percent(run.cache_hit_rate),
+    Started: dateTime(run.created),
+    Versions: joined(...Object.entries(header.versions).map((pair) => pair.join(" "))),
+  };
+  const known = Object.entries(facts).filter(([, value]) => value);
+  return el("dl.facts", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
+}

@@ -1,0 +1,64 @@
+// One run's data, kept up to date while it is played.
+"use strict";
+
+// The next block is fetched when the playhead is this close to it.
+const WARM_TURNS = 20;
+
+class RunData {
+  static async open(key) {
+    return new RunData(key, await load("runs", key, "outline"));
+  }
+
+  constructor(key, outline) {
+    this.key = key;
+    this.outline = outline;
+    this.cache = new Cache("runs", key);
+  }
+
+  get run() {
+    return this.outline.run;
+  }
+
+  get turns() {
+    return this.run.turns;
+  }
+
+  get console() {
+    return this.outline.header.rom.console;
+  }
+
+  get playing() {
+    return LIVE && this.run.status === "playing";
+  }
+
+  /** The block that holds a turn, and the turn's place in it. */
+  place(turn) {
+    const size = this.outline.block_turns;
+    return [Math.floor((turn - 1) / size), (turn - 1) % size];
+  }
+
+  async turn(number) {
+    const [block, place] = this.place(number);
+    const { turns, notes } = await this.cache.get("turns", block);
+    return { number, ...turns[place], notes: notes[turns[place].version] };
+  }
+
+  warm(kind, turn) {
+    for (const near of [turn + WARM_TURNS, turn - WARM_TURNS]) {
+      if (near >= 1 && near <= this.turns) this.cache.warm(kind, this.place(near)[0]);
+    }
+  }
+
+  frameUrl(frame) {
+    return dataUrl(["runs", this.key, "frames", `${frame}.png`]);
+  }
+
+  /** Whether anything changed. */
+  async refresh() {
+    if ((await load("runs", this.key, "revision")) === this.outline.revision) return false;
+    const outline = await load("runs", this.key, "outline");
+    this.cache.forgetFrom(outline.run.id === this.run.id ? this.place(this.turns)[0] : 0);
+    this.outline = outline;
+    return true;
+  }
+}

@@ -1,0 +1,63 @@
+// Which lanes a run has. One with nothing to show is left out.
+"use strict";
+
+const isIntervention = (decision) => decision.action !== "pass_through";
+
+function rolledBack({ decisions }) {
+  return decisions
+    .filter((decision) => decision.action === "rollback")
+    .map(({ turn, to_turn }) => ({ from: to_turn + 1, to: turn, label: `rolled back at turn ${count(turn)}` }));
+}
+
+function runLanes(data, audit) {
+  return [...markLanes(data, audit), ...plotLanes(data, audit)];
+}
+
+function markLanes({ outline: { marks } }, audit) {
+  const at = (turns, label) => turns.map((from) => ({ from, label }));
+  const stalls = audit.findings.filter((finding) => finding.kind === "stall");
+  const lapses = audit.findings.filter((finding) => finding.kind !== "stall");
+  const decisions = marks.decisions.map(({ turn, action }) => ({ from: turn, label: spaced(action) }));
+  const lanes = [
+    ["Milestones", "green", marks.milestones.map(({ turn, name }) => ({ from: turn, label: name }))],
+    ["Handoffs", "grey", at(marks.handoffs, "handoff")],
+    ["Rewrites", "blue", at(marks.rewrites, "the notes were rewritten")],
+    ["Stalls", "red", stalls.map(({ turn, until, text }) => ({ from: turn, to: until, label: text }))],
+    ["Findings", "amber", lapses.map(({ turn, text }) => ({ from: turn, label: text }))],
+    ["Consulted", "grey", decisions],
+    ["Sculpted", "violet", decisions.filter((_, place) => isIntervention(marks.decisions[place]))],
+    ["Rolled back", "violet", rolledBack(marks)],
+    ["Forked", "grey", at(marks.forks, "all before this is the parent's")],
+  ];
+  return lanes
+    .filter(([, , spans]) => spans.length)
+    .map(([name, tone, spans]) => ({
+      name,
+      tone,
+      spans,
+      reading: (turn) => `${count(spans.filter((span) => span.from <= turn).length)} of ${count(spans.length)}`,
+    }));
+}
+
+function plotLanes({ run, outline: { series, marks } }, audit) {
+  const reached = series.notes_chars.map((_, at) => marks.milestones.filter(({ turn }) => turn <= at + 1).length);
+  const cost = (known) => (amount) => `${known == null ? "≥ " : ""}${dollars(amount)}`;
+  const plots = [
+    marks.milestones.length
+      ? ["Progress", "green", reached, (value) => counted(value, "milestone"), run.milestones_of]
+      : ["Progress", "green", audit.places, (value) => counted(value, "place")],
+    ["Notes size", "blue", series.notes_chars, (value) => `${count(value)} chars`],
+    [run.assisted ? "Player cost" : "Cost", "amber", series.player_cost, cost(run.player_cost_usd)],
+    ["Sculptor cost", "violet", series.sculptor_cost, cost(run.sculptor_cost_usd)],
+  ].filter(([, , values]) => values.some(Boolean));
+  if (series.cache_percent.some((value) => value != null)) {
+    plots.push(["Cache hits", "teal", series.cache_percent, (value) => `${value}%`, 100]);
+  }
+  return plots.map(([name, tone, values, format, top]) => ({
+    name,
+    tone,
+    values,
+    top,
+    reading: (turn) => (values[turn - 1] == null ? "–" : format(values[turn - 1])),
+  }));
+}

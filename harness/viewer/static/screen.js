@@ -1,0 +1,32 @@
+// The screenshot, at a whole multiple of the console's pixels, and the buttons under it.
+"use strict";
+
+const BUTTON_SIGNS = new Map(Object.entries({ up: "↑", down: "↓", left: "←", right: "→" }));
+const buttonSign = (name) => BUTTON_SIGNS.get(name) ?? name.toUpperCase();
+
+class GameScreen {
+  constructor(data) {
+    this.data = data;
+    this.picture = el("div.picture");
+    this.buttons = el("div.buttons", { role: "group", "aria-label": "Buttons pressed" });
+    this.node = el("div.screen", { "data-console": data.console }, this.picture, this.buttons);
+  }
+
+  /** Decoded before it is shown, so that a picture never stands beside another turn's words. */
+  async prepare(turn, frame = turn.played.frame) {
+    if (!frame) return el("p.blank", "This turn has no screenshot.");
+    const image = el("img", { src: this.data.frameUrl(frame), alt: `The game at turn ${turn.number}` });
+    return image.decode().then(
+      () => image,
+      () => el("p.blank", "This screenshot is missing or damaged."),
+    );
+  }
+
+  show({ played }, picture) {
+    const keys = played.buttons.map((name) => el("kbd", { "aria-label": name }, buttonSign(name)));
+    const idle = played.forfeited ? "no usable reply" : "waits";
+    fill(this.picture, picture);
+    fill(this.buttons, keys.length ? keys : el("span.faint", idle));
+    if (played.next_frame) new Image().src = this.data.frameUrl(played.next_frame);
+  }
+}

@@ -1,0 +1,84 @@
+// What was said and what happened in one turn.
+"use strict";
+
+const prose = (text, tone = "") => el(`p.prose${tone}`, { dir: "auto" }, text);
+const passage = (title, ...content) => el("section.passage", el("h3", title), content);
+const callout = (tone, title, ...content) => el(`section.callout.${tone}`, el("h3", title), content);
+
+function describeTurn(data, turn) {
+  const undone = rolledBack(data.outline.marks).find(({ from, to }) => from <= turn.number && turn.number <= to);
+  const parts = turn.events.map((event) => EVENT_VIEWS[event.type]?.(event, data));
+  const spoke = turn.events.some(({ role, reply }) => role === "player" && (reply.text || reply.thinking));
+  return [
+    undone && callout("violet", "Rolled back", el("p", ["The player forgot this at turn ", turnLink(data.key, undone.to), "."])),
+    !spoke && el("p.faint", "The model wrote nothing in this turn."),
+    parts,
+  ];
+}
+
+/** One line for each of the turns that led here, since a loop shows only over several. */
+function recentTurns(data, turns) {
+  return turns.map(({ number, played, events }) => {
+    const { text, thinking } = events.findLast(({ role }) => role === "player")?.reply ?? {};
+    return el(
+      "a.recent",
+      { href: address("run", data.key, number), tabindex: -1 },
+      el("span.turn", count(number)),
+      el("span.pressed", played.buttons.map(buttonSign).join(" ") || "waits"),
+      el("span", (text || thinking || "").slice(0, 200)),
+    );
+  });
+}
+
+function callFigures({ reply, seconds, role }) {
+  const { fresh_input = 0, cache_write = 0, cache_read = 0, output = 0 } = reply.usage ?? {};
+  const input = fresh_input + cache_write + cache_read;
+  return joined(
+    input && `${count(input)} in (${percent(cache_read / input)} cached)`,
+    output && `${count(output)} out`,
+    reply.cost_usd && dollars(reply.cost_usd),
+    seconds >= 0.05 && `${seconds.toFixed(1)} s`,
+  ).replace(/^(?=.)/, role === "player" ? "" : `${role}: `);
+}
+
+function describeCall(call) {
+  const { role, reply } = call;
+  const own = role === "player";
+  const figures = callFigures(call);
+  const calls = (reply.calls ?? []).map((each) => el("pre", `${each.name} ${each.arguments}`));
+  return [
+    reply.stop && callout("red", `Unusable reply: ${spaced(reply.stop)}`),
+    reply.thinking && passage(own ? "Thinking" : `Thinking (${role})`, prose(reply.thinking, ".thinking")),
+    reply.text && (own || reply.stop || role === "sculptor") && passage(own ? "Reply" : `Reply (${role})`, prose(reply.text)),
+    calls.length > 0 && el("details", el("summary", joined(counted(calls.length, "tool call"), figures)), calls),
+    !calls.length && figures && el("p.figures", figures),
+  ];
+}
+
+function describeDecision(decision, data) {
+  const { action, to_turn, turn } = decision;
+  const changed = action === "rewrite_context" || action === "rollback";
+  return callout(
+    "violet",
+    `Sculptor: ${spaced(action)}`,
+    action === "rollback" &&
+      el("p", ["To turn ", turnLink(data.key, Math.max(1, to_turn), count(to_turn)), decision.rewind_game ? ", game and all." : ". The game stayed."]),
+    decision.problem && prose(`Counted as a pass: ${decision.problem}`),
+    decision.reason && prose(decision.reason),
+    el("p.figures", joined(`Trigger: ${decision.trigger}`, `cost ${dollars(decision.cost_usd)}`)),
+    changed && el("button", { onclick: () => showIntervention(data, turn) }, "Before and after"),
+  );
+}
+
+const EVENT_VIEWS = {
+  call: describeCall,
+  sculpted: describeDecision,
+  milestone: ({ name, number, of }) => callout("green", `Milestone ${number} of ${of}`, prose(name)),
+  handoff: ({ text }) =>
+    text == null ? callout("red", "No handoff was given, so the conversation stood") : callout("grey", "Handoff", prose(text)),
+  retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
+  remark: ({ tag, text }) => callout("grey", tag, prose(text)),
+  forked: ({ fresh_window }) =>
+    callout("grey", "Forked here", fresh_window && el("p", "The conversation starts again from the handoff and the notes.")),
+  ended: ({ outcome, detail }) => callout("grey", `Stopped: ${spaced(outcome)}`, detail && prose(detail)),
+};

@@ -1,0 +1,41 @@
+"""A block of turns, as the page shows them."""
+
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from harness.record import events as ev
+from harness.viewer.index import LogIndex
+
+_NO_RAW = Raw(b"null")
+
+
+class ShownTurn(Struct):
+    """`version` is that of the notes after the turn. `events` are the rest of what the log holds for it."""
+
+    version: int
+    played: ev.Played | None = None
+    events: list[ev.Event] = []
+
+
+class Block(Struct):
+    turns: list[ShownTurn]
+    notes: dict[int, ev.Notes]
+
+
+def read_block(index: LogIndex, block: int) -> Block:
+    numbers = index.turns_of(block)
+    turns = {number: ShownTurn(index.version_after(number)) for number in numbers}
+    for event, end in index.run.read(index.block_offsets[block]):
+        if isinstance(event, ev.Played) and event.turn not in turns:
+            break
+        if turn := turns.get(event.turn):
+            if isinstance(event, ev.Played):
+                turn.played = event
+            elif isinstance(event, ev.Call):
+                turn.events.append(replace(event, reply=replace(event.reply, raw=_NO_RAW), sent=None))
+            elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted):
+                turn.events.append(event)
+        if end >= index.length:
+            break
+    versions = sorted({turn.version for turn in turns.values()})
+    return Block(list(turns.values()), {version: index.notes(version) for version in versions})

@@ -1,0 +1,46 @@
+"""Headless Chromium, and the viewer to point it at."""
+
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+from tests.support.command import HARNESS
+
+# Without these, Chromium looks up its maker's hosts at every start.
+_OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def find_chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_OFFLINE)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def viewer(*names, cwd=None):
+    """The address of a real `harness view`."""
+    command = [*HARNESS, "view", *map(str, names), "--port", "0"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=cwd)
+    try:
+        address = process.stdout.readline().strip()
+        assert address, process.stderr.read()
+        yield address
+    finally:
+        process.terminate()
+        errors = process.communicate(timeout=30)[1]
+    assert "Traceback" not in errors, errors
