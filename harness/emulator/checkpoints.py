@@ -6,6 +6,7 @@ import zlib
 import msgspec
 from msgspec import Struct
 
+from harness.emulator.interface import Scale
 from harness.errors import InputError
 
 MAX_SNAPSHOT_BYTES = 4 << 20
@@ -23,7 +24,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     state: bytes
     battery: bytes
     picture: bytes
-    scale: int
+    scale: Scale
     settled: bool
 
 

@@ -8,6 +8,7 @@ from harness.errors import HarnessError
 
 Console = Literal["gb", "gbc", "gba"]
 Frames = Annotated[int, Meta(ge=0, le=3600)]
+Scale = Annotated[int, Meta(ge=1, le=8)]
 
 _GAME_BOY_BUTTONS = ("a", "b", "start", "select", "up", "down", "left", "right")
 BUTTONS: dict[Console, tuple[str, ...]] = {
@@ -22,7 +23,7 @@ CONSOLE_NAMES: dict[Console, str] = {"gb": "Game Boy", "gbc": "Game Boy Color", 
 class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """The part of a rule that the emulator obeys. `settling.py` explains the `settle_` fields."""
 
-    scale: Annotated[int, Meta(ge=1, le=8)]
+    scale: Scale
     boot_frames: Annotated[int, Meta(ge=2, le=36_000)]
     hold_frames: Annotated[int, Meta(ge=1, le=600)]
     release_frames: Annotated[int, Meta(ge=1, le=600)]

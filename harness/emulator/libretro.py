@@ -94,8 +94,8 @@ class Libretro:
 
     def screen(self) -> Pixels:
         address, width, height, pitch = self._video
-        rows = np.frombuffer((ctypes.c_char * (height * pitch)).from_address(address), np.uint16)
-        return rows.reshape(height, -1)[:, :width].copy()
+        buffer = memoryview((ctypes.c_char * (height * pitch)).from_address(address))
+        return np.frombuffer(buffer, np.uint16).reshape(height, -1)[:, :width].copy()
 
     def serialize(self) -> bytes:
         state = ctypes.create_string_buffer(self._core.retro_serialize_size())
@@ -119,7 +119,7 @@ class Libretro:
             return True
         if command == _GET_VARIABLE:
             variable = (c_char_p * 2).from_address(data)
-            variable[1] = self._options.get(variable[0])
+            variable[1] = self._options.get(variable[0] or b"")
             return variable[1] is not None
         if command == _SET_MEMORY_MAPS:
             memory_map = _MemoryMap.from_address(data)

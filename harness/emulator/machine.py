@@ -3,6 +3,7 @@
 from typing import Protocol
 
 import numpy as np
+from msgspec.structs import replace
 
 from harness.emulator import seeds
 from harness.emulator.checkpoints import Snapshot
@@ -14,6 +15,7 @@ from harness.emulator.settling import settle
 
 # mGBA can take anything that would fit in work RAM for a multiboot image.
 _SMALLEST_ADVANCE_ROM = 512 * KIB
+_NOT_STARTED = "the game has been neither booted nor restored"
 
 
 class Emulator(Protocol):
@@ -40,24 +42,25 @@ class Machine:
     def __init__(self, emulator: Emulator, core_name: str, insert: Insert) -> None:
         self._emulator, self._core_name = emulator, core_name
         self._console = insert.cartridge.console
-        self._rom, self._rom_sha256 = _chip_image(insert.rom, self._console), insert.rom_sha256
+        self._rom, self._rom_sha256 = chip_image(insert.rom, self._console), insert.rom_sha256
         self._takes_seed = seeds.takes_seed(self._rom)
         self._save = insert.save
         self._seed, self._scale, self._settled = 0, 1, True
         self._latest: Pixels | None = None
+        self._standing_at: Snapshot | None = None
 
     def step(self, step: Step) -> Screen:
         frames = 0
         if step.kind == "boot":
             frames = self._boot(step)
         elif self._latest is None:
-            raise RuntimeError("the game has been neither booted nor restored")
+            raise RuntimeError(_NOT_STARTED)
         elif step.kind == "press":
             frames = self._press(step)
         elif step.kind == "reseed":
             frames = self._idle(step.seed)
         if frames:
-            self._latest = self._emulator.screen()
+            self._latest, self._standing_at = self._emulator.screen(), None
         self._scale = step.controls.scale
         return Screen(frame_of(self._picture, self._scale), frames, self._settled)
 
@@ -65,6 +68,9 @@ class Machine:
         return encode_png(self._picture, self._scale)
 
     def checkpoint(self) -> Snapshot:
+        # Until it has run a frame, a restored mGBA saves a state without its pending events.
+        if self._standing_at:
+            return replace(self._standing_at, scale=self._scale)
         picture = self._picture.tobytes()
         state, battery = self._emulator.save()
         snapshot = Snapshot(
@@ -86,6 +92,7 @@ class Machine:
         self._latest = np.frombuffer(snapshot.picture, np.uint32).reshape(height, width)
         self._scale, self._settled = snapshot.scale, snapshot.settled
         self._start(snapshot.seed, snapshot.battery, snapshot.state)
+        self._standing_at = snapshot
 
     def read(self, address: int, length: int) -> bytes:
         found = b""
@@ -101,7 +108,7 @@ class Machine:
     @property
     def _picture(self) -> Pixels:
         if self._latest is None:
-            raise RuntimeError("the game has been neither booted nor restored")
+            raise RuntimeError(_NOT_STARTED)
         return self._latest
 
     def _start(self, seed: int, battery: bytes, state: bytes | None) -> None:
@@ -134,7 +141,7 @@ class Machine:
         return frames
 
 
-def _chip_image(rom: bytes, console: Console) -> bytes:
+def chip_image(rom: bytes, console: Console) -> bytes:
     """The ROM at the size of a real chip, whether the file was padded or trimmed."""
     if console != "gba" and not rom[gb_declared_bytes(rom) :].strip(b"\x00\xff"):
         return rom[: gb_declared_bytes(rom)]

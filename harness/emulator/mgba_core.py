@@ -25,7 +25,7 @@ _RECORD = struct.Struct("<IIQ")
 _BATTERY_TAG, _CLOCK_TAG = 2, 4
 _CLOCK_FOLLOWS_FRAMES = struct.pack("<iiq", 2, 0, CLOCK_START * 1000)
 _ADVANCE_DEVICES_AT, _ADVANCE_CLOCK_DEVICE = 0x2B7, 1
-_GAME_BOY_LAST_LATCH = slice(0x184, 0x18C)
+_GAME_BOY_CLOCK, _GAME_BOY_LAST_LATCH = slice(0x17F, 0x184), slice(0x184, 0x18C)
 
 
 def open_core(insert: Insert) -> "MgbaCore":
@@ -77,6 +77,9 @@ class MgbaCore:
 
     def save(self) -> tuple[bytes, bytes]:
         state = self._core.serialize()
+        if not self._is_advance and not self._cartridge.has_clock:
+            # Pokémon Red writes to the latch of a clock that it lacks, and mGBA notes the wall time there.
+            state = state[: _GAME_BOY_CLOCK.start] + bytes(5) + state[_GAME_BOY_CLOCK.stop :]
         battery = ctypes.string_at(self._core.address_of(SAVE_RAM), _BATTERY_BYTES)
         if self._cartridge.save_type == "mbc2":
             battery = unpack_nibbles(battery[:256])
@@ -104,6 +107,7 @@ class MgbaCore:
         """A Game Boy cartridge counts from its last latch, which the core has just set from the wall."""
         state = bytearray(power_on)
         if self._cartridge.has_clock and not self._is_advance:
+            state[_GAME_BOY_CLOCK] = bytes(5)
             state[_GAME_BOY_LAST_LATCH] = CLOCK_START.to_bytes(8, "little")
         return bytes(state)
 

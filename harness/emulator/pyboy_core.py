@@ -1,8 +1,11 @@
 """Game Boy and Color on PyBoy. This runs inside the worker."""
 
+import ctypes
 import gc
 import io
+import math
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -13,17 +16,33 @@ from harness.emulator.screenshots import Pixels
 # PyBoy does without its window libraries when they are missing, and they are half of its start-up.
 sys.modules.update(dict.fromkeys(["sdl2", "glfw", "OpenGL"]))  # type: ignore[arg-type]
 
-from pyboy import PyBoy
+from pyboy import PyBoy  # noqa: E402
+from pyboy.core.cartridge.base_mbc import BaseMBC  # noqa: E402
+from pyboy.core.cartridge.rtc import RTC  # noqa: E402
+from pyboy.core.mb import Motherboard  # noqa: E402
 
 _GREYS = (0xFFFFFF, 0xAAAAAA, 0x555555, 0x000000)
 _OPAQUE = np.uint32(0xFF000000)
 _BANK = 4 * KIB
-_LATCH_PORT = 0x6000
+# A state ends with the cartridge's RAM, its clock's record if it has one, and the joypad, link and SGB.
+_CLOCK_RECORD_BYTES, _BYTES_AFTER_CARTRIDGE = 33, 10_417
 
-# A state ends with the cartridge's RAM, its clock if it has one, and this much of other things.
-_BYTES_AFTER_CARTRIDGE = 10417
-# The clock's record is its registers, between two readings of the wall clock.
-_CLOCK_BYTES, _WALL_TIME_BYTES, _CLOCK_HALT_AT = 33, 8, 15
+
+class _Clock(ctypes.Structure):
+    """The fields of PyBoy's compiled clock, as its `rtc.pxd` declares them.
+
+    They are copied directly because PyBoy's own way does not repeat: loading a state drops the latched
+    time, adds the wall time since the save, and then adds every cycle since power-on a second time.
+    """
+
+    _fields_ = (
+        ("latch_enabled", ctypes.c_int),
+        ("wall_time", ctypes.c_double),
+        ("locked", ctypes.c_int),
+        ("registers_and_latches", ctypes.c_uint8 * 12),
+        ("cycles_into_second", ctypes.c_uint64),
+        ("last_cycle", ctypes.c_uint64),
+    )
 
 
 def open_core(insert: Insert) -> "PyBoyCore":
@@ -37,16 +56,15 @@ class PyBoyCore:
         self._ram_bytes = 0
 
     def start(self, rom: bytes, battery: bytes, state: bytes | None) -> None:
+        # The old console is a cycle of references that holds megabytes.
         self._pyboy = None
-        # The old console is a reference cycle of several megabytes, which the collector sees no hurry to free.
         gc.collect()
         self._ram_bytes = max(8 * KIB, GB_RAM_BYTES[rom[GB_RAM_SIZE]])
-        clock = state[self._clock_span(state)] if state else b""
         # File objects, because PyBoy reads and writes saves beside a ROM that is given by its path.
         self._pyboy = PyBoy(
+            # PyBoy refuses the wrong checksum that many translations have.
             io.BytesIO(rom[:GB_CHECKSUM] + bytes([gb_checksum(rom)]) + rom[GB_CHECKSUM + 1 :]),
             ram_file=io.BytesIO(battery.ljust(self._ram_bytes, b"\xff")),
-            rtc_file=io.BytesIO(_halted(clock)) if clock else None,
             window="null",
             sound_emulated=False,
             no_input=True,
@@ -54,10 +72,10 @@ class PyBoyCore:
             log_level="CRITICAL",
         )
         self._pyboy.set_emulation_speed(0)
-        if state and clock:
-            self._load_with_clock(state)
-        elif state:
+        if state is not None:
             self._pyboy.load_state(io.BytesIO(state))
+            if self._cartridge.has_clock:
+                memoryview(self._clock()).cast("B")[:] = state[-ctypes.sizeof(_Clock) :]
 
     def run(self, frames: int, button: str | None = None) -> None:
         if button:
@@ -65,7 +83,7 @@ class PyBoyCore:
             self._pyboy.tick(frames, False, False)
             self._pyboy.button_release(button)
             return
-        # Drawing is most of the cost, but the first frame drawn after a gap can be wrong: draw the last two.
+        # Drawing is most of the cost, but the first frame drawn after a gap can be wrong: draw two.
         if frames > 1:
             self._pyboy.tick(frames - 1, True, False)
         if frames > 0:
@@ -78,17 +96,18 @@ class PyBoyCore:
     screen = raw_screen
 
     def save(self) -> tuple[bytes, bytes]:
-        # With no cycle run since its last tick, the clock would take wall time instead.
-        if self._cartridge.has_clock and self._pyboy.frame_count:
-            self._tick_clock()
         file = io.BytesIO()
         self._pyboy.save_state(file)
         state = bytearray(file.getvalue())
-        clock = self._clock_span(state)
+        ram_end = len(state) - _BYTES_AFTER_CARTRIDGE
         if self._cartridge.has_clock:
-            no_time = bytes(_WALL_TIME_BYTES)
-            state[clock] = no_time + state[clock][_WALL_TIME_BYTES:-_WALL_TIME_BYTES] + no_time
-        ram = state[clock.start - self._ram_bytes : clock.start]
+            ram_end -= _CLOCK_RECORD_BYTES
+            state[ram_end : ram_end + _CLOCK_RECORD_BYTES] = bytes(_CLOCK_RECORD_BYTES)
+            clock = self._clock()
+            # The clock takes the wall time since this moment if it is read before another cycle has run.
+            clock.wall_time = math.inf
+            state += bytes(clock)
+        ram = state[ram_end - self._ram_bytes : ram_end]
         return bytes(state), bytes(ram[: self._cartridge.save_bytes])
 
     def work_ram(self, offset: int, length: int) -> bytes:
@@ -99,24 +118,11 @@ class PyBoyCore:
         # A slice of a bank cannot reach its last byte.
         return bytes(memory[bank, 0xD000 + place] for place in range(start, start + length))
 
-    def _clock_span(self, state: bytes | bytearray) -> slice:
-        end = len(state) - _BYTES_AFTER_CARTRIDGE
-        return slice(end - _CLOCK_BYTES * self._cartridge.has_clock, end)
-
-    def _load_with_clock(self, state: bytes) -> None:
-        """Left alone, loading adds the wall time since the save, and then every cycle since power-on again."""
-        # A state lacks the latched time, so latch the halted copy that this console was made with.
-        self._pyboy.memory[_LATCH_PORT] = 1
-        self._pyboy.memory[_LATCH_PORT] = 0
-        self._pyboy.rtc_lock_experimental(True)
-        self._pyboy.load_state(io.BytesIO(state))
-        self._tick_clock()
-        self._pyboy.rtc_lock_experimental(False)
-
-    def _tick_clock(self) -> None:
-        """The clock catches up with the processor whenever its port is written. 2 is no command."""
-        self._pyboy.memory[_LATCH_PORT] = 2
-
-
-def _halted(clock: bytes) -> bytes:
-    return clock[:_CLOCK_HALT_AT] + b"\x01" + clock[_CLOCK_HALT_AT + 1 :]
+    def _clock(self) -> _Clock:
+        part: Any = self._pyboy
+        for kind in (Motherboard, BaseMBC, RTC):
+            part = next(held for held in gc.get_referents(part) if isinstance(held, kind))
+        fields_at = object.__basicsize__ + ctypes.sizeof(ctypes.c_void_p)
+        if RTC.__basicsize__ != fields_at + ctypes.sizeof(_Clock):
+            raise RuntimeError("this build of PyBoy has a clock that cannot be pinned; use --core mgba")
+        return _Clock.from_address(id(part) + fields_at)

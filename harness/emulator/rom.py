@@ -87,7 +87,8 @@ def find_rom(recorded: RomInfo, requested: str | None) -> Rom:
         if rom.info.sha256 == recorded.sha256:
             return rom
     raise InputError(
-        f"Cannot find {recorded.name} (SHA-256 {recorded.sha256[:16]}...). Give it with --rom, or put it in roms/."
+        f"Cannot find {recorded.name} (SHA-256 {recorded.sha256[:16]}...). "
+        "Give it with --rom, or put it in roms/."
     )
 
 

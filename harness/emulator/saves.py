@@ -1,6 +1,7 @@
 """Battery saves, as other emulators and flash cartridges write them."""
 
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from harness.emulator.headers import KIB
@@ -70,15 +71,16 @@ def _what_else(data: bytes) -> str:
 
 
 def _unzip_retroarch(data: bytes, path: Path) -> bytes:
-    """After a header of 20 bytes come zlib chunks, each behind its length."""
+    """The header ends with the unpacked size. Then come zlib chunks, each behind its length."""
+    size = int.from_bytes(data[12:20], "little")
+    if size > _COMBINED_SIZE:
+        raise InputError(f"{path} unpacks to {size:,} bytes, so it is a save state, not a battery save.")
     plain, position = b"", 20
-    try:
-        while position < len(data) and len(plain) <= _COMBINED_SIZE:
+    with suppress(zlib.error):
+        while position < len(data) and len(plain) < size:
             end = position + 4 + int.from_bytes(data[position : position + 4], "little")
-            chunk = zlib.decompressobj().decompress(data[position + 4 : end], _COMBINED_SIZE + 1)
-            if not chunk:
-                break
-            plain, position = plain + chunk, end
-    except zlib.error as error:
-        raise InputError(f"{path} is a damaged RetroArch save: {error}") from error
+            plain += zlib.decompressobj().decompress(data[position + 4 : end], size)
+            position = end
+    if len(plain) != size:
+        raise InputError(f"{path} is a damaged RetroArch save.")
     return plain

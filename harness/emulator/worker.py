@@ -4,7 +4,6 @@ import gc
 import os
 import queue
 import signal
-import sys
 import threading
 from importlib import import_module
 from typing import IO
@@ -17,11 +16,13 @@ from harness.emulator.protocol import Encode, Insert, Play, Read, Reply, Request
 
 def serve(core_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    # Cores print. Standard error leads nowhere, and now standard output does not either.
-    os.dup2(2, 1)
+    pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Native code uses the standard streams, so they now lead nowhere.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     try:
         _answer_forever(core_name, requests, replies)
     except Exception as error:

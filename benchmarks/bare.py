@@ -1,0 +1,74 @@
+"""The bare cores, as the yardstick for the harness: no settling, screenshots, checkpoints or worker."""
+
+import io
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from harness.emulator import seeds
+from harness.emulator.cores import Core
+from harness.emulator.interface import STANDARD_CONTROLS
+from harness.emulator.rom import Rom
+
+# The buttons of a turn, and all the frames that it ran.
+Turn = tuple[Sequence[str], int]
+Runner = Callable[[int, str | None], None]
+
+
+def bare_seconds(
+    rom: Rom,
+    core: Core,
+    turns: Sequence[Turn],
+    *,
+    boot_frames: int = STANDARD_CONTROLS.boot_frames,
+    seed: int = 0,
+) -> float:
+    """CPU seconds for `turns`, after a boot that is not counted. PyBoy draws only a turn's last frame.
+
+    With the frames of a run's boot as `boot_frames`, and its seed, the game goes as it went in that run.
+    """
+    with ProcessPoolExecutor(1, get_context("spawn")) as own_process:
+        return own_process.submit(_measure, rom, core, list(turns), boot_frames, seed).result()
+
+
+def at_fixed_length(turns: Sequence[Turn], frames: int = 130) -> list[Turn]:
+    """The same presses in turns of one length, as the Game Boy's targets are stated."""
+    return [(buttons, frames) for buttons, _ in turns]
+
+
+def _measure(rom: Rom, core: Core, turns: list[Turn], boot_frames: int, seed: int) -> float:
+    data = seeds.with_seed(rom.data, seed) if seeds.takes_seed(rom.data) else rom.data
+    run, finish = _mgba(data, rom, core) if core.path else _pyboy(data)
+    hold, release = STANDARD_CONTROLS.hold_frames, STANDARD_CONTROLS.release_frames
+    finish(boot_frames, None)
+    started = time.process_time()
+    for buttons, frames in turns:
+        for button in buttons:
+            run(hold, button)
+            run(release, None)
+        finish(max(0, frames - len(buttons) * (hold + release)), None)
+    return time.process_time() - started
+
+
+def _mgba(data: bytes, rom: Rom, core: Core) -> tuple[Runner, Runner]:
+    from harness.emulator.machine import chip_image
+    from harness.emulator.mgba_core import MgbaCore
+
+    mgba = MgbaCore(str(core.path), rom.cartridge)
+    mgba.start(chip_image(data, rom.info.console), b"", None)
+    return mgba.run, mgba.run
+
+
+def _pyboy(data: bytes) -> tuple[Runner, Runner]:
+    from harness.emulator.pyboy_core import PyBoy
+
+    pyboy = PyBoy(io.BytesIO(data), window="null", sound_emulated=False, no_input=True, log_level="CRITICAL")
+    pyboy.set_emulation_speed(0)
+
+    def run(frames: int, button: str | None) -> None:
+        if button:
+            pyboy.button(button, frames)
+        pyboy.tick(frames, False, False)
+
+    return run, lambda frames, _: pyboy.tick(frames, True, False)

@@ -1,0 +1,75 @@
+"""`harness check ROM`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.cli.options import Json, new_app
+
+if TYPE_CHECKING:
+    from harness.checkup import Checkup
+
+app = new_app()
+
+_SAVE_NAMES = {"sram": "SRAM", "mbc2": "MBC2 RAM", "eeprom": "EEPROM", "flash": "flash"}
+
+
+@app.command()
+def check(
+    name: Annotated[str, typer.Argument(metavar="ROM", help="A ROM, a zip, courier or courier-gba.")],
+    core: Annotated[
+        str | None, typer.Option("--core", metavar="CORE", help="pyboy, mgba or the path of an mGBA core.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="A battery save to start from.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="A .png file or a folder for the sheet. Default: logs/."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
+    from harness.checkup import check_rom
+    from harness.emulator.cores import choose_core
+    from harness.emulator.rom import load_rom
+    from harness.emulator.saves import load_save
+    from harness.record.locate import LOGS
+    from harness.terminal import say, show, show_json
+
+    rom = load_rom(name)
+    chosen = choose_core(rom, core)
+    battery = load_save(save, rom) if save else None
+    sheet = out if out and out.suffix.lower() == ".png" else (out or LOGS) / f"check-{rom.info.name}.png"
+    say(f"Trying {rom.info.name}...")
+    checkup = check_rom(rom, chosen, battery, sheet)
+    if json:
+        show_json(checkup)
+    else:
+        show("\n".join(f"{label:<13}{text}" for label, text in _rows(checkup)))
+    if not checkup.ok:
+        raise typer.Exit(1)
+
+
+def _rows(checkup: "Checkup") -> list[tuple[str, str]]:
+    from harness.emulator.interface import CONSOLE_NAMES
+
+    rom, core = checkup.rom, checkup.core
+    if checkup.save_type in _SAVE_NAMES:
+        save = f"{_SAVE_NAMES[checkup.save_type]}, {checkup.save_bytes:,} bytes"
+    else:
+        save = "none" if checkup.save_type == "none" else "not stated in the ROM; the core will detect it"
+    header = " ".join(filter(None, (rom.title, rom.code)))
+    return [
+        ("ROM", f"{rom.name} ({header})" if header else rom.name),
+        ("SHA-256", rom.sha256),
+        ("Console", CONSOLE_NAMES[rom.console]),
+        ("Core", f"{'PyBoy' if core.name == 'pyboy' else 'mGBA'} {core.version}"),
+        ("Save type", save),
+        ("Clock", "pinned to emulated time" if checkup.clock else "none"),
+        ("Settling", f"{checkup.capped_turns} of {checkup.turns} turns ran to the cap"),
+        *(
+            (finding.name.capitalize(), f"{'ok' if finding.passed else 'FAILED'}. {finding.detail}")
+            for finding in checkup.findings
+        ),
+        ("Sheet", checkup.sheet or "none"),
+    ]
