@@ -12,6 +12,9 @@ from harness.emulator.rom import Rom
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
 
+# mGBA 0.7 leaks 16 kB with each console, which only a new process gives back.
+CHECKPOINTS_PER_WORKER = 80
+
 T = TypeVar("T")
 
 
@@ -20,11 +23,8 @@ class Game:
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None = None) -> None:
         check_plays(core, rom)
-        self._rom, self._core = rom, core
-        library = os.fsencode(core.path) if core.path else None
-        # Sent with the first request, so that the caller need not wait for the worker to start.
-        self._insert: Insert | None = Insert(rom.data, rom.info.sha256, rom.cartridge, save or b"", library)
-        self._worker = Worker(core.info.name)
+        self._rom, self._core, self._save = rom, core, save or b""
+        self._start_worker()
 
     def step(self, step: Step) -> Screen:
         console, controls = self._rom.info.console, step.controls
@@ -43,7 +43,13 @@ class Game:
 
     def checkpoint(self) -> bytes:
         """The game goes on from this checkpoint, exactly as a fresh one does after `restore`."""
-        return checkpoints.pack(self._ask(Save(), checkpoints.Snapshot))
+        snapshot = self._ask(Save(), checkpoints.Snapshot)
+        self._checkpoints_left -= 1
+        if not self._checkpoints_left:
+            self._worker.close()
+            self._start_worker()
+            self._ask(Restore(snapshot), type(None))
+        return checkpoints.pack(snapshot)
 
     def restore(self, state: bytes) -> None:
         """A damaged or foreign checkpoint raises InputError, and leaves the game as it was."""
@@ -61,8 +67,17 @@ class Game:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _start_worker(self) -> None:
+        self._worker = Worker(self._core.info.name)
+        self._checkpoints_left = CHECKPOINTS_PER_WORKER
+        self._inserted = False
+
     def _ask(self, request: Request, result_type: type[T], frames: int = 0) -> T:
-        if self._insert:
-            insert, self._insert = self._insert, None
-            self._worker.ask(insert, type(None))
+        # The ROM goes with the first request, so that the constructor need not wait for the worker.
+        if not self._inserted:
+            rom, library = self._rom, os.fsencode(self._core.path or "")
+            self._worker.ask(
+                Insert(rom.data, rom.info.sha256, rom.cartridge, self._save, library), type(None)
+            )
+            self._inserted = True
         return self._worker.ask(request, result_type, frames)

@@ -29,7 +29,6 @@ _GAME_BOY_CLOCK, _GAME_BOY_LAST_LATCH = slice(0x17F, 0x184), slice(0x184, 0x18C)
 
 
 def open_core(insert: Insert) -> "MgbaCore":
-    assert insert.library
     return MgbaCore(os.fsdecode(insert.library), insert.cartridge)
 
 

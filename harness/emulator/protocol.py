@@ -13,13 +13,13 @@ T = TypeVar("T")
 
 
 class Insert(Struct, frozen=True, tag=True):
-    """The first request. `library` is the path of mGBA as the system spells it, or None for PyBoy."""
+    """The first request. `library` is the path of mGBA as the system spells it, or empty for PyBoy."""
 
     rom: bytes
     rom_sha256: str
     cartridge: Cartridge
     save: bytes
-    library: bytes | None
+    library: bytes
 
 
 class Play(Struct, frozen=True, tag=True):

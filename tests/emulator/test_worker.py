@@ -72,6 +72,20 @@ def test_a_crash_is_reported_and_ends_the_game():
             game.png()
 
 
+def test_a_worker_is_replaced_now_and_then_and_the_game_does_not_notice(monkeypatch):
+    def play():
+        with courier() as game:
+            game.step(BOOT)
+            first = worker_of(game)
+            results = [(game.checkpoint(), game.png(), game.step(WAIT)) for _ in range(3)]
+            return results, first.is_running()
+
+    results, kept = play()
+    monkeypatch.setattr("harness.emulator.game.CHECKPOINTS_PER_WORKER", 2)
+    assert kept
+    assert play() == (results, False)
+
+
 def test_a_game_must_be_started_first():
     with courier() as game, pytest.raises(EmulatorError, match="neither booted nor restored"):
         game.step(WAIT)
