@@ -40,8 +40,14 @@ class Transport:
     def __init__(self, base_url: httpx.URL, path: str, key: str) -> None:
         self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or SILENCE_SECONDS
         self._errors: tuple[type[Exception], ...] = (httpx.HTTPError,)
-        self._client = self._open(base_url.copy_with(path=base_url.path.rstrip("/").removesuffix(path)), key)
         self._path = path
+        base_url = base_url.copy_with(path=base_url.path.rstrip("/").removesuffix(path))
+        try:
+            self._client = self._open(base_url, key)
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise InputError(
+                f"Check the proxy and certificate variables in the environment: {error}"
+            ) from None
 
     def _open(self, base_url: httpx.URL, key: str) -> Any:
         headers = {"content-type": "application/json", "user-agent": f"vision-game-harness/{__version__}"}
@@ -72,8 +78,9 @@ class Transport:
                 source = EventSource(httpx.Response(200, headers=_EVENT_STREAM, content=content))
                 yield (event.data for event in source.iter_sse() if event.data)
                 # Reading to the end lets the connection serve the next request.
-                with suppress(Setback, *self._errors):
-                    list(islice(chunks, 4))
+                if "transfer-encoding" in response.headers or "content-length" in response.headers:
+                    with suppress(Setback, *self._errors):
+                        list(islice(chunks, 4))
         except self._errors as error:
             raise self._broken(error) from None
 

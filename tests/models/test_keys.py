@@ -119,3 +119,14 @@ def test_escaped_spellings_are_hidden_and_stand_ins_are_left_alone():
     assert Redactor("a")("press a") == "press a"
     assert Redactor("secret")("a secret door") == "a secret door"
     assert Redactor("")("text") == "text"
+
+
+@pytest.mark.parametrize("name", ["kimi-k3", "claude-fable-5-2"])
+def test_an_unusable_proxy_is_named_before_anything_is_sent(name, monkeypatch):
+    for variable, value in (
+        Server.env | {"https_proxy": "socks://me:secret@127.0.0.1:1", "no_proxy": "x"}
+    ).items():
+        monkeypatch.setenv(variable, value)
+    with pytest.raises(InputError, match="proxy") as caught:
+        Conversation(name)
+    assert "secret" not in str(caught.value)
