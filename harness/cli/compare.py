@@ -1,5 +1,8 @@
+import os
+import signal
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,9 +10,16 @@ from harness.cli.options import Json, new_app
 from harness.errors import InputError
 from harness.files import write_whole
 from harness.record.locate import find_runs
+from harness.record.run import Run
 from harness.terminal import progress, say, show_json
 
+if TYPE_CHECKING:
+    from harness.analysis.compare.figures import Measured
+
 app = new_app()
+
+# Below this, starting processes takes longer than they save.
+_TURNS_FOR_A_PROCESS = 3000
 
 
 @app.command()
@@ -36,11 +46,12 @@ def compare(
     from rich.progress import track
 
     from harness.analysis.compare.comparison import compare_measured
-    from harness.analysis.compare.figures import measure
     from harness.cli.compare_tables import show_comparison
 
-    reading = track(runs, "Reading runs", console=progress, transient=True, disable=not progress.is_terminal)
-    comparison = compare_measured([measure(run, milestones, rom) for run in reading])
+    measured = _measure_all(runs, milestones, rom)
+    if progress.is_terminal:
+        measured = iter(track(measured, "Reading runs", len(runs), console=progress, transient=True))
+    comparison = compare_measured(list(measured))
     if as_json:
         show_json(comparison)
     else:
@@ -54,3 +65,18 @@ def compare(
             say(f"Wrote {plots / name}.svg")
     elif not as_json:
         say("\nFor plots, add --plots DIR.")
+
+
+def _measure_all(runs: list[Run], milestones: Path | None, rom: str | None) -> Iterator["Measured"]:
+    """Every screenshot is read, so large sweeps use all cores. A replay does that by itself."""
+    from multiprocessing import get_context
+
+    from harness.analysis.compare.figures import measure
+
+    turns = sum(run.totals.turns for run in runs)
+    processes = min(os.cpu_count() or 1, len(runs), turns // _TURNS_FOR_A_PROCESS)
+    if milestones or processes < 2:
+        yield from (measure(run, milestones, rom) for run in runs)
+        return
+    with get_context("spawn").Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap(measure, runs)

@@ -1,9 +1,10 @@
 """Playing a sweep's missing runs in threads. A run mostly waits, for its model or its emulator's process."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 
 from harness import launch
@@ -50,6 +51,8 @@ class Runner:
         self.standings = [Standing(job, turn_reached(plan, found, job)) for job in found.missing]
         self.ended: deque[Standing] = deque()
         self._waiting = deque(self.standings)
+        # Dozens of emulators that start together would each take long enough to pass for hung.
+        self._starting = threading.Semaphore(os.cpu_count() or 1)
 
     def play(self, at_once: int, tick: Callable[[], None], tick_seconds: float = 0.25) -> None:
         """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
@@ -70,8 +73,7 @@ class Runner:
             except IndexError:
                 return
             try:
-                stop = self.budget.exhausted(standing.job.setup) or self._play(standing)
-                standing.status, standing.detail = stop
+                standing.status, standing.detail = self._play(standing)
             except Exception as error:  # Whatever ends one run, the rest go on.
                 expected = isinstance(error, HarnessError | OSError)
                 standing.status, standing.detail = "failed", str(error) if expected else repr(error)
@@ -80,17 +82,25 @@ class Runner:
 
     def _play(self, standing: Standing) -> Stop:
         job, name = standing.job, standing.job.folder.name
-        standing.status = "playing"
-        with self._open(job) as session:
-            check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
 
-            def notice(event: ev.Event) -> None:
-                if isinstance(event, ev.Call):
-                    self.budget.pay(name, job.setup, event)
-                standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
-                standing.retrying = isinstance(event, ev.Retry)
+        def notice(event: ev.Event) -> None:
+            if isinstance(event, ev.Call):
+                self.budget.pay(name, job.setup, event)
+            standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
+            standing.retrying = isinstance(event, ev.Retry)
 
-            ending = session.play([notice], lambda: self.budget.admit(name, job.setup, self._should_stop))
+        def before_request() -> Stop | None:
+            starting.close()
+            return self.budget.admit(name, job.setup, self._should_stop)
+
+        with ExitStack() as starting:
+            starting.enter_context(self._starting)
+            if stop := self._should_stop() or self.budget.exhausted(job.setup):
+                return stop
+            with self._open(job) as session:
+                check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
+                standing.status = "playing"
+                ending = session.play([notice], before_request)
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:

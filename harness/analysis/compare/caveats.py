@@ -11,6 +11,9 @@ from harness.analysis.compare.statistics import Contrast
 
 _MOST_NAMED = 4
 
+# By the runs' paths.
+Courses = Mapping[str, tuple[int, ...]]
+
 
 class Difference(Struct, frozen=True):
     """Something that is not the same in all arms, with its value in each."""
@@ -43,8 +46,7 @@ def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
     return found
 
 
-def caveats(runs: list[RunFigures], courses: Mapping[str, list[int]], contrasts: list[Contrast]) -> list[str]:
-    """`courses` are by the runs' paths."""
+def caveats(runs: list[RunFigures], courses: Courses, contrasts: list[Contrast]) -> list[str]:
     counted = [run for run in runs if not run.copy_of]
     return [
         *_on_copies(runs, courses),
@@ -54,13 +56,15 @@ def caveats(runs: list[RunFigures], courses: Mapping[str, list[int]], contrasts:
     ]
 
 
-def _on_copies(runs: list[RunFigures], courses: Mapping[str, list[int]]) -> Iterator[str]:
+def _on_copies(runs: list[RunFigures], courses: Courses) -> Iterator[str]:
     if copies := [f"{run.name} (of {run.copy_of})" for run in runs if run.copy_of]:
         yield f"A run that repeats another turn for turn is no new evidence. Not counted: {_listed(copies)}."
     played: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
     for run in runs:
         if not run.copy_of and run.turns:
-            played[run.arm][tuple(courses[run.path])] += 1
+            played[run.arm][courses[run.path]] += 1
+    if alike := [arm for arm, counts in played.items() if max(counts.values()) > 1]:
+        yield f"Different seeds gave the same play, which the test does not count twice: {_listed(alike)}."
     twins = [f"{one} and {other}" for one, other in combinations(played, 2) if played[one] == played[other]]
     if twins:
         yield f"These arms played exactly alike, so what sets them apart had no effect: {_listed(twins)}."
@@ -107,7 +111,7 @@ def _on_pairing(runs: list[RunFigures], contrasts: Sequence[Contrast]) -> Iterat
         for each in contrasts
         if sizes[each.first] and sizes[each.second]
     ):
-        yield "The test leaves out runs that have no counterpart from the same start, or that barely played."
+        yield "The test leaves out runs that barely played, repeat others or have no counterpart."
 
 
 def _ended_early(run: RunFigures) -> bool:

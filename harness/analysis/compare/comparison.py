@@ -86,11 +86,12 @@ def compare_measured(measured: Sequence[Measured]) -> Comparison:
     for run in runs:
         if not run.copy_of:
             arms[run.arm].append(run)
+    courses = {each.figures.path: each.course for each in measured}
     counted = [run for arm in arms.values() for run in arm]
     what, why = _choose_measure(counted)
     progress = {
         name: [
-            Progress(run.start, gains(run, what), run.observed, run.won)
+            Progress(run.start, gains(run, what), run.observed, run.won, courses[run.path])
             for run in arm
             if "imported" not in run.labels
         ]
@@ -102,7 +103,7 @@ def compare_measured(measured: Sequence[Measured]) -> Comparison:
     return Comparison(
         verdict=next((verdict for verdict in order if verdict in verdicts), "descriptive"),
         conclusion=_conclude(contrasts, what),
-        caveats=[*why, *caveats(runs, {each.figures.path: each.course for each in measured}, contrasts)],
+        caveats=[*why, *caveats(runs, courses, contrasts)],
         measure=what,
         alpha=ALPHA,
         contrasts=contrasts,
@@ -121,25 +122,21 @@ def _assign(measured: Sequence[Measured]) -> list[RunFigures]:
     conditions = arm_conditions([(each.figures.conditions, each.figures.start) for each in measured])
     distinct = list({id(each): each for each in conditions}.values())
     names = {id(arm): name for arm, name in zip(distinct, name_arms(distinct), strict=True)}
-    originals: defaultdict[tuple[str, str], list[Measured]] = defaultdict(list)
+    originals: defaultdict[tuple[str, object], list[Measured]] = defaultdict(list)
     runs = []
-    longest_first = sorted(zip(measured, conditions, strict=True), key=lambda pair: -len(pair[0].course))
+    longest_first = sorted(
+        zip(measured, conditions, strict=True), key=lambda pair: (-len(pair[0].course), pair[0].created)
+    )
     for each, arm in longest_first:
         run = replace(each.figures, arm=names[id(arm)], conditions=arm)
-        kin = originals[run.arm, run.start.origin]
-        if original := next((other for other in kin if _repeats(each, other)), None):
+        kin = originals[run.arm, run.start.key]
+        repeated = (other for other in kin if run.turns and other.course[: run.turns] == each.course)
+        if original := next(repeated, None):
             run = replace(run, copy_of=original.figures.name)
         else:
             kin.append(each)
         runs.append(((run.arm, run.start.parent or "", run.start.turn, run.start.seed, each.created), run))
     return [run for _, run in sorted(runs, key=lambda entry: entry[0])]
-
-
-def _repeats(run: Measured, longer: Measured) -> bool:
-    """A seed that changed nothing gives a copy too."""
-    if run.figures.start.seed != longer.figures.start.seed:
-        return bool(run.course) and run.course == longer.course
-    return bool(run.course) and run.course == longer.course[: len(run.course)]
 
 
 def _choose_measure(runs: list[RunFigures]) -> tuple[Measure, list[str]]:

@@ -1,5 +1,6 @@
 """One run in figures. A fork is measured by its own turns alone."""
 
+import zlib
 from pathlib import Path
 
 from msgspec import Struct
@@ -66,7 +67,7 @@ class Measured(Struct, frozen=True):
 
     figures: RunFigures
     created: float
-    course: list[int]
+    course: tuple[int, ...]
 
 
 def measure(run: Run, milestones: Path | None = None, rom: str | None = None) -> Measured:
@@ -112,7 +113,8 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         sculptor_cost_usd=totals.sculptor.cost_usd,
         inherited_cost_usd=totals.inherited.cost_usd,
     )
-    return Measured(figures, run.header.created, [hash((event.buttons, event.frame)) for event in played])
+    course = tuple(zlib.crc32(repr((event.buttons, event.frame)).encode()) for event in played)
+    return Measured(figures, run.header.created, course)
 
 
 def _score(

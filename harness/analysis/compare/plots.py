@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import cycle
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -32,12 +33,15 @@ _STYLE = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.w_pad": 0.1,
+    "figure.constrained_layout.h_pad": 0.08,
     "grid.alpha": 0.2,
     "legend.frameon": False,
     **dict.fromkeys(
         ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color"), _INK
     ),
 }
+_OVER_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}
 # Matplotlib's settings are global.
 _drawing = threading.Lock()
 
@@ -108,8 +112,8 @@ class _Plots:
                 turns, values = np.array([(0, 0), *steps(run)]).T
                 lines.append(values[np.searchsorted(turns, grid, side="right") - 1])
                 turns, values = np.append(turns, max(length(run), turns[-1])), np.append(values, values[-1])
-                axes.step(turns, values, where="post", color=colour, alpha=0.4, linewidth=0.8)
-                axes.plot(turns[-1], values[-1], "*" if run.won else "|", color=colour, clip_on=False)
+                axes.step(turns, values, where="post", color=colour, alpha=0.5, linewidth=0.8)
+                axes.plot(turns[-1], values[-1], "*" if run.won else "|", color=colour, **_OVER_THE_EDGE)
             if lines:
                 axes.step(grid, np.mean(lines, axis=0), where="post", color=colour, linewidth=2.2)
         axes.set(title=title, xlabel="Turns from the start. Thin: each run. Thick: the mean. Star: won.")
@@ -132,7 +136,7 @@ class _Plots:
                 turns = [
                     s.turn for run in runs for s in run.milestones or () if s.name == times.name and s.turn
                 ]
-                axes.plot(turns, [row] * len(turns), "o", color=colour, alpha=0.55, markersize=4, mew=0)
+                axes.plot(turns, [row] * len(turns), "o", color=colour, alpha=0.7, markersize=4, mew=0)
                 if times.turns.value:
                     axes.plot(times.turns.value, row, "|", color=colour, markersize=10, mew=2)
                 share, edge = f"{times.reached}/{times.of}", axes.get_yaxis_transform()
@@ -165,7 +169,7 @@ class _Plots:
             for row, (arm, colour, runs) in enumerate(self._arms):
                 values = [value * scale for run in runs if run.turns and (value := of_run(run)) is not None]
                 spread = np.linspace(-0.25, 0, len(values))
-                axes.plot(values, row + spread, "o", color=colour, alpha=0.55, ms=4, mew=0, clip_on=False)
+                axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=4, mew=0, **_OVER_THE_EDGE)
                 _interval(axes, of_arm(arm), scale, row + 0.2, colour)
             names = [_label(arm.name, 26) if place % columns == 0 else "" for arm, _, _ in self._arms]
             axes.set_yticks(range(len(names)), names)
@@ -189,4 +193,4 @@ def _interval(axes: Axes, interval: Interval, scale: int, row: float, colour: st
     if interval.low is not None and interval.high is not None:
         axes.plot([interval.low * scale, interval.high * scale], [row, row], color=colour, linewidth=1.6)
     if interval.value is not None:
-        axes.plot(interval.value * scale, row, "D", color=colour, markersize=5, clip_on=False)
+        axes.plot(interval.value * scale, row, "D", color=colour, markersize=5, **_OVER_THE_EDGE)

@@ -3,12 +3,12 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import stats
@@ -34,12 +34,16 @@ class Interval(Struct, frozen=True):
 
 
 class Progress(Struct, frozen=True):
-    """The turns at which a run gained a milestone or a place. Nothing is known of it past `observed`."""
+    """The turns at which a run gained a milestone or a place. Nothing is known of it past `observed`.
+
+    Runs that went the same way, turn for turn, have the same `course`.
+    """
 
     start: Start
     gains: Sequence[int]
     observed: int
     won: bool = False
+    course: Hashable = field(default_factory=object)
 
     def mean_held(self, horizon: int) -> float:
         """How many gains it had, averaged over the turns up to `horizon`."""
@@ -123,15 +127,18 @@ class _Samples:
 
     def __init__(self, first: list[Progress], second: list[Progress]) -> None:
         first, second = ([run for run in arm if run.observed] for arm in (first, second))
-        pairs = _pair_by_start(first, second)
+        # Where a seed changed nothing, two starts give the same evidence once.
+        pairs = list({(a.course, b.course): (a, b) for a, b in _pair_by_start(first, second)}.values())
         starts = {run.start.key for run in first + second}
-        mostly_paired = len(starts) > 1 and 2 * len(pairs) >= min(len(first), len(second))
-        self.paired = len(pairs) == 1 == min(len(first), len(second)) or mostly_paired
-        self.paired |= not _interchangeable(first, second)
+        shared = {run.start.key for run in first} & {run.start.key for run in second}
+        fewest = min(len(first), len(second))
+        mostly_paired = 2 * len(shared) >= fewest and (len(starts) > 1 or fewest == 1)
+        self.paired = mostly_paired or not _interchangeable(first, second)
         if self.paired:
             first, second = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
             self.horizons = [min(one.observed, other.observed) for one, other in pairs]
         else:
+            first, second = (list({run.course: run for run in arm}.values()) for arm in (first, second))
             # A run that failed early is left out, rather than cutting all the others short.
             usual = min(np.median([run.observed for run in arm]) for arm in (first, second))
             first, second = ([r for r in arm if r.won or 2 * r.observed >= usual] for arm in (first, second))

@@ -1,0 +1,182 @@
+"""Comparisons of real runs."""
+
+import itertools
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from harness import api, launch
+from harness.analysis.compare.comparison import compare, compare_measured
+from harness.analysis.compare.figures import measure
+from harness.analysis.compare.plots import draw
+from harness.models.interface import Reply
+from harness.options import Options
+from harness.record.run import Run
+from tests.support.command import harness, report
+from tests.support.courier_player import courier_player
+from tests.support.scripted_runs import write_run
+from tests.support.server import Server
+
+
+def idler(request):
+    return api.act("select", text="Idling.")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arms")
+    for player, seed in itertools.product([courier_player, idler], range(1, 7)):
+        api.play(player, rom="courier", seed=seed, turns=14, out=folder / f"{player.__name__}-{seed}")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def measured(folder):
+    return [measure(Run(path)) for path in sorted(folder.iterdir())]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with Server() as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+def fork(parent, turn, **options):
+    with launch.fork(parent, turn, Options(**options)) as session:
+        session.play()
+    return Run(session.run.path)
+
+
+def differences(comparison):
+    return {each.what for each in comparison.differences}
+
+
+def test_the_command_shows_every_run_the_claim_and_plots(folder):
+    shown = harness("compare", folder, "--plots", "plots").stdout
+    assert all(path.name in shown for path in folder.iterdir())
+    assert "courier_player / new is ahead of idler / new" in shown and "p = 0.031" in shown
+    assert "6 paired" in shown and "Took the parcel" in shown
+    assert {path.stem for path in Path("plots").iterdir()} == {"progress", "milestones", "figures", "notes"}
+
+
+def test_too_few_runs_are_descriptive_and_say_how_many_are_needed(folder):
+    found = report("compare", folder / "courier_player-1", folder / "idler-1")
+    assert found["verdict"] == "descriptive" and "at least 6 runs" in found["conclusion"][0]
+    assert [(run["reached"], run["censored"]) for run in found["runs"]] == [(1, True), (0, True)]
+
+
+def test_copies_are_not_evidence(folder):
+    for name, copy in itertools.product(["courier_player-1", "idler-1"], range(6)):
+        shutil.copytree(folder / name, f"copies/{name}-{copy}")
+    shorter = api.play(courier_player, seed=1, turns=5)
+    found = compare([shorter, *map(Run, Path("copies").iterdir())])
+    assert found.verdict == "descriptive" and [arm.runs for arm in found.arms] == [1, 1]
+    assert len(found.runs) == 13 and "no new evidence" in found.caveats[0]
+    assert [run.turns for run in found.runs if not run.copy_of] == [14, 14]
+
+
+def test_a_sculpted_fork_and_a_plain_one_are_two_arms_paired_by_start(server):
+    address = server.base_url("kimi-k3")
+    parent = api.play("kimi-k3", base_url=address, turns=6)
+    sculptor = {"sculptor": "kimi-k3", "sculptor_base_url": address, "sculptor_policy": "conservative"}
+    forks = [
+        fork(parent, turn, turns=turn + 3, max_cost=5, **options)
+        for turn, options in itertools.product([2, 5], [{}, sculptor])
+    ]
+    found = compare(forks)
+    plain, assisted = found.arms
+    assert (plain.labels, assisted.labels) == (["fork"], ["fork", "assisted"])
+    assert "sculptor kimi-k3" in assisted.name and differences(found) == {"assistance"}
+    assert (found.contrasts[0].design, found.contrasts[0].runs) == ("paired", (2, 2))
+    assert plain.sculptor_cost_usd.value == 0 < assisted.sculptor_cost_usd.value
+    own = sum(run.totals.player.cost_usd for run in forks[1::2]) / 2
+    assert assisted.player_cost_usd.value == pytest.approx(own)
+    assert {run.turns for run in found.runs} == {3}
+    assert any("not independent playthroughs" in caveat for caveat in found.caveats)
+    assert "cost, sculptor" in harness("compare", *(run.path for run in forks)).stdout
+
+
+def test_a_fork_is_not_credited_with_what_it_inherited(folder):
+    parent = Run(folder / "courier_player-1")
+    (figures,) = compare([fork(parent, 14, model="random", turns=15)]).runs
+    assert (figures.reached, figures.milestones[0].held_at_start) == (0, True)
+    assert (figures.notes.updates, figures.notes.other_updates, figures.turns) == (0, 0, 1)
+    assert figures.notes.final_chars == len(parent.turns[-1].notes) > 0
+
+
+def test_edits_at_a_fork_make_arms():
+    parent = api.play("explorer", turns=3)
+    for name in "ab":
+        Path(name).write_text(f"Notes {name}", encoding="utf-8")
+    edits = [{}, {"fresh_memory": True}, {"notes": Path("a")}, {"notes": Path("b")}]
+    found = compare([fork(parent, 3, turns=4, **edit) for edit in edits])
+    assert len({arm.name for arm in found.arms}) == 4 and differences(found) == {"memory at the fork"}
+
+
+def test_everything_else_that_differs_is_named(server):
+    Path("new.toml").write_text('extends = "new"\nhandoff_every = 7', encoding="utf-8")
+    address = server.base_url("gpt-5.5")
+    first = api.play("openai/gpt-5.5", base_url=address, turns=2)
+    other = {"rom": "courier-gba", "seed": 4, "rule": "new.toml", "effort": "low", "max_output_tokens": 999}
+    second = api.play("openai/gpt-5.5", base_url=address, turns=3, **other)
+    expected = {"ROM", "core", "start", "rule fingerprint", "effort", "output cap", "turn limit"}
+    assert differences(compare([first, second])) >= expected
+
+
+def test_a_failure_is_censored_and_giving_up_is_not(server):
+    server.faults = iter([None, None, "no_balance", "bad_key"])
+    failed = [api.play("kimi-k3", base_url=server.base_url("kimi-k3"), turns=30, seed=n) for n in (1, 2)]
+    mute = api.play(lambda request: Reply(text="No."), turns=30, seed=1)
+    found = compare([*failed, mute])
+    ends = {run.status: run.observed for run in found.runs}
+    assert ends == {"no_balance": 2, "bad_key": 0, "no_action": 30}
+    assert found.contrasts[0].turns == (2, 2) and "early ends" in differences(found)
+    assert draw(found)
+
+
+def test_runs_without_milestones_are_measured_by_places():
+    found = compare([api.play(model, turns=8, milestones="none") for model in ("random", "explorer")])
+    assert found.measure == "places" and all(run.places for run in found.runs)
+    assert "milestones" not in draw(found)
+
+
+def test_an_imported_run_is_labelled_and_never_tested(folder):
+    run = write_run(Path("earlier"), 30, {3: "Location: home"})
+    header = replace(run.header, imported=True)
+    (run.path / "run.json").write_bytes(msgspec.json.encode(header))
+    found = compare([Run(run.path), Run(folder / "courier_player-1")])
+    imported = found.arms[1]
+    assert imported.name.endswith("imported") and imported.cost_usd.value == pytest.approx(0.3)
+    assert found.measure == "milestones" and found.contrasts[0].runs == (0, 0)
+    assert draw(found)
+
+
+def test_text_in_plots_stays_text(measured):
+    name = "_宝可梦 $x^$ <script>&\x1b"
+    renamed = [
+        replace(each, figures=replace(each.figures, conditions={**each.figures.conditions, "model": name}))
+        for each in measured[:2]
+    ]
+    for svg in draw(compare_measured(renamed)).values():
+        tree = ElementTree.fromstring(svg)
+        assert "_宝可梦 $x^$" in "".join(tree.itertext()) and "<script" not in svg
+
+
+def test_the_order_of_the_runs_does_not_matter(measured):
+    assert compare_measured(measured[::-1]) == compare_measured(measured)
+
+
+def test_large_comparisons_use_several_processes_to_the_same_result():
+    runs = [write_run(Path(f"runs/{name}"), 3000, {9: name}) for name in "ab"]
+    assert report("compare", "runs") == msgspec.json.decode(msgspec.json.encode(compare(runs)))
+
+
+def test_plots_never_go_into_a_run(folder):
+    run = folder / "idler-1"
+    assert "outside the runs" in harness("compare", run, "--plots", run / "plots", expect=2).stderr

@@ -1,0 +1,117 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scipy import stats
+
+from harness.analysis.compare.statistics import ALPHA, Progress, contrast_arms, mean_interval, median_turns
+from tests.support.simulated_arms import claim_rate, simulate, start
+
+
+def arm(*gains, seeds=None, observed=100):
+    return [
+        Progress(start(seed), each, observed) for seed, each in zip(seeds or range(99), gains, strict=False)
+    ]
+
+
+def contrast(first, second):
+    (found,) = contrast_arms({"first": first, "second": second})
+    return found
+
+
+def test_of_all_ways_to_deal_out_the_same_runs_at_most_5_percent_give_a_claim():
+    """With no true difference, each way is as likely as any other, so this is the rate itself."""
+    pairs = list(zip(*simulate(np.random.default_rng(1), [400, 150], 8, failing=0.3).values(), strict=True))
+    claims = [
+        contrast(*zip(*(pair[::order] for pair, order in zip(pairs, orders, strict=True)), strict=True))
+        for orders in product([1, -1], repeat=len(pairs))
+    ]
+    assert 0 < np.mean([each.verdict == "differs" for each in claims]) <= ALPHA
+
+
+@pytest.mark.parametrize(
+    ("caps", "runs", "conditions"),
+    [
+        ([500, 500], 6, {}),
+        ([150, 1000], 8, {"failing": 0.4}),
+        ([500, 500, 200, 500], 8, {}),
+        ([200, 1000], 4, {"paired": False, "failing": 0.3}),
+    ],
+)
+def test_simulated_arms_with_no_difference_rarely_give_a_claim(caps, runs, conditions):
+    claims = round(claim_rate(150, caps, runs, **conditions) * 150)
+    assert stats.binomtest(claims, 150, ALPHA, alternative="greater").pvalue > 0.05
+
+
+def test_a_real_difference_is_usually_found():
+    assert claim_rate(40, [500, 500], 10, speedup=5) > 0.5
+
+
+def test_six_pairs_can_show_a_difference_and_five_cannot():
+    six, five = (contrast(arm(*[[11]] * runs), arm(*[[51]] * runs)) for runs in (6, 5))
+    assert (six.verdict, six.p, six.design, six.exact) == ("differs", 2 / 64, "paired", True)
+    assert six.lead.value == pytest.approx(0.4)
+    assert (five.verdict, five.p, five.runs_needed) == ("descriptive", 2 / 32, 6)
+
+
+def test_more_arms_need_more_runs():
+    found = contrast_arms({str(turn): arm(*[[turn]] * 6) for turn in (10, 20, 30, 40)})
+    assert {(each.verdict, each.p_adjusted, each.runs_needed) for each in found} == {
+        ("descriptive", 0.1875, 8)
+    }
+
+
+def test_a_longer_cap_is_no_lead():
+    found = contrast(arm(*[[10, 200, 300]] * 8, observed=1000), arm(*[[10]] * 8))
+    assert (found.lead.value, found.turns, found.verdict) == (0, (100, 100), "no_difference_shown")
+
+
+def test_pairing_follows_the_start_and_not_the_order():
+    hard = [[10 * seed + 5] for seed in range(8)]
+    found = contrast(arm(*hard), arm(*([turn + 1] for (turn,) in hard))[::-1])
+    assert found.verdict == "differs" and found.lead.value == pytest.approx(0.01)
+
+
+def test_repeats_from_one_start_are_tested_unpaired():
+    found = contrast(arm([1], [2], [3], [4], seeds=[7] * 4), arm([5], [6], [7], [8], seeds=[7] * 4))
+    assert (found.design, found.p, found.verdict) == ("unpaired", pytest.approx(2 / 70), "differs")
+
+
+def test_arms_that_each_have_their_own_start_are_not_tested():
+    found = contrast(arm(*[[1]] * 8, seeds=[1] * 8), arm(*[[90]] * 8, seeds=[2] * 8))
+    assert (found.p, found.runs, found.verdict) == (None, (0, 0), "descriptive")
+
+
+def test_seeds_that_change_nothing_are_one_pair():
+    first, second = ([replace(run, course=turn) for run in arm(*[[turn]] * 8)] for turn in (5, 50))
+    assert contrast(first, second).runs == (1, 1)
+    assert contrast(arm(*[[5]] * 8), second).verdict == "differs"
+
+
+def test_a_run_that_failed_at_once_does_not_cut_the_others_short():
+    first = [*arm([50], [51], [52], [53], seeds=[7] * 4), Progress(start(7), [], 2)]
+    found = contrast(first, arm([], [], [], [], seeds=[7] * 4))
+    assert (found.runs, found.turns, found.verdict) == ((4, 4), (100, 100), "differs")
+
+
+def test_many_pairs_are_sampled_and_say_so():
+    found = contrast(arm(*[[1]] * 70), arm(*[[2]] * 70))
+    assert found.verdict == "differs" and not found.exact
+
+
+def test_the_median_allows_for_censoring():
+    assert median_turns([10, 20, 30], []).value == 20
+    assert median_turns([10, 20, 30], [100, 100]).value == 30
+    assert median_turns([10, 20, 30], [5, 5]).value == 20
+    assert median_turns([10], [100, 100]).value is None
+    whole = median_turns([10, 20, 30, 40, 50, 60], [])
+    assert (whole.low, whole.high) == (10, 60)
+
+
+def test_the_interval_of_a_mean():
+    values = [11, 12, 15, 19]
+    found = mean_interval(values)
+    assert (found.low, found.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+    assert mean_interval([3]).low is None
+    assert mean_interval([3, None]).value is None
