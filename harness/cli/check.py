@@ -26,9 +26,16 @@ def check(
         Path | None,
         typer.Option(metavar="PATH", help="A .png file or a folder for the sheet. Default: logs/."),
     ] = None,
+    milestones: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The referee's file. Default: by the ROM's header.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
+    from msgspec.structs import asdict
+
+    from harness.analysis.referee.files import choose_file
+    from harness.analysis.referee.probe import describe, probe
     from harness.checkup import check_rom
     from harness.emulator.cores import choose_core
     from harness.emulator.rom import load_rom
@@ -39,13 +46,17 @@ def check(
     rom = load_rom(name)
     chosen = choose_core(rom, core)
     battery = load_save(save, rom) if save else None
+    file = choose_file(milestones, rom)
     sheet = out if out and out.suffix.lower() == ".png" else (out or LOGS) / f"check-{rom.info.name}.png"
     say(f"Trying {rom.info.name}...")
     checkup = check_rom(rom, chosen, battery, sheet)
+    referee = probe(rom, chosen, battery, file) if file and checkup.ok else None
     if json:
-        show_json(checkup)
+        show_json({**asdict(checkup), "referee": referee})
     else:
         show("\n".join(f"{label:<13}{text}" for label, text in _rows(checkup)))
+        if checkup.ok:
+            show(f"{'Referee':<13}" + f"\n{'':<13}".join(describe(referee)))
     if not checkup.ok:
         raise typer.Exit(1)
 

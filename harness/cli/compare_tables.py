@@ -116,10 +116,10 @@ def _show_contrasts(comparison: Comparison) -> None:
             _VERDICTS[each.verdict],
         ]
 
-    if comparison.contrasts:
+    if comparable := [each for each in comparison.contrasts if all(each.runs)]:
         _heading(f"Permutation test: {comparison.measure} ahead, averaged over the turns that both played")
         heads = ["arm", "against", "runs", "turns", "lead (95% interval)", "p", "Holm's p", "verdict"]
-        show_columns(heads, [row(each) for each in comparison.contrasts])
+        show_columns(heads, [row(each) for each in comparable])
 
 
 def _number(value: float | None, form: str) -> str:

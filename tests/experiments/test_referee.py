@@ -134,3 +134,10 @@ def test_a_damaged_table_in_a_received_run_is_an_error():
 def test_a_wrong_file_stops_a_run_before_it_has_a_folder():
     done = harness("--model", "random", "--milestones", "firered-leafgreen", "--out", "run", expect=2)
     assert "is for gba" in done.stderr and not Path("run").exists()
+
+
+def test_check_shows_what_the_referee_reads(short_game):
+    found = report("check", "courier", "--milestones", short_game)["referee"]
+    assert (found["valid"], found["holding"]) == (True, ["Switched on"])
+    assert found["validity"] == [{"where": "0xc000", "value": 0xC0DE, "passes": True}]
+    assert found["milestones"]["Parcel"] == [{"where": "0xc002", "value": 0, "passes": False}]
