@@ -35,6 +35,8 @@ KOREAN = (
     "소포 배달 완료. ",
     "숲을 지나 체육관 가기",
 )
+FACTS = ("Now: {place}\nKey facts: B cancels. {done}\nQuest: {goal}", *ENGLISH[1:])
+QUESTS = ("Now: {place}\nSide quest: {done}\nMain quest: {goal}", *ENGLISH[1:])
 PLACES = ["Pallet Town", "Route 1, tall grass", "Viridian City", "Route 2", "the forest gate", "Oak's lab"]
 
 
@@ -70,6 +72,8 @@ def kinds(findings):
         (LISTED, "get the parcel"),
         (LISTED, "collect Oak's parcel at the Poké Mart"),
         (LISTED, "去拿包裹"),
+        (FACTS, "fetch the parcel for Oak"),
+        (QUESTS, "fetch the parcel for Oak"),
         (COMMAS, "retrieve the parcel and bring it to Oak"),
         (CHINESE, "去常磐市商店拿大木博士的包裹"),
         (CHINESE, "先到商店领取包裹，再送给博士"),
@@ -83,7 +87,7 @@ def test_the_parcel_failure_comes_first(tmp_path, style, revived, every):
 
 
 @pytest.mark.parametrize("every", [1, 20])
-@pytest.mark.parametrize("style", [ENGLISH, LISTED, COMMAS, CHINESE, KOREAN])
+@pytest.mark.parametrize("style", [ENGLISH, LISTED, COMMAS, CHINESE, KOREAN, FACTS, QUESTS])
 def test_a_healthy_run_has_no_findings(tmp_path, style, every):
     assert audit(write_run(tmp_path / "run", 240, story(style, every=every))) == []
 

@@ -35,7 +35,7 @@ class Life(Struct, kw_only=True):
 @lru_cache(maxsize=1024)
 def _is_certain(text: str) -> bool:
     folded = fold(text)
-    return bool(CERTAIN.search(folded)) and not UNSURE.search(folded)
+    return CERTAIN.search(folded) and not UNSURE.search(folded)
 
 
 def _is_bare_stamp(statement: Statement) -> bool:
@@ -134,7 +134,7 @@ def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Findin
     )
     stall = f", {stalled:,} turns of it stalled" if stalled else ""
     weight = 2 + 1.5 * life.certain + 1.5 * life.obstacle + (1 + min(3, stalled / 300) if stalled else 0)
-    weight += 0.5 * bool(SWEEPING.search(fold(life.first.text)))
+    weight += 0.5 * SWEEPING.search(fold(life.first.text))
     evidence = [Evidence(each.start, "written", each.first.quote) for each in lives[1:]]
     if life.last.text != life.first.text:
         evidence.append(Evidence(end - 1 if life.end else end, "last wording", life.last.quote))

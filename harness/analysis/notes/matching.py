@@ -35,10 +35,17 @@ def pair(
     old: list[Statement], new: list[Statement], score: Callable[[Statement, Statement], float] = likeness
 ) -> list[int | None]:
     """For each of `new`, its place in `old` if it has one: equal ones first, then the most alike."""
+    sources: list[int | None] = [None] * len(new)
     places: dict[tuple[str, str], list[int]] = {}
-    for index in range(len(old) - 1, -1, -1):
-        places.setdefault((old[index].text, old[index].role), []).append(index)
-    sources = [equal.pop() if (equal := places.get((each.text, each.role))) else None for each in new]
+    # Most of a rewrite usually stands where it stood, which is quick to see.
+    for index, statement in enumerate(old):
+        if index < len(new) and (new[index] is statement or new[index] == statement):
+            sources[index] = index
+        else:
+            places.setdefault((statement.text, statement.role), []).append(index)
+    for target, statement in enumerate(new):
+        if sources[target] is None and (equal := places.get((statement.text, statement.role))):
+            sources[target] = equal.pop(0)
     holders = defaultdict(list)
     for index in chain.from_iterable(places.values()):
         for word in old[index].words:

@@ -11,7 +11,7 @@ from harness.analysis.notes.words import DEEDS, ROUTINE, fold, words_of
 
 _BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)?")
 _HEADING = re.compile(
-    r"#{1,6}\s+([^:：]+)[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40})[:：]"
+    r"#{1,6}\s([^:：]{1,200})[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40})[:：]"
 )
 _LABEL = re.compile(
     r"[#*\s]*([^\W\d][^:：,，.。;()（）]{0,30}(?:\([^()]{0,60}\))?)\**(?::\**\s+|：\s*)|【(.{1,20}?)】\s*"
@@ -71,13 +71,14 @@ class Page(Struct, frozen=True, gc=False):
     starts: list[int]
 
 
+@lru_cache(maxsize=2)
 def read_page(text: str) -> Page:
     page = Page([], [])
     offset, heading = 0, ""
     for line in text.split("\n"):
         statements, starts, heading = _read_line(line, heading)
         page.statements.extend(statements)
-        page.starts.extend([offset + start for start in starts])
+        page.starts.extend(map(offset.__add__, starts))
         offset += len(line) + 1
     return page
 
@@ -128,7 +129,7 @@ def _read_sentence(sentence: str, label: str) -> tuple[list[Statement], list[int
         role = role_of(folded, labelled)
         # In "Parcel: delivered" the label is the subject.
         words = words_of(text if labelled or len(text) > 24 else f"{label} {text}")
-        negative = bool(NEGATIVE.search(folded))
+        negative = NEGATIVE.search(folded)
         statements.append(Statement(sentence[begin:end], start - begin, text, label, role, words, negative))
         starts.append(begin)
         if role == "goal":
@@ -162,7 +163,7 @@ def _cut(text: str, marks: re.Pattern[str], start: int) -> Iterator[tuple[int, i
             depth += 1
         elif mark[0] in ")）]":
             depth = max(0, depth - 1)
-        elif not depth and not _ABBREVIATION.search(text, max(0, mark.end() - 8), mark.end()):
+        elif not depth and not _ABBREVIATION.search(text, max(0, mark.end() - 7), mark.end()):
             ends.append(mark.end())
     for end in [*ends, len(text)]:
         piece = text[start:end]

@@ -43,7 +43,7 @@ class _Query:
         self._numbered = {word for word in self._words if "#" in word}
         self._needed = math.ceil(_SHARED_WORDS * len(self._words))
         self._spellings = [spellings(word) for word in self._words]
-        self._negative = bool(NEGATIVE.search(self._literal))
+        self._negative = NEGATIVE.search(self._literal)
         # That a thing does not work may also be put as "blocked" or "impossible".
         self._says_fails = self._negative and self._words >= _WORK
 
@@ -70,7 +70,7 @@ class _Query:
         if UNSURE.search(folded) and not UNSURE.search(self._literal):
             return True
         is_claim = len(self._words) >= 2 and len(words_of(clause) - self._words) <= 2
-        return is_claim and bool(NEGATIVE.search(folded)) != self._negative
+        return is_claim and NEGATIVE.search(folded) != self._negative
 
     def _words_of(self, text: str) -> frozenset[str]:
         return words_of(text) | _WORK if self._says_fails and names_obstacle(text) else words_of(text)
