@@ -1,4 +1,5 @@
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -68,7 +69,7 @@ def sweep(
     with claim(plan, max_cost) as found, gentle_interrupt() as should_stop:
         introduce(plan, found, jobs)
         runner = Runner(plan, found, should_stop)
-        with SweepDisplay(plan, runner, should_stop) as display:
+        with suppress(KeyboardInterrupt), SweepDisplay(plan, runner, should_stop) as display:
             runner.play(jobs, display.tick)
     conclude(plan, runner, as_json)
 

@@ -1,6 +1,7 @@
 """Sweeps through the real command line."""
 
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -214,3 +215,19 @@ def test_from_a_moment_nothing_but_the_game_is_inherited():
         assert [event.reseed for event in run.events if isinstance(event, Forked)] == [seed % 2 + 1]
         assert run.limits.max_cost is None
     assert json.loads(Path(folder, "sweep.json").read_bytes())["shared"]["start"].startswith("turn 22")
+
+
+def test_a_second_interrupt_does_not_wait_and_the_sweep_is_still_finished_later():
+    asked = threading.Event()
+    with Server(lambda prompt: asked.set() or play(prompt), delay=600) as server:
+        command = ["sweep", *server.options("kimi-k3"), "--turns", "2"]
+        pipes = {"stderr": subprocess.PIPE, "encoding": "utf-8", "env": {**os.environ, **ENV}}
+        with subprocess.Popen([*HARNESS, *command], **pipes) as process:
+            assert asked.wait(120)
+            process.send_signal(signal.SIGINT)
+            next(line for line in process.stderr if line.startswith("Stopping"))
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.stderr.read()
+        assert process.returncode == 1
+        server.delay = 0
+        assert report(*command, env=ENV)["runs"][0]["turns"] == 2

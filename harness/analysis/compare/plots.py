@@ -102,7 +102,8 @@ class _Plots:
             return None
         figure, axes = self._single(4.0)
         longest = max(map(length, self._runs))
-        for _, colour, runs in self._arms:
+        # Every second mean is dashed, so that one which it covers still shows.
+        for (_, colour, runs), dashes in zip(self._arms, cycle(["-", (0, (3, 1.5))])):
             runs = [run for run in runs if run.turns]
             # A won run keeps its score. The mean stops where the first of the others does.
             known = min((length(run) for run in runs if not run.won), default=longest)
@@ -115,7 +116,7 @@ class _Plots:
                 axes.step(turns, values, where="post", color=colour, alpha=0.5, linewidth=0.8)
                 axes.plot(turns[-1], values[-1], "*" if run.won else "|", color=colour, **_OVER_THE_EDGE)
             if lines:
-                axes.step(grid, np.mean(lines, axis=0), where="post", color=colour, linewidth=2.2)
+                axes.step(grid, np.mean(lines, axis=0), where="post", color=colour, lw=2.2, ls=dashes)
         axes.set(title=title, xlabel="Turns from the start. Thin: each run. Thick: the mean. Star: won.")
         axes.set(xlim=(0, max(1, longest) * 1.01), ylim=(0, None))
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
