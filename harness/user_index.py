@@ -10,6 +10,8 @@ from pathlib import Path
 
 from harness.files import write_whole
 
+_ANY_FILE_NAME = "surrogateescape"
+
 
 def remember(kind: str, key: str, value: str) -> None:
     """The index is a convenience: where it cannot be written, options supply what it would have."""
@@ -18,19 +20,19 @@ def remember(kind: str, key: str, value: str) -> None:
     with suppress(OSError):
         entry = _entry(kind, key)
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(entry, os.fsencode(value))
+        write_whole(entry, value.encode(errors=_ANY_FILE_NAME))
 
 
 def recall(kind: str, key: str) -> str | None:
     try:
-        return os.fsdecode(_entry(kind, key).read_bytes())
+        return _entry(kind, key).read_bytes().decode(errors=_ANY_FILE_NAME)
     except OSError:
         return None
 
 
 def _entry(kind: str, key: str) -> Path:
     # A key may come from a received run, so it never becomes part of a path as it stands.
-    return _home() / kind / hashlib.sha256(os.fsencode(key)).hexdigest()
+    return _home() / kind / hashlib.sha256(key.encode(errors=_ANY_FILE_NAME)).hexdigest()
 
 
 def _home() -> Path:

@@ -114,7 +114,7 @@ def _is_name(requested: str, name: str) -> bool:
 def _requested(requested: str) -> Core:
     if _is_name(requested, "pyboy"):
         return _pyboy()
-    path = Path(requested).expanduser()
+    path = Path(requested)
     if not path.is_file():
         hint = suggestion(requested, ["pyboy", "mgba"])
         raise InputError(

@@ -42,7 +42,7 @@ def load_rom(name: str) -> Rom:
     if name in BUNDLED:
         path = Path(__file__).with_name("cartridges") / BUNDLED[name]
         return rom_from_bytes(read_bytes(path, MAX_ROM_BYTES), path.name, bundled=True)
-    path = Path(name).expanduser()
+    path = Path(name)
     if not path.exists():
         choices = [*BUNDLED, *map(str, _files_in_rom_folder())]
         raise InputError(f"There is no ROM at {name}.{suggestion(name, choices)}")

@@ -24,7 +24,7 @@ _STATE_SIGNATURES = (b"\x89PNG", b"\x1f\x8b\x08", b"RASTATE", b"PK\x03\x04")
 def load_save(path: Path, rom: Rom) -> bytes:
     """The contents of the save chip, the same however the file is padded or what clock it records."""
     cartridge = rom.cartridge
-    data = read_bytes(path.expanduser(), MAX_SAVE_BYTES)
+    data = read_bytes(path, MAX_SAVE_BYTES)
     if data.startswith(_RETROARCH_ZIP):
         data = _unzip_retroarch(data, path)
     if not data:
