@@ -25,7 +25,9 @@ class Captions:
 
     def __init__(self, width: int, *, thoughts: bool) -> None:
         self.size = width, 2 * _MARGIN + _LINE * (1 + _THOUGHT_LINES * thoughts)
-        self._font = ImageFont.truetype(str(_FONT), _SIZE, _SIMPLIFIED_CHINESE_FACE)
+        self._font = ImageFont.truetype(
+            str(_FONT), _SIZE, _SIMPLIFIED_CHINESE_FACE, layout_engine=ImageFont.Layout.BASIC
+        )
         self._room = width - 2 * _MARGIN
         # Drawing a word takes far longer than pasting it.
         self._word = lru_cache(maxsize=4096)(self._draw_word)

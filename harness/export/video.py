@@ -1,15 +1,14 @@
 """A timelapse, encoded one turn at a time."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import av
 import numpy as np
-from av.video.reformatter import Colorspace
-from PIL import Image
+from numpy.typing import NDArray
+from PIL import GifImagePlugin, Image
 
 from harness.emulator.interface import SCREEN_SIZES
 from harness.emulator.screenshots import MAX_PIXELS
@@ -20,52 +19,42 @@ from harness.record.run import Run
 from harness.record.turns import Turn
 
 Kind = Literal["mp4", "gif"]
+# A screenshot at the console's own size, and the caption that goes under its enlargement.
+Still = tuple[Image.Image, Image.Image]
 
-# Even for mp4, whose colours have half the resolution of its picture.
-_WIDTHS: dict[Kind, int] = {"mp4": 640, "gif": 480}
+# An mp4 needs an even scale, because its colours have half the resolution of its picture.
+_MP4_SCALE = 4
+_GIF_WIDTH = 480
 _SIGNS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 _TEXT_SHADES = 16
 _BT709 = 1
+_VIDEO_LEVELS = (16 + np.arange(256) * 219 // 255).astype(np.uint8)
 
 
 def write_video(
     run: Run, path: Path, kind: Kind, *, turns: range, fps: float, thoughts: bool, advance: Callable[[], None]
 ) -> None:
-    native = SCREEN_SIZES[run.header.rom.console]
-    scale = -(-_WIDTHS[kind] // native[0])
-    scale += kind == "mp4" and scale % 2
-    size = native[0] * scale, native[1] * scale
-    captions, label = Captions(size[0], thoughts=thoughts), " (assisted)" if run.assisted else ""
-    compose = _paletted if kind == "gif" else _full_colour
-    options = {"movflags": "+faststart"} if kind == "mp4" else {}
-    with av.open(str(path), "w", format=kind, options=options) as container:
-        stream = _add_stream(container, kind, Fraction(fps).limit_denominator(100))
-        stream.width, stream.height = size[0], size[1] + captions.size[1]
+    width, height = SCREEN_SIZES[run.header.rom.console]
+    scale = _MP4_SCALE if kind == "mp4" else _GIF_WIDTH // width
+    captions, label = Captions(width * scale, thoughts=thoughts), " (assisted)" if run.assisted else ""
+
+    def stills() -> Iterator[Still]:
         for turn in each_turn(run):
             if turn.turn >= turns.stop:
-                break
+                return
             if turn.turn in turns:
                 buttons = " ".join(_SIGNS.get(button, button.upper()) for button in turn.buttons) or "waits"
                 thought = (turn.text or turn.thinking) if thoughts else ""
-                caption = captions.draw(f"Turn {turn.turn:,}{label}", buttons, thought)
-                frame = compose(_screen(run, turn, native), caption, size)
-                frame.pts = turns.index(turn.turn)
-                container.mux(stream.encode(frame))
+                yield (
+                    _screen(run, turn, (width, height)),
+                    captions.draw(f"Turn {turn.turn:,}{label}", buttons, thought),
+                )
                 advance()
-        container.mux(stream.encode())
 
-
-def _add_stream(container: av.container.OutputContainer, kind: Kind, rate: Fraction) -> av.VideoStream:
     if kind == "gif":
-        stream = container.add_stream("gif", rate)
-        assert isinstance(stream, av.VideoStream)
-        stream.pix_fmt = "pal8"
-        return stream
-    stream = container.add_stream("h264", rate, {"crf": "20", "preset": "superfast"})
-    stream.pix_fmt = "yuv420p"
-    # Players guess the colours of an untagged video from its height.
-    stream.codec_context.colorspace = _BT709
-    return stream
+        _write_gif(path, stills(), scale, fps)
+    else:
+        _write_mp4(path, stills(), (width * scale, height * scale + captions.size[1]), fps)
 
 
 def _screen(run: Run, turn: Turn, native: tuple[int, int]) -> Image.Image:
@@ -76,26 +65,61 @@ def _screen(run: Run, turn: Turn, native: tuple[int, int]) -> Image.Image:
         with Image.open(io.BytesIO(run.png(turn.frame)), formats=["PNG"]) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError("it is too large")
-            return image.resize(native, Image.Resampling.NEAREST).convert("RGB")
+            return image.resize(native, Image.Resampling.NEAREST)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"The screenshot of turn {turn.turn} in {run.name} is damaged.") from error
 
 
-def _full_colour(screen: Image.Image, caption: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
-    picture = Image.new("RGB", (size[0], size[1] + caption.height))
-    picture.paste(screen.resize(size, Image.Resampling.NEAREST))
-    picture.paste(caption, (0, size[1]))
-    frame = av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")
-    return frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709)
+def _write_mp4(path: Path, stills: Iterator[Still], size: tuple[int, int], fps: float) -> None:
+    import av
+
+    with av.open(str(path.resolve()), "w", format="mp4", options={"movflags": "+faststart"}) as container:
+        rate = Fraction(fps).limit_denominator(100)
+        stream = container.add_stream("h264", rate, {"crf": "20", "preset": "superfast"})
+        stream.width, stream.height = size
+        stream.pix_fmt = "yuv420p"
+        # Players guess the colours of an untagged video from its height.
+        stream.codec_context.colorspace = _BT709
+        for number, (screen, caption) in enumerate(stills):
+            # Colours are converted before the enlargement, which is quicker and keeps edges sharp.
+            small = av.VideoFrame.from_ndarray(np.asarray(screen.convert("RGB")), format="rgb24")
+            light, *colours = small.to_ndarray(format="yuv444p", dst_colorspace="itu709")
+            grey = np.full(caption.width * caption.height // 4, 128, np.uint8)
+            planes = [_enlarged(light, _MP4_SCALE), _VIDEO_LEVELS.take(caption)]
+            planes += [part for plane in colours for part in (_enlarged(plane, _MP4_SCALE // 2), grey)]
+            frame = av.VideoFrame.from_ndarray(
+                np.concatenate(planes, axis=None).reshape(-1, size[0]), "yuv420p"
+            )
+            frame.pts = number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
 
 
-def _paletted(screen: Image.Image, caption: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
+def _write_gif(path: Path, stills: Iterator[Still], scale: int, fps: float) -> None:
+    """Frame by frame, because Pillow's `save` holds all of an animation in memory."""
+    with path.open("wb") as file:
+        for screen, caption in stills:
+            picture = _paletted(screen, caption, scale)
+            if not file.tell():
+                file.writelines(GifImagePlugin.getheader(picture.copy(), info={"loop": 0})[0])
+            file.writelines(
+                blocks := GifImagePlugin.getdata(picture, duration=1000 / fps, include_color_table=True)
+            )
+            blocks.clear()  # The list belongs to a class, which only the garbage collector frees.
+        file.write(b";")
+
+
+def _paletted(screen: Image.Image, caption: Image.Image, scale: int) -> Image.Image:
     """The game's own colours, exactly if they fit, after a ramp of greys for the text."""
-    screen = screen.quantize(256 - _TEXT_SHADES, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    colours = np.array(screen.getpalette(), np.uint8).reshape(-1, 3)[: 256 - _TEXT_SHADES]
-    palette = np.full((256, 4), 255, np.uint8)  # Alpha comes first.
-    palette[:_TEXT_SHADES, 1:] = np.linspace(0, 255, _TEXT_SHADES)[:, np.newaxis]
-    palette[_TEXT_SHADES : _TEXT_SHADES + len(colours), 1:] = colours
-    game = np.asarray(screen.resize(size, Image.Resampling.NEAREST)) + np.uint8(_TEXT_SHADES)
-    text = np.asarray(caption) // np.uint8(256 // _TEXT_SHADES)
-    return av.VideoFrame.from_ndarray((np.vstack([game, text]), palette), format="pal8")  # type: ignore[arg-type]
+    room = 256 - _TEXT_SHADES
+    if screen.mode != "P" or np.asarray(screen).max() >= room:
+        screen = screen.convert("RGB").quantize(room, dither=Image.Dither.NONE)
+    game = _enlarged(np.asarray(screen) + np.uint8(_TEXT_SHADES), scale)
+    picture = Image.fromarray(np.vstack([game, np.asarray(caption) // np.uint8(256 // _TEXT_SHADES)]))
+    greys = np.linspace(0, 255, _TEXT_SHADES, dtype=np.uint8).repeat(3)
+    picture.putpalette(greys.tobytes() + bytes(screen.getpalette() or ())[: 3 * room])
+    return picture
+
+
+def _enlarged(plane: NDArray[Any], scale: int) -> NDArray[Any]:
+    return plane.repeat(scale, axis=1).repeat(scale, axis=0)

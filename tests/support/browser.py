@@ -44,3 +44,11 @@ def viewer(*names, cwd=None):
         process.terminate()
         errors = process.communicate(timeout=30)[1]
     assert "Traceback" not in errors, errors
+
+
+def wait_for_turn(page, turn):
+    page.wait_for_selector(f'main[data-turn="{turn}"]')
+
+
+def press_button(page, name):
+    page.get_by_role("button", name=name).click()

@@ -58,7 +58,8 @@ class NotesPanel {
     const { version, notes, number } = this.#turn;
     if (!this.#marked) {
       const block = await this.data.cache.get("notes", this.data.place(number)[0]);
-      if (this.#turn.version !== version) return;
+      // In a live run, a sculptor may have replaced the version since the turn was fetched.
+      if (this.#turn.version !== version || !block[version]) return;
       this.#marked = true;
       this.#draw(Array.from(notes.text), block[version]);
     }
@@ -96,11 +97,16 @@ class NotesPanel {
 function diffTable(rows, oldText, newText) {
   if (!rows.length) return el("p.faint", "Both pages are blank.");
   const [oldLetters, newLetters] = [Array.from(oldText), Array.from(newText)];
-  const cell = (letters, cuts, tag) => el("div", { dir: "auto" }, cuts && pieces(letters, cuts, tag));
-  return el(
-    "div.diff",
-    rows.map(([change, before, after]) =>
-      el("div.row", { "data-change": change }, cell(oldLetters, before, "del"), cell(newLetters, after, "ins")),
-    ),
-  );
+  const table = el("div.diff");
+  let row = null;
+  for (const [change, before, after] of rows) {
+    // Neighbours that only one side holds share a row, so that neither page is pushed out of sight.
+    const kind = before && after ? change : "apart";
+    if (kind !== "apart" || row?.dataset.change !== "apart") {
+      row = table.appendChild(el("div.row", { "data-change": kind }, el("div"), el("div")));
+    }
+    if (before) row.firstChild.append(prose(pieces(oldLetters, before, "del")));
+    if (after) row.lastChild.append(prose(pieces(newLetters, after, "ins")));
+  }
+  return table;
 }

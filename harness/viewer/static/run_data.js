@@ -39,6 +39,8 @@ class RunData {
 
   async turn(number) {
     const [block, place] = this.place(number);
+    // The server may know of a turn that came after the block was fetched.
+    if (place >= (await this.cache.get("turns", block)).turns.length) this.cache.forgetFrom(block);
     const { turns, notes } = await this.cache.get("turns", block);
     return { number, ...turns[place], notes: notes[turns[place].version] };
   }

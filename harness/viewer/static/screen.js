@@ -1,4 +1,4 @@
-// The screenshot, at a whole multiple of the console's pixels, and the buttons under it.
+// The screenshot, and the buttons under it.
 "use strict";
 
 const BUTTON_SIGNS = new Map(Object.entries({ up: "↑", down: "↓", left: "←", right: "→" }));
