@@ -92,7 +92,11 @@ def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
     if earlier := bisect_right(rewrites, stall.start, key=lambda rewrite: rewrite.turn):
         rewrite = rewrites[earlier - 1]
         text += f" The notes had last changed at turn {rewrite.turn}."
-        for what, beliefs in ("added", rewrite.added), ("removed", [lost.belief for lost in rewrite.removed]):
+        reworded = [each for each in rewrite.beliefs if each.reworded == rewrite.turn != each.returned]
+        for what, beliefs in (
+            ("written", rewrite.added + reworded),
+            ("removed", [lost.belief for lost in rewrite.removed]),
+        ):
             telling = sorted(beliefs, key=_routineness)
             evidence += [
                 Evidence(rewrite.turn, what, each.statement.quote) for each in telling[:_QUOTED_CHANGES]
