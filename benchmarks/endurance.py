@@ -30,8 +30,8 @@ def replay_elsewhere(scratch: Path, url: str, rom: str) -> None:
     found = report("replay", moved, env={"TZ": "Asia/Kathmandu"}, timeout=3600)
     usage, turns = Run(moved).totals.own.usage, events(moved, Played)
     print(
-        f"{name}: {found['turns']:,} turns and {found['checkpoints']} checkpoints replay; {megabytes(moved):.1f} MB; "
-        f"{usage.cache_read / usage.input:.1%} cache reads; "
+        f"{name}: {found['turns']:,} turns and {found['checkpoints']} checkpoints replay; "
+        f"{megabytes(moved):.1f} MB; {usage.cache_read / usage.input:.1%} cache reads; "
         f"{sum(not turn.settled for turn in turns) / len(turns):.1%} of turns unsettled",
         flush=True,
     )

@@ -27,8 +27,8 @@ def run(scratch: Path) -> None:
             resume = seconds_to_first_request(MODEL, "resume", folder, "--turns", turns)
             print(
                 f"{rom}, {turns:,} turns: {played.cpu / turns * 1000:.1f} ms of CPU a turn, "
-                f"{played.peak_mb:.0f} MB at the peak, {megabytes(folder):.1f} MB on disk; first request after "
-                f"{resume:.2f} s for resume and {fork:.2f} s for fork (target 3)",
+                f"{played.peak_mb:.0f} MB at the peak, {megabytes(folder):.1f} MB on disk; "
+                f"first request after {resume:.2f} s for resume and {fork:.2f} s for fork (target 3)",
                 flush=True,
             )
         time, memory = (long / short for short, long in zip(*measures, strict=True))

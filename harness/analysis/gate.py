@@ -18,7 +18,6 @@ class Gate:
         self._unseen: deque[ev.Played | ev.Notes | ev.Consulted] = deque()
         self._pending: dict[str, Signal] = {}
         self._notes = ""
-        self._notes_imposed = False
 
     def notice(self, event: ev.Event) -> None:
         if isinstance(event, ev.Played | ev.Notes | ev.Consulted):
@@ -28,9 +27,10 @@ class Gate:
         """The signals that stand after the latest turn and have not been put to the sculptor."""
         while self._unseen:
             match self._unseen.popleft():
-                case ev.Notes(text=text, by=by):
+                case ev.Notes(turn=turn, text=text, by=by):
                     self._notes = text
-                    self._notes_imposed |= by != "player"
+                    if by != "player":
+                        self._detectors.overwritten(turn, text, by)
                 case ev.Consulted():
                     self._pending.clear()
                 case ev.Played() as played:
@@ -45,7 +45,5 @@ class Gate:
             if kind in _ABOUT_NOTES and played.turn - signal.turn < self._policy.cooldown_turns
         }
         for signal in self._detectors.observe(played.turn, played.frame, played.buttons, self._notes):
-            not_the_players_doing = self._notes_imposed and signal.kind in _ABOUT_NOTES
-            if signal.kind in self._policy.signals and not not_the_players_doing:
+            if signal.kind in self._policy.signals:
                 self._pending[signal.kind] = signal
-        self._notes_imposed = False

@@ -4,11 +4,10 @@ import io
 import os
 import sys
 from importlib import import_module
-
-import typer
+from typing import Any
 
 from harness import __version__
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 
 # Each command is the Typer `app` of a module in this package.
 COMMANDS = {
@@ -46,9 +45,11 @@ RUN is a folder, a name under logs/, or `latest`. RUN@TURN names a moment.
 `harness play --help` lists the options of a run, and so on for each command."""
 
 
-def load_command(name: str) -> typer.Typer:
-    app: typer.Typer = import_module(f"harness.cli.{COMMANDS[name][0]}").app
-    return app
+def load_command(name: str) -> Any:
+    """Typer's own class for a command is private."""
+    from typer.main import get_command
+
+    return get_command(import_module(f"harness.cli.{COMMANDS[name][0]}").app)
 
 
 def dispatch(arguments: list[str]) -> None:
@@ -59,10 +60,9 @@ def dispatch(arguments: list[str]) -> None:
     elif arguments[0].startswith("-"):
         dispatch(["play", *arguments])
     elif arguments[0] in COMMANDS:
-        command = typer.main.get_command(load_command(arguments[0]))
+        command = load_command(arguments[0])
         command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
     else:
-        from harness.errors import InputError
         from harness.files import suggestion
 
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")

@@ -17,7 +17,7 @@ limit included; 1, interrupted or failed; 2, bad usage or input."""
 def reference() -> str:
     sections = [INTRODUCTION, f"```text\n{overview()}\n```"]
     for name in COMMANDS:
-        sections += _sections(f"harness {name}", typer.main.get_command(load_command(name)))
+        sections += _sections(f"harness {name}", load_command(name))
     return "\n\n".join(sections) + "\n"
 
 

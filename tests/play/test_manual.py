@@ -1,0 +1,61 @@
+"""The manual's commands and examples run, and its reference and links are current."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from harness.cli.reference import reference
+from harness.protocol_files import find_rule
+from harness.sculptor.policy import find_policy
+from tests.support.command import harness
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "roms/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference()
+
+
+def test_the_walk_through_runs_with_a_keyless_player():
+    script = "".join(blocks("walkthrough.md", "sh")).replace("\\\n", "")
+    for paid, quick in {"kimi-k3": "explorer", "--turns 1000": "--turns 22", "@300": "@21"}.items():
+        assert paid in script
+        script = script.replace(paid, quick)
+    for line in script.splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "harness"
+        harness(*arguments)
+    assert Path("study-site/index.html").exists()
+
+
+def test_the_python_examples_run(capsys):
+    for example in blocks("python.md", "python"):
+        exec(example, {})
+    assert "turn_limit (320, 288)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("page", "find"), [("rules.md", find_rule), ("sculptor.md", find_policy)])
+def test_the_toml_examples_load(page, find):
+    (example,) = blocks(page, "toml")
+    Path("example.toml").write_text(example, encoding="utf-8")
+    assert "example" in find("example.toml")[0]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
