@@ -16,6 +16,8 @@ from tests.support.server import Server
 SIZES = (2_000, 20_000)
 OPENINGS = 3
 STEPS = 120
+VIDEOS = ("gif", "mp4")
+SAMPLED = ("--every", 10)
 LIVE_TURNS = 200
 
 # Milliseconds from the start of navigation until a screenshot has been painted.
@@ -105,12 +107,15 @@ def time_live_run(browser: Any, folder: Path) -> None:
 
 def run(scratch: Path) -> None:
     runs = {n: long_run(scratch / f"turns-{n}", n, n // 10, screenshots=True).path for n in SIZES}
-    print("Exports: CPU seconds, peak memory and size. Target: a video's memory does not grow with the run.")
-    for kind in ("jsonl", "csv", "zip", "html", "gif", "mp4"):
+    print("Exports: CPU seconds, peak memory and size. Videos take every tenth turn.")
+    print("Target: a video's memory does not grow with the run.")
+    for kind in ("jsonl", "csv", "zip", "html", *VIDEOS):
         cells = []
         for turns, folder in runs.items():
             out = scratch / f"{kind}-{turns}"
-            spent = measure("export", folder, "--format", kind, "--out", out)
+            spent = measure(
+                "export", folder, "--format", kind, "--out", out, *(SAMPLED if kind in VIDEOS else ())
+            )
             size = megabytes(out) if out.is_dir() else out.stat().st_size / 1e6
             cells.append(f"{turns:>7,} turns:{spent.cpu:>6.1f} s{spent.peak_mb:>5.0f} MB{size:>6.0f} MB out")
         print(f"{kind:<6}{'   '.join(cells)}", flush=True)

@@ -85,7 +85,7 @@ def _write_mp4(path: Path, stills: Iterator[Still], size: tuple[int, int], fps: 
             small = av.VideoFrame.from_ndarray(np.asarray(screen.convert("RGB")), format="rgb24")
             light, *colours = small.to_ndarray(format="yuv444p", dst_colorspace="itu709")
             grey = np.full(caption.width * caption.height // 4, 128, np.uint8)
-            planes = [_enlarged(light, _MP4_SCALE), _VIDEO_LEVELS.take(caption)]
+            planes = [_enlarged(light, _MP4_SCALE), _VIDEO_LEVELS[np.asarray(caption)]]
             planes += [part for plane in colours for part in (_enlarged(plane, _MP4_SCALE // 2), grey)]
             frame = av.VideoFrame.from_ndarray(
                 np.concatenate(planes, axis=None).reshape(-1, size[0]), "yuv420p"

@@ -50,7 +50,7 @@ def test_another_host_name_is_refused(served, host):
 def test_it_is_read_only_under_a_strict_policy(served):
     for method in ("POST", "PUT", "DELETE"):
         assert ask(served, "/data/listing", method).status == 405
-    for path in ("/", "/main.js", "/data/listing"):
+    for path in ("/", "/viewer.js", "/data/listing"):
         policy = ask(served, path).getheader("Content-Security-Policy")
         assert "default-src 'none'" in policy and "unsafe" not in policy
 

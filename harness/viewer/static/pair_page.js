@@ -36,8 +36,8 @@ class PairPage {
     const keys = LIVE ? [left, right] : [left, right].sort();
     const runs = await Promise.all(keys.map(RunData.open));
     const page = new PairPage(runs, lock === "milestone" ? lock : "turn", signal);
+    page.playhead.position = Number(step);
     await page.#loadOutline();
-    await page.go(step);
     poll(signal, async () => {
       const changes = await Promise.all(runs.map((run) => run.refresh()));
       if (changes.includes(true)) await page.#loadOutline();

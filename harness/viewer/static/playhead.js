@@ -61,7 +61,7 @@ class Playhead {
     this.slider.max = this.field.max = this.length;
     this.total.textContent = `of ${count(length)}`;
     this.followButton.hidden = !live;
-    this.move(this.following ? this.length : this.position, { typed: document.activeElement === this.field });
+    return this.move(this.following ? this.length : this.position, { typed: document.activeElement === this.field });
   }
 
   move(position, { typed = false } = {}) {

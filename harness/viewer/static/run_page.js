@@ -12,7 +12,8 @@ function runDetails({ run }) {
 class RunPage {
   static async open(signal, key, turn) {
     const page = new RunPage(await RunData.open(key), signal);
-    await page.go(turn);
+    page.playhead.position = page.#turnNamed(turn);
+    await page.#resize();
     page.#audit();
     poll(signal, async () => (await page.data.refresh()) && page.#update());
     return page;
@@ -49,12 +50,15 @@ class RunPage {
       el("section.panel.dock", { "aria-label": "Timeline" }, el("div.transport", this.playhead.controls, this.#actions()), this.timeline.node),
     );
     this.nodes = [topBar(data.run.name, this.details), this.problem, this.main];
-    this.#resize();
+  }
+
+  go(turn) {
+    return this.playhead.move(this.#turnNamed(turn));
   }
 
   /** Without a turn, a run opens at its start, or at its end while it is being played. */
-  go(turn) {
-    return this.playhead.move(Number(turn) || (this.data.playing ? this.data.turns : 1));
+  #turnNamed(turn) {
+    return Number(turn) || (this.data.playing ? this.data.turns : 1);
   }
 
   get shortcuts() {
@@ -93,11 +97,12 @@ class RunPage {
   #resize() {
     const { data } = this;
     const { problem } = data.outline;
-    this.playhead.resize(data.turns, data.playing);
+    const drawn = this.playhead.resize(data.turns, data.playing);
     this.timeline.draw(runLanes(data, this.#findings));
     this.sentButton.disabled = !data.turns;
     fill(this.details, runDetails(data));
     fill(this.problem, problem && callout("red", spaced(data.run.status), prose(problem)));
+    return drawn;
   }
 
   #update() {

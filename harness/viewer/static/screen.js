@@ -12,14 +12,15 @@ class GameScreen {
     this.node = el("div.screen", { "data-console": data.console }, this.picture, this.buttons);
   }
 
-  /** Decoded before it is shown, so that a picture never stands beside another turn's words. */
+  /** Loaded before it is shown, so that a picture never stands beside another turn's words. */
   async prepare(turn, frame = turn.played.frame) {
     if (!frame) return el("p.blank", "This turn has no screenshot.");
-    const image = el("img", { src: this.data.frameUrl(frame), alt: `The game at turn ${turn.number}` });
-    return image.decode().then(
-      () => image,
-      () => el("p.blank", "This screenshot is missing or damaged."),
-    );
+    return new Promise((resolve) => {
+      const onload = () => resolve(image);
+      const onerror = () => resolve(el("p.blank", "This screenshot is missing or damaged."));
+      const alt = `The game at turn ${turn.number}`;
+      const image = el("img", { decoding: "sync", alt, onload, onerror, src: this.data.frameUrl(frame) });
+    });
   }
 
   show({ played }, picture) {

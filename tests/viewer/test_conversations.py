@@ -1,0 +1,22 @@
+"""Requests are kept by the window, and each must still come back byte for byte."""
+
+import pytest
+
+from harness.viewer.conversations import Conversations
+from tests.support import playing
+from tests.support.server import Answer, Server, in_order, play, press
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [("claude-sonnet-4-5", {}), ("gpt-5", {}), ("kimi-k3", {"tool_mode": "json"})],
+)
+def test_every_request_is_rebuilt_across_unusable_replies_and_handoffs(model, options):
+    stumbles = in_order(Answer(stop="refused"), Answer("I wonder."), Answer(calls=[press("jump")]), then=play)
+    with Server(stumbles, keep=True) as server:
+        run = playing.play(server, model, turns=7, rule=playing.rule_file(handoff_every=3), **options)
+    conversations = Conversations(run)
+    requests = conversations.block(0)
+    assert [conversations.body(0, number) for number in range(len(requests))] == server.bodies
+    windows = [window for _, _, window in conversations.drain(everything=True)]
+    assert len(requests) > 9 and [window.verified for window in windows] == [True] * 3
