@@ -74,10 +74,9 @@ class BuiltinPlayer:
 
     def ask(self, request: Request, body: bytes) -> Reply:
         memory = _recall(request.messages, self._seed)
-        latest = next(message for message in reversed(request.messages) if isinstance(message, UserMessage))
         schema = request.json_schema or (request.tools[0].parameters if request.tools else {})
         buttons = schema.get("properties", {}).get("buttons")
-        if not buttons or not any(isinstance(part, Screenshot) for part in latest.parts):
+        if request.is_handoff or not buttons:
             return Reply(text=self._handoff(memory), cost_usd=0.0)
 
         chance = Random(f"{self._seed} {memory.moves} {memory.untallied[-1:]}")

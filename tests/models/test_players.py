@@ -51,3 +51,10 @@ def test_the_explorer_sees_more_than_random_and_its_notes_stay_small():
     assert len(explored) > 1.3 * len(play("random", 600)[1])
     assert page.count(":") == 1 + REMEMBERED_SCREENS
     assert len(page.encode()) < 8000
+
+
+@pytest.mark.parametrize("name", ["random", "explorer"])
+def test_being_asked_again_is_not_taken_for_a_handoff(name):
+    talk = Conversation(name)
+    talk.turn()
+    assert talk.say("That was too many presses.").calls

@@ -68,6 +68,7 @@ class Conversation:
             messages=messages,
             json_schema=SCHEMA if self._json_mode and not handoff else None,
             previous_input=self._previous_input,
+            is_handoff=handoff,
         )
         line = msgspec.json.encode(self.model.ask(request, encode(self.settings, request)))
         assert b"\n" not in line
