@@ -39,8 +39,8 @@ def _time(folder: Path, url: str, game: str, model: str) -> None:
     cpu, wall = whole.cpu - start.cpu, whole.wall - start.wall
     line = (
         f"{Path(game).name}, {model}: {cpu / TURNS * 1000:.1f} ms of CPU and {wall / TURNS * 1000:.0f} ms "
-        f"in all for a turn of {sum(frames for _, frames in turns) / TURNS:.0f} frames; {cpu / bare:.2f}x the "
-        f"bare core's {bare / TURNS * 1000:.1f} ms{'' if on_advance else ' at 130 frames'}"
+        f"in all for a turn of {sum(frames for _, frames in turns) / TURNS:.0f} frames; {cpu / bare:.2f}x "
+        f"the bare core's {bare / TURNS * 1000:.1f} ms{'' if on_advance else ' at 130 frames'}"
     )
     if on_advance and model == MODELS[0]:
         replay = measure("replay", run)

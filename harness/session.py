@@ -108,6 +108,7 @@ class Session:
         """Play until a limit, a failure or `should_stop`, which is asked before each request."""
         for key, address in self._addresses.items():
             user_index.remember("address", key, address)
+        self._stage.reach(self.state.trail)  # A run that cannot go on is left as it is.
         self._writer.drop_after(self._log_length)
         self._agent = agent = Agent(
             state=self.state,

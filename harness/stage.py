@@ -60,7 +60,7 @@ class Stage:
     def _follow(self, trail: Trail) -> None:
         if trail != self._trail:
             for move in follow(self.game, trail, partial(self.writer.run.stored, "checkpoints")):
-                self._store(move.frame)  # A power cut can take a screenshot and leave its line.
+                self._store(move.frame)  # A power cut may have taken it.
             self._trail = trail
 
     def _store(self, frame: str) -> None:

@@ -14,6 +14,7 @@ import msgspec
 from harness import __version__
 from harness.errors import InputError
 from harness.files import write_whole
+from harness.models.hosts import BUILTIN
 from harness.record import lock
 from harness.record.events import Call, Event
 from harness.record.header import Header
@@ -40,6 +41,9 @@ class Writer:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        # An import or a built-in player costs nothing to repeat, so neither waits for the disk.
+        setup = run.header.setup
+        self._durable = not run.header.imported and (setup.model.provider != BUILTIN or bool(setup.sculptor))
         self._lock = lock.acquire(run.path / LOCK)
         self._log = (run.path / EVENTS).open("ab", buffering=0)
         for store in SUFFIXES:
@@ -58,7 +62,7 @@ class Writer:
 
     def append(self, event: Event) -> None:
         self.append_lines(_encode(event) + b"\n")
-        if isinstance(event, Call) and event.sent and event.reply.cost_usd != 0:
+        if self._durable and isinstance(event, Call):
             os.fsync(self._log.fileno())
 
     def append_lines(self, lines: bytes) -> None:
@@ -75,13 +79,13 @@ class Writer:
         return self.run.stored_path("frames", frame).exists()
 
     def store_frame(self, frame: str, png: bytes) -> None:
-        write_whole(self.run.stored_path("frames", frame), png)
+        write_whole(self.run.stored_path("frames", frame), png, durable=self._durable)
 
     def store(self, store: Literal["texts", "checkpoints", "game"], data: bytes) -> str:
         name = digest(data)
         path = self.run.stored_path(store, name)
         if not path.exists():
-            write_whole(path, data, durable=store != "texts")
+            write_whole(path, data, durable=self._durable)
         return name
 
 
