@@ -9,6 +9,8 @@ from typing import Any
 from harness import __version__
 from harness.errors import HarnessError, InputError
 
+_TYPERS_CTRL_C = 130
+
 # Each command is the Typer `app` of a module in this package.
 COMMANDS = {
     "play": ("play", "Play a new run. This is what happens without a command."),
@@ -83,3 +85,5 @@ def main() -> None:
         sys.exit(error.exit_code if isinstance(error, HarnessError) else 1)
     except KeyboardInterrupt:
         sys.exit(1)
+    except SystemExit as leaving:
+        sys.exit(1 if leaving.code == _TYPERS_CTRL_C else leaving.code)

@@ -54,7 +54,7 @@ class Display:
                 )
             case ev.Handoff(text=None):
                 self._line(f"turn {event.turn}: no handoff was written, so the conversation stays")
-            case ev.Milestone():
+            case ev.Milestone() if event.number:
                 self._line(
                     f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"
                 )

@@ -11,11 +11,13 @@ from typing import TypeVar, cast
 import msgspec
 
 from harness.emulator.interface import EmulatorError
-from harness.emulator.protocol import Reply, Request, receive, send
+from harness.emulator.protocol import Insert, Reply, Request, receive, send
 
 # Both are some fifty times the usual, because dozens of runs may share a few processors.
 PATIENCE_SECONDS = 15.0
 PATIENCE_SECONDS_PER_FRAME = 0.02
+# The first answer waits for Python to start, perhaps beside dozens more or from a network disk.
+START_SECONDS = 120.0
 
 T = TypeVar("T")
 
@@ -73,8 +75,9 @@ class Worker:
         if self._closed.is_set():
             raise EmulatorError("The emulator has stopped.")
         assert self._process.stdin and self._process.stdout
+        usual = PATIENCE_SECONDS + frames * PATIENCE_SECONDS_PER_FRAME
         self._last_tick = (
-            self._ticks + (PATIENCE_SECONDS + frames * PATIENCE_SECONDS_PER_FRAME) / _TICK_SECONDS
+            self._ticks + (START_SECONDS if isinstance(request, Insert) else usual) / _TICK_SECONDS
         )
         try:
             send(self._process.stdin, request)

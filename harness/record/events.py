@@ -102,7 +102,10 @@ class Checkpoint(BaseEvent, kw_only=True):
 
 
 class Milestone(BaseEvent, kw_only=True):
-    """The referee saw milestone `number` (from 1) of `of` reached. A `final` one wins the game."""
+    """The referee saw milestone `number` (from 1) of `of` reached. A `final` one wins the game.
+
+    Number 0 is no milestone: it marks the first valid reading of a save that held none.
+    """
 
     name: str
     number: Count
@@ -185,7 +188,7 @@ class Totals(Struct):
         elif isinstance(event, Played):
             self.turns = event.turn
         elif isinstance(event, Milestone):
-            self.milestones += 1
+            self.milestones += event.number > 0
         elif isinstance(event, Sculpted):
             self.assisted = True
         elif isinstance(event, Forked):
