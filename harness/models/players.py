@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from harness.models.interface import Message, Reply, Request, Screenshot, ToolCall, UserMessage
+from harness.models.interface import Reply, Request, Screenshot, ToolCall, UserMessage
 
 DIRECTIONS = ("up", "down", "left", "right")
 NOTES_EVERY = 5
@@ -28,9 +28,10 @@ class Move(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """What a request tells a player. `untallied` ends with the screen that is showing."""
+    """What a request tells a player. `untallied` lists the screens seen since the tally was written."""
 
     seed: int
+    screen: str
     moves: int
     tally: str
     untallied: list[str]
@@ -45,13 +46,13 @@ def _explorer(memory: Memory, buttons: list[str], chance: Random) -> Move:
     visits = {entry[:6]: int(entry[7:]) for entry in memory.tally.split()}
     for screen in memory.untallied:
         visits[screen] = visits.pop(screen, 0) + 1
-    screen = memory.untallied[-1]
+    screen = memory.screen
 
     ways = [[direction] * chance.randint(2, 5) for direction in DIRECTIONS]
     ways += [[chance.choice(DIRECTIONS)] * chance.randint(1, 4) + ["a"], ["a"] * chance.randint(1, 3)]
     Random(f"{memory.seed} {screen}").shuffle(ways)
     ways += [["start", "a"], ["b", chance.choice(buttons)]]
-    if visits[screen] == 1:
+    if visits.setdefault(screen, 1) == 1:
         thought, way = "This screen is new.", chance.choice(ways[:-2])
     else:
         thought, way = f"Visit {visits[screen]} to this screen.", ways[(visits[screen] - 2) % len(ways)]
@@ -73,13 +74,13 @@ class BuiltinPlayer:
         self._seed = seed
 
     def ask(self, request: Request, body: bytes) -> Reply:
-        memory = _recall(request.messages, self._seed)
+        memory = _recall(request, self._seed)
         schema = request.json_schema or (request.tools[0].parameters if request.tools else {})
         buttons = schema.get("properties", {}).get("buttons")
         if request.is_handoff or not buttons:
             return Reply(text=self._handoff(memory), cost_usd=0.0)
 
-        chance = Random(f"{self._seed} {memory.moves} {memory.untallied[-1:]}")
+        chance = Random(f"{self._seed} {memory.moves} {[memory.screen]}")
         move = PLAYERS[self._name](memory, list(buttons["items"]["enum"]), chance)
         if request.json_schema:
             answer = _json(thought=move.thought, notes=move.notes, buttons=move.buttons)
@@ -100,9 +101,9 @@ class BuiltinPlayer:
         pass
 
 
-def _recall(messages: tuple[Message, ...], seed: int) -> Memory:
+def _recall(request: Request, seed: int) -> Memory:
     moves, tally, untallied = 0, "", list[str]()
-    for message in messages:
+    for message in request.messages:
         if isinstance(message, Reply):
             moves += 1
             written = message.calls[0].arguments if message.calls else message.text
@@ -113,12 +114,12 @@ def _recall(messages: tuple[Message, ...], seed: int) -> Memory:
                 if isinstance(part, Screenshot):
                     untallied.append(part.frame[:6])
                     continue
-                if message is messages[0] and (handoff := _HANDOFF.search(part)):
+                if message is request.messages[0] and (handoff := _HANDOFF.search(part)):
                     moves, untallied = int(handoff[1]), (handoff[2] or "").split() + untallied
                 if _TALLY_HEADING in part:
                     tally = part
     entries = _TALLY.search(tally.replace("\\n", "\n"))
-    return Memory(seed, moves, entries[1] if entries else "", untallied)
+    return Memory(seed, request.screenshot.frame[:6], moves, entries[1] if entries else "", untallied)
 
 
 def _json(**fields: Any) -> str:
