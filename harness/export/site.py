@@ -55,7 +55,7 @@ class Site:
         if index.damage:
             raise InputError(index.damage)
         self._store(view.outline(called=view.run.name), *here, "outline")
-        conversations = None if view.run.header.imported else Conversations(view.run)
+        conversations = Conversations(view.run) if view.run.header.setup.rule else None
         marker, auditor = NotesMarker(index), Auditor(view.run)
         frames = self._folder.joinpath("data", *here, "frames")
         frames.mkdir()
