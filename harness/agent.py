@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from harness.emulator.interface import EmulatorError
 from harness.models.connect import encode
+from harness.models.hosts import host_of
 from harness.models.interface import Model, ModelError
 from harness.record import events as ev
 from harness.record.run import digest
@@ -127,6 +128,9 @@ class Agent:
 
     def _reason_to_stop(self) -> Stop | None:
         state, limits = self.state, self.state.limits
+        if state.verdict == "context_overflow":
+            advice = host_of(state.setup.model.provider).context_advice
+            return state.verdict, f"The server dropped part of the conversation without saying so. {advice}"
         if state.verdict:
             return state.verdict, ""
         if state.due == "player" and state.turn >= limits.turns:

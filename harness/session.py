@@ -1,6 +1,7 @@
 """One process's stretch of a run: its models, game, referee and gate, opened together and closed together."""
 
 import errno
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Self
@@ -25,6 +26,7 @@ from harness.state import State, load
 if TYPE_CHECKING:
     from harness.analysis.gate import Gate
 
+_GLANCE_SECONDS = 0.1
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -148,5 +150,9 @@ class Session:
     def _retrying(self, reason: str, wait: float) -> None:
         turn = self.state.turn + (self.state.due == "player")
         self._agent.record(ev.Retry(turn=turn, reason=reason, wait=round(wait, 3)))
-        if stop := self._agent.should_stop():
-            raise _Stopped(stop)
+        deadline = time.monotonic() + wait
+        while not (stop := self._agent.should_stop()):
+            if (left := deadline - time.monotonic()) <= 0:
+                return
+            time.sleep(min(left, _GLANCE_SECONDS))
+        raise _Stopped(stop)

@@ -26,8 +26,6 @@ WHY = {
     "interrupted": "It was interrupted.",
     "no_action": "The model pressed nothing, turn after turn. If it cannot call tools, try --tool-mode json.",
     "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
-    "context_overflow": "The server dropped part of the conversation. Raise its context length "
-    "(OLLAMA_CONTEXT_LENGTH, or Context Length in LM Studio), or lower handoff_every in a rule file.",
     "disk_full": "The disk is full.",
 }
 

@@ -25,7 +25,7 @@ def connect(
 ) -> Model:
     """Check the key and the address, and send nothing yet.
 
-    `on_retry` is told the reason and the seconds before each wait, and may raise to end it all.
+    Before each retry, `on_retry` is given the reason and the seconds that it must wait. It may raise instead.
     """
     if settings.provider == PYTHON:
         raise InputError(f"{settings.name} is a player written in Python, and can only be run from Python.")

@@ -52,6 +52,7 @@ class RetryPolicy:
             wait=self._wait,
             stop=self._stop,
             before_sleep=lambda state: on_retry(_setback(state), state.upcoming_sleep),
+            sleep=lambda _: None,  # `on_retry` waits, since only its caller knows when to give up waiting.
             reraise=True,
         )
 

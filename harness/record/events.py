@@ -34,7 +34,7 @@ class Limits(Struct, frozen=True):
 
 
 class Opened(BaseEvent, kw_only=True):
-    """A process began to play or went on playing."""
+    """The run was created, or a process began to play it."""
 
     limits: Limits
 

@@ -73,9 +73,8 @@ def test_errors_are_read_by_body_as_well_as_status(status, body, failure):
 
 
 @pytest.fixture
-def unscaled(monkeypatch):
-    """Real waits are worked out, and none is slept."""
-    monkeypatch.setattr(time, "sleep", lambda _: None)
+def unscaled():
+    """Real waits are worked out. It is the loop that sleeps them, so none is slept here."""
     return {"HARNESS_RETRY_SCALE": "1"}
 
 

@@ -80,6 +80,19 @@ def test_ctrl_c_keeps_the_reply_under_way_and_a_lock_keeps_out_a_second_writer()
         assert server.requests == 6
 
 
+def test_a_retry_waits_and_ctrl_c_ends_the_wait():
+    with Server(faults=["rate_limit"]) as server:
+        command = [*HARNESS, *server.options("kimi-k3"), "--out", "run"]
+        env = os.environ | server.env | {"HARNESS_RETRY_SCALE": "1000"}
+        with subprocess.Popen(command, env=env, stderr=subprocess.PIPE) as process:
+            assert any(b"trying again in 2000 s" in line for line in process.stderr)
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 1
+    assert (package.open_run("run").status, server.requests) == ("interrupted", 1)
+
+
 def test_an_empty_balance_stops_the_run_and_resume_goes_on_in_mid_window():
     with Server(faults=[None] * 4 + ["no_balance"]) as server:
         assert "no_balance" in play_command(server, "--turns", 8, expect=1).stdout
