@@ -1,5 +1,6 @@
 """The entry point: it imports only the command that was asked for, and turns failures into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -76,6 +77,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # No matrix here is large enough for threads, which cost CPU merely by starting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and logs make many objects that all stay alive, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     try:
         dispatch(sys.argv[1:])
     except (HarnessError, OSError) as error:
