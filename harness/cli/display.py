@@ -1,19 +1,19 @@
-"""A run's progress: a live panel on a terminal, and plain lines when piped."""
+"""A run's progress, cost and latest thought."""
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
+from harness.cli.board import Board
 from harness.record import events as ev
 from harness.session import Session
-from harness.terminal import dollars, duration, inert, one_line, progress
+from harness.terminal import dollars, duration, one_line, progress
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class Display:
+class Display(Board):
     def __init__(self, session: Session, stopping: Callable[[], object]) -> None:
         self._state, self._limits = session.state, session.limits
         self._stopping = stopping
@@ -21,20 +21,7 @@ class Display:
         lineage = session.header.lineage
         self._own_from = lineage[-1].turn if lineage else 0
         self._thought = self._buttons = ""
-        self._live = None
-        if progress.is_terminal and not progress.is_dumb_terminal:
-            from rich.live import Live
-
-            self._live = Live(get_renderable=self._panel, console=progress, refresh_per_second=3)
-
-    def __enter__(self) -> Self:
-        if self._live:
-            self._live.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._live:
-            self._live.stop()
+        super().__init__(transient=False)
 
     def notice(self, event: ev.Event) -> None:
         match event:
@@ -42,32 +29,25 @@ class Display:
                 self._thought = (event.reply.text or event.reply.thinking)[:2000]
             case ev.Played():
                 self._buttons = "(no action)" if event.forfeited else " ".join(event.buttons) or "(wait)"
-                if not self._live:
+                if not self.live:
                     figures = "  ".join(f"{name} {value}" for name, value in self._figures().items())
                     thought = one_line(self._thought, 100)
-                    self._line(
+                    self.line(
                         f"turn {event.turn}/{self._limits.turns}  {figures}  [{self._buttons}]  {thought}"
                     )
             case ev.Retry():
-                self._line(
+                self.line(
                     f"turn {event.turn}: trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}"
                 )
             case ev.Handoff(text=None):
-                self._line(f"turn {event.turn}: no handoff was written, so the conversation stays")
+                self.line(f"turn {event.turn}: no handoff was written, so the conversation stays")
             case ev.Milestone() if event.number:
-                self._line(
+                self.line(
                     f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"
                 )
             case ev.Sculpted() if event.problem or event.action != "pass_through":
                 why = one_line(event.problem or event.reason, 200)
-                self._line(f"turn {event.turn}: sculptor {event.action}: {why}")
-
-    def _line(self, text: str) -> None:
-        if self._live:
-            progress.print(inert(text))
-        else:
-            with suppress(OSError):  # A closed pipe is no reason to stop a paid run.
-                print(text, file=progress.file, flush=True)
+                self.line(f"turn {event.turn}: sculptor {event.action}: {why}")
 
     def _figures(self) -> dict[str, str]:
         turn, own = self._state.turn, self._state.totals.own
@@ -82,7 +62,7 @@ class Display:
             figures["left"] = duration(left * pace)
         return figures
 
-    def _panel(self) -> "RenderableType":
+    def panel(self) -> "RenderableType":
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 

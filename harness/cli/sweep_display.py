@@ -4,16 +4,14 @@ import shlex
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Self
 
 import typer
 from rich.console import Group, RenderableType
-from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from harness.analysis.estimate import estimate
+from harness.cli.board import Board
 from harness.cli.sitting import WHY
 from harness.record.events import FINISHED
 from harness.record.run import HEADER, Run
@@ -21,7 +19,7 @@ from harness.record.summary import summarise
 from harness.sweep.folder import Survey
 from harness.sweep.plan import Plan
 from harness.sweep.runner import Runner, turn_reached
-from harness.terminal import dollars, duration, inert, one_line, progress, say, show, show_columns, show_json
+from harness.terminal import dollars, duration, one_line, progress, say, show, show_columns, show_json
 
 _PIPED_EVERY_SECONDS = 30
 
@@ -52,7 +50,7 @@ def introduce(plan: Plan, found: Survey, at_once: int) -> None:
         say(f"The cap for the whole is {dollars(cap)}, and {dollars(found.spent)} is spent.{warning}")
 
 
-class SweepDisplay:
+class SweepDisplay(Board):
     """A live table on a terminal. When piped, a line for each run that ends, and the sums now and then."""
 
     def __init__(self, plan: Plan, runner: Runner, stopping: Callable[[], object]) -> None:
@@ -61,17 +59,7 @@ class SweepDisplay:
         self._turns_before = sum(each.turn for each in runner.standings)
         self._ended = len(plan.jobs) - len(runner.standings)
         self._said_stopping = False
-        live = progress.is_terminal and not progress.is_dumb_terminal
-        self._live = Live(console=progress, auto_refresh=False, transient=True) if live else None
-
-    def __enter__(self) -> Self:
-        if self._live:
-            self._live.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._live:
-            self._live.stop()
+        super().__init__(transient=True)
 
     def tick(self) -> None:
         while self._runner.ended:
@@ -79,22 +67,13 @@ class SweepDisplay:
             self._ended += 1
             why = "" if each.status in (*FINISHED, "interrupted") else each.detail or WHY.get(each.status, "")
             count = f"[{self._ended}/{len(self._plan.jobs)}]"
-            self._line(f"{count} {each.job.folder.name}: {each.status} at turn {each.turn}. {why}".rstrip())
+            self.line(f"{count} {each.job.folder.name}: {each.status} at turn {each.turn}. {why}".rstrip())
         if self._stopping() and not self._said_stopping:
             self._said_stopping = True
-            self._line("Stopping once the replies under way have arrived. Ctrl-C again drops them.")
-        if self._live:
-            self._live.update(self._table(), refresh=True)
-        elif time.monotonic() - self._said_at > _PIPED_EVERY_SECONDS:
+            self.line("Stopping once the replies under way have arrived. Ctrl-C again drops them.")
+        if not self.live and time.monotonic() - self._said_at > _PIPED_EVERY_SECONDS:
             self._said_at = time.monotonic()
-            self._line(self._sums())
-
-    def _line(self, text: str) -> None:
-        if self._live:
-            say(text)
-        else:
-            with suppress(OSError):  # A closed pipe is no reason to stop paid runs.
-                print(inert(text), file=progress.file, flush=True)
+            self.line(self._sums())
 
     def _sums(self) -> str:
         standings, budget = self._runner.standings, self._runner.budget
@@ -109,7 +88,7 @@ class SweepDisplay:
             sums.append(f"about {duration((time.monotonic() - self._started) / played * left)} left")
         return ", ".join(sums)
 
-    def _table(self) -> RenderableType:
+    def panel(self) -> RenderableType:
         plan, room = self._plan, max(1, progress.height - 4)
         playing = [each for each in self._runner.standings if each.status == "playing"]
         grid = Table.grid(padding=(0, 2))
