@@ -13,7 +13,7 @@ from harness.models.connect import encode
 from harness.models.hosts import host_of
 from harness.models.interface import Model, ModelError
 from harness.record import events as ev
-from harness.record.run import digest
+from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
 from harness.stage import Stage
 from harness.state import State
@@ -81,7 +81,7 @@ class Agent:
         started = time.monotonic()
         reply = model.ask(request, body)
         seconds = round(time.monotonic() - started, 3)
-        sent = ev.Sent(digest(body), text)
+        sent = ev.Sent(digest(body), text, reply_digest(reply))
         self.record(ev.Call(turn=state.turn_of(role), role=role, reply=reply, seconds=seconds, sent=sent))
 
     def _step(self) -> None:
@@ -124,6 +124,8 @@ class Agent:
         try:
             self._ask(self.sculptor, "sculptor")
         except ModelError as error:
+            if error.failure in ("bad_key", "no_balance"):  # Neither will pass, so the run stops to say so.
+                raise ModelError(error.failure, f"The sculptor cannot be asked. {error}") from None
             self.record(self.state.sculptor.failure(self.state.turn, f"{error.failure}: {error}"))
 
     def _reason_to_stop(self) -> Stop | None:
@@ -136,10 +138,9 @@ class Agent:
         if state.due == "player" and state.turn >= limits.turns:
             return "turn_limit", ""
         if limits.max_cost is not None:
-            spent = state.totals.own.cost_usd
-            if spent is None:
-                return "cost_limit", "A reply came without token counts, so spending cannot be measured."
-            if spent + state.dearest_call > limits.max_cost:
+            if state.totals.own.cost_usd is None and not state.dearest_call:
+                return "cost_limit", "The server reports no token counts, so a cap cannot be kept."
+            if state.charged + state.dearest_call > limits.max_cost:
                 return "cost_limit", ""
         if shutil.disk_usage(self.writer.run.path).free < MIN_FREE_BYTES:
             return "disk_full", ""

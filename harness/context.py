@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import BUTTONS, Console
 from harness.models.interface import Message, Reply, Request, Screenshot, Tool, ToolResult, UserMessage
+from harness.models.trimming import count_grew
 from harness.rules import Rule
-from harness.tools import Decision, Toolbox
+from harness.tools import HANDOFF_SCHEMA, Decision, Toolbox, read_json_handoff
 
 Question = Literal["player", "handoff"]
 
@@ -47,6 +48,7 @@ class Context:
         self.rule = rule
         self.memory = Memory()
         self.attempts = 0
+        self._counts_grow = False
         self._read_png = read_png
         self._toolbox = Toolbox(rule, BUTTONS[console])
         self.system = rule.fill(rule.prompts.system, memory=rule.fill(rule.prompts.memory))
@@ -74,12 +76,15 @@ class Context:
         self.attempts = 0
 
     def request(self, question: Question, frame: str) -> Request:
+        # A handoff is first asked for as plain text. Only a model that fails at that is held to a schema.
+        handoff_schema = HANDOFF_SCHEMA if self._schema and self.attempts else None
         return Request(
             system=self.system,
             tools=self._tools,
             messages=self._messages(question, frame),
-            json_schema=self._schema if question == "player" else None,
+            json_schema=self._schema if question == "player" else handoff_schema,
             previous_input=self.memory.previous_input,
+            counts_grow=self._counts_grow,
             is_handoff=question == "handoff",
         )
 
@@ -98,8 +103,10 @@ class Context:
         else:
             decision, remarks = Decision(), [self._why_discarded(reply)]
 
-        wrote_handoff = question == "handoff" and goes_back(reply) and not reply.calls
-        answered = wrote_handoff or decision.buttons is not None
+        handoff = None
+        if question == "handoff" and goes_back(reply) and not reply.calls:
+            handoff = read_json_handoff(reply) if self._schema else reply.text
+        answered = handoff is not None or decision.buttons is not None
         final = answered or self.attempts > self.rule.reasks
         if not answered:
             remarks.append(self._ask_again(question, final))
@@ -107,12 +114,13 @@ class Context:
             messages += (UserMessage(("\n".join(remarks),)),)
         if final:
             self.attempts = 0
+        self._counts_grow |= count_grew(self.memory.previous_input, reply)
         self.remember(
             messages=messages,
             notes_in_doubt=notes_in_doubt or decision.notes_refused,
             previous_input=reply.usage.input if reply.usage else None,
         )
-        return Answer(final, decision.notes, decision.buttons, reply.text if wrote_handoff else None)
+        return Answer(final, decision.notes, decision.buttons, handoff)
 
     def _messages(self, question: Question, frame: str) -> tuple[Message, ...]:
         rule, memory = self.rule, self.memory
@@ -152,4 +160,6 @@ class Context:
         rule = self.rule
         if question == "player":
             return rule.fill((rule.json_mode or rule.feedback).no_press)
-        return rule.fill(rule.feedback.handoff_skipped if final else rule.feedback.no_handoff)
+        return rule.fill(
+            rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
+        )

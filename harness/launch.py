@@ -14,14 +14,13 @@ from harness.emulator.saves import load_save
 from harness.errors import InputError
 from harness.files import read_text
 from harness.models.interface import Model, ModelSettings
-from harness.options import DEFAULT_TURNS, Options, choose_limits, choose_setup
+from harness.options import Options, choose_limits, choose_setup
 from harness.record import events as ev
 from harness.record.header import FORMAT, Ancestor, Header, Setup
 from harness.record.inherit import inherit
 from harness.record.locate import new_folder
 from harness.record.run import Run, digest
 from harness.record.writer import create_run, new_id, refuse_occupied, versions
-from harness.rules import fingerprint
 from harness.session import Session
 from harness.state import State, load, refuse_imported
 
@@ -53,7 +52,7 @@ def start(options: Options, player: Model | None = None, setup: Setup | None = N
             for data in (rom.data if rom.info.bundled else None, save):
                 if data is not None:
                     writer.store("game", data)
-            writer.append(ev.Opened(turn=0, limits=limits))
+            writer.append(session.opened(0, limits))
         session.attach(Run(folder))
         yield session
 
@@ -80,18 +79,23 @@ def fork(
     state, length = load(parent, through_turn=turn)
     if state.step or state.turn != turn:
         raise InputError(f"{parent.name} has not reached turn {turn}.")
+    unwritten = []  # A parent that was killed may owe events that follow from its last reply.
+    while state.owed:
+        unwritten.append(state.owed[0])
+        state.apply(state.owed[0])
     setup = setup or choose_setup(options, state.setup)
     forked = _forked(state, setup, options)
-    limits = choose_limits(options, setup, _inherited_limits(parent, turn))
+    limits = choose_limits(options, setup, parent.limits)
     if limits.turns <= turn:
-        raise InputError(f"--turns counts from turn 1, the parent's turns included. Give more than {turn}.")
-    ancestor = Ancestor(id=parent.header.id, name=parent.name, turn=turn, setup=state.setup)
+        raise InputError(f"Give --turns above {turn}: it counts from turn 1, the parent's turns included.")
+    seed = [*(each.player_seed for each in parent.header.lineage), parent.header.player_seed][state.forks]
+    ancestor = Ancestor(id=parent.header.id, name=parent.name, turn=turn, setup=state.setup, player_seed=seed)
     header = replace(
         parent.header,
         id=new_id(),
         created=round(time.time(), 3),
         setup=setup,
-        player_seed=parent.header.player_seed if options.seed is None else options.seed,
+        player_seed=seed if options.seed is None else options.seed,
         milestones=table_for_fork(options.milestones, rom, parent.header, turn),
         lineage=(*parent.header.lineage[: state.forks], ancestor),
         versions=versions(),
@@ -102,11 +106,8 @@ def fork(
             raise InputError("A fork cannot go inside its parent. Choose another --out.")
         with create_run(folder, header) as writer:
             inherit(writer, parent, length)
-            while state.owed:
-                writer.append(state.owed[0])
-                state.apply(state.owed[0])
-            writer.append(forked)
-            writer.append(ev.Opened(turn=turn, limits=limits))
+            for event in (*unwritten, forked, session.opened(turn, limits)):
+                writer.append(event)
         session.attach(Run(folder))
         yield session
 
@@ -126,14 +127,8 @@ def game_of(run: Run, options: Options) -> tuple[Rom, Core, bytes | None]:
 
 def _check_rules(run: Run) -> None:
     refuse_imported(run)
-    for setup in run.header.setups:
-        if setup.rule and fingerprint(setup.rule) != setup.fingerprint:
-            raise InputError(f"{run.path} is damaged: its rule no longer has the recorded fingerprint.")
-
-
-def _inherited_limits(parent: Run, turn: int) -> ev.Limits:
-    limits = parent.limits or ev.Limits(DEFAULT_TURNS)
-    return limits if limits.turns > turn else replace(limits, turns=DEFAULT_TURNS)
+    if not all(setup.intact for setup in run.header.setups):
+        raise InputError(f"{run.path} is damaged: its rule or policy no longer has the recorded fingerprint.")
 
 
 def _forked(state: State, setup: Setup, options: Options) -> ev.Forked:

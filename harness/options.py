@@ -163,7 +163,7 @@ def choose_limits(options: Options, setup: Setup, before: Limits | None = None) 
     if sculptor and every_turn and is_paid(sculptor.model) and limits.max_cost is None:
         raise InputError(
             f"The policy {sculptor.policy_name} asks the sculptor after every turn, which can cost "
-            "many times the plain run. Give --max-cost."
+            "many times the plain run. It needs --max-cost, with a number."
         )
     return limits
 

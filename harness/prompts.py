@@ -97,3 +97,4 @@ JSON_OPENING = 'Play on from the screen below. Only "buttons" in your JSON answe
 JSON_NO_PRESS = (
     'No button was pressed. Answer with one JSON object that has "thought", "notes" and "buttons".'
 )
+JSON_NO_HANDOFF = 'No button is pressed now. Put the text that was asked for in "handoff", in a JSON object.'

@@ -25,7 +25,6 @@ from harness.errors import InputError
 from harness.models.connect import encode
 from harness.record import events as ev
 from harness.record.run import Run, digest
-from harness.rules import fingerprint
 from harness.state import Inconsistent, State
 from harness.trail import Diverged, Move, Trail, follow
 from harness.transcript import what_is_new
@@ -55,7 +54,8 @@ class Replay:
 
     def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, observe: Observer | None = None):
         self.run = run
-        self.turns = self.requests = self.checkpoints = 0
+        self.requests = self.checkpoints = 0
+        self._turns: set[int] = set()
         self._new_game = partial(Game, rom, core, save)
         self._observe = observe
         # Another core writes other checkpoints, so it goes through in order, from its own.
@@ -63,6 +63,10 @@ class Replay:
         self._good_frames: set[str] = set()
         self._mismatches: list[Mismatch] = []
         self._thread = threading.local()
+
+    @property
+    def turns(self) -> int:
+        return len(self._turns)
 
     def check(self, jobs: int | None = None) -> Mismatch | None:
         """The earliest difference, or None."""
@@ -102,12 +106,12 @@ class Replay:
     def _check_event(self, state: State, event: ev.Event) -> None:
         try:
             state.expect(event)
+            if isinstance(event, ev.Call) and event.sent:
+                self._check_request(state, event, event.sent)
+            state.apply(event)
         except Inconsistent as error:
             turn = min(event.turn, state.turn + 1)
             raise Mismatch(turn, str(error), _pretty(event), _pretty(error.expected)) from error
-        if isinstance(event, ev.Call) and event.sent:
-            self._check_request(state, event, event.sent)
-        state.apply(event)
 
     def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
         request = state.request(call.role)
@@ -127,16 +131,16 @@ class Replay:
         self.requests += 1
 
     def _check_header(self) -> Mismatch | None:
-        for setup in self.run.header.setups:
-            if setup.rule and fingerprint(setup.rule) != setup.fingerprint:
-                what = "the rule no longer has its recorded fingerprint"
-                return Mismatch(0, what, setup.fingerprint, fingerprint(setup.rule))
-        return None
+        if all(setup.intact for setup in self.run.header.setups):
+            return None
+        return Mismatch(0, "the rule or the policy no longer has its recorded fingerprint")
 
     def _check_stretch(self, stretch: Stretch) -> None:
         moves = stretch.trail.moves
         if not moves or any(found.turn < moves[0].turn for found in self._mismatches):
             return
+        if self._mismatches and self._own_checkpoints is not None:
+            return  # Its checkpoint was never reached.
         if not hasattr(self._thread, "game"):
             self._thread.game = self._games.enter_context(self._new_game())
         game, turn = self._thread.game, moves[0].turn
@@ -146,7 +150,8 @@ class Replay:
                 self._check_picture(game, move)
                 if self._observe:
                     self._observe(game, move)
-                self.turns += move.step.kind == "press"
+                if move.step.kind == "press":
+                    self._turns.add(move.turn)
             if stretch.checkpoint:
                 turn = stretch.checkpoint.turn
                 self._check_checkpoint(game, stretch.checkpoint)

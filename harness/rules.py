@@ -1,6 +1,6 @@
 """A rule is the frozen protocol of a run: everything, apart from the model, that can change a result.
 
-A field that is added after a release needs a default that keeps the old behaviour. Defaults are left
+A field that is added after a release needs the default None, for the old behaviour. Defaults are left
 out of the fingerprint, so old fingerprints stay as they were.
 """
 
@@ -73,11 +73,12 @@ class Feedback(_Frozen, frozen=True, kw_only=True):
 
 
 class JsonMode(_Frozen, frozen=True, kw_only=True):
-    """`instructions` follow the system prompt. The other two stand in for their namesakes."""
+    """`instructions` follow the system prompt. The others stand in for their namesakes."""
 
     instructions: Text
     opening: Text
     no_press: Text
+    no_handoff: Text
 
 
 class Rule(_Frozen, frozen=True, kw_only=True):
@@ -104,7 +105,7 @@ def fill(text: str, **values: object) -> str:
     return _PLACE.sub(lambda place: str(values.get(place[1], place[0])), text)
 
 
-def fingerprint(frozen: Struct) -> str:
+def fingerprint(frozen: object) -> str:
     """The first 16 hex digits of the SHA-256 of its compact JSON, with keys sorted."""
     return hashlib.sha256(msgspec.json.encode(frozen, order="sorted")).hexdigest()[:16]
 
@@ -148,5 +149,8 @@ LEAN = replace(NEW, notes_shown="window_start")
 SHIPPED = {"old": OLD, "new": NEW, "lean": LEAN}
 
 JSON_MODE = JsonMode(
-    instructions=prompts.JSON_PROMPT, opening=prompts.JSON_OPENING, no_press=prompts.JSON_NO_PRESS
+    instructions=prompts.JSON_PROMPT,
+    opening=prompts.JSON_OPENING,
+    no_press=prompts.JSON_NO_PRESS,
+    no_handoff=prompts.JSON_NO_HANDOFF,
 )

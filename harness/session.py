@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Self
 
-from harness import user_index
+from harness import __version__, user_index
 from harness.agent import Agent, Stop
 from harness.analysis.referee.judge import Referee
 from harness.emulator.cores import Core
 from harness.emulator.rom import Rom
+from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import connect
-from harness.models.interface import Model, ModelSettings
+from harness.models.interface import Model, ModelSettings, Screenshot, UserMessage
 from harness.options import Options
 from harness.record import events as ev
 from harness.record.header import Header
@@ -92,6 +93,9 @@ class Session:
             self._addresses[f"{self.header.id} {key}"] = base_url
         return connect(model, base_url=base_url, seed=self.header.player_seed, on_retry=self._retrying)
 
+    def opened(self, turn: int, limits: ev.Limits) -> ev.Opened:
+        return ev.Opened(turn=turn, limits=limits, harness=__version__, core=self.core.info)
+
     def attach(self, run: Run) -> None:
         self._writer = self._stage.writer = self._resources.enter_context(Writer(run))
         sculptor = self.header.setup.sculptor
@@ -111,6 +115,7 @@ class Session:
         for key, address in self._addresses.items():
             user_index.remember("address", key, address)
         self._stage.reach(self.state.trail)  # A run that cannot go on is left as it is.
+        self._check_screenshots()
         self._writer.drop_after(self._log_length)
         self._agent = agent = Agent(
             state=self.state,
@@ -125,23 +130,40 @@ class Session:
         )
         totals = self.state.totals
         try:
-            agent.record(ev.Opened(turn=self.state.turn, limits=self.limits))
+            agent.record(self.opened(self.state.turn, self.limits))
             outcome, detail = agent.play()
         except _Stopped as stopped:
             outcome, detail = stopped.stop
         except KeyboardInterrupt:
-            # It can fall between writing an event and counting it, so the log is counted afresh.
+            # This, like a full disk, can fall between writing an event and counting it.
             outcome, detail, totals = "interrupted", "", Run(self.run.path).totals
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
-            outcome, detail = "disk_full", ""
+            outcome, detail, totals = "disk_full", "", Run(self.run.path).totals
         ending = ev.Ended(
             turn=totals.turns, outcome=outcome, detail=detail, totals=totals, limits=self.limits
         )
         with suppress(OSError):  # A run without its last line resumes just the same.
             self._writer.append(ending)
         return ending
+
+    def _check_screenshots(self) -> None:
+        """Those of the window are about to be sent again."""
+        if not self.state.frame:
+            return
+        for message in self.state.request("player").messages:
+            for part in message.parts if isinstance(message, UserMessage) else ():
+                if isinstance(part, Screenshot) and not self._shows(part):
+                    path = self.run.stored_path("frames", part.frame)
+                    raise InputError(f"{path} is missing, or no longer shows what was recorded.")
+
+    @staticmethod
+    def _shows(screenshot: Screenshot) -> bool:
+        try:
+            return frame_of_png(screenshot.png) == screenshot.frame
+        except InputError:
+            return False
 
     def _judge(self, turn: int, reached: set[str]) -> list[ev.Milestone]:
         assert self.referee

@@ -17,7 +17,7 @@ from harness.errors import InputError
 from harness.models.interface import ModelSettings, Request
 from harness.record import events as ev
 from harness.record.header import Setup
-from harness.record.run import Run
+from harness.record.run import Run, reply_digest
 from harness.rules import Rule
 from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
 from harness.trail import Move, Trail
@@ -45,11 +45,12 @@ class State:
         self.frame = ""
         self.trail = Trail()
         self.milestones: set[str] = set()
-        self.dearest_call = 0.0
+        # What counts against the cap. A reply without token counts is taken to be as dear as any before it.
+        self.charged = self.dearest_call = 0.0
         # Events that follow from a reply or a decision, and are still to be written.
         self.owed: deque[ev.Event] = deque()
         self.step: Step | None = Step("boot", self.rule.controls, seed=run.header.seed)
-        self.forfeited = False
+        self.forfeited = self.cut_off = False
         self.verdict: ev.Outcome | None = None
         self._checkpoint_due = False
         self._forfeits_running = 0
@@ -112,12 +113,14 @@ class State:
                 return
             case ev.Call():
                 in_order, turn = due == event.role and event.sent is not None, self.turn_of(event.role)
+                if event.sent and event.sent.reply != reply_digest(event.reply):
+                    raise Inconsistent("the reply is not the one that was recorded")
             case ev.Played(next_frame=str()) if due == "step" and self.step and self.step.kind == "press":
                 in_order, turn = True, turn + 1
                 if event.frame != self.frame:
                     raise Inconsistent("its screenshot is not the one that the turn before led to")
-                if event.buttons != self.step.buttons:
-                    asked = replace(event, buttons=self.step.buttons)
+                if (event.buttons, event.forfeited) != (self.step.buttons, self.forfeited):
+                    asked = replace(event, buttons=self.step.buttons, forfeited=self.forfeited)
                     raise Inconsistent("the buttons are not those that the model asked for", asked)
             case ev.Scene(frame=str()):
                 in_order = due == "step" and self.step is not None and self.step.kind == event.cause
@@ -145,7 +148,7 @@ class State:
             case ev.Call():
                 self._hear(event)
             case ev.Played():
-                self._move(event.next_frame, event.frames)
+                self._move(event.next_frame, event.frames, event.settled)
                 self._count_turn()
             case ev.Notes():
                 self.context.remember(notes=event.text)
@@ -169,6 +172,7 @@ class State:
 
     def _hear(self, call: ev.Call) -> None:
         self.dearest_call = max(self.dearest_call, call.reply.cost_usd or 0)
+        self.charged += self.dearest_call if call.reply.cost_usd is None else call.reply.cost_usd
         if call.role == "sculptor":
             assert self.sculptor
             self.owed.append(self.sculptor.hear(self.context, self.turn, self._rollback_turns(), call.reply))
@@ -177,6 +181,7 @@ class State:
             self._moments[self.turn] = (self.context.memory, self.trail, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
         answer = self.context.hear(call.role, self.frame, call.reply)
+        self.cut_off = call.reply.stop == "cut_off"
         if call.reply.stop == "trimmed":
             self.verdict = "context_overflow"
         if answer.notes is not None:
@@ -187,9 +192,9 @@ class State:
             self.step = Step("press", self.rule.controls, answer.buttons or ())
             self.forfeited = answer.buttons is None
 
-    def _move(self, frame: str | None, frames: int) -> None:
+    def _move(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
         assert self.step and frame
-        self.trail = self.trail.then(Move(self.turn, self.step, frame, frames))
+        self.trail = self.trail.then(Move(self.turn, self.step, frame, frames, settled))
         self.frame, self.step = frame, None
 
     def _count_turn(self) -> None:
@@ -239,7 +244,7 @@ class State:
     def _fork(self, fork: ev.Forked) -> None:
         before, scale = self.setup, self.rule.controls.scale
         self.forks += 1
-        self.dearest_call = 0.0
+        self.charged = self.dearest_call = 0.0
         if fork.fresh_window:
             notes, self.context = self.context.memory.notes, self._new_context()
             self.context.memory = Memory(notes, fork.handoff)

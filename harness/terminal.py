@@ -35,6 +35,14 @@ def show(text: object) -> None:
     results.print(inert(text), soft_wrap=True)
 
 
+def show_document(text: str) -> None:
+    """Text that users save and edit. Unless it goes to a terminal it is UTF-8, so that nothing is lost."""
+    if results.is_terminal:
+        show(text)
+    else:
+        show_data(inert(text) + "\n")
+
+
 def show_columns(heads: list[str], rows: list[list[str]], right: Collection[str] = ()) -> None:
     """A table with one line to a row, never cut or wrapped, so that it suits grep as well as the eye."""
     cells = [[inert(" ".join(cell.split())) for cell in row] for row in [heads, *rows]]

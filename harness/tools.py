@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from harness.models.interface import Reply, Tool, ToolCall, ToolResult
+from harness.models.wire import too_deep
 from harness.rules import Rule
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -31,6 +32,9 @@ def object_schema(properties: dict[str, Any], *, optional: tuple[str, ...] = ())
     return {"type": "object", "properties": properties, "required": required}
 
 
+HANDOFF_SCHEMA = {**object_schema({"handoff": {"type": "string"}}), "additionalProperties": False}
+
+
 def read_arguments(text: str) -> dict[str, Any] | None:
     """A JSON object, or None. A raw line break inside a string is unambiguous, so it passes."""
     try:
@@ -38,7 +42,19 @@ def read_arguments(text: str) -> dict[str, Any] | None:
         json.dumps(arguments, ensure_ascii=False).encode()  # Half a surrogate pair cannot be stored.
     except (ValueError, RecursionError):
         return None
-    return arguments if isinstance(arguments, dict) else None
+    return arguments if isinstance(arguments, dict) and not too_deep(arguments) else None
+
+
+def _json_answer(reply: Reply) -> dict[str, Any] | None:
+    return read_arguments(_CODE_FENCE.sub(r"\1", reply.text.strip()))
+
+
+def read_json_handoff(reply: Reply) -> str | None:
+    """Small models answer a handoff with one more action, which must not become their memory."""
+    answer = _json_answer(reply) or {}
+    if isinstance(text := answer.get("handoff"), str):
+        return text if text.strip() else None
+    return None if "buttons" in answer or "handoff" in answer else reply.text
 
 
 class Toolbox:
@@ -68,7 +84,7 @@ class Toolbox:
 
     def read_json(self, reply: Reply) -> Decision:
         """Read an answer in JSON mode as the calls that it stands for."""
-        answer = read_arguments(_CODE_FENCE.sub(r"\1", reply.text.strip()))
+        answer = _json_answer(reply)
         if answer is None:
             return Decision(results=[ToolResult("", self._say(self._rule.feedback.broken_json), True)])
         calls = [(self._rule.tools.press_name, answer)]

@@ -16,6 +16,7 @@ class Move(Struct, frozen=True):
     step: Step
     frame: str
     frames: int
+    settled: bool | None
 
 
 class Trail(Struct, frozen=True):
@@ -33,6 +34,8 @@ class Diverged(HarnessError):
         self.move = move
         if screen.frame != move.frame:
             self.turn, self.what = move.turn + 1, "the screenshot is not the recorded one"
+        elif screen.frames == move.frames:
+            self.turn, self.what = move.turn, "the log is wrong about whether the screen settled"
         else:
             self.turn, self.what = move.turn, f"the game ran {screen.frames} frames, not {move.frames}"
         super().__init__(f"The game does not repeat the run: at turn {self.turn}, {self.what}.")
@@ -44,6 +47,9 @@ def follow(game: Game, trail: Trail, read_checkpoint: Callable[[str], bytes]) ->
         game.restore(read_checkpoint(trail.checkpoint))
     for move in trail.moves:
         screen = game.step(move.step)
-        if (screen.frame, screen.frames) != (move.frame, move.frames):
+        if (screen.frame, screen.frames) != (move.frame, move.frames) or move.settled not in (
+            None,
+            screen.settled,
+        ):
             raise Diverged(move, screen)
         yield move

@@ -63,12 +63,21 @@ def dispatch(arguments: list[str]) -> None:
     elif arguments[0].startswith("-"):
         dispatch(["play", *arguments])
     elif arguments[0] in COMMANDS:
+        _refuse_repeats(arguments)
         command = load_command(arguments[0])
         command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
     else:
         from harness.files import suggestion
 
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
+
+
+def _refuse_repeats(arguments: list[str]) -> None:
+    """Only the last would count, which a user who has just run a sweep does not expect."""
+    options = [argument.partition("=")[0] for argument in arguments]
+    for option in ("--model", "--rule"):
+        if arguments[0] != "sweep" and options.count(option) > 1:
+            raise InputError(f"{option} is given more than once. To play several, use `harness sweep`.")
 
 
 def main() -> None:

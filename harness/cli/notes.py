@@ -7,7 +7,7 @@ import typer
 from harness.cli import notes_reports as reports
 from harness.cli.options import Json, RunName, new_app
 from harness.record.locate import find_moment, find_run, find_runs
-from harness.terminal import say, show, show_json
+from harness.terminal import say, show, show_document, show_json
 
 app = new_app()
 
@@ -36,7 +36,7 @@ def show_version(
     if json:
         show_json(version)
     elif version.number:
-        show(version.text.replace("\r\n", "\n"))
+        show_document(version.text.replace("\r\n", "\n"))
 
 
 @app.command()

@@ -90,11 +90,18 @@ def conclude(state: State, ending: Ended, as_json: bool) -> None:
             costs.append(f"{dollars(totals.inherited.cost_usd)} inherited besides")
         show("; ".join(costs) + ".")
     say(ending.detail or WHY.get(ending.outcome, ""))
+    if totals.failed_decisions:
+        say(
+            f"{totals.failed_decisions} of {totals.decisions} sculptor decisions failed, and count as passes."
+        )
     if ending.outcome == "emulator_failed" and state.step and state.step.kind == "press":
         presses = " ".join(state.step.buttons) or "(a wait)"
         moment = shlex.quote(f"{run.path}@{state.turn}")
         say(f"The presses of turn {state.turn + 1} stop the core every time: {presses}")
         say(f"To decide that turn afresh: harness fork {moment} (add --seed N if the model repeats itself)")
+    elif ending.outcome in ("no_action", "no_handoff") and state.cut_off:
+        moment = shlex.quote(f"{run.path}@{state.turn}")
+        say(f"Its replies reach the output cap. To raise it: harness fork {moment} --max-output-tokens N")
     elif ending.outcome not in FINISHED:
         say(f"To continue: harness resume {folder}")
     elif ending.outcome in ("turn_limit", "cost_limit"):

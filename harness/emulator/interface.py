@@ -75,7 +75,7 @@ class RomInfo(Struct, frozen=True, kw_only=True):
     """A ROM, as a run records it. `name` is a file name without its folder."""
 
     name: str
-    sha256: str
+    sha256: Annotated[str, Meta(pattern=r"\A([0-9a-f]{64})?\Z")]
     console: Console
     title: str = ""
     code: str = ""

@@ -98,7 +98,8 @@ class Request(Struct, frozen=True, kw_only=True):
     Each call in a reply is followed by its result, and the last message is never a reply. Two user
     messages may stand side by side. With `json_schema`, the answer is asked for in that form and
     there are no tools. `previous_input` is the token count of the latest request that this one
-    extends, by which a server that trims it is caught. Neither it nor `is_handoff` is sent.
+    extends, by which a server that trims it is caught, and `counts_grow` says that the server's counts
+    have been seen to be real. These two and `is_handoff` are not sent.
     """
 
     system: str
@@ -106,6 +107,7 @@ class Request(Struct, frozen=True, kw_only=True):
     messages: tuple[Message, ...]
     json_schema: dict[str, Any] | None = None
     previous_input: int | None = None
+    counts_grow: bool = False
     is_handoff: bool = False
 
     @property

@@ -12,7 +12,7 @@ from harness.models.keys import Redactor, find_key
 from harness.models.prices import FREE, cost_of
 from harness.models.retries import RetryPolicy
 from harness.models.transport import AnthropicTransport, Transport, parse_address
-from harness.models.trimming import TrimWatch
+from harness.models.trimming import was_trimmed
 from harness.models.wire import Reading, Wire, whole_text
 from harness.terminal import one_line
 
@@ -35,10 +35,10 @@ class RemoteModel:
         url = parse_address(address)
         key = find_key(host)
         self._settings, self._host, self._wire = settings, host, wire
-        self._server = url.netloc.decode()
+        # Errors are recorded, and a run holds no address of the user's.
+        self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
         self._redact = Redactor(key)
         self._retries = RetryPolicy(lambda setback, wait: on_retry(self._reason(setback), wait))
-        self._trim_watch = TrimWatch()
         self._transport = (AnthropicTransport if host.wire == "messages" else Transport)(url, wire.PATH, key)
 
     def ask(self, request: Request, body: bytes) -> Reply:
@@ -63,7 +63,7 @@ class RemoteModel:
         size = max(len(reply.raw), sum(len(call.arguments) for call in reply.calls))
         if size + len(reply.served_by) > MAX_REPLY_BYTES:
             reply = Reply(stop="cut_off", usage=reply.usage, cost_usd=reply.cost_usd)
-        if self._host.may_trim and reply.usage and self._trim_watch.was_trimmed(request, reply.usage.input):
+        if self._host.may_trim and reply.usage and was_trimmed(request, reply.usage.input):
             reply = replace(reply, stop="trimmed")
         prices = self._settings.prices
         if reply.cost_usd is None and prices and reply.usage:
@@ -77,14 +77,14 @@ class RemoteModel:
         server, reason = self._server, self._reason(setback)
         match setback.failure:
             case "bad_key":
-                return f"{server} refused the key in {self._host.key_variable} ({reason})."
+                return f"The key in {self._host.key_variable} was refused by {server} ({reason})."
             case "no_balance":
-                return f"The account at {server} has no balance left, or has reached its limit ({reason})."
+                return f"The account with {server} has no balance left, or has reached its limit ({reason})."
             case "context_overflow":
                 return f"The conversation no longer fits the context ({reason}). {self._host.context_advice}"
             case "rejected":
-                return f"{server} rejected the request ({reason})."
+                return f"The request was rejected by {server} ({reason})."
             case "outage" if isinstance(setback, Unreachable):
-                return f"No model server answers at {server} ({reason}). Is it up, and is the address right?"
+                return f"There is no answer from {server} ({reason}). Is it up, and is the address right?"
             case "outage":
                 return f"Gave up on {server}: {reason}."

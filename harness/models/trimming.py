@@ -6,23 +6,22 @@ from harness.models.interface import Reply, Request, Screenshot, UserMessage
 MIN_SCREENSHOT_TOKENS = 16
 
 
-class TrimWatch:
+def was_trimmed(request: Request, counted: int) -> bool:
     """A request that extends another must count more tokens than it did, cached ones included."""
+    if not request.previous_input or not counted:
+        return False
+    growth = counted - request.previous_input + _thinking_that_may_go(request)
+    last = request.messages[-1]
+    parts = last.parts if isinstance(last, UserMessage) else ()
+    least = MIN_SCREENSHOT_TOKENS * sum(isinstance(part, Screenshot) for part in parts)
+    # A count that stands still means a full context only on a server whose counts are real.
+    return growth < (least if request.counts_grow else 0)
 
-    def __init__(self) -> None:
-        self._counts_grow = False
 
-    def was_trimmed(self, request: Request, counted: int) -> bool:
-        if not request.previous_input or not counted:
-            return False
-        growth = counted - request.previous_input + _thinking_that_may_go(request)
-        last = request.messages[-1]
-        parts = last.parts if isinstance(last, UserMessage) else ()
-        least = MIN_SCREENSHOT_TOKENS * sum(isinstance(part, Screenshot) for part in parts)
-        # A count that stands still means a full context only on a server whose counts are real.
-        trimmed = growth < (least if self._counts_grow else 0)
-        self._counts_grow |= counted - request.previous_input >= MIN_SCREENSHOT_TOKENS
-        return trimmed
+def count_grew(previous_input: int | None, reply: Reply) -> bool:
+    return bool(
+        previous_input and reply.usage and reply.usage.input - previous_input >= MIN_SCREENSHOT_TOKENS
+    )
 
 
 def _thinking_that_may_go(request: Request) -> int:

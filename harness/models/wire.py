@@ -100,12 +100,13 @@ def parse_arguments(arguments: str) -> Json | None:
         parsed = msgspec.json.decode(arguments, type=Json)
     except (ValueError, RecursionError):
         return None
-    return None if _too_deep(parsed, 0) else parsed
+    return None if too_deep(parsed) else parsed
 
 
-def _too_deep(value: Any, depth: int) -> bool:
+def too_deep(value: Any, depth: int = 0) -> bool:
+    """A fixed limit, since the depth at which Python gives up depends on who is calling."""
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return depth > MAX_DEPTH or any(_too_deep(item, depth + 1) for item in items)
+    return depth > MAX_DEPTH or any(too_deep(item, depth + 1) for item in items)
 
 
 def tokens(table: object, *path: str) -> int:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from harness.emulator.interface import CoreInfo
 from harness.models.interface import Failure, Reply, Usage
 
 # Hashes name files, so nothing else may pass for one.
@@ -34,9 +35,11 @@ class Limits(Struct, frozen=True):
 
 
 class Opened(BaseEvent, kw_only=True):
-    """The run was created, or a process began to play it."""
+    """The run was created, or a process began to play it, with this release and core."""
 
     limits: Limits
+    harness: str
+    core: CoreInfo
 
 
 class Scene(BaseEvent, kw_only=True):
@@ -48,10 +51,14 @@ class Scene(BaseEvent, kw_only=True):
 
 
 class Sent(Struct, frozen=True):
-    """`body` hashes the request's bytes. `text` names a stored transcript of what was new in it."""
+    """`body` hashes the request's bytes. `text` names a stored transcript of what was new in it.
+
+    `reply` hashes the reply, so that damage to a part of it that is never sent back shows too.
+    """
 
     body: Digest
     text: Digest
+    reply: Digest
 
 
 class Call(BaseEvent, kw_only=True):
@@ -169,7 +176,8 @@ class Totals(Struct):
 
     turns: int = 0
     milestones: int = 0
-    assisted: bool = False
+    decisions: int = 0
+    failed_decisions: int = 0
     player: Spending = Spending()
     sculptor: Spending = Spending()
     inherited: Spending = Spending()
@@ -177,6 +185,10 @@ class Totals(Struct):
     @property
     def own(self) -> Spending:
         return self.player + self.sculptor
+
+    @property
+    def assisted(self) -> bool:
+        return self.decisions > 0
 
     def count(self, event: "Event") -> None:
         if isinstance(event, Call):
@@ -190,7 +202,8 @@ class Totals(Struct):
         elif isinstance(event, Milestone):
             self.milestones += event.number > 0
         elif isinstance(event, Sculpted):
-            self.assisted = True
+            self.decisions += 1
+            self.failed_decisions += event.problem is not None
         elif isinstance(event, Forked):
             self.inherited += self.own
             self.player = self.sculptor = Spending()

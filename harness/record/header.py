@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from harness.emulator.interface import CoreInfo, RomInfo
 from harness.models.interface import ModelSettings
 from harness.record.events import Count, Digest
-from harness.rules import Rule
+from harness.rules import Rule, fingerprint
 
 FORMAT = 1
 
@@ -31,6 +31,13 @@ class Setup(Struct, frozen=True, kw_only=True):
     fingerprint: str
     sculptor: SculptorSetup | None = None
 
+    @property
+    def intact(self) -> bool:
+        """Whether the rule and the policy still have their fingerprints."""
+        return (self.rule is None or fingerprint(self.rule) == self.fingerprint) and (
+            self.sculptor is None or fingerprint(self.sculptor.policy) == self.sculptor.fingerprint
+        )
+
 
 class Ancestor(Struct, frozen=True, kw_only=True):
     """The run that this one, or its ancestor, left after `turn`, and the setup in force until then."""
@@ -39,6 +46,7 @@ class Ancestor(Struct, frozen=True, kw_only=True):
     name: str
     turn: Count
     setup: Setup
+    player_seed: Count
 
 
 class Header(Struct, frozen=True, kw_only=True):

@@ -32,6 +32,13 @@ def find_folder(name: str) -> Path:
     for folder in (Path(name), LOGS / name):
         if name and folder.is_dir():
             return folder
+    if Path(name).is_file():
+        advice = "Unpack it first." if name.lower().endswith(".zip") else "Give the folder."
+        raise InputError(f"{name} is a file, and a run is a folder. {advice}")
+    if re.search(r".@\d+\Z", name):
+        raise InputError(
+            f"This command takes a run, not a moment such as {name}. `fork` goes on from a moment."
+        )
     folders = run_folders()
     if name != "latest":
         names = [folder.relative_to(LOGS).as_posix() for folder in folders]

@@ -16,6 +16,8 @@ def acquire(path: Path) -> BaseFileLock:
         lock.acquire(timeout=_PATIENCE_SECONDS)
     except Timeout:
         raise InputError(f"{path.parent} is being played by another process.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {path.parent}: {error.strerror}.") from error
     return lock
 
 

@@ -11,6 +11,7 @@ import msgspec
 
 from harness.errors import InputError
 from harness.files import read_bytes
+from harness.models.interface import Reply
 from harness.record.events import Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header
 from harness.record.turns import Turn, group_turns
@@ -33,6 +34,10 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def reply_digest(reply: Reply) -> str:
+    return digest(msgspec.json.encode(reply))
+
+
 class _Versioned(msgspec.Struct):
     format: int
 
@@ -43,7 +48,9 @@ class Run:
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
         for entry in (HEADER, EVENTS, LOCK, *SUFFIXES):
-            _refuse_link(self.path / entry)
+            _refuse_link(path := self.path / entry)
+            if path.exists() and not (path.is_dir() if entry in SUFFIXES else path.is_file()):
+                raise InputError(f"{path} is not an ordinary {'folder' if entry in SUFFIXES else 'file'}.")
         self.header = self._read_header()
 
     @property

@@ -95,7 +95,10 @@ def create_run(path: Path, header: Header) -> Iterator[Writer]:
     refuse_occupied(path)
     path = path.resolve()
     draft = path.with_name(f".{header.id}.partial")
-    draft.mkdir(parents=True)
+    try:
+        draft.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}.") from error
     try:
         write_whole(draft / HEADER, msgspec.json.format(_encode(header)) + b"\n", durable=True)
         with Writer(Run(draft)) as writer:

@@ -67,7 +67,6 @@ class _Window(Struct):
     model: ModelSettings
     request: Request
     body: str
-    json_schema: dict[str, Any] | None
 
 
 class Conversations:
@@ -92,7 +91,7 @@ class Conversations:
             window.model.name,
             request.system,
             request.tools,
-            window.json_schema,
+            request.json_schema,
             list(map(_shown, request.messages)),
             verified=digest(encode(window.model, request)) == window.body,
         )
@@ -104,8 +103,7 @@ class Conversations:
             raise InputError("There is no such request.")
         sent = requests[number]
         window = self._find(sent.window)
-        schema = window.json_schema if sent.role == "player" else None
-        request = replace(window.request, messages=window.request.messages[: sent.length], json_schema=schema)
+        request = replace(window.request, messages=window.request.messages[: sent.length])
         body = encode(window.model, request)
         if digest(body) != sent.body:
             raise InputError("The rebuilt request does not have the hash that the run recorded.")
@@ -160,20 +158,18 @@ class Conversations:
         model, request = self._state.model(call.role), self._state.request(call.role)
         outer = call.role == "sculptor"
         last = self._windows.get(self._open.get(outer, -1))
-        schema = request.json_schema
-        if last and last.model == model and _extends(request, last.request):
-            schema = schema or last.json_schema
-        else:
+        if not (last and last.model == model and _extends(request, last.request)):
             self._open[outer] = self._window_count
             self._window_count += 1
-        self._windows[self._open[outer]] = _Window(model, request, body, schema)
+        self._windows[self._open[outer]] = _Window(model, request, body)
         sent = SentRequest(call.turn, call.role, self._open[outer], len(request.messages), body)
         self._requests.setdefault((call.turn - 1) // BLOCK_TURNS, []).append(sent)
 
 
 def _extends(request: Request, earlier: Request) -> bool:
     return (
-        (request.system, request.tools) == (earlier.system, earlier.tools)
+        (request.system, request.tools, request.json_schema)
+        == (earlier.system, earlier.tools, earlier.json_schema)
         and len(request.messages) >= len(earlier.messages)
         and all(
             new is old or (not isinstance(old, Reply) and _shown(new) == _shown(old))

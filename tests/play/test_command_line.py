@@ -12,7 +12,7 @@ from harness.terminal import inert
 from tests.support.command import HARNESS, exported_turns, harness, report
 from tests.support.playing import play_command
 from tests.support.records import contents
-from tests.support.server import KEY, Answer, Server, press
+from tests.support.server import KEY, Answer, Canned, Server, press
 
 COURIER = Path(package.__file__).parent / "emulator/cartridges/courier.gb"
 
@@ -39,6 +39,10 @@ def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():
         (["--model", "random", "--rom", "absent.gb"], "absent.gb"),
         (["--model", "random", "--rewind-game"], "needs --sculptor"),
         (["--model", "x", "--base-url", "http://127.0.0.1:9/v1", "--max-cost", "1"], "no known price"),
+        (["--model", "random", "--rule", "old", "--rule=new"], "harness sweep"),
+        (["--model", "random", "--out", f"{__file__}/run"], "Cannot create"),
+        (["replay", __file__], "a run is a folder"),
+        (["resume", "run@10"], "`fork` goes on from a moment"),
         (["replya", "latest"], "Did you mean 'replay'"),
         (["resume", "latest"], "no runs"),
     ],
@@ -67,6 +71,18 @@ def test_max_cost_is_not_passed_and_can_be_raised():
     assert second.own.usage == server.usage
 
 
+def test_one_reply_without_token_counts_is_charged_like_the_dearest_and_does_not_end_a_capped_run():
+    call = {"index": 0, "id": "c", "function": {"name": "press_button", "arguments": '{"buttons": []}'}}
+    uncounted = Canned(
+        [{"choices": [{"delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}, "[DONE]"]
+    )
+    with Server(faults=[None, uncounted]) as server:
+        done = play_command(server, "--max-cost", 0.03)
+    costs = [turn["cost_usd"] for turn in exported_turns("run")]
+    assert ("cost_limit" in done.stdout, costs[1]) == (True, None)
+    assert 0.02 < costs[0] * 2 + sum(costs[2:]) <= 0.03
+
+
 def test_a_cost_without_a_price_is_unknown_not_zero():
     with Server() as server:
         done = play_command(server, "--turns", 2, model="my-model")
@@ -77,10 +93,15 @@ def test_a_cost_without_a_price_is_unknown_not_zero():
 def test_a_run_folder_holds_no_key_address_rom_or_absolute_path(tmp_path):
     rom = tmp_path / "my game.gb"
     rom.write_bytes(COURIER.read_bytes()[:-1] + b"\x42")
-    with Server() as server:
-        play_command(server, "--turns", 3, "--rom", rom, out=tmp_path / "run")
+    with Server(faults=[None, "overloaded", None, "bad_key"]) as server:
+        play_command(server, "--rom", rom, out=tmp_path / "run", expect=1)
     held = b"".join(path.read_bytes() for path in Path("run").rglob("*") if path.is_file())
-    for secret in (KEY.encode(), server.url.encode(), str(tmp_path).encode(), rom.read_bytes()[0x100:0x400]):
+    for secret in (
+        KEY.encode(),
+        server.url.removeprefix("http://").encode(),
+        str(tmp_path).encode(),
+        rom.read_bytes()[0x100:0x400],
+    ):
         assert secret not in held
 
 
@@ -96,6 +117,16 @@ def test_a_models_words_cannot_drive_the_terminal_or_crash_a_narrow_encoding():
             assert b"[bold red]" in done.stderr
             assert b"\x1b]0" not in done.stderr
     assert inert("a\x1b\u202e\nb") == "a\ufffd\ufffd\nb"
+
+
+def test_saved_notes_are_utf_8_whatever_the_systems_encoding():
+    package.play(lambda request: package.act(notes="小绿"), turns=1)
+    assert harness("notes", "show", "latest", env={"PYTHONIOENCODING": "cp1252"}).stdout == "小绿\n"
+
+
+def test_replies_that_are_all_cut_off_point_to_the_output_cap():
+    with Server(lambda prompt: Answer("Let me th", stop="cut_off")) as server:
+        assert "harness fork run@5 --max-output-tokens" in play_command(server, expect=1).stderr
 
 
 def test_one_damaged_run_does_not_hide_the_others():

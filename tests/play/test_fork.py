@@ -87,9 +87,27 @@ def test_a_fork_that_cannot_be_is_refused_and_leaves_nothing():
         (["parent@5"], "has played 4 turns"),
         (["parent@-1"], "no turn '-1'"),
         (["parent@3", "--turns", 3], "counts from turn 1"),
+        (["parent"], "Give --turns above 4"),
         (["parent@3", "--notes", "long.txt"], "1 bytes over"),
         (["parent@3", "--notes", "absent.txt"], "absent.txt"),
         (["parent@3", "--out", "parent/inner"], "inside its parent"),
     ]:
         assert named in harness("fork", *arguments, expect=2).stderr
     assert not Path("logs").exists()
+
+
+def test_a_fork_takes_the_handoff_that_its_killed_parent_had_received_but_not_written():
+    with Server(keep=True) as server:
+        handoff = play(server, turns=4, rule=rule_file(handoff_every=2), out="parent").turns[3].handoff
+        log = Path("parent/events.jsonl")
+        log.write_bytes(log.read_bytes().partition(b'{"type":"handoff","turn":4')[0])
+        harness("fork", "parent@4", "--rule", "old", "--turns", 5, "--out", "fork", env=server.env)
+    assert handoff in all_text(server.prompts[-1])
+    harness("replay", "fork")
+
+
+def test_a_fork_from_before_its_parents_own_fork_has_the_seed_of_that_time():
+    package.play("random", turns=6, out="first")
+    harness("fork", "first@4", "--seed", 9, "--out", "second")
+    harness("fork", "second@2", "--out", "third")
+    assert course("third") == course("first") != course("second")

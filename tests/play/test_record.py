@@ -29,13 +29,13 @@ def stored():
 
 def test_a_run_of_format_1_opens_whole_replays_and_resumes(stored):
     turns = exported_turns(stored)
-    assert len(turns) == 22
+    assert len(turns) == 26
     assert (turns[0]["buttons"], turns[2]["notes"]) == (["start"], "东门 is open.")
     assert report("replay", stored)["ok"]
     with Server() as server:
         addresses = ["--base-url", server.url, "--sculptor-base-url", f"{server.url}/v1"]
-        harness("resume", stored, "--turns", 23, *addresses, env=server.env)
-    assert report("replay", stored)["turns"] == 23
+        harness("resume", stored, "--turns", 27, *addresses, env=server.env)
+    assert report("replay", stored)["turns"] == 27
 
 
 def test_the_manual_describes_every_event_and_field():

@@ -89,7 +89,22 @@ def test_a_change_to_the_rule_that_never_shows_is_caught_by_its_fingerprint(run)
 
 def test_a_hint_slipped_into_a_reply_is_caught(run):
     edit_event(run, "call", 7, lambda event: event["reply"]["raw"].update(content="The key is north."))
-    assert mismatch(run)["turn"] == 8
+    assert mismatch(run)["turn"] == 7
+
+
+@pytest.mark.parametrize(
+    ("kind", "change"),
+    [
+        ("call", lambda event: event["reply"].update(thinking="Forged.")),
+        ("call", lambda event: event["sent"].update(body="0" * 32)),
+        ("played", lambda event: event.update(forfeited=True)),
+        ("played", lambda event: event.update(settled=False)),
+        ("played", lambda event: event.update(frames=1)),
+    ],
+)
+def test_what_no_request_repeats_is_checked_too(run, kind, change):
+    edit_event(run, kind, 7, change)
+    assert mismatch(run)["turn"] == 7
 
 
 def test_a_forged_checkpoint_is_not_trusted(run):

@@ -14,6 +14,7 @@ from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played
 from harness.rules import SHIPPED
+from harness.tools import read_arguments
 from tests.support.command import harness as command
 from tests.support.playing import all_text, play, play_command, rule_file
 from tests.support.records import events
@@ -161,10 +162,25 @@ def test_json_mode_asks_for_the_same_two_actions():
     command("replay", run.path)
 
 
+def test_in_json_mode_one_more_action_is_not_taken_for_the_handoff():
+    action = Answer('{"thought": "t", "notes": null, "buttons": ["a"]}')
+    with Server(in_order(action, action, Answer('{"handoff": "By the well."}')), keep=True) as server:
+        run = play(server, "llamacpp/small", turns=1, tool_mode="json", rule=rule_file(handoff_every=1))
+    assert run.turns[0].handoff == "By the well."
+    assert list(server.prompts[2].json_schema["properties"]) == ["handoff"]
+
+
+def test_arguments_are_refused_at_one_depth_whoever_reads_them():
+    nested = [read_arguments('{"x":' + "[" * depth + "]" * depth + "}") for depth in (30, 40, 950, 5000)]
+    assert [arguments is None for arguments in nested] == [False, True, True, True]
+
+
 def test_a_trimmed_context_stops_the_run_and_the_reply_is_not_acted_on():
     with Server(context=2500, trims=True) as server:
         done = play_command(server, model="ollama/small", expect=1)
+        assert "context_overflow" in command("resume", "run", expect=1).stdout
     assert "context_overflow" in done.stdout
+    assert [call.reply.stop for call in events("run", CallEvent)[-2:]] == ["trimmed"] * 2
     assert "OLLAMA_CONTEXT_LENGTH" in done.stderr
     last = events("run", CallEvent)[-1]
     assert (last.reply.stop, last.turn) == ("trimmed", len(events("run", Played)) + 1)

@@ -217,3 +217,26 @@ def test_a_received_run_cannot_point_outside_its_folder(tmp_path):
     assert "is a link" in harness("resume", "linked", "--turns", 3, expect=2).stderr
     edit_event(run.path, "played", 2, lambda event: event.update(next_frame="../../secret"))
     assert "damaged at line" in harness("resume", "run", "--turns", 3, expect=2).stderr
+
+
+def test_a_damaged_screenshot_is_never_sent():
+    run = package.play("random", turns=3, out="run")
+    run.stored_path("frames", run.turns[0].frame).write_bytes(b"")
+    before = contents(run.path)
+    assert run.turns[0].frame in harness("resume", "run", "--turns", 4, expect=2).stderr
+    assert contents(run.path) == before
+
+
+def test_a_reply_that_was_written_but_could_not_be_flushed_still_counts(monkeypatch):
+    flush = os.fsync
+
+    def full_at_the_second_reply(descriptor):
+        if Path("run").exists() and len(events("run", Call)) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        flush(descriptor)
+
+    with Server() as server:
+        monkeypatch.setattr(os, "fsync", full_at_the_second_reply)
+        assert play(server, turns=4, out="run").status == "disk_full"
+        harness("resume", "run", env=server.env)
+    assert server.requests == 4

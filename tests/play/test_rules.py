@@ -21,8 +21,17 @@ from harness.sculptor.policy import POLICIES, find_policy
 from tests.support.command import harness, report
 
 # A released rule never changes. If one of these fails, ship the change as a new rule.
-PINNED_RULES = {"old": ("", ""), "new": ("", ""), "lean": ("", "")}
-PINNED_POLICIES = {"gated": "", "conservative": "", "targeted": ""}
+PINNED_RULES = {
+    "old": ("30240b2f9c702e76", "4bf4730bd0cc4aa072e9c961396fb724"),
+    "new": ("5ad1f7640acebfeb", "fea4ccb808ae3feeabf74400c1a816d2"),
+    "lean": ("03f17353d9d9b489", "39a41d1a004ef7190a6665277913db42"),
+}
+PINNED_POLICIES = {
+    "gated": "a6df722e2c8a573f",
+    "conservative": "f08eda6002d1071a",
+    "targeted": "9077053a430d3b15",
+}
+PINNED_JSON_MODE = "83378edddfc23da8"
 
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -62,6 +71,7 @@ def requests_of(rule):
 def test_shipped_rules_and_policies_are_frozen():
     assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
     assert {name: fingerprint(policy) for name, policy in POLICIES.items()} == PINNED_POLICIES
+    assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
     assert {row["name"]: row["fingerprint"] for row in report("rules")} == {
         name: pinned[0] for name, pinned in PINNED_RULES.items()
     }

@@ -73,7 +73,8 @@ def test_all_four_actions_work_and_replay(model, rewind):
     decisions = events(run.path, Sculpted)
     assert all(event.trigger == "every turn" and event.reason and event.cost_usd for event in decisions)
     assert run.totals.sculptor.cost_usd == pytest.approx(sum(event.cost_usd for event in decisions))
-    assert report("replay", run.path)["assisted"]
+    replayed = report("replay", run.path)
+    assert (replayed["assisted"], replayed["turns"]) == (True, 12)
     assert "assisted" in harness("runs").stdout
 
 
@@ -126,6 +127,16 @@ def test_a_sculptor_outage_counts_as_a_pass():
     assert run.status == "turn_limit"
     assert [event.problem[:6] for event in events(run.path, Sculpted)] == ["outage"] * 2
     harness("replay", run.path)
+    package.play("random", turns=2, out="other")
+    assert any("counted as passes" in caveat for caveat in report("compare", run.path, "other")["caveats"])
+
+
+def test_a_sculptors_bad_key_is_tried_once_and_the_run_can_be_resumed():
+    with Server() as server, Server(faults=["bad_key"]) as outer:
+        done = play_command(server, "--turns", 2, *flags(sculptor(outer, "kimi-k3")), expect=1)
+        assert ("The sculptor cannot be asked" in done.stderr, outer.requests) == (True, 1)
+        harness("resume", "run", env=server.env)
+    assert [event.problem for event in events("run", Sculpted)] == [None, None]
 
 
 @BOTH_WIRES

@@ -52,8 +52,17 @@ def caveats(runs: list[RunFigures], courses: Courses, contrasts: list[Contrast])
         *_on_copies(runs, courses),
         *_on_kinship(counted),
         *_on_endings(counted),
+        *_on_models(counted),
         *_on_pairing(counted, contrasts),
     ]
+
+
+def _on_models(runs: list[RunFigures]) -> Iterator[str]:
+    if failed := [f"{run.name} ({run.failed_decisions})" for run in runs if run.failed_decisions]:
+        yield f"Decisions of the sculptor failed, and counted as passes: {_listed(failed)}."
+    price_lists = Counter(model for model, _ in {(run.conditions["model"], run.prices) for run in runs})
+    if repriced := sorted(model for model, count in price_lists.items() if count > 1):
+        yield f"The costs of one model were counted at different prices: {_listed(repriced)}."
 
 
 def _on_copies(runs: list[RunFigures], courses: Courses) -> Iterator[str]:

@@ -11,6 +11,7 @@ from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.stats import NotesFigures, notes_figures
 from harness.analysis.referee.judge import Referee, Scored
 from harness.analysis.stalls import Stall, StallLog
+from harness.models.interface import Prices
 from harness.record.events import Event, Forked, Milestone, Notes, Played
 from harness.record.run import Run
 
@@ -22,7 +23,7 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     """Every turn here counts from the run's start, which for a fork is turn `start.turn` of its log.
 
     `observed` is how far its progress is known: its `turns`, or its whole allowance if it gave up. Unless
-    it `won`, it is `censored` there. `milestones` is None without a referee, and `places` without
+    it `won` or gave up, it is `censored` there. `milestones` is None without a referee, and `places` without
     screenshots. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if unknown.
     """
 
@@ -51,6 +52,8 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
     inherited_cost_usd: float | None
+    prices: Prices | None = None
+    failed_decisions: int = 0
     copy_of: str | None = None
 
     @property
@@ -99,7 +102,7 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         turn_limit=turn_limit,
         observed=won_at or observed,
         won=won_at is not None,
-        censored=won_at is None,
+        censored=won_at is None and run.status not in GAVE_UP,
         reached=None if scored is None else sum(each.turn is not None for each in scored),
         milestones=scored,
         places=len(place_turns) if any(event.frame for event in played) else None,
@@ -112,6 +115,8 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,
         inherited_cost_usd=totals.inherited.cost_usd,
+        prices=run.header.setup.model.prices,
+        failed_decisions=totals.failed_decisions,
     )
     course = tuple(zlib.crc32(repr((event.buttons, event.frame)).encode()) for event in played)
     return Measured(figures, run.header.created, course)

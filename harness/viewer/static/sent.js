@@ -36,7 +36,7 @@ function showSent(data, turn) {
 async function describeRequest(data, request, bytesAt) {
   const window = await load("runs", data.key, "windows", request.window);
   const messages = messageList(data, window.messages.slice(0, request.length));
-  const schema = request.role === "player" && window.json_schema;
+  const schema = window.json_schema;
   const json = (value) => el("pre", JSON.stringify(value, null, 2));
   const download = { href: dataUrl(["runs", data.key, ...bytesAt]), download: `turn-${request.turn}-${request.role}.json` };
   const tools = window.tools.map((tool) => el("details", el("summary", tool.name), prose(tool.description), json(tool.parameters)));

@@ -104,6 +104,7 @@ class Prompt:
     def is_handoff(self):
         last = self.messages[-1].parts[-1]
         for_player = self.buttons is not None or not (self.tools or self.json_schema)
+        for_player |= "handoff" in (self.json_schema or {}).get("properties", ())
         return for_player and isinstance(last, str) and _ASKED_AGAIN not in last
 
     @property
