@@ -4,10 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Reply", "Request", "Run", "Screenshot", "Turn", "act", "open_run", "play", "resume"]
+__all__ = [
+    "Reply",
+    "Request",
+    "Run",
+    "Screenshot",
+    "Turn",
+    "act",
+    "audit",
+    "compare",
+    "open_run",
+    "play",
+    "resume",
+]
 
 if TYPE_CHECKING:
-    from harness.api import Reply, Request, Run, Screenshot, Turn, act, open_run, play, resume
+    from harness.api import Reply, Request, Run, Screenshot, Turn, act, audit, compare, open_run, play, resume
 else:
 
     def __getattr__(name: str) -> Any:

@@ -2,19 +2,35 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from harness import launch
+from harness.analysis.notes.audit import audit
 from harness.models.interface import ModelSettings, Reply, Request, Screenshot, ToolCall
 from harness.options import Options, choose_setup
-from harness.record.locate import find_run
+from harness.record.locate import find_run, find_runs
 from harness.record.run import Run
 from harness.record.turns import Turn
 
-__all__ = ["Reply", "Request", "Run", "Screenshot", "Turn", "act", "open_run", "play", "resume"]
+if TYPE_CHECKING:
+    from harness.analysis.compare.comparison import Comparison
+
+__all__ = [
+    "Reply",
+    "Request",
+    "Run",
+    "Screenshot",
+    "Turn",
+    "act",
+    "audit",
+    "compare",
+    "open_run",
+    "play",
+    "resume",
+]
 
 Player = Callable[[Request], Reply]
 
@@ -59,6 +75,13 @@ def resume(run: Run | str | Path, player: Player | None = None, **options: Any) 
     with launch.resume(Run(path), _options(options), _PythonPlayer(player) if player else None) as session:
         session.play()
     return Run(path)
+
+
+def compare(*runs: Run | str | Path) -> "Comparison":
+    """Runs, sweeps or both. It loads SciPy, which the rest does without."""
+    from harness.analysis.compare import comparison
+
+    return comparison.compare(find_runs([str(run.path if isinstance(run, Run) else run) for run in runs]))
 
 
 def act(*buttons: str, notes: str | None = None, text: str = "") -> Reply:

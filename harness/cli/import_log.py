@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.record.importer import UNKNOWN, Imported, import_run
+from harness.record.importer.convert import UNKNOWN, Imported, import_run
 from harness.terminal import dollars, say, show, show_json
 
 app = new_app()

@@ -110,7 +110,7 @@ def test_a_server_that_was_never_there_is_given_up_soon(name, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         talk = Conversation(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        with closing(talk), pytest.raises(ModelError, match="No model server answers"):
+        with closing(talk), pytest.raises(ModelError, match="There is no answer from"):
             talk.turn()
     assert len(talk.retries) == retries.ATTEMPTS_AT_FIRST_CONTACT - 1
 

@@ -39,7 +39,9 @@ def test_the_walk_through_runs_with_a_keyless_player():
 def test_the_python_examples_run(capsys):
     for example in blocks("python.md", "python"):
         exec(example, {})
-    assert "turn_limit (320, 288)" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "turn_limit (320, 288)" in printed
+    assert printed.endswith("descriptive\n")
 
 
 @pytest.mark.parametrize(("page", "find"), [("rules.md", find_rule), ("sculptor.md", find_policy)])

@@ -203,7 +203,7 @@ def test_a_fork_can_add_a_sculptor_without_disturbing_the_window():
         harness("fork", "parent@5", *flags(sculptor(server, "kimi-k3")), "--out", "fork", env=server.env)
         harness("fork", "fork@7", "--sculptor", "none", "--out", "after", env=server.env)
     requests = {
-        run: {c.turn: c.sent for c in events(run, CallEvent) if c.role == "player"}
+        run: {c.turn: c.sent.body for c in events(run, CallEvent) if c.role == "player"}
         for run in ("parent", "fork")
     }
     assert requests["fork"][6] == requests["parent"][6]

@@ -12,10 +12,10 @@ from harness.files import read_text
 from harness.models.interface import ModelSettings, Prices, Usage
 from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
 from harness.record.header import FORMAT, Header, Setup
-from harness.record.importer_entries import split_entries
-from harness.record.importer_events import DISCARDED, PRESS_TOOL, Translation
-from harness.record.importer_prices import logged_prices
-from harness.record.importer_screenshots import console_shown, read_pictures, screenshot_files
+from harness.record.importer.entries import split_entries
+from harness.record.importer.events import DISCARDED, PRESS_TOOL, Translation
+from harness.record.importer.prices import logged_prices
+from harness.record.importer.screenshots import console_shown, read_pictures, screenshot_files
 from harness.record.locate import new_folder
 from harness.record.run import HEADER, MAX_LINE_BYTES
 from harness.record.writer import Writer, create_run, new_id, versions

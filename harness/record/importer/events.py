@@ -13,7 +13,7 @@ from msgspec import Struct, field
 
 from harness.models.interface import Reply, ToolCall, Usage
 from harness.record.events import Call, Event, Handoff, Notes, Played, Remark, Retry, Role
-from harness.record.importer_entries import Entry
+from harness.record.importer.entries import Entry
 
 PRESS_TOOL = "press_buttons"
 DISCARDED = "reply contained no tool call"

@@ -1,0 +1,1 @@
+"""Turning a log of the earlier harness into a run."""
