@@ -1,5 +1,6 @@
 """What each sculptor policy costs against the plain run, and how often the gate fires.
 
+The sculptor always passes, so that the player does the same in every run and only the policy's cost differs.
 $HARNESS_GATE_RUNS may name a folder of runs, imported ones for instance, to pass through the gate.
 """
 
@@ -13,7 +14,14 @@ from harness.record.events import Consulted, Played
 from harness.record.locate import run_folders
 from harness.record.run import Run
 from harness.sculptor.policy import GATED, POLICIES
-from tests.support.sculpting import healthy_courier, rescuer, trapped_courier, with_sculptor
+from tests.support.sculpting import (
+    FALSE_NOTE,
+    decide,
+    healthy_courier,
+    rescuer,
+    trapped_courier,
+    with_sculptor,
+)
 from tests.support.server import Server, play
 
 MODEL = "claude-fable-5-2"
@@ -29,23 +37,31 @@ def run(scratch: Path) -> None:
             totals = sculpted.totals
             print(
                 f"{name} player, {policy}: asked on {totals.sculptor.calls} of {totals.turns} turns, "
-                f"{totals.own.cost_usd / plain:.2f}x the plain run's ${plain:.2f}, "
-                f"the sculptor {totals.sculptor.cost_usd / totals.player.cost_usd:.1%} of the player, "
-                f"{totals.milestones} milestones against {Run(scratch / name).totals.milestones}",
+                f"{totals.own.cost_usd / plain:.2f}x the plain run's ${plain:.2f}",
                 flush=True,
             )
+    _time_rescue(scratch)
     if folder := os.environ.get("HARNESS_GATE_RUNS"):
         for path in run_folders(Path(folder)):
             _count_firings(Run(path))
 
 
-def _play(folder: Path, player, policy: str | None = None) -> Run:
-    with Server(with_sculptor(rescuer, player), piece=400) as server:
+def _play(folder: Path, player, policy: str | None = None, sculptor=lambda _: decide("pass_through")) -> Run:
+    with Server(with_sculptor(sculptor, player), piece=400) as server:
         options = [*server.options(MODEL), "--rom", "courier", "--turns", TURNS, "--out", folder]
         if policy:
             options += ["--sculptor", MODEL, "--sculptor-base-url", server.url, "--sculptor-policy", policy]
         measure(*options, "--max-cost", 1000)
     return Run(folder)
+
+
+def _time_rescue(scratch: Path) -> None:
+    helped = _play(scratch / "rescued", trapped_courier, "gated", rescuer)
+    trapped = [turn.turn for turn in helped.turns if FALSE_NOTE in turn.notes]
+    print(
+        f"trapped at turn {trapped[0]} and freed under gated after {len(trapped)} turns; "
+        f"{helped.totals.milestones} milestones, against {Run(scratch / 'trapped').totals.milestones} alone"
+    )
 
 
 def _count_firings(run: Run) -> None:
