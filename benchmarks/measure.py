@@ -11,6 +11,15 @@ from tests.support.command import HARNESS
 from tests.support.server import ENV, Server, play
 
 ROM_SUFFIXES = (".gb", ".gbc", ".gba")
+# A process starts out with its parent's peak memory, so a small one stands in between.
+_WATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(bool(status))
+"""
 
 
 class Measure(NamedTuple):
@@ -22,21 +31,12 @@ class Measure(NamedTuple):
 
 
 def measure(*arguments: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> Measure:
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [*HARNESS, *map(str, arguments)],
-        cwd=cwd,
-        env=os.environ | ENV | (env or {}),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-    ) as process:
-        assert process.stderr
-        said = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"harness {arguments} failed:\n{said[-2000:].decode()}")
-    megabytes = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-    return Measure(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
+    command = [sys.executable, "-S", "-c", _WATCH, *HARNESS, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, env=os.environ | ENV | (env or {}), capture_output=True)
+    if done.returncode:
+        sys.exit(f"harness {arguments} failed:\n{done.stderr[-2000:].decode()}")
+    wall, cpu, peak = map(float, done.stdout.split())
+    return Measure(wall, cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)))
 
 
 def seconds_to_first_request(model: str, *arguments: object) -> float:

@@ -19,7 +19,7 @@ from harness.record import events as ev
 from harness.record.header import FORMAT, Ancestor, Header, Setup
 from harness.record.inherit import inherit
 from harness.record.locate import new_folder
-from harness.record.run import Run, digest
+from harness.record.run import EVENTS, Run, digest
 from harness.record.writer import create_run, new_id, refuse_occupied, versions
 from harness.session import Session
 from harness.state import State, load, refuse_imported
@@ -106,9 +106,12 @@ def fork(
             raise InputError("A fork cannot go inside its parent. Choose another --out.")
         with create_run(folder, header) as writer:
             inherit(writer, parent, length)
-            for event in (*unwritten, forked, session.opened(turn, limits)):
+            for event in unwritten:
                 writer.append(event)
-        session.attach(Run(folder))
+            inherited = (writer.run.path / EVENTS).stat().st_size
+            writer.append(forked)
+            writer.append(session.opened(turn, limits))
+        session.attach(Run(folder), (state, inherited))
         yield session
 
 

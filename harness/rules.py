@@ -97,6 +97,8 @@ class Rule(_Frozen, frozen=True, kw_only=True):
 
     def fill(self, text: str, **values: object) -> str:
         """Any of a rule's texts may name the tools."""
+        if "{" not in text:
+            return text
         return fill(text, press_tool=self.tools.press_name, notes_tool=self.tools.notes_name, **values)
 
 

@@ -96,14 +96,20 @@ class Session:
     def opened(self, turn: int, limits: ev.Limits) -> ev.Opened:
         return ev.Opened(turn=turn, limits=limits, harness=__version__, core=self.core.info)
 
-    def attach(self, run: Run) -> None:
+    def attach(self, run: Run, parent: tuple[State, int] | None = None) -> None:
+        """A fork gives what `load` gave for the part that it inherits, which need not be folded again."""
         self._writer = self._stage.writer = self._resources.enter_context(Writer(run))
         sculptor = self.header.setup.sculptor
         if sculptor and (policy := policy_of(sculptor)).consult == "on_signal":
             from harness.analysis.gate import Gate
 
             self._gate = Gate(run.png, policy)
-        self.state, self._log_length = load(run, listen=self._gate.notice if self._gate else None)
+        self.state, self._log_length = load(
+            run,
+            listen=self._gate.notice if self._gate else None,
+            # A sculptor needs more of the past than the parent's state may have kept.
+            onto=None if sculptor else parent,
+        )
         self.limits = self.state.limits
 
     def play(

@@ -263,7 +263,8 @@ class State:
     def _new_context(self) -> Context:
         if self.setup.rule is None:
             raise InputError(f"{self.run.path} is damaged: its header holds no rule.")
-        return Context(self.setup.rule, self.run.header.rom.console, self.run.png)
+        # A fork takes over its parent's state, so `run` is looked up anew for each screenshot.
+        return Context(self.setup.rule, self.run.header.rom.console, lambda frame: self.run.png(frame))
 
     def _new_sculptor(self) -> Sculptor | None:
         return Sculptor(self.setup.sculptor) if self.setup.sculptor else None
@@ -278,11 +279,19 @@ def refuse_imported(run: Run) -> None:
 
 
 def load(
-    run: Run, *, through_turn: int | None = None, listen: Callable[[ev.Event], None] | None = None
+    run: Run,
+    *,
+    through_turn: int | None = None,
+    listen: Callable[[ev.Event], None] | None = None,
+    onto: tuple[State, int] | None = None,
 ) -> tuple[State, int]:
-    """The state after the whole log or after a turn, and the length of the log up to there."""
-    state, length = State(run), 0
-    for event, end in run.read():
+    """The state after the whole log or after a turn, and the length of the log up to there.
+
+    `onto` is such a pair for a log that this one begins with, and is used up.
+    """
+    state, length = onto or (State(run), 0)
+    state.run = run
+    for event, end in run.read(length):
         if through_turn is not None and event.turn > through_turn:
             break
         try:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from harness.models.interface import Reply, Tool, ToolCall, ToolResult
-from harness.models.wire import too_deep
+from harness.models.wire import parse_arguments, too_deep
 from harness.rules import Rule
 
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -37,6 +37,8 @@ HANDOFF_SCHEMA = {**object_schema({"handoff": {"type": "string"}}), "additionalP
 
 def read_arguments(text: str) -> dict[str, Any] | None:
     """A JSON object, or None. A raw line break inside a string is unambiguous, so it passes."""
+    if (usual := parse_arguments(text)) is not None:  # Several times quicker, which a long resume feels.
+        return usual
     try:
         arguments = json.loads(text, strict=False)
         json.dumps(arguments, ensure_ascii=False).encode()  # Half a surrogate pair cannot be stored.

@@ -100,7 +100,8 @@ def parse_arguments(arguments: str) -> Json | None:
         parsed = msgspec.json.decode(arguments, type=Json)
     except (ValueError, RecursionError):
         return None
-    return None if too_deep(parsed) else parsed
+    many_brackets = arguments.count("[") + arguments.count("{") > MAX_DEPTH
+    return None if many_brackets and too_deep(parsed) else parsed
 
 
 def too_deep(value: Any, depth: int = 0) -> bool:
