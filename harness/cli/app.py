@@ -87,7 +87,8 @@ def main() -> None:
     # No matrix here is large enough for threads, which cost CPU merely by starting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and logs make many objects that all stay alive, so frequent collections find nothing.
-    gc.set_threshold(50_000)
+    # Much rarer ones would let old requests pile up.
+    gc.set_threshold(5_000)
     try:
         dispatch(sys.argv[1:])
     except (HarnessError, OSError) as error:
