@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.context import Context
-from harness.emulator.interface import Console
+from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.models.hosts import BUILTIN
 from harness.models.interface import Prices, Usage
@@ -119,7 +119,7 @@ def _calls(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
     request = Context(rule, console, bytes.fromhex).request("handoff", "")
     prompts = request.system + msgspec.json.encode(request.tools).decode()
     known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(request.tools)
-    sides = (240, 160) if console == "gba" else (160, 144)
+    sides = SCREEN_SIZES[console]
     picture = math.prod(math.ceil(side * rule.controls.scale / _PIXELS_PER_TOKEN_SIDE) for side in sides)
     notes = (
         habits.notes_chars * _TOKENS_PER_NOTES_CHAR + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
