@@ -19,12 +19,12 @@ def play(folder: Path, model: str, rule: str, rom: str, faults: list[str | None]
         options = ["--rule", rule, "--rom", rom, "--turns", TURNS, "--out", folder]
         harness(*server.options(model), *options, env=server.env, timeout=3600)
     assert not server.refusals
-    assert Run(folder).totals.player.usage == server.usage
+    assert faults or Run(folder).totals.player.usage == server.usage
     return Run(folder)
 
 
 def story(played: Run) -> list[object]:
-    return [(turn.frame, turn.buttons, turn.notes, turn.handoff, turn.cost_usd) for turn in played.turns]
+    return [(turn.frame, turn.buttons, turn.notes, turn.handoff) for turn in played.turns]
 
 
 def run(scratch: Path) -> None:

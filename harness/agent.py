@@ -8,21 +8,25 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from harness.attempts import Attempts, Halt
 from harness.emulator.interface import EmulatorError
 from harness.models.connect import encode
 from harness.models.hosts import host_of
 from harness.models.interface import Model, ModelError
+from harness.models.stray_calls import mark_stray_call
 from harness.record import events as ev
+from harness.record.account import fits
+from harness.record.budget import Budget
 from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
 from harness.stage import Stage
-from harness.state import State
+from harness.state import STILL_TURNS, State
 from harness.transcript import what_is_new
 
 # A reply is not bought unless there is room to keep it.
 MIN_FREE_BYTES = 1 << 20
-
-Stop = tuple[ev.Outcome, str]
+# A hung game may still blink.
+_STILL_SCREENS = 4
 
 
 @dataclass(kw_only=True)
@@ -36,10 +40,12 @@ class Agent:
     sculptor: Model | None = None
     referee: Callable[[int, set[str]], list[ev.Milestone]] | None = None
     gate: Callable[[], str | None] | None = None
+    budget: Budget | None = None
     listeners: Sequence[Callable[[ev.Event], None]] = ()
-    should_stop: Callable[[], Stop | None] = lambda: None
+    interrupted: Callable[[], bool] = lambda: False
+    _alive_at: int = 0
 
-    def play(self) -> Stop:
+    def play(self) -> Halt:
         state, scored = self.state, None
         try:
             while True:
@@ -54,16 +60,18 @@ class Agent:
                     self._step()
                 elif trigger := self._trigger():
                     self.record(ev.Consulted(turn=state.turn, trigger=trigger))
-                elif stop := self._reason_to_stop():
-                    return stop
+                elif halt := self._reason_to_stop() or self._frozen():
+                    return halt
                 elif state.due == "sculptor":
                     self._consult()
                 else:
                     self._ask(self.player, "handoff" if state.due == "handoff" else "player")
+        except Halt as halt:
+            return halt
         except ModelError as error:
-            return error.failure, str(error)
+            return Halt(error.failure, str(error), error.fork_with)
         except EmulatorError as error:
-            return "emulator_failed", str(error)
+            return Halt("emulator_failed", str(error))
 
     def record(self, event: ev.Event) -> None:
         self.state.expect(event)
@@ -73,16 +81,24 @@ class Agent:
             listener(event)
 
     def _ask(self, model: Model, role: ev.Role) -> None:
-        state = self.state
+        state, turn = self.state, self.state.turn_of(role)
         self.stage.reach(state.trail)  # A game that cannot go on is found out before a reply is bought.
         request = state.request(role)
         body = encode(state.model(role), request)
         text = self.writer.store("texts", what_is_new(request, state.context.memory.notes).encode())
+        attempts = Attempts(
+            turn=turn,
+            role=role,
+            setup=state.setup,
+            budget=self.budget,
+            record=self.record,
+            reason_to_stop=self._reason_to_stop,
+        )
         started = time.monotonic()
-        reply = model.ask(request, body)
+        reply = mark_stray_call(request, model.ask(request, body, attempts))
         seconds = round(time.monotonic() - started, 3)
         sent = ev.Sent(digest(body), text, reply_digest(reply))
-        self.record(ev.Call(turn=state.turn_of(role), role=role, reply=reply, seconds=seconds, sent=sent))
+        self.record(ev.Call(turn=turn, role=role, reply=reply, seconds=seconds, sent=sent))
 
     def _step(self) -> None:
         state, step = self.state, self.state.step
@@ -124,24 +140,36 @@ class Agent:
         try:
             self._ask(self.sculptor, "sculptor")
         except ModelError as error:
-            if error.failure in ("bad_key", "no_balance"):  # Neither will pass, so the run stops to say so.
-                raise ModelError(error.failure, f"The sculptor cannot be asked. {error}") from None
+            # An outage may pass, but only at a sculptor that has been known to work.
+            if error.failure in ("bad_key", "no_balance") or not self.state.sculptor.has_answered:
+                raise Halt(error.failure, f"The sculptor cannot be asked. {error}") from None
             self.record(self.state.sculptor.failure(self.state.turn, f"{error.failure}: {error}"))
 
-    def _reason_to_stop(self) -> Stop | None:
+    def _reason_to_stop(self) -> Halt | None:
         state, limits = self.state, self.state.limits
         if state.verdict == "context_overflow":
             advice = host_of(state.setup.model.provider).context_advice
-            return state.verdict, f"The server dropped part of the conversation without saying so. {advice}"
+            return Halt(
+                state.verdict, f"The server dropped part of the conversation without saying so. {advice}"
+            )
         if state.verdict:
-            return state.verdict, ""
+            return Halt(state.verdict)
+        if state.sculptor and state.sculptor.is_failing:
+            return Halt("no_decision")
         if state.due == "player" and state.turn >= limits.turns:
-            return "turn_limit", ""
-        if limits.max_cost is not None:
-            if state.totals.own.cost_usd is None and not state.dearest_call:
-                return "cost_limit", "The server reports no token counts, so a cap cannot be kept."
-            if state.charged + state.dearest_call > limits.max_cost:
-                return "cost_limit", ""
+            return Halt("turn_limit")
+        if not fits(limits.max_cost, state.account.spent, state.account.dearest):
+            return Halt("cost_limit")
         if shutil.disk_usage(self.writer.run.path).free < MIN_FREE_BYTES:
-            return "disk_full", ""
-        return self.should_stop()
+            return Halt("disk_full")
+        return Halt("interrupted") if self.interrupted() else None
+
+    def _frozen(self) -> Halt | None:
+        """A player who is only stuck shows the same still screen, so the game itself is tried."""
+        state, recent = self.state, self.state.recent_frames
+        if state.won or len(recent) < STILL_TURNS or state.turn < self._alive_at + STILL_TURNS:
+            return None
+        if len(seen := set(recent)) > _STILL_SCREENS:
+            return None
+        self._alive_at = state.turn
+        return None if self.stage.shows_life(state.trail, state.rule.controls, seen) else Halt("frozen")

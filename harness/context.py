@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import BUTTONS, Console
 from harness.models.interface import Message, Reply, Request, Screenshot, Tool, ToolResult, UserMessage
-from harness.models.trimming import count_grew
+from harness.models.trimming import count_grew, fell_short
 from harness.rules import Rule
 from harness.tools import HANDOFF_SCHEMA, Decision, Toolbox, read_json_handoff
 
@@ -48,7 +48,7 @@ class Context:
         self.rule = rule
         self.memory = Memory()
         self.attempts = 0
-        self._counts_grow = False
+        self._counts_grow = self._counts_are_partial = False
         self._read_png = read_png
         self._toolbox = Toolbox(rule, BUTTONS[console])
         self.system = rule.fill(rule.prompts.system, memory=rule.fill(rule.prompts.memory))
@@ -92,6 +92,8 @@ class Context:
         """Add the reply to `request(question, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Answer(final=False)
+        if reply.usage and reply.usage.input < (self.memory.previous_input or 0):
+            self._counts_are_partial |= fell_short(self.request(question, frame), reply.usage.input)
         messages = self._messages(question, frame)
         notes_in_doubt = self.memory.notes_in_doubt and (question == "handoff" or self.attempts > 0)
         self.attempts += 1
@@ -118,7 +120,7 @@ class Context:
         self.remember(
             messages=messages,
             notes_in_doubt=notes_in_doubt or decision.notes_refused,
-            previous_input=reply.usage.input if reply.usage else None,
+            previous_input=reply.usage.input if reply.usage and not self._counts_are_partial else None,
         )
         return Answer(final, decision.notes, decision.buttons, handoff)
 
@@ -153,6 +155,7 @@ class Context:
             "cut_off": feedback.cut_off,
             "refused": feedback.refused,
             "malformed": feedback.broken_json,
+            "stray_call": feedback.press_in_handoff,
         }
         return self.rule.fill(reasons.get(reply.stop, feedback.empty_reply))
 

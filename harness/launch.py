@@ -57,6 +57,16 @@ def start(options: Options, player: Model | None = None, setup: Setup | None = N
         yield session
 
 
+def standing_ending(run: Run, options: Options) -> ev.Ended | None:
+    """How a run ended, if resuming it has nothing to do. Only more turns play on past a win."""
+    ending = run.ending
+    if ending is None or ending.outcome not in ev.FINISHED:
+        return None
+    if ending.outcome in ("won", "terminated"):
+        return ending if options.turns in (None, ending.turn) else None
+    return None if options.turns or options.max_cost or options.sweep_max_cost else ending
+
+
 @contextmanager
 def resume(run: Run, options: Options, player: Model | None = None) -> Iterator[Session]:
     _check_rules(run)
@@ -86,6 +96,8 @@ def fork(
     setup = setup or choose_setup(options, state.setup)
     forked = _forked(state, setup, options)
     limits = choose_limits(options, setup, parent.limits)
+    if state.won and options.turns is None:
+        raise InputError(f"{parent.name} had won by turn {turn}. To play on all the same, give --turns.")
     if limits.turns <= turn:
         raise InputError(f"Give --turns above {turn}: it counts from turn 1, the parent's turns included.")
     seed = [*(each.player_seed for each in parent.header.lineage), parent.header.player_seed][state.forks]
@@ -111,6 +123,7 @@ def fork(
             inherited = (writer.run.path / EVENTS).stat().st_size
             writer.append(forked)
             writer.append(session.opened(turn, limits))
+        session.forked, session.turns_forgotten = forked, state.context.memory.turns_since_handoff
         session.attach(Run(folder), (state, inherited))
         yield session
 
@@ -136,7 +149,7 @@ def _check_rules(run: Run) -> None:
 
 def _forked(state: State, setup: Setup, options: Options) -> ev.Forked:
     memory, before = state.context.memory, state.setup
-    edits = options.notes or options.handoff or options.fresh_memory
+    edits = options.notes or options.handoff or options.fresh_window or options.fresh_memory
     if not edits and setup.rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
         return ev.Forked(turn=state.turn, reseed=options.seed)
     notes, handoff = ("", None) if options.fresh_memory else (None, memory.handoff)

@@ -1,12 +1,16 @@
 """What a user may ask of a run, from the command line or from Python, and the setup that it comes to."""
 
 import math
+import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
 
 from harness.errors import InputError
+from harness.files import suggestion
 from harness.models.catalog import resolve_model
 from harness.models.interface import ModelSettings
 from harness.protocol_files import ToolMode, find_rule, with_tool_mode
@@ -46,27 +50,69 @@ class Options(Struct, frozen=True, kw_only=True):
     rewind_game: bool = False
     notes: Path | None = None
     handoff: Path | None = None
+    fresh_window: bool = False
     fresh_memory: bool = False
+    sweep_max_cost: float | None = None
 
     def __post_init__(self) -> None:
         if self.turns is not None and not 1 <= self.turns <= MAX_TURNS:
             raise InputError(f"--turns must be from 1 to {MAX_TURNS:,}.")
         if self.seed is not None and not 0 <= self.seed <= MAX_SEED:
             raise InputError(f"--seed must be from 0 to {MAX_SEED:,}.")
-        if self.max_cost is not None and not self.max_cost > 0:
-            raise InputError("--max-cost must be more than 0.")
+        for option, cap in (("--max-cost", self.max_cost), ("--sweep-max-cost", self.sweep_max_cost)):
+            if cap is not None and not cap > 0:
+                raise InputError(f"{option} must be more than 0.")
 
 
-def choose_setup(options: Options, before: Setup | None = None) -> Setup:
-    """The setup of a new run, or of a fork of a run that had `before`."""
+# The options that each command takes, at the command line and from Python.
+_MEMORY_EDITS = ("notes", "handoff", "fresh_window", "fresh_memory")
+PLAY = tuple(name for name in Options.__struct_fields__ if name not in _MEMORY_EDITS)
+FORK = tuple(name for name in Options.__struct_fields__ if name != "save")
+RESUME = ("turns", "max_cost", "rom", "core", "base_url", "sculptor_base_url", "sweep_max_cost")
+
+
+def options_from(given: Mapping[str, object], allowed: tuple[str, ...], command: str) -> Options:
+    """Keywords from Python, held to what the command line would take."""
+    fields = {}
+    for name, value in given.items():
+        if name not in allowed:
+            hint = "" if name in Options.__struct_fields__ else suggestion(name, allowed)
+            raise InputError(f"{command} has no option {name!r}.{hint} It takes {', '.join(allowed)}.")
+        if value is not None:
+            fields[name] = _checked(name, value)
+    return Options(**fields)
+
+
+def _checked(name: str, value: object) -> Any:
+    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if hasattr(plain, "item") and getattr(plain, "ndim", None) == 0:  # A NumPy scalar.
+        plain = plain.item()
+    try:
+        return msgspec.convert(plain, Options.__annotations__[name], dec_hook=lambda kind, text: kind(text))
+    except msgspec.ValidationError as error:
+        choices = f" It is one of {', '.join(get_args(ToolMode))}." if name == "tool_mode" else ""
+        raise InputError(f"{name}={value!r} is not allowed: {error}.{choices}") from None
+
+
+def choose_setup(
+    options: Options,
+    before: Setup | None = None,
+    *,
+    function: ModelSettings | None = None,
+    first_editions: bool = False,
+) -> Setup:
+    """The setup of a new run, or of a fork of a run that had `before`. `function` is a player in Python."""
+    for name in ("base_url", "effort", "max_output_tokens", "prices") if function else ():
+        if getattr(options, name) is not None:
+            raise InputError(f"{name} is for a hosted model, and this player is a function.")
     if options.rule is None and before and before.rule:
         rule_name, rule = before.rule_name, before.rule
     else:
-        rule_name, rule = find_rule(options.rule or "new")
+        rule_name, rule = find_rule(options.rule or "new", first_editions=first_editions)
     # A fork's model still needs JSON under a new rule, if it did before.
-    keeps_json = before and before.rule and before.rule.json_mode and options.model is None
+    keeps_json = before and before.rule and before.rule.json_mode and options.model is None and not function
     rule_name, rule = with_tool_mode(rule_name, rule, options.tool_mode or ("json" if keeps_json else None))
-    model = _choose_model(
+    model = function or _choose_model(
         options.model,
         before.model if before else None,
         base_url=options.base_url,
@@ -173,3 +219,7 @@ def is_paid(model: ModelSettings) -> bool:
     if model.prices is None:
         return not model.own_address
     return bool(model.prices.input or model.prices.output)
+
+
+def costs_money(setup: Setup) -> bool:
+    return is_paid(setup.model) or bool(setup.sculptor and is_paid(setup.sculptor.model))

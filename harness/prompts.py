@@ -59,6 +59,11 @@ Summarise your play so far, so that you can carry on from the summary alone. Cov
 4. Your next objective.
 Answer in plain text, without calling a tool."""
 
+# For a rule file that sets its own limit on the page.
+
+BOUND = "at most {limit} bytes"
+BOUND_SENTENCE = "The page holds {bound}."
+
 # What stands around the screenshots.
 
 OPENING = "Play on from the screen below. Only tool calls act on the game."

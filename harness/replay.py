@@ -15,6 +15,7 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
+from harness.claims import false_claim, false_label
 from harness.emulator.checkpoints import same_state
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
@@ -27,7 +28,7 @@ from harness.record import events as ev
 from harness.record.run import Run, digest
 from harness.state import Inconsistent, State
 from harness.trail import Diverged, Move, Trail, follow
-from harness.transcript import what_is_new
+from harness.transcript import what_is_new, with_plain_line_ends
 
 Observer = Callable[[Game, Move], None]
 
@@ -106,6 +107,8 @@ class Replay:
     def _check_event(self, state: State, event: ev.Event) -> None:
         try:
             state.expect(event)
+            if fault := false_claim(state, event):
+                raise Mismatch(event.turn, fault)
             if isinstance(event, ev.Call) and event.sent:
                 self._check_request(state, event, event.sent)
             state.apply(event)
@@ -118,7 +121,7 @@ class Replay:
         text = what_is_new(request, state.context.memory.notes)
         try:
             same = digest(encode(state.model(call.role), request)) == sent.body
-            recorded = self.run.stored("texts", sent.text).decode(errors="replace")
+            recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
         except InputError as error:
             raise Mismatch(call.turn, str(error).rstrip(".")) from error
         if recorded != text:
@@ -131,9 +134,8 @@ class Replay:
         self.requests += 1
 
     def _check_header(self) -> Mismatch | None:
-        if all(setup.intact for setup in self.run.header.setups):
-            return None
-        return Mismatch(0, "the rule or the policy no longer has its recorded fingerprint")
+        fault = false_label(self.run.header)
+        return Mismatch(0, fault) if fault else None
 
     def _check_stretch(self, stretch: Stretch) -> None:
         moves = stretch.trail.moves

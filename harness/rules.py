@@ -156,3 +156,27 @@ JSON_MODE = JsonMode(
     no_press=prompts.JSON_NO_PRESS,
     no_handoff=prompts.JSON_NO_HANDOFF,
 )
+
+
+_STATED_BOUND = re.compile(r"(?<=[Tt]he page holds )(about 1,000 tokens|at most [\d,]+ bytes)")
+
+
+def with_true_bound(rule: Rule) -> Rule:
+    """Under another limit on the page, the shipped passages about it state that limit."""
+    if rule.max_notes_bytes == NEW.max_notes_bytes:
+        return rule
+    bound = fill(prompts.BOUND, limit=f"{rule.max_notes_bytes:,}")
+
+    def restated(text: str) -> str:
+        silent = text in (OLD.prompts.memory, OLD.tools.notes_description)
+        return (
+            f"{text} {fill(prompts.BOUND_SENTENCE, bound=bound)}"
+            if silent
+            else _STATED_BOUND.sub(bound, text)
+        )
+
+    return replace(
+        rule,
+        prompts=replace(rule.prompts, memory=restated(rule.prompts.memory)),
+        tools=replace(rule.tools, notes_description=restated(rule.tools.notes_description)),
+    )

@@ -1,22 +1,26 @@
 """One process's stretch of a run: its models, game, referee and gate, opened together and closed together."""
 
 import errno
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Self
 
-from harness import __version__, user_index
-from harness.agent import Agent, Stop
+from harness import __version__
+from harness.addresses import Addresses
+from harness.agent import Agent
 from harness.analysis.referee.judge import Referee
+from harness.attempts import Halt
 from harness.emulator.cores import Core
 from harness.emulator.rom import Rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import connect
-from harness.models.interface import Model, ModelSettings, Screenshot, UserMessage
+from harness.models.interface import Model, Screenshot, UserMessage
 from harness.options import Options
+from harness.paths import without_folders
 from harness.record import events as ev
+from harness.record.account import Account
+from harness.record.budget import Budget
 from harness.record.header import Header
 from harness.record.run import Run
 from harness.record.writer import Writer
@@ -27,13 +31,7 @@ from harness.state import State, load
 if TYPE_CHECKING:
     from harness.analysis.gate import Gate
 
-_GLANCE_SECONDS = 0.1
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-class _Stopped(Exception):
-    def __init__(self, stop: Stop) -> None:
-        self.stop = stop
 
 
 class Session:
@@ -41,6 +39,9 @@ class Session:
 
     state: State
     limits: ev.Limits
+    # Set where this session has just made the run as a fork.
+    forked: ev.Forked | None = None
+    turns_forgotten = 0
 
     def __init__(
         self,
@@ -52,19 +53,20 @@ class Session:
         player: Model | None = None,
     ) -> None:
         self.header, self.core = header, core
-        self._addresses: dict[str, str] = {}
+        self._addresses = addresses = Addresses(header, options)
+        self._options = options
         self._gate: Gate | None = None
         self.referee = Referee.of(header)
         with ExitStack() as stack:
             self._stage = Stage(rom, core, save)
             stack.callback(self._stage.close)
-            self._player = player or self._connect(header.setup.model, options.base_url, "--base-url")
+            self._player = player or connect(
+                header.setup.model, base_url=addresses.player, seed=header.player_seed
+            )
             stack.callback(self._player.close)
             self._sculptor = None
             if sculptor := header.setup.sculptor:
-                self._sculptor = self._connect(
-                    sculptor.model, options.sculptor_base_url, "--sculptor-base-url"
-                )
+                self._sculptor = connect(sculptor.model, base_url=addresses.sculptor, seed=header.player_seed)
                 stack.callback(self._sculptor.close)
             self._resources = stack.pop_all()
 
@@ -77,21 +79,6 @@ class Session:
     @property
     def run(self) -> Run:
         return self.state.run
-
-    def _connect(self, model: ModelSettings, base_url: str | None, option: str) -> Model:
-        """An address comes from this user, now or earlier on this machine, and never from the run."""
-        key = f"{option} {model.provider} {model.model}"
-        if base_url is None and model.own_address:
-            run_ids = [self.header.id, *(ancestor.id for ancestor in self.header.lineage[-1:])]
-            known = (user_index.recall("address", f"{run_id} {key}") for run_id in run_ids)
-            base_url = next(filter(None, known), None)
-            if base_url is None:
-                raise InputError(
-                    f"{model.name} was reached at an address that a run does not store. Give {option}."
-                )
-        if base_url is not None:
-            self._addresses[f"{self.header.id} {key}"] = base_url
-        return connect(model, base_url=base_url, seed=self.header.player_seed, on_retry=self._retrying)
 
     def opened(self, turn: int, limits: ev.Limits) -> ev.Opened:
         return ev.Opened(turn=turn, limits=limits, harness=__version__, core=self.core.info)
@@ -115,15 +102,16 @@ class Session:
     def play(
         self,
         listeners: Sequence[Callable[[ev.Event], None]] = (),
-        should_stop: Callable[[], Stop | None] = lambda: None,
+        interrupted: Callable[[], bool] = lambda: False,
+        budget: Budget | None = None,
     ) -> ev.Ended:
-        """Play until a limit, a failure or `should_stop`, which is asked before each request."""
-        for key, address in self._addresses.items():
-            user_index.remember("address", key, address)
+        """Play until a limit, a failure or an interruption. A sweep's runs may share their `budget`."""
+        self._addresses.remember()
+        budget = budget or Budget.around(self.run.path, self._options.sweep_max_cost)
         self._stage.reach(self.state.trail)  # A run that cannot go on is left as it is.
         self._check_screenshots()
         self._writer.drop_after(self._log_length)
-        self._agent = agent = Agent(
+        agent = Agent(
             state=self.state,
             writer=self._writer,
             stage=self._stage,
@@ -131,28 +119,53 @@ class Session:
             sculptor=self._sculptor,
             referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
+            budget=budget,
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
-            should_stop=should_stop,
+            interrupted=interrupted,
         )
-        totals = self.state.totals
         try:
+            if killed_during := self.state.account.under_way:
+                agent.record(killed_during.lost())
             agent.record(self.opened(self.state.turn, self.limits))
-            outcome, detail = agent.play()
-        except _Stopped as stopped:
-            outcome, detail = stopped.stop
+            return self._end(agent.play(), self.state.totals)
         except KeyboardInterrupt:
-            # This, like a full disk, can fall between writing an event and counting it.
-            outcome, detail, totals = "interrupted", "", Run(self.run.path).totals
-        except OSError as error:
-            if error.errno not in _NO_ROOM:
-                raise
-            outcome, detail, totals = "disk_full", "", Run(self.run.path).totals
-        ending = ev.Ended(
-            turn=totals.turns, outcome=outcome, detail=detail, totals=totals, limits=self.limits
-        )
+            return self._end_abruptly(Halt("interrupted"))
+        except BaseException as error:
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                return self._end_abruptly(Halt("disk_full"))
+            # The words of a stranger's exception could hold anything, such as a key.
+            self._end_abruptly(Halt("failed", f"It was stopped by {type(error).__name__}."))
+            raise
+
+    def _end_abruptly(self, halt: Halt) -> ev.Ended:
+        """This can fall between writing an event and counting it, so the log is read again."""
+        totals, account, length = ev.Totals(), Account(), 0
+        for event, length in self.run.read():  # noqa: B007
+            totals.count(event)
+            account.notice(event)
+        with suppress(OSError):
+            self._writer.drop_after(length)
+            if account.under_way:
+                totals.count(lost := account.under_way.lost())
+                self._writer.append(lost)
+            return self._end(halt, totals)
+        return self._ending(halt, totals)
+
+    def _end(self, halt: Halt, totals: ev.Totals) -> ev.Ended:
+        ending = self._ending(halt, totals)
         with suppress(OSError):  # A run without its last line resumes just the same.
             self._writer.append(ending)
         return ending
+
+    def _ending(self, halt: Halt, totals: ev.Totals) -> ev.Ended:
+        return ev.Ended(
+            turn=totals.turns,
+            outcome=halt.outcome,
+            detail=without_folders(halt.detail),
+            fork_with=halt.fork_with,
+            totals=totals,
+            limits=self.limits,
+        )
 
     def _check_screenshots(self) -> None:
         """Those of the window are about to be sent again."""
@@ -174,13 +187,3 @@ class Session:
     def _judge(self, turn: int, reached: set[str]) -> list[ev.Milestone]:
         assert self.referee
         return self.referee.judge(self.referee.look(self._stage.game), turn, reached)
-
-    def _retrying(self, reason: str, wait: float) -> None:
-        turn = self.state.turn + (self.state.due == "player")
-        self._agent.record(ev.Retry(turn=turn, reason=reason, wait=round(wait, 3)))
-        deadline = time.monotonic() + wait
-        while not (stop := self._agent.should_stop()):
-            if (left := deadline - time.monotonic()) <= 0:
-                return
-            time.sleep(min(left, _GLANCE_SECONDS))
-        raise _Stopped(stop)

@@ -1,17 +1,22 @@
 """The live game, kept where the log says that it is, in a worker that can be replaced."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
-from harness.emulator.interface import EmulatorError, Screen, Step
+from harness.emulator.interface import BUTTONS, Controls, EmulatorError, Screen, Step
 from harness.emulator.rom import Rom
 from harness.record.writer import Writer
 from harness.trail import Trail, follow
 
 T = TypeVar("T")
+
+_ROUNDS_OF_BUTTONS = 2
+_WAITS, _WAIT_FRAMES = 12, 600
 
 
 class Stage:
@@ -19,8 +24,9 @@ class Stage:
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
         self._new_game = partial(Game, rom, core, save)
+        self._buttons = BUTTONS[rom.info.console]
         self.game = self._new_game()
-        self._trail = Trail()
+        self._trail: Trail | None = Trail()
 
     def close(self) -> None:
         self.game.close()
@@ -45,6 +51,19 @@ class Stage:
         name = self.writer.store("checkpoints", self._at(trail, lambda: self.game.checkpoint()))
         self._trail = Trail(name)
         return name
+
+    def shows_life(self, trail: Trail, controls: Controls, seen: Collection[str]) -> bool:
+        """Whether any button, or minutes of waiting, lead to a screen outside `seen`. It leaves no trace."""
+        wait = replace(controls, release_frames=_WAIT_FRAMES, settle_max_frames=0)
+        steps = [Step("press", controls, (button,)) for button in self._buttons] * _ROUNDS_OF_BUTTONS
+        self.reach(trail)
+        self._trail = None
+        try:
+            return any(
+                self.game.step(step).frame not in seen for step in [*steps, *[Step("press", wait)] * _WAITS]
+            )
+        except EmulatorError:  # The player may never press that button.
+            return True
 
     def _at(self, trail: Trail, act: Callable[[], T]) -> T:
         """A second worker tells a passing fault from one that the game has every time."""

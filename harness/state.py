@@ -14,13 +14,17 @@ from msgspec.structs import replace
 from harness.context import Context, Memory
 from harness.emulator.interface import Step
 from harness.errors import InputError
-from harness.models.interface import ModelSettings, Request
+from harness.models.interface import ModelSettings, Reply, Request
 from harness.record import events as ev
+from harness.record.account import Account
 from harness.record.header import Setup
 from harness.record.run import Run, reply_digest
 from harness.rules import Rule
 from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
 from harness.trail import Move, Trail
+
+# For how many turns a screen may stand still before the game is tried for signs of life.
+STILL_TURNS = 30
 
 Due = Literal["record", "checkpoint", "step", "sculptor", "handoff", "player"]
 
@@ -45,12 +49,13 @@ class State:
         self.frame = ""
         self.trail = Trail()
         self.milestones: set[str] = set()
-        # What counts against the cap. A reply without token counts is taken to be as dear as any before it.
-        self.charged = self.dearest_call = 0.0
+        self.account = Account()
+        self.recent_frames: deque[str] = deque(maxlen=STILL_TURNS)
         # Events that follow from a reply or a decision, and are still to be written.
         self.owed: deque[ev.Event] = deque()
         self.step: Step | None = Step("boot", self.rule.controls, seed=run.header.seed)
-        self.forfeited = self.cut_off = False
+        self.forfeited = self.won = False
+        self.latest_reply = Reply()
         self.verdict: ev.Outcome | None = None
         self._checkpoint_due = False
         self._forfeits_running = 0
@@ -111,6 +116,8 @@ class State:
                         f"the {_kind(event)} event does not follow from the reply", self.owed[0]
                     )
                 return
+            case ev.Asked() | ev.Lost():
+                in_order, turn = due == event.role, self.turn_of(event.role)
             case ev.Call():
                 in_order, turn = due == event.role and event.sent is not None, self.turn_of(event.role)
                 if event.sent and event.sent.reply != reply_digest(event.reply):
@@ -142,6 +149,7 @@ class State:
         if self.owed and type(event) is type(self.owed[0]):
             self.owed.popleft()
         self.totals.count(event)
+        self.account.notice(event)
         if self.sculptor:
             self.sculptor.notice(event)
         match event:
@@ -160,7 +168,8 @@ class State:
                 self._hand_off(event.text)
             case ev.Milestone():
                 self.milestones.add(event.name)
-                self.verdict = "won" if event.final else self.verdict
+                if event.final:
+                    self.verdict, self.won = "won", True
             case ev.Sculpted():
                 self._sculpt(event)
             case ev.Forked():
@@ -169,10 +178,10 @@ class State:
                 self.limits = event.limits
             case ev.Ended() if event.outcome == self.verdict:
                 self._lift_verdict()
+            case ev.Ended(outcome="frozen"):
+                self.recent_frames.clear()
 
     def _hear(self, call: ev.Call) -> None:
-        self.dearest_call = max(self.dearest_call, call.reply.cost_usd or 0)
-        self.charged += self.dearest_call if call.reply.cost_usd is None else call.reply.cost_usd
         if call.role == "sculptor":
             assert self.sculptor
             self.owed.append(self.sculptor.hear(self.context, self.turn, self._rollback_turns(), call.reply))
@@ -181,7 +190,7 @@ class State:
             self._moments[self.turn] = (self.context.memory, self.trail, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
         answer = self.context.hear(call.role, self.frame, call.reply)
-        self.cut_off = call.reply.stop == "cut_off"
+        self.latest_reply = call.reply
         if call.reply.stop == "trimmed":
             self.verdict = "context_overflow"
         if answer.notes is not None:
@@ -198,6 +207,7 @@ class State:
         self.frame, self.step = frame, None
 
     def _count_turn(self) -> None:
+        self.recent_frames.append(self.frame)
         self.context.remember(turns_since_handoff=self.context.memory.turns_since_handoff + 1)
         every = self.run.header.checkpoint_every
         self._checkpoint_due = every > 0 and self.turn % every == 0
@@ -244,7 +254,6 @@ class State:
     def _fork(self, fork: ev.Forked) -> None:
         before, scale = self.setup, self.rule.controls.scale
         self.forks += 1
-        self.charged = self.dearest_call = 0.0
         if fork.fresh_window:
             notes, self.context = self.context.memory.notes, self._new_context()
             self.context.memory = Memory(notes, fork.handoff)

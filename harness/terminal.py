@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -27,7 +28,8 @@ def one_line(text: str, width: int) -> str:
 
 def say(text: object) -> None:
     """One message on standard error, never wrapped, so that paths and commands can be copied."""
-    progress.print(inert(text), soft_wrap=True)
+    with suppress(OSError):  # A closed terminal must not keep a run from recording its end.
+        progress.print(inert(text), soft_wrap=True)
 
 
 def show(text: object) -> None:

@@ -37,4 +37,9 @@ def what_is_new(request: Request, notes: str) -> str:
         tools = msgspec.json.encode(request.json_schema or request.tools).decode()
         lines = [f"[system] {request.system}", f"[tools] {tools}", *lines]
     text = "\n".join(lines) + "\n"
-    return text.replace(notes, "[the notes]") if len(notes) > _LONG_NOTES else text
+    return with_plain_line_ends(text.replace(notes, "[the notes]") if len(notes) > _LONG_NOTES else text)
+
+
+def with_plain_line_ends(text: str) -> str:
+    """Git may convert line ends, which can be undone only in a file with no carriage return of its own."""
+    return text.replace("\r", "␍")

@@ -1,7 +1,5 @@
 """What a run will cost and how long it will take, from its setup and the habits of an earlier run."""
 
-import math
-
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,12 +8,13 @@ from harness.context import Context
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.models.hosts import BUILTIN
-from harness.models.interface import Prices, Usage
+from harness.models.interface import ModelSettings, Prices, Usage
 from harness.models.prices import cost_of
+from harness.models.tokens import picture_tokens
 from harness.record.events import Call
 from harness.record.header import Setup
 from harness.record.run import Run
-from harness.rules import NEW, Rule
+from harness.rules import NEW, OLD, Rule
 from harness.sculptor.policy import policy_of
 
 
@@ -27,6 +26,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     notes_chars: float
     seconds: float
     input_scale: float = 1.0
+    tokens_per_notes_char: float = 0.491
 
 
 class Range(Struct, frozen=True):
@@ -48,12 +48,14 @@ class Estimate(Struct, frozen=True, kw_only=True):
 
 # Claude Fable 5 on FireRed, from the log at github.com/QingzeHu/pokemon-vision-agent.
 PUBLISHED = Habits(reply_tokens=227, handoff_tokens=598, notes_chars=884, seconds=9.9)
+# Kimi K3, from the study that followed. It gives the notes' sizes, how often they were written and the two
+# bills, $16.60 and $22.85. The reply's length and the tokens for a character are fitted to those.
+_KIMI_TOLD_WHAT_TO_KEEP = replace(PUBLISHED, reply_tokens=208, notes_chars=700, tokens_per_notes_char=0.365)
+_KIMI_ON_A_BLANK_PAGE = replace(_KIMI_TOLD_WHAT_TO_KEEP, reply_tokens=213, notes_chars=2000)
 _BUILTIN_SECONDS = 0.02
-_TOKENS_PER_NOTES_CHAR = 0.491
 _TOKENS_PER_PROMPT_CHAR = 0.3
 _TOOL_USE_TOKENS = 300
 _TURN_FRAMING_TOKENS = 10
-_PIXELS_PER_TOKEN_SIDE = 28
 _SCULPTOR_PROMPT_TOKENS = 1000
 _SCULPTOR_QUESTION_TOKENS = 60
 
@@ -64,13 +66,14 @@ _SPREAD_OF_THE_SAME_MODEL = (0.8, 1.25)
 
 def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None) -> Estimate:
     rule = setup.rule or NEW
-    habits = habits_of(like) if like else PUBLISHED
+    basis, habits = (like.name, habits_of(like)) if like else _published_habits(setup.model, rule)
+    picture = _picture(setup.model, rule, console)
     if setup.model.provider == BUILTIN and not like:
         habits = replace(habits, seconds=_BUILTIN_SECONDS)
     same_model = like is not None and like.header.setup.model.model == setup.model.model
     low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
-    player = [_cost(_calls(rule, console, case), rule, turns, setup.model.prices) for case in cases]
+    player = [_cost(_calls(rule, console, picture, case), rule, turns, setup.model.prices) for case in cases]
     sculptor, slowdown = _sculptor_costs(setup, rule, console, cases, turns, player)
     totals = [
         None if own is None or outer is None else own + outer
@@ -78,12 +81,27 @@ def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None
     ]
     return Estimate(
         turns=turns,
-        basis=like.name if like else "the published FireRed run",
+        basis=basis,
         cost_usd=_range(totals),
         sculptor_usd=_range(sculptor) if setup.sculptor else None,
         seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
-        usage=_usage(rule, console, habits, turns),
+        usage=_usage(rule, console, picture, habits, turns),
     )
+
+
+def _published_habits(model: ModelSettings, rule: Rule) -> tuple[str, Habits]:
+    if "kimi-" not in model.model.lower():
+        return "the published FireRed run", PUBLISHED
+    told = rule.prompts.memory.startswith(OLD.prompts.memory)
+    return "the published Kimi K3 study", _KIMI_TOLD_WHAT_TO_KEEP if told else _KIMI_ON_A_BLANK_PAGE
+
+
+def _picture(model: ModelSettings, rule: Rule, console: Console) -> int:
+    return picture_tokens(model, *(side * rule.controls.scale for side in SCREEN_SIZES[console]))
+
+
+def _notes_tokens(rule: Rule, habits: Habits) -> float:
+    return min(habits.notes_chars, rule.max_notes_bytes) * habits.tokens_per_notes_char
 
 
 def habits_of(run: Run) -> Habits:
@@ -103,9 +121,10 @@ def habits_of(run: Run) -> Habits:
         notes_chars=sum(len(turn.notes) for turn in run.turns) / turns,
         seconds=sum(call.seconds for call in calls if call.role != "sculptor") / turns,
     )
-    if run.header.setup.rule is None:
+    model, rule, console = run.header.setup.model, run.header.setup.rule, run.header.rom.console
+    if rule is None:
         return habits
-    modelled = _usage(run.header.setup.rule, run.header.rom.console, habits, turns).input
+    modelled = _usage(rule, console, _picture(model, rule, console), habits, turns).input
     return replace(habits, input_scale=sum(usage.input for _, usage in counted) / coverage / modelled)
 
 
@@ -114,16 +133,12 @@ def _scaled(habits: Habits, factor: float) -> Habits:
     return replace(habits, **{name: getattr(habits, name) * factor for name in names})
 
 
-def _calls(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
+def _calls(rule: Rule, console: Console, picture: int, habits: Habits) -> list[Usage]:
     """The calls of one window, its handoff last. Each reads what the one before it wrote to the cache."""
     request = Context(rule, console, bytes.fromhex).request("handoff", "")
     prompts = request.system + msgspec.json.encode(request.tools).decode()
     known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(request.tools)
-    sides = SCREEN_SIZES[console]
-    picture = math.prod(math.ceil(side * rule.controls.scale / _PIXELS_PER_TOKEN_SIDE) for side in sides)
-    notes = (
-        habits.notes_chars * _TOKENS_PER_NOTES_CHAR + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
-    )
+    notes = _notes_tokens(rule, habits) + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
     first = habits.handoff_tokens + notes + picture
     later = habits.reply_tokens + _TURN_FRAMING_TOKENS + picture + notes * (rule.notes_shown == "every_turn")
     last = habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR
@@ -142,8 +157,8 @@ def _times_made(calls: list[Usage], rule: Rule, turns: int) -> list[tuple[Usage,
     return [(call, windows + (index < rest)) for index, call in enumerate(calls)]
 
 
-def _usage(rule: Rule, console: Console, habits: Habits, turns: int) -> Usage:
-    made = _times_made(_calls(rule, console, habits), rule, turns)
+def _usage(rule: Rule, console: Console, picture: int, habits: Habits, turns: int) -> Usage:
+    made = _times_made(_calls(rule, console, picture, habits), rule, turns)
     return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in made), Usage())
 
 
@@ -160,7 +175,8 @@ def _sculptor_costs(
     if setup.sculptor is None:
         return [0.0] * len(cases), 1.0
     policy, prices = policy_of(setup.sculptor), setup.sculptor.model.prices
-    always = [_cost(_consultations(rule, console, case), rule, turns, prices) for case in cases]
+    picture = _picture(setup.sculptor.model, rule, console)
+    always = [_cost(_consultations(rule, console, picture, case), rule, turns, prices) for case in cases]
     if policy.consult == "every_turn":
         return always, 2.0
     # From a gate that never fires to one that spends its whole budget.
@@ -172,11 +188,9 @@ def _sculptor_costs(
     return [0.0 if cost == 0 else gated for cost, gated in zip(always, costs, strict=True)], 1.0
 
 
-def _consultations(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
+def _consultations(rule: Rule, console: Console, picture: int, habits: Habits) -> list[Usage]:
     """A sculptor that always passes reads each turn once, with a question and its own last answer."""
-    extra = round(
-        _SCULPTOR_QUESTION_TOKENS + habits.notes_chars * _TOKENS_PER_NOTES_CHAR + habits.reply_tokens
-    )
+    extra = round(_SCULPTOR_QUESTION_TOKENS + _notes_tokens(rule, habits) + habits.reply_tokens)
     return [
         Usage(
             0,
@@ -184,7 +198,7 @@ def _consultations(rule: Rule, console: Console, habits: Habits) -> list[Usage]:
             call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index,
             call.output,
         )
-        for index, call in enumerate(_calls(rule, console, habits)[:-1])
+        for index, call in enumerate(_calls(rule, console, picture, habits)[:-1])
     ]
 
 

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from itertools import takewhile
 from typing import Any
 
 from harness import __version__
@@ -63,8 +64,8 @@ def dispatch(arguments: list[str]) -> None:
     elif arguments[0].startswith("-"):
         dispatch(["play", *arguments])
     elif arguments[0] in COMMANDS:
-        _refuse_repeats(arguments)
         command = load_command(arguments[0])
+        _refuse_repeats(command, arguments[1:])
         command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
     else:
         from harness.files import suggestion
@@ -72,12 +73,27 @@ def dispatch(arguments: list[str]) -> None:
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
 
 
-def _refuse_repeats(arguments: list[str]) -> None:
-    """Only the last would count, which a user who has just run a sweep does not expect."""
-    options = [argument.partition("=")[0] for argument in arguments]
-    for option in ("--model", "--rule"):
-        if arguments[0] != "sweep" and options.count(option) > 1:
-            raise InputError(f"{option} is given more than once. To play several, use `harness sweep`.")
+def _refuse_repeats(command: Any, arguments: list[str]) -> None:
+    """Only the last would count, which a user who has just given a sweep two models does not expect."""
+    valued = {
+        name: option
+        for option in command.params
+        if not getattr(option, "is_flag", True)
+        for name in option.opts
+    }
+    seen, words = set(), iter(arguments)
+    for word in takewhile(lambda word: word != "--", words):
+        name, equals, _ = word.partition("=")
+        if word in getattr(command, "commands", ()):
+            return _refuse_repeats(command.commands[word], list(words))
+        if option := valued.get(name):
+            if option.name in seen and not option.multiple:
+                advice = " To play several, use `harness sweep`." if name in ("--model", "--rule") else ""
+                raise InputError(f"{name} is given more than once, and takes one value.{advice}")
+            seen.add(option.name)
+            if not equals:
+                next(words, None)
+    return None
 
 
 def main() -> None:

@@ -27,7 +27,8 @@ class Board:
 
     def __exit__(self, *_: object) -> None:
         if self.live:
-            self.live.stop()
+            with suppress(OSError):
+                self.live.stop()
 
     def panel(self) -> "RenderableType":
         raise NotImplementedError

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from harness.analysis.estimate import Estimate
 from harness.cli.board import Board
 from harness.record import events as ev
 from harness.session import Session
@@ -12,23 +13,31 @@ from harness.terminal import dollars, duration, one_line, progress
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+# The first turns find nothing in the cache, and would overstate the rest.
+_TURNS_TO_PROJECT_FROM = 10
+
 
 class Display(Board):
-    def __init__(self, session: Session, stopping: Callable[[], object]) -> None:
+    def __init__(self, session: Session, stopping: Callable[[], object], expected: Estimate | None) -> None:
         self._state, self._limits = session.state, session.limits
         self._stopping = stopping
         self._started, self._first_turn = time.monotonic(), session.state.turn
         lineage = session.header.lineage
         self._own_from = lineage[-1].turn if lineage else 0
         self._thought = self._buttons = ""
+        self._served_by = session.state.latest_reply.served_by
+        self._spent_before = session.state.account.spent
+        self._top_of_estimate = expected.cost_usd.high if expected and expected.cost_usd else None
         super().__init__(transient=False)
 
     def notice(self, event: ev.Event) -> None:
         match event:
             case ev.Call(role="player"):
                 self._thought = (event.reply.text or event.reply.thinking)[:2000]
+                self._watch_server(event)
             case ev.Played():
                 self._buttons = "(no action)" if event.forfeited else " ".join(event.buttons) or "(wait)"
+                self._watch_cost()
                 if not self.live:
                     figures = "  ".join(f"{name} {value}" for name, value in self._figures().items())
                     thought = one_line(self._thought, 100)
@@ -48,6 +57,24 @@ class Display(Board):
             case ev.Sculpted() if event.problem or event.action != "pass_through":
                 why = one_line(event.problem or event.reason, 200)
                 self.line(f"turn {event.turn}: sculptor {event.action}: {why}")
+
+    def _watch_server(self, call: ev.Call) -> None:
+        before, self._served_by = self._served_by, call.reply.served_by or self._served_by
+        if before and self._served_by != before:
+            change = one_line(f"{self._served_by}, where before it was {before}", 200)
+            self.line(f"turn {call.turn}: the model is now served by {change}")
+
+    def _watch_cost(self) -> None:
+        played, top = self._state.turn - self._first_turn, self._top_of_estimate
+        if not top or played < _TURNS_TO_PROJECT_FROM:
+            return
+        spent = self._state.account.spent - self._spent_before
+        if (projected := spent / played * (self._limits.turns - self._first_turn)) > top:
+            self._top_of_estimate = None
+            self.line(
+                f"turn {self._state.turn}: the cost is now projected at {dollars(projected)}, above the "
+                f"top of the estimate, {dollars(top)}. To set a cap, press Ctrl-C and resume with --max-cost."
+            )
 
     def _figures(self) -> dict[str, str]:
         turn, own = self._state.turn, self._state.totals.own

@@ -3,15 +3,15 @@ from typing import Annotated
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.cli.run_options import FORK_ONLY, PLAY, takes, without
-from harness.options import Options
+from harness.cli.run_options import takes
+from harness.options import FORK, Options
 from harness.record.locate import find_moment
 
 app = new_app()
 
 
 @app.command()
-@takes((*without(PLAY, "save"), *FORK_ONLY))
+@takes(FORK)
 def fork(
     moment: Annotated[str, typer.Argument(metavar="RUN@TURN", help="The fork continues after this turn.")],
     options: Options,
@@ -20,6 +20,7 @@ def fork(
     """Start a new run from any turn of another. What is not given stays as in the parent.
 
     A change of model, rule, notes or handoff opens a fresh window from the last handoff and the notes.
+    --fresh-window does that alone, and so gives the matched control.
     """
     from harness import launch
     from harness.cli.sitting import sit

@@ -1,6 +1,6 @@
 from harness.cli.options import Json, new_app
-from harness.cli.run_options import PLAY, takes
-from harness.options import Options
+from harness.cli.run_options import takes
+from harness.options import PLAY, Options
 
 app = new_app()
 

@@ -4,14 +4,16 @@ import msgspec
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.protocol_files import find_rule, to_toml
-from harness.rules import SHIPPED, fingerprint
-from harness.sculptor.policy import POLICIES
+from harness.protocol_files import find_rule, shipped_rules, to_toml
+from harness.rules import fingerprint
+from harness.sculptor.policy import POLICIES, find_policy, is_policy
 from harness.terminal import inert, results, show, show_columns, show_data, show_json
 
 app = new_app()
 
-Name = Annotated[str, typer.Argument(metavar="RULE", help="A shipped rule or policy, a rule file, or a run.")]
+Name = Annotated[
+    str, typer.Argument(metavar="RULE", help="A shipped rule or policy, a file of either, or a run.")
+]
 
 ABOUT = {
     "old": "the harness dictates what the notes and the handoff hold",
@@ -28,12 +30,11 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     """List the shipped rules and sculptor policies, with their fingerprints."""
     if context.invoked_subcommand:
         return
+    listed = {name: fingerprint(rule) for name, rule in shipped_rules().items()}
     if as_json:
-        show_json([{"name": name, "fingerprint": fingerprint(SHIPPED[name])} for name in SHIPPED])
+        show_json([{"name": name, "fingerprint": value} for name, value in listed.items()])
         return
-    show_columns(
-        ["rule", "fingerprint", ""], [[name, fingerprint(SHIPPED[name]), ABOUT[name]] for name in SHIPPED]
-    )
+    show_columns(["rule", "fingerprint", ""], [[name, value, _about(name)] for name, value in listed.items()])
     show("")
     rows = [[name, fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES]
     show_columns(["policy", "fingerprint", ""], rows)
@@ -69,8 +70,15 @@ def diff(first: Name, second: Name, as_json: Json = False) -> None:
         show("")
 
 
+def _about(name: str) -> str:
+    bare, _, edition = name.rpartition("-")
+    return ABOUT.get(name) or (
+        f"{bare} with the earlier button timing" if edition == "1" else f"today's {bare}"
+    )
+
+
 def _find(name: str) -> msgspec.Struct:
-    return POLICIES[name] if name in POLICIES else find_rule(name)[1]
+    return find_policy(name)[1] if is_policy(name) else find_rule(name)[1]
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -40,10 +40,13 @@ HELP = {
     "rewind_game": (None, "A sculptor's rollback takes the game back too."),
     "notes": ("FILE", "Replace the notes with this file's text."),
     "handoff": ("FILE", "Replace the last handoff with this file's text."),
+    "fresh_window": (None, "Go on from the last handoff and the notes, as a change of rule or model does."),
+    "sweep_max_cost": (
+        "USD",
+        "For a run in a sweep's folder: the sweep's cap, for this command. inf lifts it.",
+    ),
     "fresh_memory": (None, "Keep the game, and forget the notes, the handoff and the conversation."),
 }
-FORK_ONLY = ("notes", "handoff", "fresh_memory")
-PLAY = tuple(name for name in HELP if name not in FORK_ONLY)
 
 Command = Callable[..., None]
 

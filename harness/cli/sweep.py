@@ -7,8 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from harness.cli.options import Json, new_app
-from harness.cli.run_options import PLAY, takes, without
-from harness.options import Options
+from harness.cli.run_options import takes, without
+from harness.options import PLAY, Options
 from harness.terminal import say, show, show_json
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _OWN_HELP = {
 
 
 @app.command()
-@takes(without(PLAY, "model", "rule", *_OWN_HELP))
+@takes(without(PLAY, "model", "rule", "sweep_max_cost", *_OWN_HELP))
 def sweep(
     options: Options,
     models: Annotated[
@@ -51,8 +51,8 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Play models x rules x seeds. The same command again finishes what is missing."""
-    from harness.cli.sitting import gentle_interrupt
     from harness.cli.sweep_display import SweepDisplay, conclude, introduce
+    from harness.interrupts import Interrupts
     from harness.sweep.folder import claim, survey
     from harness.sweep.plan import make_plan
     from harness.sweep.runner import Runner, check_ready
@@ -61,12 +61,14 @@ def sweep(
         models, rules or [], seeds, replace(options, seed=seed, max_cost=max_cost, out=out), moment
     )
     found = survey(plan, max_cost)
+    if plan.format == 1:
+        say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
     if dry_run:
         introduce(plan, found, jobs)
         _show_commands(plan, found, as_json)
         return
-    check_ready(found)
-    with claim(plan, max_cost) as found, gentle_interrupt() as should_stop:
+    check_ready(plan, found)
+    with claim(plan, max_cost) as found, Interrupts() as should_stop:
         introduce(plan, found, jobs)
         runner = Runner(plan, found, should_stop)
         with suppress(KeyboardInterrupt), SweepDisplay(plan, runner, should_stop) as display:

@@ -76,7 +76,7 @@ class SweepDisplay(Board):
             self.line(self._sums())
 
     def _sums(self) -> str:
-        standings, budget = self._runner.standings, self._runner.budget
+        standings, budget = self._runner.standings, self._runner
         played = sum(each.turn for each in standings) - self._turns_before
         left = sum(self._plan.turns - e.turn for e in standings if e.status in ("waiting", "playing"))
         sums = [
@@ -113,7 +113,7 @@ def conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
         for folder, each in standings.items()
         if each.status not in FINISHED or each.status == "cost_limit"
     }
-    spent = runner.budget.spent
+    spent = runner.spent
     if as_json:
         show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
     else:

@@ -6,6 +6,7 @@ from harness.errors import InputError
 from harness.files import suggestion
 from harness.models.hosts import BUILTIN, CUSTOM, HOSTS, Host
 from harness.models.interface import ModelSettings, Prices
+from harness.models.local_names import recorded_name
 from harness.models.players import PLAYERS
 from harness.models.prices import FREE, listed_models, listed_prices, parse_prices
 
@@ -33,6 +34,7 @@ def resolve_model(
 
     provider, model = _split(name, own_address=base_url is not None)
     host = HOSTS[provider]
+    name, model = name.removesuffix(model) + recorded_name(model), recorded_name(model)
     if effort is not None and (effort := effort.lower()) not in host.efforts:
         raise InputError(f"--effort for {name} is one of {', '.join(host.efforts)}; not {effort!r}.")
     found = _prices(host, model, prices)
@@ -51,6 +53,13 @@ def resolve_model(
         own_address=base_url is not None,
         ask_for_thinking=_matches(host.thinking_on_request, model),
     )
+
+
+def is_name_of(settings: ModelSettings) -> bool:
+    """Whether the name that reports show leads to the model that was asked."""
+    prefix, _, rest = settings.name.partition("/")
+    provider = _ALIASES.get(prefix.lower(), prefix.lower())
+    return settings.name == settings.model or (provider, rest) == (settings.provider, settings.model)
 
 
 def _split(name: str, own_address: bool) -> tuple[str, str]:

@@ -1,32 +1,32 @@
 """OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
 
-from collections.abc import Iterator
+import re
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from harness.models import wire
-from harness.models.failures import cut_stream, from_error
+from harness.models.failures import from_error
 from harness.models.hosts import Host
 from harness.models.interface import (
     Message,
     ModelSettings,
     Reply,
     Request,
-    Stop,
     ToolCall,
     ToolResult,
     Usage,
 )
-from harness.models.wire import Json, Reading
+from harness.models.wire import Draft, Json, Reading
 
 PATH = "/chat/completions"
 MAX_REPORTED_COST = 10_000
 
 # These come whole, and some servers repeat them in every delta. Other strings come in pieces.
 _SENT_WHOLE = {"role", "id", "type", "name", "format", "signature", "thought_signature"}
-_STOPS: dict[str, Stop] = {"length": "cut_off", "content_filter": "refused"}
+_OBJECT_START = re.compile(r'\{\s*"')
+_MAX_OBJECT_STARTS = 20
 
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
@@ -86,42 +86,62 @@ class _Chunk(Struct):
     provider: Any = None
 
 
-def read(events: Iterator[str], reading: Reading) -> Reply:
-    message = _GrowingMessage()
-    finish, usage, model, provider = None, None, None, None
-    for data in events:
-        if data.strip() == "[DONE]":
-            break
-        chunk = wire.parse_event(data, _Chunk)
-        for choice in (chunk.choices or ())[:1]:
-            if choice.error or choice.finish_reason == "error":
-                raise from_error(choice.error)
-            message.add(choice.delta or {})
-            finish, usage = choice.finish_reason or finish, choice.usage or usage
-        usage, model, provider = chunk.usage or usage, chunk.model or model, chunk.provider or provider
-    else:
-        raise cut_stream()
-    if finish is None and usage is None:  # A gateway closed politely after its upstream broke off.
-        raise cut_stream()
+class _Reader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._message = _GrowingMessage()
+        self._latest = _Chunk()
+        self._finish: str | None = None
+        self._closed = False
 
-    whole = message.finish(reading)
-    calls = tuple(
-        ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
-        for call in whole.get("tool_calls", ())
-    )
-    stop = "refused" if whole.get("refusal") else _STOPS.get(finish or "", "done")
-    if stop == "done" and (message.broke_signature or not all(map(_acceptable, calls))):
-        stop = "malformed"
-    return Reply(
-        text=wire.joined([_text(whole.get("content")), wire.whole_text(whole.get("refusal"))]),
-        thinking=_thinking(whole),
-        calls=calls,
-        stop=stop,
-        usage=_usage(usage),
-        cost_usd=_reported_cost(usage or {}),
-        served_by=reading.tidy(" via ".join(filter(None, map(wire.whole_text, (model, provider))))),
-        raw=wire.as_raw(whole),
-    )
+    def add(self, data: str) -> bool:
+        if data.strip() == "[DONE]":
+            self._closed = True
+            return True
+        chunk, latest = wire.parse_event(data, _Chunk), self._latest
+        choice = chunk.choices[0] if chunk.choices else _Choice()
+        latest.usage = chunk.usage or choice.usage or latest.usage
+        latest.model, latest.provider = chunk.model or latest.model, chunk.provider or latest.provider
+        if choice.error or choice.finish_reason == "error":
+            raise from_error(choice.error)
+        self._message.add(choice.delta or {})
+        self._finish = choice.finish_reason or self._finish
+        return False
+
+    def draft(self) -> Draft:
+        reading, latest = self._reading, self._latest
+        whole = self._message.finish(reading)
+        calls = tuple(
+            ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
+            for call in whole.get("tool_calls", ())
+        )
+        thinking = _thinking(whole)
+        if reading.request.json_schema and not calls and not _text(whole.get("content")).strip():
+            # A schema keeps a model from closing its thinking, so a server files the answer there.
+            whole["content"] = _final_object(thinking)
+        malformed = self._message.broke_signature or not all(map(_acceptable, calls))
+        servers = filter(None, map(wire.whole_text, (latest.model, latest.provider)))
+        reply = Reply(
+            text=wire.joined([_text(whole.get("content")), wire.whole_text(whole.get("refusal"))]),
+            thinking=thinking,
+            calls=calls,
+            stop="refused" if whole.get("refusal") else "malformed" if malformed else "done",
+            usage=_usage(latest.usage),
+            cost_usd=_reported_cost(latest.usage or {}),
+            served_by=reading.tidy(" via ".join(servers)),
+            raw=wire.as_raw(whole),
+        )
+        return Draft(reply, self._finish, self._closed)
+
+
+reader = _Reader
+
+
+def _final_object(thinking: str) -> str:
+    """The JSON object with which a text ends, or ""."""
+    text = thinking.rstrip().removesuffix("```").rstrip()
+    starts = [brace.start() for brace in _OBJECT_START.finditer(text)]
+    return next((text[at:] for at in starts[-_MAX_OBJECT_STARTS:] if _is_object(text[at:])), "")
 
 
 class _GrowingMessage:
@@ -181,6 +201,7 @@ class _GrowingMessage:
             message["tool_calls"] = reading.tidy(self._calls)
             for call in message["tool_calls"]:
                 call["id"] = reading.call_id(call["id"])
+                call["function"]["arguments"] = wire.encoded_once(call["function"]["arguments"])
             if not _text(message.get("content")).strip():
                 message.pop("content", None)
         if reading.host.needs_reasoning_content:
@@ -237,14 +258,14 @@ def _thinking(message: Json) -> str:
 
 
 def _usage(usage: Json | None) -> Usage | None:
-    total_input = wire.tokens(usage, "prompt_tokens")
-    return wire.split_usage(
-        total_input,
-        wire.tokens(usage, "prompt_tokens_details", "cached_tokens") or wire.tokens(usage, "cached_tokens"),
-        wire.tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
-        # Gemini bills its thinking but counts it only in the total.
-        max(wire.tokens(usage, "completion_tokens"), wire.tokens(usage, "total_tokens") - total_input),
-    )
+    counted, total = wire.tokens(usage, "prompt_tokens"), wire.tokens(usage, "total_tokens")
+    read = wire.tokens(usage, "prompt_tokens_details", "cached_tokens") or wire.tokens(usage, "cached_tokens")
+    written = wire.tokens(usage, "prompt_tokens_details", "cache_write_tokens")
+    if counted < read:  # This server counts only what it did not find in its cache.
+        counted += read
+    # Gemini bills its thinking but counts it only in the total.
+    output = max(wire.tokens(usage, "completion_tokens"), total - counted)
+    return wire.split_usage(counted, read, written, output)
 
 
 def _reported_cost(usage: Json) -> float | None:

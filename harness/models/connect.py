@@ -1,7 +1,5 @@
 """From a run's settings to the bytes of its requests, and to a model that answers them."""
 
-from collections.abc import Callable
-
 from harness.errors import InputError
 from harness.models import chat, messages, neutral, responses
 from harness.models.hosts import BUILTIN, PYTHON, host_of
@@ -20,13 +18,8 @@ def encode(settings: ModelSettings, request: Request) -> bytes:
     return WIRES[host.wire].encode(settings, host, request)
 
 
-def connect(
-    settings: ModelSettings, *, base_url: str | None, seed: int, on_retry: Callable[[str, float], None]
-) -> Model:
-    """Check the key and the address, and send nothing yet.
-
-    Before each retry, `on_retry` is given the reason and the seconds that it must wait. It may raise instead.
-    """
+def connect(settings: ModelSettings, *, base_url: str | None, seed: int) -> Model:
+    """Check the key and the address, and send nothing yet."""
     if settings.provider == PYTHON:
         raise InputError(f"{settings.name} is a player written in Python, and can only be run from Python.")
     if settings.provider == BUILTIN:
@@ -36,4 +29,4 @@ def connect(
     from harness.models.remote import RemoteModel
 
     host = host_of(settings.provider)
-    return RemoteModel(settings, host, WIRES[host.wire], base_url, on_retry)
+    return RemoteModel(settings, host, WIRES[host.wire], base_url)

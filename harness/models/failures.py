@@ -2,7 +2,7 @@
 gives no code of its own."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from harness.models.interface import Failure
 
@@ -26,22 +26,56 @@ _NO_BALANCE_WORDS = re.compile(
 _BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|valid api key", re.IGNORECASE)
 _OVERFLOW_WORDS = re.compile(
     r"context (length|size|window|limit)|(prompt is|token length) too long|model token limit"
-    r"|maximum (number of tokens|model length)|total message size|too (many images|much media)"
-    r"|at most \d+ image",
+    r"|maximum (number of tokens|model length)|total message size",
     re.IGNORECASE,
 )
+_TOO_MANY_IMAGES = re.compile(r"too (many images|much media)|at most \d+ image", re.IGNORECASE)
+_DAILY_LIMIT = re.compile(r"\b[TR]PD\b|per[ -]?day|daily", re.IGNORECASE)
+_FILTERED = re.compile(r"content_filter|considered high risk|data_inspection_failed")
+_NO_TOOL_CALLS = re.compile(
+    r"role .?user.? after role .?tool|user\b.{0,60}\b(follow|after).{0,30}\btool|roles must alternate"
+    r"|after.{0,20}\btool\b.{0,60}\bassistant|expected.{0,30}\bassistant.{0,40}\btool"
+    r"|does not support tools|enable-auto-tool-choice|support tool use",
+    re.IGNORECASE,
+)
+# A filter that fired by mistake often lets the same request pass.
+ATTEMPTS_AT_A_FILTER = 3
+# A daily limit that is counted over a rolling day says when there will be room again.
+_SHORT_WAIT_SECONDS = 15 * 60
 # llama.cpp answers 500 when it was started without --mmproj or --jinja.
 _UNSUPPORTED_WORDS = re.compile(r"input is not supported|requires --jinja")
 
 
-class Setback(Exception):
-    """One attempt failed. `failure` is what the run ends with if it is the last."""
+Cause = Literal["filtered", "daily_limit", "too_many_images", "no_tool_calls"]
+_FAILURES: dict[Cause, Failure] = {
+    "filtered": "rejected",
+    "daily_limit": "no_balance",
+    "too_many_images": "context_overflow",
+    "no_tool_calls": "rejected",
+}
 
-    def __init__(self, failure: Failure, reason: str, *, retry_after: float | None = None) -> None:
+
+class Setback(Exception):
+    """One attempt failed. `failure` is what the run ends with if it is the last.
+
+    An outage is retried for long, and another failure not at all, unless `attempts` says how often.
+    `cause` is one that has a remedy of its own. An attempt is `unanswered` if its host took the request
+    and said nothing, so that a model may have worked on it.
+    """
+
+    def __init__(
+        self,
+        failure: Failure,
+        reason: str,
+        *,
+        retry_after: float | None = None,
+        attempts: int | None = None,
+        cause: Cause | None = None,
+        unanswered: bool = False,
+    ) -> None:
         super().__init__(reason)
-        self.failure = failure
-        self.reason = reason
-        self.retry_after = retry_after
+        self.failure, self.reason, self.cause = failure, reason, cause
+        self.retry_after, self.attempts, self.unanswered = retry_after, attempts, unanswered
 
 
 class Unreachable(Setback):
@@ -52,7 +86,7 @@ class Unreachable(Setback):
 
 
 def cut_stream() -> Setback:
-    return Setback("outage", "the stream ended before the reply did")
+    return Setback("outage", "the stream ended before the reply did", unanswered=True)
 
 
 def from_error(body: Any, status: int | None = None, retry_after: float | None = None) -> Setback:
@@ -68,9 +102,27 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
     words = " ".join(_strings([error, *inner], "message", "detail", "raw"))
     if status is None and isinstance(error.get("code"), int) and 400 <= error["code"] <= 599:
         status = error["code"]
-    failure = _classify(status, set(codes), words, retry_after)
+    cause = _cause(status, " ".join([*codes, words]), retry_after)
+    failure = _FAILURES[cause] if cause else _classify(status, set(codes), words, retry_after)
     heading = " ".join([f"HTTP {status}" if status else "error in the stream", *codes[:1]])
-    return Setback(failure, f"{heading}: {words}" if words.strip() else heading, retry_after=retry_after)
+    return Setback(
+        failure,
+        f"{heading}: {words}" if words.strip() else heading,
+        retry_after=retry_after,
+        attempts=ATTEMPTS_AT_A_FILTER if cause == "filtered" else None,
+        cause=cause,
+    )
+
+
+def _cause(status: int | None, said: str, retry_after: float | None) -> Cause | None:
+    if status == 429:
+        soon = retry_after is not None and retry_after <= _SHORT_WAIT_SECONDS and "TPD rate" not in said
+        return "daily_limit" if _DAILY_LIMIT.search(said) and not soon else None
+    if _FILTERED.search(said):
+        return "filtered"
+    if _TOO_MANY_IMAGES.search(said):
+        return "too_many_images"
+    return "no_tool_calls" if _NO_TOOL_CALLS.search(said) else None
 
 
 def _strings(tables: list[dict[str, Any]], *names: str) -> list[str]:

@@ -40,6 +40,7 @@ class Host(Struct, frozen=True, kw_only=True):
     may_trim: bool = False
     # What to raise when the context is too small, where that is in the user's hands.
     context_setting: str | None = None
+    key_advice: str = ""
 
     @property
     def context_advice(self) -> str:
@@ -70,6 +71,7 @@ HOSTS = {
         cap_field="max_completion_tokens",
         takes_cache_key=True,
         needs_reasoning_content=True,
+        key_advice="A key of Moonshot's Chinese platform needs --base-url https://api.moonshot.cn/v1.",
     ),
     "anthropic": Host(
         url="https://api.anthropic.com",

@@ -63,11 +63,15 @@ class Usage(Struct, frozen=True, omit_defaults=True):
 
 # `malformed`: the host would refuse this reply if it were sent back.
 # `trimmed`: the server dropped part of the request before the model read it.
-Stop = Literal["done", "cut_off", "refused", "malformed", "trimmed"]
+# `stray_call`: a handoff was answered with a tool call that the server left in the text.
+Stop = Literal["done", "cut_off", "refused", "malformed", "trimmed", "stray_call"]
 
 
 class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched."""
+    """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched.
+
+    The cost is `estimated` where counts were missing. An `unconfirmed` reply came with no finish reason.
+    """
 
     text: str = ""
     thinking: str = ""
@@ -75,6 +79,8 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stop: Stop = "done"
     usage: Usage | None = None
     cost_usd: float | None = None
+    estimated: bool = False
+    unconfirmed: bool = False
     served_by: str = ""
     raw: Raw = field(default_factory=lambda: Raw(b"null"))
 
@@ -133,7 +139,8 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
 
     `name` is as the user typed it and `model` as the provider knows it. `prices` is None where they
     are unknown. `own_address` says that the user gave `--base-url`, and `ask_for_thinking` that the
-    model is one that returns its reasoning only on request.
+    model is one that returns its reasoning only on request. `variant` tells apart two functions in
+    Python that have one name, and is None where the user chose the name.
     """
 
     name: str
@@ -144,21 +151,45 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     prices: Prices | None = None
     own_address: bool = False
     ask_for_thinking: bool = False
+    variant: str | None = None
 
 
 Failure = Literal["bad_key", "no_balance", "context_overflow", "rejected", "outage"]
 
 
 class ModelError(HarnessError):
-    """No reply could be had, after any retries that made sense. The text holds no key."""
+    """No reply could be had, after any retries that made sense. The text holds no key.
 
-    def __init__(self, failure: Failure, message: str) -> None:
+    Where asking again cannot help, `fork_with` holds the options of the fork that will.
+    """
+
+    def __init__(self, failure: Failure, message: str, fork_with: str = "") -> None:
         super().__init__(message)
-        self.failure = failure
+        self.failure, self.fork_with = failure, fork_with
+
+
+class Quote(Struct, frozen=True):
+    """What an attempt will probably cost, and the most that it can."""
+
+    likely_usd: float
+    most_usd: float
+
+
+class Supervisor(Protocol):
+    """Hears of each attempt to get a reply, and may end the asking by raising."""
+
+    def attempting(self, quote: Quote) -> None:
+        """A paid request is about to be sent."""
+
+    def lost(self, reason: str, fragment: Reply) -> None:
+        """The attempt reached a model and gave no reply. `fragment` holds what came, and the cost."""
+
+    def retrying(self, reason: str, wait: float) -> None:
+        """Return after `wait` seconds."""
 
 
 class Model(Protocol):
-    def ask(self, request: Request, body: bytes) -> Reply:
+    def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         """Answer `request`. `body` is its wire form from `encode`, and is what must be sent."""
 
     def close(self) -> None: ...

@@ -1,9 +1,12 @@
-"""Finding a key, and keeping it out of all that is recorded or shown."""
+"""Finding a key, and keeping it and its address out of all that is recorded or shown."""
 
 import io
 import os
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from dotenv import dotenv_values
 
@@ -16,6 +19,7 @@ HIDDEN = "[key]"
 
 # Stand-ins such as "ollama" or "x" are no secret, and hiding them would garble ordinary words.
 _STAND_IN = re.compile(r"[A-Za-z]{0,11}|.{0,5}")
+_COMMON_PART = re.compile(r"/?(.{0,2}|v\d\w*|api|openai|anthropic|chat|completions|messages|responses)")
 
 
 def find_key(host: Host) -> str:
@@ -33,14 +37,32 @@ def find_key(host: Host) -> str:
     return key
 
 
+def has_key(host: Host) -> bool:
+    return host.key_required or bool(find_key(host))
+
+
 class Redactor:
     """Hides a key in text, also where JSON or a URL spells some of it with escapes."""
 
     def __init__(self, key: str) -> None:
-        self._pattern = None if _STAND_IN.fullmatch(key) else re.compile("".join(map(_spellings, key)))
+        self._pattern = None if _STAND_IN.fullmatch(key) else re.compile(_spelled(key))
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(HIDDEN, text) if self._pattern else text
+
+
+def address_redactor(base_url: str) -> Callable[[str], str]:
+    """Hides each part of a user's address in what a server says. A gateway's path can hold a token."""
+    url = urlsplit(base_url.strip())
+    path = unquote(url.path).removesuffix("/").removesuffix("/v1")
+    parts = {url.netloc, url.hostname or "", path, *path.split("/"), *dict(parse_qsl(url.query)).values()}
+    telling = sorted((part for part in parts if not _COMMON_PART.fullmatch(part)), key=len, reverse=True)
+    pattern = rf"(?<![a-z0-9])(?:{'|'.join(map(_spelled, telling)) or '(?!)'})(?![a-z0-9])"
+    return partial(re.compile(pattern, re.IGNORECASE).sub, "[address]")
+
+
+def _spelled(text: str) -> str:
+    return "".join(map(_spellings, text))
 
 
 def _spellings(char: str) -> str:

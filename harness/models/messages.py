@@ -1,27 +1,18 @@
 """Anthropic's Messages API."""
 
-from collections.abc import Iterator
-
 import msgspec
 from msgspec import Struct
 
 from harness.models import wire
-from harness.models.failures import cut_stream
 from harness.models.hosts import Host
-from harness.models.interface import ModelSettings, Reply, Request, Stop, ToolCall, ToolResult, Usage
-from harness.models.wire import EPHEMERAL, Json, Reading
+from harness.models.interface import ModelSettings, Reply, Request, ToolCall, ToolResult, Usage
+from harness.models.wire import EPHEMERAL, Draft, Json, Reading
 
 PATH = "/v1/messages"
 
 # A breakpoint looks 20 blocks back for the one before. More calls than this could put it out of reach.
 _CALLS_WITHIN_LOOKBACK = 4
 _THINKING = ("thinking", "redacted_thinking")
-_STOPS: dict[str, Stop] = {
-    "max_tokens": "cut_off",
-    "model_context_window_exceeded": "cut_off",
-    "refusal": "refused",
-    "schema_enforcement_failed": "malformed",
-}
 
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
@@ -94,33 +85,44 @@ class _Event(Struct):
     usage: Json | None = None
 
 
-def read(events: Iterator[str], reading: Reading) -> Reply:
-    blocks: dict[int, Json] = {}
-    usage: Json = {}
-    model = stop_reason = ""
-    for data in events:
+class _Reader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._blocks: dict[int, Json] = {}
+        self._usage: Json = {}
+        self._model = self._stop_reason = ""
+        self._closed = False
+
+    def add(self, data: str) -> bool:
         event = wire.parse_event(data, _Event)
         if event.type == "content_block_delta":
-            if event.index not in blocks:
+            if event.index not in self._blocks:
                 raise ValueError("a delta came before its block")
             for name, text in event.delta.items():
                 if name == "signature":
-                    blocks[event.index][name] = text
+                    self._blocks[event.index][name] = text
                 elif name != "type" and isinstance(text, str):
-                    wire.append_text(blocks[event.index], name, text)
+                    wire.append_text(self._blocks[event.index], name, text)
         elif event.type == "content_block_start":
-            blocks[event.index] = event.content_block
+            self._blocks[event.index] = event.content_block
         elif event.type == "message_start" and event.message:
-            model, usage = event.message.model, event.message.usage or {}
+            # The count of output is only a placeholder here.
+            self._model, self._usage = event.message.model, (event.message.usage or {}) | {"output_tokens": 0}
         elif event.type == "message_delta":
-            stop_reason = wire.whole_text(event.delta.get("stop_reason")) or stop_reason
-            usage |= {name: count for name, count in (event.usage or {}).items() if count}
-        elif event.type == "message_stop" and stop_reason:
-            return _reply(list(blocks.values()), stop_reason, usage, model, reading)
-    raise cut_stream()
+            self._stop_reason = wire.whole_text(event.delta.get("stop_reason")) or self._stop_reason
+            self._usage |= {name: count for name, count in (event.usage or {}).items() if count}
+        self._closed = event.type == "message_stop"
+        return self._closed
+
+    def draft(self) -> Draft:
+        reply = _reply(list(self._blocks.values()), self._usage, self._model, self._reading)
+        return Draft(reply, self._stop_reason or None, self._closed)
 
 
-def _reply(blocks: list[Json], stop_reason: str, usage: Json, model: str, reading: Reading) -> Reply:
+reader = _Reader
+
+
+def _reply(blocks: list[Json], usage: Json, model: str, reading: Reading) -> Reply:
     content: list[Json] = []
     calls: list[ToolCall] = []
     acceptable = True
@@ -128,7 +130,7 @@ def _reply(blocks: list[Json], stop_reason: str, usage: Json, model: str, readin
         block = reading.tidy(sent)
         if block.get("type") == "tool_use":
             streamed = wire.whole_text(block.pop("partial_json", ""))
-            arguments = streamed or msgspec.json.encode(block.get("input", {})).decode()
+            arguments = wire.encoded_once(streamed or msgspec.json.encode(block.get("input", {})).decode())
             call = ToolCall(reading.call_id(block.get("id")), wire.whole_text(block.get("name")), arguments)
             parsed = wire.parse_arguments(arguments)
             block |= {"id": call.id, "input": parsed or {}}
@@ -150,7 +152,7 @@ def _reply(blocks: list[Json], stop_reason: str, usage: Json, model: str, readin
         text=text,
         thinking=_texts(content, "thinking"),
         calls=tuple(calls),
-        stop=_STOPS.get(stop_reason, "done" if acceptable else "malformed"),
+        stop="done" if acceptable else "malformed",
         usage=spent if spent != Usage() else None,
         served_by=reading.tidy(model),
         raw=wire.as_raw({"role": "assistant", "content": content}),

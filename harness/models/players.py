@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from harness.models.interface import Reply, Request, Screenshot, ToolCall, UserMessage
+from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
 DIRECTIONS = ("up", "down", "left", "right")
 NOTES_EVERY = 5
@@ -73,7 +73,7 @@ class BuiltinPlayer:
         self._name = name
         self._seed = seed
 
-    def ask(self, request: Request, body: bytes) -> Reply:
+    def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         memory = _recall(request, self._seed)
         schema = request.json_schema or (request.tools[0].parameters if request.tools else {})
         buttons = schema.get("properties", {}).get("buttons")

@@ -1,90 +1,143 @@
 """A model behind an HTTP API: what all hosts share, from the key to the bill."""
 
-from collections.abc import Callable
+from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
 from harness.errors import InputError
+from harness.models.charging import Tariff
 from harness.models.failures import Setback, Unreachable
 from harness.models.hosts import Host
-from harness.models.interface import ModelError, ModelSettings, Reply, Request
-from harness.models.keys import Redactor, find_key
-from harness.models.prices import FREE, cost_of
+from harness.models.interface import ModelError, ModelSettings, Reply, Request, Supervisor
+from harness.models.keys import Redactor, address_redactor, find_key
+from harness.models.local_names import full_name
 from harness.models.retries import RetryPolicy
 from harness.models.transport import AnthropicTransport, Transport, parse_address
-from harness.models.trimming import was_trimmed
-from harness.models.wire import Reading, Wire, whole_text
+from harness.models.trimming import TrimWatch
+from harness.models.wholeness import Judge, within_size
+from harness.models.wire import Draft, Reading, Wire, whole_text
+from harness.paths import without_folders
 from harness.terminal import one_line
 
-MAX_REPLY_BYTES = 4 << 20
 _REASON_WIDTH = 400
 
 
 class RemoteModel:
-    def __init__(
-        self,
-        settings: ModelSettings,
-        host: Host,
-        wire: Wire,
-        base_url: str | None,
-        on_retry: Callable[[str, float], None],
-    ) -> None:
+    def __init__(self, settings: ModelSettings, host: Host, wire: Wire, base_url: str | None) -> None:
         address = base_url if base_url is not None or settings.own_address else host.url
         if address is None:
             raise InputError(f"{settings.name} was played at an address of the user's own. Give --base-url.")
         url = parse_address(address)
         key = find_key(host)
-        self._settings, self._host, self._wire = settings, host, wire
+        self._host, self._wire = host, wire
+        self._recorded_name, self._real_name = map(
+            msgspec.json.encode, (settings.model, full_name(settings.model))
+        )
         # Errors are recorded, and a run holds no address of the user's.
         self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
-        self._redact = Redactor(key)
-        self._retries = RetryPolicy(lambda setback, wait: on_retry(self._reason(setback), wait))
+        self._hide_key = Redactor(key)
+        self._hide_address = str if base_url is None else address_redactor(base_url)
+        self._retries, self._trim_watch = RetryPolicy(), TrimWatch()
+        self._tariff, self._judge = Tariff(settings), Judge(settings.max_output_tokens)
         self._transport = (AnthropicTransport if host.wire == "messages" else Transport)(url, wire.PATH, key)
 
-    def ask(self, request: Request, body: bytes) -> Reply:
+    def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
+        if self._real_name != self._recorded_name:
+            body = body.replace(self._recorded_name, self._real_name, 1)
         try:
-            return self._settle(request, self._retries.run(lambda: self._attempt(request, body)))
+            return self._retries.run(
+                partial(self._attempt, request, body, supervisor),
+                lambda setback, wait: supervisor.retrying(self._reason(setback), wait),
+            )
         except Setback as setback:
-            error = ModelError(setback.failure, self._explain(setback))
+            error = self._explain(setback, request)
         raise error  # Raised out here, it has no context in which a server's echo of the key lives on.
 
     def close(self) -> None:
         self._transport.close()
 
-    def _attempt(self, request: Request, body: bytes) -> Reply:
-        with self._transport.events(body) as events:
-            try:
-                return self._wire.read(events, Reading(self._host, request, self._redact))
-            except (ValueError, RecursionError) as error:
-                raise Setback("outage", f"the stream was garbled: {error}") from None
+    def _attempt(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
+        if quote := self._tariff.quote(request):
+            supervisor.attempting(quote)
+        draft, breakage = self._receive(request, body)
+        try:
+            reply = self._judge.reply_in(draft, request, breakage)
+            if self._host.may_trim and reply.usage and self._trim_watch.trimmed(request, reply.usage.input):
+                reply = replace(reply, stop="trimmed")
+        except Setback as setback:
+            fragment = replace(draft.reply, stop="cut_off", raw=Reply().raw)
+            charged = self._tariff.charge(request, fragment, whole=False)
+            supervisor.lost(self._reason(setback), within_size(charged))
+            raise
+        return within_size(self._tariff.charge(request, reply, whole=True))
 
-    def _settle(self, request: Request, reply: Reply) -> Reply:
-        """Apply the limit on size, check for trimming, and price the reply."""
-        size = max(len(reply.raw), sum(len(call.arguments) for call in reply.calls))
-        if size + len(reply.served_by) > MAX_REPLY_BYTES:
-            reply = Reply(stop="cut_off", usage=reply.usage, cost_usd=reply.cost_usd)
-        if self._host.may_trim and reply.usage and was_trimmed(request, reply.usage.input):
-            reply = replace(reply, stop="trimmed")
-        prices = self._settings.prices
-        if reply.cost_usd is None and prices and reply.usage:
-            return replace(reply, cost_usd=cost_of(reply.usage, prices))
-        return replace(reply, cost_usd=0.0) if reply.cost_usd is None and prices == FREE else reply
+    def _receive(self, request: Request, body: bytes) -> tuple[Draft, Setback | None]:
+        """What came, and what broke the stream. An attempt that reached no model raises its `Setback`."""
+        reader = self._wire.reader(Reading(self._host, request, self._hide_key))
+        begun, breakage = False, None
+        try:
+            with self._transport.events(body) as events:
+                for data in events:
+                    if reader.add(data):
+                        break
+                    begun = True
+        except Setback as setback:
+            if not begun and not setback.unanswered:
+                raise
+            breakage = setback
+        except (ValueError, RecursionError) as error:
+            breakage = _garbled(error)
+        try:
+            draft = reader.draft()
+        except (ValueError, RecursionError) as error:
+            return Draft(Reply()), _garbled(error)
+        served_by = without_folders(self._hide_address(draft.reply.served_by))
+        return replace(draft, reply=replace(draft.reply, served_by=served_by)), breakage
 
     def _reason(self, setback: Setback) -> str:
-        return one_line(self._redact(whole_text(setback.reason)), _REASON_WIDTH).rstrip(".")
+        said = self._hide_address(self._hide_key(whole_text(setback.reason)))
+        return one_line(without_folders(said), _REASON_WIDTH).rstrip(".")
 
-    def _explain(self, setback: Setback) -> str:
-        server, reason = self._server, self._reason(setback)
-        match setback.failure:
+    def _explain(self, setback: Setback, request: Request) -> ModelError:
+        host, server, reason = self._host, self._server, self._reason(setback)
+        rejected, fork_with = f"The request was rejected by {server} ({reason}).", ""
+        match setback.cause or setback.failure:
+            case "filtered":
+                message = f"{rejected} Its content filter objects to something in the conversation."
+                has_history = any(isinstance(each, Reply) for each in request.messages)
+                fork_with = "--fresh-window" if has_history else "--fresh-memory"
+            case "no_tool_calls" if request.tools:
+                message = f"{rejected} This server cannot take the model's tool calls and their answers."
+                fork_with = "--tool-mode json"
+            case "too_many_images":
+                message = (
+                    f"{rejected} A window holds a screenshot for each turn. Raise the server's limit, as "
+                    """with vLLM's --limit-mm-per-prompt '{"image": 100}', or hand off sooner."""
+                )
+            case "daily_limit":
+                message = (
+                    f"The account has reached its daily limit at {server} ({reason}). "
+                    "Resume tomorrow, or raise the account's tier."
+                )
             case "bad_key":
-                return f"The key in {self._host.key_variable} was refused by {server} ({reason})."
+                message = (
+                    f"The key in {host.key_variable} was refused by {server} ({reason}). {host.key_advice}"
+                )
             case "no_balance":
-                return f"The account with {server} has no balance left, or has reached its limit ({reason})."
+                message = (
+                    f"The account with {server} has no balance left, or has reached its limit ({reason})."
+                )
             case "context_overflow":
-                return f"The conversation no longer fits the context ({reason}). {self._host.context_advice}"
-            case "rejected":
-                return f"The request was rejected by {server} ({reason})."
+                message = f"The conversation no longer fits the context ({reason}). {host.context_advice}"
             case "outage" if isinstance(setback, Unreachable):
-                return f"There is no answer from {server} ({reason}). Is it up, and is the address right?"
+                message = f"There is no answer from {server} ({reason}). Is it up, and is the address right?"
             case "outage":
-                return f"Gave up on {server}: {reason}."
+                message = f"Gave up on {server}: {reason}."
+            case _:
+                message = rejected
+        return ModelError(setback.failure, message.rstrip(), fork_with)
+
+
+def _garbled(error: Exception) -> Setback:
+    return Setback("outage", f"the stream was garbled: {error}")

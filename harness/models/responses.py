@@ -1,17 +1,17 @@
 """OpenAI's Responses API, used without state: each request carries the encrypted reasoning back."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.models import wire
-from harness.models.failures import cut_stream, from_error
+from harness.models.failures import from_error
 from harness.models.hosts import Host
 from harness.models.interface import Message, ModelSettings, Reply, Request, Stop, ToolCall, ToolResult
-from harness.models.wire import Json, Reading
+from harness.models.wire import Draft, Json, Reading
 
 PATH = "/responses"
 
@@ -71,40 +71,61 @@ class _Response(Struct):
 
 class _Event(Struct):
     type: str
+    delta: Any = None
     item: Json | None = None
     response: _Response | None = None
 
 
-def read(events: Iterator[str], reading: Reading) -> Reply:
-    """Whole items are sent after their deltas, so the deltas only show that the stream is alive."""
-    items: list[Json] = []
-    for data in events:
+class _Reader:
+    """Whole items are sent after their deltas, so the deltas matter only if the stream breaks off."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._items: list[Json] = []
+        self._unfinished: list[str] = []
+        self._response = _Response()
+        self._finish: str | None = None
+
+    def add(self, data: str) -> bool:
         event = wire.parse_event(data, _Event)
+        self._response = event.response or self._response
+        self._unfinished.append(wire.whole_text(event.delta))
         if event.type == "response.output_item.done" and event.item:
-            items.append(event.item)
-        elif event.type == "response.failed" and event.response:
-            raise from_error(event.response.error)
-        elif event.type in ("response.completed", "response.incomplete") and event.response:
-            output = reading.tidy(items or event.response.output or [])
-            return _reply(output, event.response, event.type == "response.completed", reading)
-    raise cut_stream()
+            self._items.append(event.item)
+            self._unfinished.clear()
+        elif event.type == "response.failed":
+            raise from_error(self._response.error)
+        elif event.type == "response.completed" and event.response:
+            self._finish = "completed"
+        elif event.type == "response.incomplete" and event.response:
+            reason = (event.response.incomplete_details or {}).get("reason")
+            self._finish = wire.whole_text(reason) or "max_output_tokens"
+        return self._finish is not None
+
+    def draft(self) -> Draft:
+        tidy = self._reading.tidy
+        reply = _reply(tidy(self._items or self._response.output or []), self._response, self._reading)
+        if self._finish is None:
+            reply = replace(reply, text=reply.text + tidy("".join(self._unfinished)))
+        return Draft(reply, self._finish)
 
 
-def _reply(items: list[Json], response: _Response, completed: bool, reading: Reading) -> Reply:
+reader = _Reader
+
+
+def _reply(items: list[Json], response: _Response, reading: Reading) -> Reply:
     calls: list[ToolCall] = []
     for item in items:
         if item.get("type") == "function_call":
             item["call_id"] = reading.call_id(item.get("call_id"))
-            name, arguments = wire.whole_text(item.get("name")), wire.whole_text(item.get("arguments"))
-            calls.append(ToolCall(item["call_id"], name, arguments))
+            item["arguments"] = wire.encoded_once(wire.whole_text(item.get("arguments")))
+            calls.append(ToolCall(item["call_id"], wire.whole_text(item.get("name")), item["arguments"]))
     text = _texts(items, "message", "content", "text")
     refusal = _texts(items, "message", "content", "refusal")
 
     stop: Stop = "done"
-    if refusal or (response.incomplete_details or {}).get("reason") == "content_filter":
+    if refusal:
         stop = "refused"
-    elif not completed:
-        stop = "cut_off"
     elif (text or calls) and (items[-1].get("type") == "reasoning" or not all(call.name for call in calls)):
         stop = "malformed"  # Reasoning is refused without the item that it led to.
     return Reply(

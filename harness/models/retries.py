@@ -44,21 +44,22 @@ def parse_retry_after(header: str | None) -> float | None:
 
 
 class RetryPolicy:
-    def __init__(self, on_retry: Callable[[Setback, float], None]) -> None:
+    def __init__(self) -> None:
         self._scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
         self._contacted = False
-        self._retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, Setback) and error.failure == "outage"),
+        self._odd_setbacks = 0
+
+    def run(self, attempt: Callable[[], Reply], on_retry: Callable[[Setback, float], None]) -> Reply:
+        """Raises the last `Setback` if no attempt succeeds."""
+        self._odd_setbacks = 0
+        reply = Retrying(
+            retry=retry_if_exception(_may_pass),
             wait=self._wait,
             stop=self._stop,
             before_sleep=lambda state: on_retry(_setback(state), state.upcoming_sleep),
             sleep=lambda _: None,  # `on_retry` waits, since only its caller knows when to give up waiting.
             reraise=True,
-        )
-
-    def run(self, attempt: Callable[[], Reply]) -> Reply:
-        """Raises the last `Setback` if no attempt succeeds."""
-        reply = self._retrying(attempt)
+        )(attempt)
         self._contacted = True
         return reply
 
@@ -73,8 +74,15 @@ class RetryPolicy:
         if setback.retry_after and setback.retry_after > MAX_RETRY_AFTER_SECONDS:
             setback.reason = f"it asks for a wait of {setback.retry_after:,.0f} s ({setback.reason})"
             return True
+        self._odd_setbacks += setback.attempts is not None
+        if setback.attempts and self._odd_setbacks >= setback.attempts:
+            return True
         attempts = MAX_ATTEMPTS if self._contacted else ATTEMPTS_AT_FIRST_CONTACT
         return state.attempt_number >= attempts or (state.seconds_since_start or 0) > GIVE_UP_SECONDS
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, Setback) and (error.failure == "outage" or error.attempts is not None)
 
 
 def _setback(state: RetryCallState) -> Setback:

@@ -88,12 +88,12 @@ class Transport:
         # httpx and the SDK's fork of it have the same names for their errors, and no class in common.
         kind = type(error).__name__
         if kind == "ReadTimeout":
-            return Setback(
-                "outage", f"silence for {self._silence:g} s (the limit is HARNESS_SILENCE_SECONDS)"
-            )
+            why = f"silence for {self._silence:g} s (the limit is HARNESS_SILENCE_SECONDS)"
+            return Setback("outage", why, unanswered=True)
         if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
             return Unreachable(f"no connection: {error}")
-        return Setback("outage", f"the connection broke: {error or kind}")
+        sent = not kind.startswith("Write")
+        return Setback("outage", f"the connection broke: {error or kind}", unanswered=sent)
 
 
 class AnthropicTransport(Transport):
@@ -163,8 +163,10 @@ def _refusal(response: Any, chunks: Iterator[bytes]) -> Setback:
     if status >= 400:
         setback = from_error(body, status, parse_retry_after(response.headers.get("retry-after")))
         if status in (404, 405):
-            setback.reason += f"; check the model's name, and that {response.url.path} is the right path"
+            setback.reason += "; check the model's name, and that the address ends in /v1 if its API has that"
         return setback
     if isinstance(body, list) or (isinstance(body, dict) and body.get("error")):
         return from_error(body)
+    if isinstance(body, dict) and body.get("usage"):
+        return Setback("rejected", "it answered in one piece, and replies must be streamed", unanswered=True)
     return Unreachable(f"HTTP {status}, but not a stream of events: {text}")

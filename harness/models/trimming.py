@@ -1,12 +1,38 @@
 """Catching a server that drops old messages to fit its context, and says nothing."""
 
+from harness.models.failures import Setback
 from harness.models.interface import Reply, Request, Screenshot, UserMessage
 
 # No vision encoder makes fewer tokens of a screenshot.
 MIN_SCREENSHOT_TOKENS = 16
+# Trimming keeps the system prompt and the latest screenshot, which are most of a run's first request.
+_LEAST_SHARE_KEPT = 0.75
 
 
-def was_trimmed(request: Request, counted: int) -> bool:
+class TrimWatch:
+    """A count that fails to grow has a second cause: the server may leave out what it had cached."""
+
+    def __init__(self) -> None:
+        self._doubted: tuple[Request, int] | None = None
+        self._counts_are_partial = False
+
+    def trimmed(self, request: Request, counted: int) -> bool:
+        """Raises a `Setback` to have the request repeated. Then all of it is cached, and the count tells."""
+        doubted, self._doubted = self._doubted, None
+        repeated = doubted is not None and doubted[0] is request
+        if doubted and repeated:
+            self._counts_are_partial |= counted <= doubted[1] / 2
+        elif request.previous_input and not request.counts_grow:
+            self._counts_are_partial |= 0 < counted < _LEAST_SHARE_KEPT * request.previous_input
+        if self._counts_are_partial or not fell_short(request, counted):
+            return False
+        if not repeated:
+            self._doubted = request, counted
+            raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
+        return True
+
+
+def fell_short(request: Request, counted: int) -> bool:
     """A request that extends another must count more tokens than it did, cached ones included."""
     if not request.previous_input or not counted:
         return False

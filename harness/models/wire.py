@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from io import StringIO
 from typing import Any, Protocol, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from harness.models.failures import from_error
 from harness.models.hosts import Host
@@ -29,7 +31,7 @@ class Reading:
 
     def __init__(self, host: Host, request: Request, redact: Callable[[str], str]) -> None:
         self.host = host
-        self._position = len(request.messages)
+        self.request = request
         self._redact = redact
         self._ids: set[str] = set()
 
@@ -47,7 +49,7 @@ class Reading:
 
     def call_id(self, given: object) -> str:
         """The server's id, unless it is missing or was used before in this reply."""
-        name = given if isinstance(given, str) and given else f"call_{self._position}"
+        name = given if isinstance(given, str) and given else f"call_{len(self.request.messages)}"
         if name in self._ids:
             name = f"{name}_{len(self._ids)}"
         while name in self._ids:
@@ -56,14 +58,34 @@ class Reading:
         return name
 
 
+class Draft(Struct, frozen=True):
+    """All that a stream has brought so far. `wholeness.py` decides what it is worth.
+
+    `finish` is the server's own finish reason. A stream is `closed` once it has said that no more follows.
+    """
+
+    reply: Reply
+    finish: str | None = None
+    closed: bool = False
+
+
+class Reader(Protocol):
+    """Puts one reply together. Both methods raise `ValueError` for what they cannot follow."""
+
+    def add(self, data: str) -> bool:
+        """Take an event, and say whether it was the last. An error in it is raised as a `Setback`."""
+
+    def draft(self) -> Draft: ...
+
+
 class Wire(Protocol):
-    """A module for a wire format. `read` raises `Setback`, or `ValueError` for what it cannot follow."""
+    """A module for a wire format."""
 
     PATH: str
 
     def encode(self, settings: ModelSettings, host: Host, request: Request) -> bytes: ...
 
-    def read(self, events: Iterator[str], reading: Reading) -> Reply: ...
+    def reader(self, reading: Reading) -> Reader: ...
 
 
 def parse_event(data: str, kind: type[T]) -> T:
@@ -102,6 +124,15 @@ def parse_arguments(arguments: str) -> Json | None:
         return None
     many_brackets = arguments.count("[") + arguments.count("{") > MAX_DEPTH
     return None if many_brackets and too_deep(parsed) else parsed
+
+
+def encoded_once(text: str) -> str:
+    """Some servers encode a JSON object a second time, as a string."""
+    if text.lstrip().startswith('"'):
+        with suppress(ValueError):
+            if parse_arguments(inner := msgspec.json.decode(text, type=str)) is not None:
+                return inner
+    return text
 
 
 def too_deep(value: Any, depth: int = 0) -> bool:

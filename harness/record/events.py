@@ -11,10 +11,12 @@ from harness.models.interface import Failure, Reply, Usage
 # Hashes name files, so nothing else may pass for one.
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 Count = Annotated[int, Meta(ge=0, le=1 << 32)]
+Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 Role = Literal["player", "handoff", "sculptor"]
 Outcome = (
     Literal["turn_limit", "cost_limit", "won", "terminated"]
-    | Literal["interrupted", "no_action", "no_handoff", "emulator_failed", "disk_full", "imported"]
+    | Literal["interrupted", "no_action", "no_handoff", "no_decision", "frozen"]
+    | Literal["emulator_failed", "disk_full", "failed", "imported"]
     | Failure
 )
 FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "imported")
@@ -68,6 +70,27 @@ class Call(BaseEvent, kw_only=True):
     reply: Reply
     seconds: float = 0.0
     sent: Sent | None = None
+
+
+class Lost(BaseEvent, kw_only=True):
+    """An attempt reached a model, and gave no reply. `reply` holds the part that came, and the cost."""
+
+    role: Role
+    reason: str
+    reply: Reply
+
+
+class Asked(BaseEvent, kw_only=True):
+    """A paid request is going out. It is written first, so that even a kill leaves its cost in the log."""
+
+    role: Role
+    likely_usd: Dollars
+    most_usd: Dollars
+
+    def lost(self) -> Lost:
+        """What follows this event if its process stops before the reply has come."""
+        fragment = Reply(stop="cut_off", cost_usd=self.likely_usd, estimated=True)
+        return Lost(turn=self.turn, role=self.role, reason="the reply was not waited for", reply=fragment)
 
 
 class Retry(BaseEvent, kw_only=True):
@@ -160,15 +183,21 @@ class Remark(BaseEvent, kw_only=True):
 
 
 class Spending(Struct, frozen=True):
-    """`cost_usd` is None once any call had no known price."""
+    """`cost_usd` is None once any call had no known price.
+
+    It covers the `lost` attempts too. `estimated_usd` is the part of it for which the host gave no counts.
+    """
 
     calls: int = 0
     usage: Usage = Usage()
     cost_usd: float | None = 0.0
+    lost: int = 0
+    estimated_usd: float = 0.0
 
     def __add__(self, other: "Spending") -> "Spending":
         cost = None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd
-        return Spending(self.calls + other.calls, self.usage + other.usage, cost)
+        lost, estimated = self.lost + other.lost, self.estimated_usd + other.estimated_usd
+        return Spending(self.calls + other.calls, self.usage + other.usage, cost, lost, estimated)
 
 
 class Totals(Struct):
@@ -191,8 +220,10 @@ class Totals(Struct):
         return self.decisions > 0
 
     def count(self, event: "Event") -> None:
-        if isinstance(event, Call):
-            spent = Spending(1, event.reply.usage or Usage(), event.reply.cost_usd)
+        if isinstance(event, Call | Lost):
+            reply, lost = event.reply, int(isinstance(event, Lost))
+            estimated = (reply.cost_usd or 0.0) * reply.estimated
+            spent = Spending(1 - lost, reply.usage or Usage(), reply.cost_usd, lost, estimated)
             if event.role == "sculptor":
                 self.sculptor += spent
             else:
@@ -210,18 +241,24 @@ class Totals(Struct):
 
 
 class Ended(BaseEvent, kw_only=True):
-    """A process stopped playing. It repeats the log's sums and limits, so that a listing reads one line."""
+    """A process stopped playing. It repeats the log's sums and limits, so that a listing reads one line.
+
+    Where resuming cannot help, `fork_with` holds the options of the fork that will.
+    """
 
     outcome: Outcome
     totals: Totals
     limits: Limits | None = None
     detail: str = ""
+    fork_with: str = ""
 
 
 Event = (
     Opened
     | Scene
+    | Asked
     | Call
+    | Lost
     | Retry
     | Notes
     | Played

@@ -9,7 +9,7 @@ from harness.models.interface import ModelSettings
 from harness.record.events import Count, Digest
 from harness.rules import Rule, fingerprint
 
-FORMAT = 1
+FORMAT = 2
 
 
 class SculptorSetup(Struct, frozen=True, kw_only=True):

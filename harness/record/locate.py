@@ -76,13 +76,18 @@ def find_moment(name: str) -> tuple[Run, int]:
 
 
 def new_folder(*labels: str) -> Path:
-    """An unused name under logs/, made of the time and `labels`."""
+    """Make an empty folder under logs/, named by the time and `labels`. No other process gets the same."""
     stem = "-".join([time.strftime("%Y%m%d-%H%M%S"), *map(slug, labels)])
     folder, copies = LOGS / stem, 1
-    while folder.exists():
+    while True:
+        try:
+            folder.mkdir(parents=True)
+            return folder
+        except OSError as error:
+            if not folder.exists():
+                raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
         copies += 1
         folder = LOGS / f"{stem}-{copies}"
-    return folder
 
 
 def slug(label: str) -> str:

@@ -12,7 +12,7 @@ import msgspec
 from harness.errors import InputError
 from harness.files import read_bytes
 from harness.models.interface import Reply
-from harness.record.events import Ended, Event, Limits, Opened, Totals
+from harness.record.events import Asked, Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header
 from harness.record.turns import Turn, group_turns
 
@@ -63,8 +63,8 @@ class Run:
             raise InputError(f"{self.path} is not a run: it has no {HEADER}.")
         data = read_bytes(path, MAX_STORED_BYTES)
         try:
-            if (version := msgspec.json.decode(data, type=_Versioned).format) != FORMAT:
-                raise InputError(f"{self.path} has format {version}, and this release reads {FORMAT}.")
+            if (version := msgspec.json.decode(data, type=_Versioned).format) not in range(1, FORMAT + 1):
+                raise InputError(f"{self.path} has format {version}, and this release reads 1 to {FORMAT}.")
             return msgspec.json.decode(data, type=Header)
         except _UNREADABLE as error:
             raise InputError(f"{path} is damaged: {error}") from error
@@ -118,9 +118,11 @@ class Run:
     def totals(self) -> Totals:
         if self.ending:
             return self.ending.totals
-        totals = Totals()
-        for event, _ in self.read():
-            totals.count(event)
+        totals, last = Totals(), None
+        for last, _ in self.read():
+            totals.count(last)
+        if isinstance(last, Asked) and self.status == "killed":
+            totals.count(last.lost())
         return totals
 
     @property
@@ -154,6 +156,8 @@ class Run:
         """A stored file, checked against its name. Frames are named by their pixels, so use `png`."""
         path = self.stored_path(store, name)
         data = self._read_stored(path)
+        if store == "texts" and digest(data) != name:
+            data = data.replace(b"\r\n", b"\n")  # As git's autocrlf leaves them.
         if digest(data) != name:
             raise InputError(f"{path} is damaged: it no longer has the hash in its name.")
         return data

@@ -104,7 +104,7 @@ def create_run(path: Path, header: Header) -> Iterator[Writer]:
         with Writer(Run(draft)) as writer:
             yield writer
         refuse_occupied(path)
-        if path.exists():
+        if path.exists() and os.name == "nt":  # Elsewhere the rename replaces it, and leaves no gap.
             path.rmdir()
         draft.rename(path)
     finally:

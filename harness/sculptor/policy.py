@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.files import convert, suggestion
-from harness.protocol_files import from_toml
+from harness.files import convert, read_toml, suggestion
+from harness.protocol_files import from_toml, shipped_rules
 from harness.record.header import SculptorSetup
 from harness.rules import Text
 from harness.sculptor import prompts
@@ -31,13 +31,17 @@ class Wording(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
 
 
 class Policy(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The four fields after `consult` apply to `on_signal` alone."""
+    """The four fields after `consult` apply to `on_signal` alone, and so does `gate_version`.
+
+    That number stands for the thresholds and words of the signals. A change to them is a new version.
+    """
 
     consult: Literal["every_turn", "on_signal"]
     signals: tuple[SignalKind, ...]
     cooldown_turns: Annotated[int, Meta(ge=1, le=100_000)]
     max_rewrites_in_a_row: Annotated[int, Meta(ge=1, le=100_000)]
     budget_share: Annotated[float, Meta(gt=0, le=1000)]
+    gate_version: Literal[1] = 1
     prompts: Wording
 
 
@@ -76,6 +80,14 @@ POLICIES = {
 
 def policy_of(setup: SculptorSetup) -> Policy:
     return convert(setup.policy, Policy, "The run's sculptor policy")
+
+
+def is_policy(name: str) -> bool:
+    """Whether a name or a file is a policy's, and not a rule's."""
+    if name in POLICIES or name in shipped_rules() or not Path(name).is_file():
+        return name in POLICIES
+    table = read_toml(Path(name))
+    return "consult" in table or str(table.get("extends")) in POLICIES
 
 
 def find_policy(name: str) -> tuple[str, Policy]:

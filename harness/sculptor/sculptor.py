@@ -15,6 +15,8 @@ from harness.transcript import spell_out
 
 # How many turns back a rollback can reach. Each is held in memory.
 ROLLBACK_REACH = 1000
+MAX_FAILURES_RUNNING = 10
+MAX_FAILURES_AT_FIRST = 3
 
 
 class Sculptor:
@@ -24,10 +26,19 @@ class Sculptor:
         self.allowance = Allowance(self.policy, setup.model.prices)
         self.may_be_consulted = False
         self.trigger: str | None = None
+        self.has_answered = False
+        self._failures_running = 0
         wording = self.policy.prompts
         self._system = fill(wording.system, stance=wording.stance)
         self._tools = actions.tools(wording, setup.rewind_game)
         self._forget()
+
+    @property
+    def is_failing(self) -> bool:
+        """A run that played on so would be labelled assisted, and have had no help."""
+        return self._failures_running >= (
+            MAX_FAILURES_RUNNING if self.has_answered else MAX_FAILURES_AT_FIRST
+        )
 
     def _forget(self) -> None:
         self._messages: tuple[Message, ...] = ()
@@ -41,10 +52,14 @@ class Sculptor:
                 self.may_be_consulted = True
             case ev.Call():
                 self.may_be_consulted = False
+                self.has_answered |= event.role == "sculptor" and goes_back(event.reply)
+            case ev.Ended(outcome="no_decision"):
+                self._failures_running = 0
             case ev.Consulted():
                 self.may_be_consulted, self.trigger = False, event.trigger
             case ev.Sculpted():
                 self.trigger = None
+                self._failures_running = self._failures_running + 1 if event.problem else 0
                 if event.action != "pass_through":
                     self._forget()
             case ev.Handoff(text=str()):

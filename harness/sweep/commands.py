@@ -1,33 +1,37 @@
 """A sweep as single commands, for a scheduler. They make the very runs that the sweep would."""
 
+import dataclasses
 import math
 
 import msgspec
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.options import Options, choose_limits, choose_setup, is_paid
-from harness.record.header import Setup
+from harness.options import RESUME, Options, choose_limits, choose_setup, costs_money
+from harness.record.manifest import read_manifest
 from harness.sweep.folder import Survey
 from harness.sweep.plan import Job, Plan, arm_conditions, capped
-
-_RESUME_TAKES = ("turns", "max_cost", "rom", "core", "base_url", "sculptor_base_url")
 
 
 def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
     """Separate processes cannot share a cap, so each paid run gets an equal part of what is left."""
     cap, commands = found.manifest.max_cost, []
-    paid = sum(_is_paid(job.setup) for job in found.missing)
-    for job in found.missing:
+    paid = sum(costs_money(job.setup) for job in found.missing)
+    recorded = read_manifest(plan.folder)
+    # A dry run writes nothing, so a cap that it changes has to travel in the commands.
+    new_cap = (math.inf if cap is None else cap) if recorded and recorded.max_cost != cap else None
+    for planned in found.missing:
+        options = replace(planned.options, rule=_rule_for(planned, found), sweep_max_cost=new_cap)
+        job = dataclasses.replace(planned, options=options)
         choose_limits(capped(job.options, cap), job.setup)
         run, own_cap = found.runs.get(job.folder.name), None
-        if cap is not None and _is_paid(job.setup):
+        if cap is not None and costs_money(job.setup):
             share = 0 if found.spent is None else math.floor((cap - found.spent) / paid * 1e6) / 1e6
             if share <= 0:
                 raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
             own_cap = round(share + ((run.totals.own.cost_usd or 0) if run else 0), 6)
         if run:
-            words = ["resume", _operand(job.folder), *_words(capped(job.options, own_cap), _RESUME_TAKES)]
+            words = ["resume", _operand(job.folder), *_words(capped(job.options, own_cap), RESUME)]
         elif plan.parent:
             options = capped(_unaffected_by_parent(plan, job), own_cap)
             words = ["fork", _operand(f"{plan.parent.path}@{plan.start_turn}"), *_words(options)]
@@ -37,8 +41,14 @@ def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
     return commands
 
 
-def _is_paid(setup: Setup) -> bool:
-    return is_paid(setup.model) or bool(setup.sculptor and is_paid(setup.sculptor.model))
+def _rule_for(job: Job, found: Survey) -> str | None:
+    """A rule file reads otherwise today than in a sweep of format 1, whose runs hold the rule as it was."""
+    if choose_setup(job.options).fingerprint == job.setup.fingerprint:
+        return job.options.rule
+    for run in found.runs.values():
+        if run.header.setup.fingerprint == job.setup.fingerprint:
+            return str(run.path)
+    raise InputError(f"This sweep reads {job.options.rule} as release 0.1.0 did. Play it without --dry-run.")
 
 
 def _unaffected_by_parent(plan: Plan, job: Job) -> Options:

@@ -5,26 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import msgspec
-from msgspec import Struct
-
 from harness.errors import InputError
-from harness.files import read_bytes, write_whole
 from harness.record import lock
 from harness.record.locate import run_folders
+from harness.record.manifest import Conditions, Manifest, read_manifest, write_manifest
 from harness.record.run import HEADER, LOCK, Run
-from harness.sweep.plan import MANIFEST, Conditions, Job, Plan, arm_conditions, game_conditions
-
-_MAX_MANIFEST_BYTES = 16 << 20
-
-
-class Manifest(Struct, frozen=True, kw_only=True):
-    """What later commands on the folder must agree with. It holds no path, key or address."""
-
-    format: int = 1
-    shared: Conditions
-    arms: dict[str, Conditions]
-    max_cost: float | None
+from harness.sweep.plan import Job, Plan, arm_conditions, game_conditions
 
 
 @dataclass(frozen=True)
@@ -48,7 +34,7 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
         raise InputError(f"{folder} is a run or inside one. A sweep needs a folder of its own.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Choose another --out.")
-    before = _read_manifest(plan)
+    before = read_manifest(folder)
     runs = {path.name: Run(path) for path in run_folders(folder) if path.parent == folder}
     if before:
         _refuse_change(folder, before.shared, plan.shared)
@@ -64,6 +50,7 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
     if max_cost is None and before:
         max_cost = before.max_cost
     manifest = Manifest(
+        format=plan.format,
         shared=plan.shared,
         arms=(before.arms if before else {}) | plan.arms,
         max_cost=None if max_cost == math.inf else max_cost,
@@ -86,24 +73,10 @@ def claim(plan: Plan, max_cost: float | None) -> Iterator[Survey]:
     held = lock.acquire(plan.folder / LOCK)
     try:
         found = survey(plan, max_cost)
-        text = msgspec.json.format(msgspec.json.encode(found.manifest)) + b"\n"
-        write_whole(plan.folder / MANIFEST, text, durable=True)
+        write_manifest(plan.folder, found.manifest)
         yield found
     finally:
         held.release()
-
-
-def _read_manifest(plan: Plan) -> Manifest | None:
-    path = plan.folder / MANIFEST
-    for own in (path, plan.folder / LOCK):
-        if own.is_symlink():
-            raise InputError(f"{own} is a link, and nothing in a sweep may point outside it.")
-    if not path.is_file():
-        return None
-    try:
-        return msgspec.json.decode(read_bytes(path, _MAX_MANIFEST_BYTES), type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}") from error
 
 
 def _refuse_change(owner: object, before: Conditions, now: Conditions) -> None:

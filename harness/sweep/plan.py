@@ -18,16 +18,15 @@ from harness.errors import InputError
 from harness.launch import game_of
 from harness.models.interface import ModelSettings
 from harness.options import DEFAULT_TURNS, Options, choose_setup
-from harness.record.header import Header, SculptorSetup, Setup
+from harness.record.header import FORMAT, Header, SculptorSetup, Setup
 from harness.record.locate import LOGS, find_moment, run_folders, slug
+from harness.record.manifest import Conditions, read_manifest
 from harness.record.run import EVENTS, Run, digest
+from harness.rules import SHIPPED
 
-MANIFEST = "sweep.json"
 # Past this, the seeds of a game that draws on timing repeat.
 MAX_SEEDS = MAX_IDLE_FRAMES
 MAX_RUNS = 10_000
-
-Conditions = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Plan:
     """`jobs` go seed by seed, so that a sweep that stops early leaves whole pairs."""
 
     folder: Path
+    format: int
     jobs: list[Job]
     arms: dict[str, Conditions]
     shared: Conditions
@@ -74,14 +74,18 @@ def make_plan(
     if not parent:
         options = replace(options, rom=options.rom or default_rom())
 
-    arms = _choose_arms(models, rules, options)
-    shared |= {
-        "effort": (options.effort or "default").lower(),
-        "output cap": str(options.max_output_tokens or "default"),
-        "sculptor": _sculptor(next(iter(arms.values()))[1].sculptor),
-    }
-    conditions = {name: arm_conditions(setup) for name, (_, setup) in arms.items()}
-    folder = options.out or _default_folder(shared, conditions, [setup for _, setup in arms.values()])
+    # A sweep goes on under the rules that it began with, so one of format 1 is looked for first.
+    for sweep_format in (1, FORMAT):
+        arms = _choose_arms(models, rules, options, first_editions=sweep_format == 1)
+        shared |= {
+            "effort": (options.effort or "default").lower(),
+            "output cap": str(options.max_output_tokens or "default"),
+            "sculptor": _sculptor(next(iter(arms.values()))[1].sculptor),
+        }
+        conditions = {name: arm_conditions(setup) for name, (_, setup) in arms.items()}
+        folder = options.out or _default_folder(shared, conditions, [setup for _, setup in arms.values()])
+        if _began_in_format_1(folder):
+            break
     first_seed = 1 if options.seed is None else options.seed
     jobs = [
         Job(name, setup, replace(chosen, seed=seed, out=(out := folder / f"{name}-seed{seed}")), out)
@@ -90,6 +94,7 @@ def make_plan(
     ]
     return Plan(
         folder=folder,
+        format=sweep_format,
         jobs=jobs,
         arms=conditions,
         shared=shared,
@@ -174,19 +179,30 @@ def _sculptor(sculptor: SculptorSetup | None) -> str:
 
 
 def _choose_arms(
-    models: Sequence[str], rules: Sequence[str], options: Options
+    models: Sequence[str], rules: Sequence[str], options: Options, first_editions: bool
 ) -> dict[str, tuple[Options, Setup]]:
     """By folder name. A setup owes nothing to a parent run, and one that is given twice is one arm."""
     arms: dict[str, tuple[Options, Setup]] = {}
     for model in models or [""]:
         for rule in rules or ["new"]:
-            chosen = replace(options, model=model or None, rule=rule)
-            setup = choose_setup(chosen)
+            numbered = f"{rule}-1" if first_editions and rule in SHIPPED else rule
+            chosen = replace(options, model=model or None, rule=numbered)
+            setup = choose_setup(chosen, first_editions=first_editions)
+            label = setup.rule_name
+            if first_editions and (bare := numbered.removesuffix("-1")) in SHIPPED:
+                label = label.replace(numbered, bare)
             conditions = arm_conditions(setup)
             if all(conditions != arm_conditions(other) for _, other in arms.values()):
-                name = f"{slug(setup.model.name)}-{slug(setup.rule_name)}".strip("-").lower()
+                name = f"{slug(setup.model.name)}-{slug(label)}".strip("-").lower()
                 arms[f"{name}-{_short(conditions)}" if name in arms else name] = chosen, setup
     return arms
+
+
+def _began_in_format_1(folder: Path) -> bool:
+    """A sweep that a scheduler played has runs, and no manifest."""
+    if manifest := read_manifest(folder):
+        return manifest.format == 1
+    return any(Run(run).header.format == 1 for run in run_folders(folder))
 
 
 def _default_folder(shared: Conditions, arms: dict[str, Conditions], setups: list[Setup]) -> Path:

@@ -8,14 +8,15 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 
 from harness import launch
-from harness.agent import Stop
+from harness.addresses import refuse_straying_keys
+from harness.attempts import SWEEP_CAP
 from harness.errors import HarnessError
 from harness.models.connect import connect
-from harness.options import choose_limits
+from harness.options import choose_limits, costs_money
 from harness.record import events as ev
+from harness.record.budget import Budget
 from harness.record.run import Run
 from harness.session import Session
-from harness.sweep.budget import Budget
 from harness.sweep.folder import Survey, check_run
 from harness.sweep.plan import Job, Plan, capped
 
@@ -32,27 +33,36 @@ class Standing:
     retrying: bool = False
 
 
-def check_ready(found: Survey) -> None:
+def check_ready(plan: Plan, found: Survey) -> None:
     """A missing key or price is found out before any run begins."""
     for job in {job.arm: job for job in found.missing}.values():
         setup, options = job.setup, job.options
         choose_limits(capped(options, found.manifest.max_cost), setup)
+        parent = plan.parent.header.setup if plan.parent else None
+        refuse_straying_keys(setup, options.base_url, options.sculptor_base_url, parent)
         models = [(setup.model, options.base_url)]
         if setup.sculptor:
             models.append((setup.sculptor.model, options.sculptor_base_url))
         for model, address in models:
-            connect(model, base_url=address, seed=0, on_retry=lambda *_: None).close()
+            connect(model, base_url=address, seed=0).close()
 
 
 class Runner:
-    def __init__(self, plan: Plan, found: Survey, should_stop: Callable[[], Stop | None]) -> None:
+    def __init__(self, plan: Plan, found: Survey, should_stop: Callable[[], bool]) -> None:
         self._plan, self._runs, self._should_stop = plan, found.runs, should_stop
-        self.budget = Budget(found.manifest.max_cost, found.runs.values())
+        self.cap = found.manifest.max_cost
+        self._budget = None if self.cap is None else Budget(plan.folder, self.cap)
+        self._costs = {name: run.totals.own.cost_usd for name, run in found.runs.items()}
         self.standings = [Standing(job, turn_reached(plan, found, job)) for job in found.missing]
         self.ended: deque[Standing] = deque()
         self._waiting = deque(self.standings)
         # Dozens of emulators that start together would each take long enough to pass for hung.
         self._starting = threading.Semaphore(os.cpu_count() or 1)
+
+    @property
+    def spent(self) -> float | None:
+        costs = list(self._costs.values())
+        return None if None in costs else sum(filter(None, costs))
 
     def play(self, at_once: int, tick: Callable[[], None], tick_seconds: float = 0.25) -> None:
         """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
@@ -77,34 +87,34 @@ class Runner:
             except Exception as error:  # Whatever ends one run, the rest go on.
                 expected = isinstance(error, HarnessError | OSError)
                 standing.status, standing.detail = "failed", str(error) if expected else repr(error)
-            self.budget.release(standing.job.folder.name)
             self.ended.append(standing)
 
-    def _play(self, standing: Standing) -> Stop:
+    def _play(self, standing: Standing) -> tuple[ev.Outcome, str]:
         job, name = standing.job, standing.job.folder.name
 
         def notice(event: ev.Event) -> None:
-            if isinstance(event, ev.Call):
-                self.budget.pay(name, job.setup, event)
+            self._costs[name] = session.state.totals.own.cost_usd
             standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
             standing.retrying = isinstance(event, ev.Retry)
 
-        def before_request() -> Stop | None:
+        def before_request() -> bool:
             starting.close()
-            return self.budget.admit(name, job.setup, self._should_stop)
+            return self._should_stop()
 
         with ExitStack() as starting:
             starting.enter_context(self._starting)
-            if stop := self._should_stop() or self.budget.exhausted(job.setup):
-                return stop
+            if self._should_stop():
+                return "interrupted", ""
+            if self._budget and costs_money(job.setup) and self._budget.is_exhausted(job.setup):
+                return "cost_limit", SWEEP_CAP
             with self._open(job) as session:
                 check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
                 standing.status = "playing"
-                ending = session.play([notice], before_request)
+                ending = session.play([notice], before_request, self._budget)
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
-        options, plan = capped(job.options, self.budget.cap), self._plan
+        options, plan = capped(job.options, self.cap), self._plan
         if job.folder.name in self._runs:
             return launch.resume(Run(job.folder), options)
         if plan.parent:

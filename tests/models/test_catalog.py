@@ -120,7 +120,7 @@ def test_only_models_that_take_the_parameter_are_asked_for_their_thinking():
 )
 def test_settings_from_a_received_run_choose_no_address(settings, words):
     with pytest.raises(InputError, match=words):
-        connect(settings, base_url=None, seed=0, on_retry=print)
+        connect(settings, base_url=None, seed=0)
 
 
 def test_an_unknown_provider_cannot_be_encoded():

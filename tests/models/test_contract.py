@@ -4,6 +4,7 @@ import json
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from harness.models.interface import ModelError, Usage
 from harness.models.prices import cost_of
@@ -120,7 +121,10 @@ def test_failures_that_pass_are_ridden_out_and_change_nothing(name):
     in_a_200 = Canned({"error": {"message": "upstream failed", "code": 502}})
     faults = ["rate_limit", "overloaded", "gateway_timeout", "cut", "dropped", "stream_error", in_a_200]
     with talking_to(name, faults=[*faults, Canned(["{not json"])]) as talk:
-        assert talk.turn() == expected
+        reply = talk.turn()
+    # The broken attempts have warmed the cache, so only the cost may differ.
+    assert replace(reply, usage=expected.usage, cost_usd=expected.cost_usd) == expected
+    assert len(talk.fragments) == 4
     assert len(set(talk.server.bodies)) == 1
     expected_words = ["429", "Overloaded", "504", "ended before", "broke", "", "upstream failed", "garbled"]
     for (reason, _), words in zip(talk.retries, expected_words, strict=True):

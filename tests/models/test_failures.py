@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from harness.errors import InputError
-from harness.models import remote, retries, transport
+from harness.models import retries, transport, wholeness
 from harness.models.failures import from_error
 from harness.models.interface import ModelError
 from tests.support.conversation import Conversation, talking_to
@@ -122,7 +122,7 @@ def test_a_server_that_has_answered_before_is_waited_for():
 
 
 def test_a_forgotten_v1_is_pointed_out():
-    with Server() as server, pytest.raises(ModelError, match="/chat/completions is the right path"):
+    with Server() as server, pytest.raises(ModelError, match="ends in /v1"):
         Conversation("some-model", server.url).turn()
 
 
@@ -143,7 +143,7 @@ def test_a_bad_variable_is_named():
 
 @pytest.mark.parametrize("name", [*ONE_OF_EACH_TRANSPORT, "gpt-6-sol"])
 def test_a_huge_reply_is_billed_but_not_kept(name):
-    huge = Answer("x" * (remote.MAX_REPLY_BYTES + 1), output_tokens=1000)
+    huge = Answer("x" * (wholeness.MAX_REPLY_BYTES + 1), output_tokens=1000)
     with talking_to(name, in_order(huge), piece=1 << 16) as talk:
         reply = talk.turn()
     assert (reply.stop, reply.text, reply.usage.output) == ("cut_off", "", 1000)
@@ -160,7 +160,7 @@ def test_an_endless_stream_is_refused_once(name):
     assert talk.server.requests == 1
 
 
-def test_on_retry_can_end_the_asking():
+def test_the_supervisor_can_end_the_asking():
     with talking_to("kimi-k3", faults=["rate_limit"]) as talk:
         talk.retries = None
         with pytest.raises(AttributeError):

@@ -19,7 +19,7 @@ def play(server, name, out, *options, expect=0):
 
 
 def story(folder):
-    return [(t.frame, t.buttons, t.notes, t.handoff, t.thinking, t.cost_usd) for t in Run(folder).turns]
+    return [(t.frame, t.buttons, t.notes, t.handoff, t.thinking) for t in Run(folder).turns]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Putting replies together from streams, odd ones and damaged ones."""
 
 import json
+import re
 
 import anthropic
 import msgspec
@@ -12,6 +13,7 @@ from harness.models.connect import WIRES
 from harness.models.failures import Setback
 from harness.models.hosts import HOSTS
 from harness.models.interface import Reply, Request, Usage
+from harness.models.wholeness import Judge
 from harness.models.wire import Reading
 from tests.support.conversation import talking_to
 from tests.support.server import KEY, Answer, Canned, Prompt, chat, messages, notes, press, responses
@@ -20,13 +22,17 @@ from tests.support.server.view import Call
 ANSWER = Answer(
     "Go 北.", [Call("update_notes", '{"notes":"x"}', "n"), Call("press_button", "{}", "p")], "Hm, so."
 )
+FINISH = re.compile(r'_reason": "|response.completed')
 SERVERS = {"moonshot": chat, "gemini": chat, "openrouter": chat, "anthropic": messages, "openai": responses}
 
 
 def read(provider, events):
     host = HOSTS[provider]
     lines = (event if isinstance(event, str) else json.dumps(event) for event in events)
-    return WIRES[host.wire].read(lines, Reading(host, Request(system="", tools=(), messages=()), str))
+    request = Request(system="", tools=(), messages=())
+    reader = WIRES[host.wire].reader(Reading(host, request, str))
+    any(map(reader.add, lines))
+    return Judge(None).reply_in(reader.draft(), request, None)
 
 
 def streamed(provider, answer=ANSWER, piece=4):
@@ -127,13 +133,14 @@ def test_usage_reports(usage, tokens, cost):
     assert (reply.text, reply.usage, reply.cost_usd) == ("Hi", tokens, cost)
 
 
-def test_without_counts_a_paid_reply_costs_an_unknown_amount_and_a_local_one_nothing():
+def test_without_counts_a_paid_reply_is_estimated_and_a_local_one_is_free():
     chunk = '{"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}'
     body = f"\r\n: alive\r\ndata:{chunk}\r\n\r\ndata: [DONE]"
     bare = Canned(body, headers={"content-type": "text/plain"})
-    for name, cost in [("kimi-k3", None), ("ollama/x", 0)]:
+    for name, cost in [("kimi-k3", pytest.approx(0.006, rel=0.3)), ("ollama/x", 0), ("some-model", None)]:
         with talking_to(name, lambda _: bare) as talk:
-            assert talk.turn().cost_usd == cost
+            reply = talk.turn()
+            assert (reply.cost_usd, reply.estimated) == (cost, name == "kimi-k3")
 
 
 def test_a_claude_reply_is_what_the_sdk_itself_makes_of_the_stream():
@@ -158,12 +165,14 @@ def test_a_reply_of_many_calls_does_not_lose_claudes_cache():
 
 
 @pytest.mark.parametrize("provider", SERVERS)
-def test_a_stream_cut_at_any_event_has_failed(provider):
+def test_a_stream_is_whole_from_its_finish_reason_on(provider):
     events = streamed(provider)
-    assert read(provider, events).calls
-    for length in range(len(events)):
+    finish = next(at for at, event in enumerate(events) if FINISH.search(json.dumps(event)))
+    for length in range(finish + 1):
         with pytest.raises(Setback, match="ended before"):
             read(provider, events[:length])
+    for length in range(finish + 1, len(events) + 1):
+        assert read(provider, events[:length]).calls == read(provider, events).calls != ()
 
 
 @given(st.sampled_from(list(SERVERS)), st.text(), st.text(), st.integers(1, 9))

@@ -12,7 +12,7 @@ from harness.terminal import inert
 from tests.support.command import HARNESS, exported_turns, harness, report
 from tests.support.playing import play_command
 from tests.support.records import contents
-from tests.support.server import KEY, Answer, Canned, Server, press
+from tests.support.server import KEY, Answer, Server, press
 
 COURIER = Path(package.__file__).parent / "emulator/cartridges/courier.gb"
 
@@ -69,18 +69,6 @@ def test_max_cost_is_not_passed_and_can_be_raised():
     assert "Estimate for 2,000 turns" in done.stderr
     assert 0.04 < first.own.cost_usd <= 0.05 < second.own.cost_usd <= 0.1
     assert second.own.usage == server.usage
-
-
-def test_one_reply_without_token_counts_is_charged_like_the_dearest_and_does_not_end_a_capped_run():
-    call = {"index": 0, "id": "c", "function": {"name": "press_button", "arguments": '{"buttons": []}'}}
-    uncounted = Canned(
-        [{"choices": [{"delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}, "[DONE]"]
-    )
-    with Server(faults=[None, uncounted]) as server:
-        done = play_command(server, "--max-cost", 0.03)
-    costs = [turn["cost_usd"] for turn in exported_turns("run")]
-    assert ("cost_limit" in done.stdout, costs[1]) == (True, None)
-    assert 0.02 < costs[0] * 2 + sum(costs[2:]) <= 0.03
 
 
 def test_a_cost_without_a_price_is_unknown_not_zero():

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 from pathlib import Path
@@ -5,11 +6,17 @@ from pathlib import Path
 import pytest
 
 import harness as package
+from harness.analysis import screens, stalls
+from harness.analysis.gate import Gate
+from harness.analysis.notes import beliefs, lapses, revivals
 from harness.record.events import Call as CallEvent
 from harness.record.events import Consulted, Notes, Sculpted
+from harness.record.run import Run
+from harness.rules import fingerprint
+from harness.sculptor.policy import GATED
 from tests.support.command import harness, report
 from tests.support.killing import kill_and_resume
-from tests.support.playing import all_text, play, play_command, rule_file
+from tests.support.playing import all_text, play, play_command, resume, rule_file
 from tests.support.records import course, events
 from tests.support.sculpting import (
     FALSE_NOTE,
@@ -20,7 +27,7 @@ from tests.support.sculpting import (
     turn_of,
     with_sculptor,
 )
-from tests.support.server import Answer, Call, Server, notes, press
+from tests.support.server import Answer, Call, Canned, Server, notes, press
 
 BOTH_WIRES = pytest.mark.parametrize("model", ["kimi-k3", "claude-fable-5-2"])
 PASS = decide("pass_through")
@@ -121,14 +128,49 @@ def test_an_invalid_decision_counts_as_a_pass(model):
     assert [step for step in course("run") if step[1] != "sculptor"] == course("plain")
 
 
-def test_a_sculptor_outage_counts_as_a_pass():
-    with Server() as server, Server(faults=iter(lambda: "overloaded", None)) as down:
-        run = play(server, turns=2, **sculptor(down, "kimi-k3"))
+def test_an_outage_of_a_sculptor_that_has_answered_counts_as_a_pass():
+    with Server() as server, Server(faults=itertools.chain([None], itertools.repeat("overloaded"))) as down:
+        run = play(server, turns=3, **sculptor(down, "kimi-k3"))
     assert run.status == "turn_limit"
-    assert [event.problem[:6] for event in events(run.path, Sculpted)] == ["outage"] * 2
+    assert [event.problem[:6] for event in events(run.path, Sculpted)[1:]] == ["outage"] * 2
     harness("replay", run.path)
     package.play("random", turns=2, out="other")
     assert any("counted as passes" in caveat for caveat in report("compare", run.path, "other")["caveats"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "turns"),
+    [
+        (Canned("", 503), "outage", 1),
+        (Canned({"error": {"message": "no such model"}}, 404), "rejected", 1),
+        (Answer(""), "no_decision", 3),
+        (Answer("I only talk."), "no_decision", 10),
+    ],
+)
+def test_a_sculptor_that_never_decides_stops_the_run(answer, status, turns):
+    with Server() as server, Server(lambda _: answer) as outer:
+        run = play(server, turns=12, **sculptor(outer, "kimi-k3"))
+        assert (run.status, run.totals.turns) == (status, turns)
+        outer.script = lambda _: PASS
+        assert resume(server, run).status == "turn_limit"
+
+
+def test_the_gates_words_and_thresholds_belong_to_its_version():
+    """If this fails, the signals have changed: give Policy.gate_version a new number."""
+    stored = Run(Path(__file__).parents[1] / "stored_runs/format-1-more/gated-sculptor")
+    gate, triggers = Gate(stored.png, GATED), []
+    for event in stored.events:
+        if isinstance(event, Consulted):
+            triggers.append((gate.trigger(), event.trigger))
+        gate.notice(event)
+    assert [now == then for now, then in triggers] == [True] * 3
+    numbers = {
+        f"{module.__name__.rpartition('.')[2]}.{name}": value
+        for module in (beliefs, lapses, revivals, screens, stalls)
+        for name, value in vars(module).items()
+        if name.isupper() and isinstance(value, int | float)
+    }
+    assert (GATED.gate_version, fingerprint([numbers, stalls.DESCRIPTIONS])) == (1, "PIN")
 
 
 def test_a_sculptors_bad_key_is_tried_once_and_the_run_can_be_resumed():

@@ -47,14 +47,20 @@ class Conversation:
 
     def __init__(self, name, base_url=None, *, json_mode=False, seed=0, **options):
         self.settings = resolve_model(name, base_url=base_url, **options)
-        self.retries = []
-        self.model = connect(self.settings, base_url=base_url, seed=seed, on_retry=self.on_retry)
+        self.retries, self.fragments = [], []
+        self.model = connect(self.settings, base_url=base_url, seed=seed)
         self.messages = ()
         self._json_mode = json_mode
         self._handoff = self._previous_input = None
         self._counts_grow = False
 
-    def on_retry(self, reason, wait):
+    def attempting(self, quote):
+        pass
+
+    def lost(self, reason, fragment):
+        self.fragments.append(fragment)
+
+    def retrying(self, reason, wait):
         self.retries.append((reason, wait))
 
     def close(self):
@@ -73,7 +79,7 @@ class Conversation:
             counts_grow=self._counts_grow,
             is_handoff=handoff,
         )
-        line = msgspec.json.encode(self.model.ask(request, encode(self.settings, request)))
+        line = msgspec.json.encode(self.model.ask(request, encode(self.settings, request), self))
         assert b"\n" not in line
         reply = msgspec.json.decode(line, type=Reply)
         if reply.stop == "done" and (reply.calls or reply.text.strip()):

@@ -5,6 +5,7 @@ from pathlib import Path
 from unittest import mock
 
 import harness
+from harness.models.prices import cost_of
 from tests.support import command
 
 
@@ -12,6 +13,16 @@ def play(server, model="kimi-k3", **options):
     """The real loop, emulator and HTTP, without the cost of starting a command."""
     with mock.patch.dict(os.environ, server.env):
         return harness.play(model, **{"base_url": server.base_url(model), "rom": "courier", **options})
+
+
+def resume(server, run, **options):
+    with mock.patch.dict(os.environ, server.env):
+        return harness.resume(run, **options)
+
+
+def billed(server, run):
+    """What the server has charged for each request, at the prices of the run's player."""
+    return [cost_of(usage, run.header.setup.model.prices) for usage in server.bill]
 
 
 def play_command(server, *arguments, model="kimi-k3", out="run", expect=0):

@@ -25,7 +25,7 @@ function of the prompt.
 
 from tests.support.server.app import ENV, FAULTS, KEY, Server, base_url, own_process
 from tests.support.server.meter import text_tokens
-from tests.support.server.scripts import in_order, notes, play, press
+from tests.support.server.scripts import chat_stream, in_order, notes, play, press
 from tests.support.server.view import Answer, Call, Canned, Message, Prompt
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "Prompt",
     "Server",
     "base_url",
+    "chat_stream",
     "in_order",
     "notes",
     "own_process",

@@ -22,7 +22,8 @@ KEY = "sk-loopback-7Qw2Zr9Lx4Vb8Nm3"
 ENV = {host.key_variable: KEY for host in HOSTS.values()} | {"HARNESS_RETRY_SCALE": "0"}
 
 # `cut` ends the response cleanly halfway, `dropped` breaks the connection there, and `silence` stalls there.
-STREAM_FAULTS = ("cut", "dropped", "silence", "stream_error")
+# `no_done` leaves out only the last event. Each is billed as if the reply had come whole.
+STREAM_FAULTS = ("cut", "dropped", "silence", "stream_error", "no_done")
 FAULTS = ("rate_limit", "overloaded", "gateway_timeout", "no_balance", "bad_key", *STREAM_FAULTS)
 
 _WIRES = {"/v1/chat/completions": chat, "/v1/messages": messages, "/v1/responses": responses}
@@ -50,16 +51,29 @@ def base_url(url, model):
 class Server:
     """`requests` counts all that came, `usage` sums what was billed, and `refusals` says what was refused.
 
-    `piece` is the number of characters in a delta. A script is not asked about a request that gets a fault.
+    `bill` has the usage of each request that reached the model. `piece` is the number of characters in a
+    delta. A request that gets a fault is answered by `fault_script`, and not by `script`.
     """
 
     env = ENV
 
-    def __init__(self, script=play, *, faults=(), delay=0, keep=False, context=None, trims=False, piece=24):
+    def __init__(
+        self,
+        script=play,
+        *,
+        faults=(),
+        delay=0,
+        keep=False,
+        context=None,
+        trims=False,
+        piece=24,
+        fault_script=play,
+    ):
         self.script, self.faults, self.delay = script, iter(faults), delay
         self.requests = self.connections = 0
         self.usage = Usage()
-        self.bodies, self.prompts, self.refusals = [], [], []
+        self.bodies, self.prompts, self.refusals, self.bill = [], [], [], []
+        self._fault_script = fault_script
         self._keep, self._context, self._trims, self._piece = keep, context, trims, piece
         self._meter = meter.Meter()
         self._lock = threading.Lock()
@@ -109,9 +123,9 @@ class Server:
             self.refusals.append(str(refusal))
             return (wire or chat).error(host, refusal.status, refusal.code, str(refusal)), None
         if fault:
-            events = self._stream(wire, prompt, play(prompt), billed=False)
+            events = self._stream(wire, prompt, self._fault_script(prompt))
             ending = [wire.stream_error(host)] if fault == "stream_error" else []
-            return Canned(events[: len(events) // 2] + ending), fault
+            return Canned(events[: -1 if fault == "no_done" else len(events) // 2] + ending), fault
         if self._keep:
             self.prompts.append(prompt)
         answer = self.script(prompt)
@@ -126,14 +140,15 @@ class Server:
             prompt = replace(prompt, messages=prompt.messages[1:])
         return prompt
 
-    def _stream(self, wire, prompt, answer, billed=True):
+    def _stream(self, wire, prompt, answer):
         output = answer.output_tokens or meter.reply_tokens(answer.thinking, answer.text, answer.calls)
         calls = [
             call if call.id is not None else replace(call, id=meter.call_id(prompt, number, output))
             for number, call in enumerate(answer.calls)
         ]
         with self._lock:
-            usage = self._meter.measure(prompt, output) if billed else Usage()
+            usage = self._meter.measure(prompt, output)
+            self.bill.append(usage)
             self.usage += usage
         return wire.stream(prompt, replace(answer, calls=calls), usage, self._piece)
 

@@ -25,7 +25,7 @@ _FINISH = {"cut_off": "length", "refused": "content_filter"}
 
 
 def host_of(model):
-    hosts = (("kimi-", "moonshot"), ("gemini-", "gemini"), ("gpt-", "openai"), (".*/", "openrouter"))
+    hosts = (("kimi-", "moonshot"), ("gemini-", "gemini"), ("gpt-", "openai"), ("[^/]+/", "openrouter"))
     return next((host for pattern, host in hosts if re.match(pattern, model)), "local")
 
 

@@ -3,7 +3,7 @@
 import json
 import random
 
-from tests.support.server.view import Answer, Call
+from tests.support.server.view import Answer, Call, Canned
 
 NOTES_CHANCE = 1 / 12
 _SIGHTS = ("a room with a door", "a path between trees", "someone speaking", "a menu", "a wall ahead")
@@ -48,3 +48,14 @@ def in_order(*answers, then=play):
     """Give these answers to the first requests, and leave the rest to `then`."""
     waiting = list(answers)
     return lambda prompt: waiting.pop(0) if waiting else then(prompt)
+
+
+def chat_stream(*, finish="stop", usage=None, done=True, model="m", calls=(), **delta):
+    """A Chat Completions stream to the letter, for what no well-behaved server sends."""
+    if calls:
+        delta["tool_calls"] = [
+            {"index": index, "id": f"c{index}", "function": {"name": call.name, "arguments": call.arguments}}
+            for index, call in enumerate(calls)
+        ]
+    chunk = {"model": model, "choices": [{"delta": delta, "finish_reason": finish}], "usage": usage}
+    return Canned([chunk, *["[DONE]"] * done])

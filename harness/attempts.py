@@ -1,0 +1,62 @@
+"""Watching over the attempts to get one reply: each is held to the caps, and each is recorded."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.models.interface import Quote, Reply
+from harness.record import events as ev
+from harness.record.budget import Budget, Exhausted
+from harness.record.header import Setup
+
+_GLANCE_SECONDS = 0.1
+
+
+@dataclass
+class Halt(Exception):
+    """Why play stops. It is raised only from within a request, which has no other way out."""
+
+    outcome: ev.Outcome
+    detail: str = ""
+    fork_with: str = ""
+
+
+SWEEP_CAP = "The next call could have passed the sweep's --max-cost."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempts:
+    """A `Supervisor`. `reason_to_stop` knows of the run's own cap, and `budget` is a sweep's."""
+
+    turn: int
+    role: ev.Role
+    setup: Setup
+    budget: Budget | None
+    record: Callable[[ev.Event], None]
+    reason_to_stop: Callable[[], Halt | None]
+
+    def attempting(self, quote: Quote) -> None:
+        asked = ev.Asked(turn=self.turn, role=self.role, likely_usd=quote.likely_usd, most_usd=quote.most_usd)
+        if self.budget is None:
+            self.record(asked)
+            return
+        try:
+            while not self.budget.admit(self.setup, asked, self.record):
+                self._stop_if_due()
+        except Exhausted:
+            raise Halt("cost_limit", SWEEP_CAP) from None
+
+    def lost(self, reason: str, fragment: Reply) -> None:
+        self.record(ev.Lost(turn=self.turn, role=self.role, reason=reason, reply=fragment))
+
+    def retrying(self, reason: str, wait: float) -> None:
+        self.record(ev.Retry(turn=self.turn, reason=reason, wait=round(wait, 3)))
+        deadline = time.monotonic() + wait
+        self._stop_if_due()
+        while (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(left, _GLANCE_SECONDS))
+            self._stop_if_due()
+
+    def _stop_if_due(self) -> None:
+        if halt := self.reason_to_stop():
+            raise halt

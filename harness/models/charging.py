@@ -1,0 +1,91 @@
+"""What an attempt costs: by the host's own figure, or else by its counts, or else by estimate.
+
+Every attempt that reached a model is priced here, whether or not a reply came of it.
+"""
+
+import math
+import time
+
+from msgspec.structs import replace
+
+from harness.models import tokens
+from harness.models.interface import ModelSettings, Quote, Reply, Request, Usage
+from harness.models.prices import cost_of
+
+# The shortest time for which a host keeps a prefix in its cache.
+_CACHE_SECONDS = 300
+_FIRST_OUTPUT_TOKENS = 500
+
+
+class Tariff:
+    """The prices of one model. Its estimates learn from the counts that this process has seen."""
+
+    def __init__(self, model: ModelSettings) -> None:
+        self._model = model
+        self._counted_replies = self._output = self._unseen_output = 0
+        self._listed_usd = self._reported_usd = 0.0
+        self._cache_hit_at = -math.inf
+
+    def quote(self, request: Request) -> Quote | None:
+        """None if the attempt is free, or nothing is known of its price."""
+        given = self._input(request)
+        likely = self._price(replace(given, output=self._usual_output))
+        if not likely:
+            return None
+        longest = self._model.max_output_tokens or 0
+        uncached = (Usage(given.input, output=longest), Usage(cache_write=given.input, output=longest))
+        return Quote(round(likely, 6), round(max(self._price(usage) or 0 for usage in uncached), 6))
+
+    def charge(self, request: Request, reply: Reply, *, whole: bool) -> Reply:
+        """`reply` with its cost. One that is not `whole` may have gone on after the stream broke."""
+        counted = reply.usage or Usage()
+        written = 0 if counted.output else tokens.written_tokens(reply)
+        if counted.input and (counted.output or (whole and not written)):
+            self._learn(reply, counted)
+            if reply.cost_usd is None and self._model.prices:
+                return replace(reply, cost_usd=cost_of(counted, self._model.prices))
+            return reply
+        if reply.cost_usd is not None:
+            return reply
+        # A broken stream is taken to have had as much again to come, and at least a usual reply.
+        unseen = (
+            self._unseen_output // (self._counted_replies or 1) if whole else max(written, self._usual_output)
+        )
+        output = counted.output or min(written + unseen, self._model.max_output_tokens or written + unseen)
+        cost = self._price(replace(counted if counted.input else self._input(request), output=output))
+        return replace(reply, cost_usd=cost, estimated=bool(cost))
+
+    @property
+    def _usual_output(self) -> int:
+        return self._output // self._counted_replies if self._counted_replies else _FIRST_OUTPUT_TOKENS
+
+    def _learn(self, reply: Reply, counted: Usage) -> None:
+        self._counted_replies += 1
+        self._output += counted.output
+        self._unseen_output += max(0, counted.output - tokens.written_tokens(reply))
+        self._cache_hit_at = time.monotonic() if counted.cache_read else -math.inf
+        if reply.cost_usd is not None:
+            self._reported_usd += reply.cost_usd
+            self._listed_usd += cost_of(counted, self._model.prices) if self._model.prices else 0
+
+    def _input(self, request: Request) -> Usage:
+        """What precedes the latest reply was sent before, and is cached if the cache has just been hit."""
+        messages, prices = request.messages, self._model.prices
+        latest = next((at for at in reversed(range(len(messages))) if isinstance(messages[at], Reply)), 0)
+        earlier = request.previous_input or (
+            tokens.preamble_tokens(request) + tokens.message_tokens(self._model, messages[:latest])
+        )
+        new = tokens.message_tokens(self._model, messages[latest:])
+        # Another schema, as in a handoff in JSON mode, can cost the cache.
+        keeps_cache = latest and (request.tools or not request.is_handoff)
+        cached = earlier if keeps_cache and time.monotonic() - self._cache_hit_at < _CACHE_SECONDS else 0
+        if prices and prices.cache_write > prices.input:
+            return Usage(cache_write=earlier + new - cached, cache_read=cached)
+        return Usage(fresh_input=earlier + new - cached, cache_read=cached)
+
+    def _price(self, usage: Usage) -> float | None:
+        """A host that reports its own costs may charge more than the list, or have no list."""
+        if self._model.prices is None:
+            return self._reported_usd / self._counted_replies if self._reported_usd else None
+        markup = max(1.0, self._reported_usd / self._listed_usd) if self._listed_usd else 1.0
+        return cost_of(usage, self._model.prices) * markup

@@ -1,0 +1,25 @@
+"""The one rule of charging: what a log counts against a cap, for a run alone or in a sweep."""
+
+from harness.record.events import Asked, Call, Event, Forked, Lost
+
+
+class Account:
+    """A run's own spending. `under_way` is the request that the log ends with, if it ends with one."""
+
+    def __init__(self) -> None:
+        self.spent = self.dearest = 0.0
+        self.under_way: Asked | None = None
+
+    def notice(self, event: Event) -> None:
+        self.under_way = event if isinstance(event, Asked) else None
+        if isinstance(event, Call | Lost):
+            # Format 1 left a reply without counts unpriced. It is taken to be as dear as any before it.
+            cost = self.dearest if event.reply.cost_usd is None else event.reply.cost_usd
+            self.spent, self.dearest = self.spent + cost, max(self.dearest, cost)
+        elif isinstance(event, Forked):
+            self.spent = self.dearest = 0.0
+
+
+def fits(cap: float | None, spent: float, dearest: float) -> bool:
+    """Whether there is room for one more call, as dear as the dearest so far."""
+    return cap is None or (spent < cap and spent + dearest <= cap)

@@ -1,0 +1,103 @@
+"""One cap on all the runs in a sweep's folder, whichever threads and processes play them.
+
+Their logs are the only ledger. A request is admitted and its `asked` event written under one lock, so
+every other player sees it, and sets aside the most that it can cost. The cap is then passed by one call
+at most.
+"""
+
+import math
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from harness.record.account import Account, fits
+from harness.record.events import Asked
+from harness.record.header import Setup
+from harness.record.lock import is_locked
+from harness.record.manifest import read_manifest
+from harness.record.run import EVENTS, HEADER, LOCK, Run
+
+_POLL_SECONDS = 0.05
+
+
+class Exhausted(Exception):
+    """One more call could pass the cap."""
+
+
+class _Follower(Account):
+    """The account of a run that someone else may be writing."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
+        self._log, self._length = run.path / EVENTS, 0
+
+    def catch_up(self) -> None:
+        if self._log.stat().st_size > self._length:
+            for event, end in self.run.read(self._length):
+                self.notice(event)
+                self._length = end
+
+
+class Budget:
+    def __init__(self, folder: Path, cap: float) -> None:
+        self.folder, self.cap = folder, cap
+        self._accounts: dict[str, _Follower] = {}
+        self._changed = threading.Condition()
+        self._other_processes = FileLock(folder / ".budget", thread_local=False)
+
+    @staticmethod
+    def around(run: Path, cap: float | None = None) -> "Budget | None":
+        """That of the sweep which holds `run`, if it has a cap. `cap` stands in for the sweep's own."""
+        folder = run.resolve().parent
+        manifest = read_manifest(folder)
+        cap = cap or (manifest.max_cost if manifest else None)
+        return Budget(folder, cap) if manifest and cap is not None and cap < math.inf else None
+
+    def is_exhausted(self, setup: Setup) -> bool:
+        with self._changed:
+            return not fits(self.cap, self._catch_up()[0], self._dearest(setup))
+
+    def admit(self, setup: Setup, asked: Asked, write: Callable[[Asked], None]) -> bool:
+        """Write `asked` if its request may go out now. False means: ask again, as others are under way."""
+        with self._changed:
+            with self._other_processes.acquire(poll_interval=0.002):
+                spent, set_aside = self._catch_up()
+                if not fits(self.cap, spent, dearest := self._dearest(setup)):
+                    raise Exhausted
+                if not set_aside or fits(self.cap, spent + set_aside, dearest or asked.likely_usd):
+                    write(asked)
+                    return True
+            self._changed.wait(_POLL_SECONDS)
+            return False
+
+    def _catch_up(self) -> tuple[float, float]:
+        """What is spent, and the most that the requests under way can add."""
+        names = {entry.name for entry in os.scandir(self.folder) if not entry.name.startswith(".")}
+        for name in names - self._accounts.keys():
+            if (self.folder / name / HEADER).exists():
+                self._accounts[name] = _Follower(Run(self.folder / name))
+        spent = set_aside = 0.0
+        for name, account in self._accounts.items():
+            if name in names:  # What a deleted run spent stays spent.
+                account.catch_up()
+            spent += account.spent
+            if account.under_way and is_locked(account.run.path / LOCK):
+                set_aside += account.under_way.most_usd
+            elif account.under_way:
+                # Its process was killed, unless it has ended since its log was read.
+                before = account.spent
+                account.catch_up()
+                spent += account.spent - before + (account.under_way.likely_usd if account.under_way else 0)
+        return spent, set_aside
+
+    def _dearest(self, setup: Setup) -> float:
+        alike = (each for each in self._accounts.values() if _models(each.run.header.setup) == _models(setup))
+        return max((account.dearest for account in alike), default=0.0)
+
+
+def _models(setup: Setup) -> tuple[str, str | None]:
+    return setup.model.model, setup.sculptor.model.model if setup.sculptor else None

@@ -1,0 +1,41 @@
+"""`sweep.json`: what the runs in a sweep's folder have in common, their cap included."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from harness.errors import InputError
+from harness.files import read_bytes, write_whole
+from harness.record.run import LOCK
+
+MANIFEST = "sweep.json"
+_MAX_BYTES = 16 << 20
+
+Conditions = dict[str, str]
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """It holds no path, key or address. In a sweep of `format` 1, `new` means `new-1`, and so on."""
+
+    format: int
+    shared: Conditions
+    arms: dict[str, Conditions]
+    max_cost: float | None
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    for own in (path, folder / LOCK):
+        if own.is_symlink():
+            raise InputError(f"{own} is a link, and nothing in a sweep may point outside it.")
+    if not path.is_file():
+        return None
+    try:
+        return msgspec.json.decode(read_bytes(path, _MAX_BYTES), type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_whole(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n", durable=True)
