@@ -61,6 +61,9 @@ def _figures(run: Imported) -> list[tuple[str, str]]:
 
 def _tokens(run: Imported) -> list[tuple[str, str]]:
     usage, prices = run.usage, run.prices
+    if usage is None:
+        return [("Tokens", "unknown")]
+    bound = "at least " if run.calls_without_usage else ""
     kinds = [
         ("Fresh input", usage.fresh_input, prices and prices.input),
         ("Cache write", usage.cache_write, prices and prices.cache_write),
@@ -68,7 +71,6 @@ def _tokens(run: Imported) -> list[tuple[str, str]]:
         ("Output", usage.output, prices and prices.output),
     ]
     return [
-        (label, f"{count:,} tokens" + (f", {dollars(count * price / 1e6)}" if price else ""))
+        (label, f"{bound}{count:,} tokens" + (f", {dollars(count * price / 1e6)}" if price else ""))
         for label, count, price in kinds
-        if usage.input
     ]

@@ -153,14 +153,44 @@ def test_screenshots_that_are_missing_damaged_or_spare_are_named(tmp_path):
         (b"", "holds no turn"),
         (b"hello\n", "holds no turn"),
         (LOG.encode("utf-16"), "not UTF-8"),
+        (LOG.encode("gbk"), "not UTF-8"),
         (dated("[notes]  " + "x" * (MAX_ENTRY_CHARS + 1)).encode(), "longer than the limit"),
     ],
-    ids=["empty", "prose", "utf-16", "huge entry"],
+    ids=["empty", "prose", "utf-16", "gbk", "huge entry"],
 )
 def test_what_is_no_log_is_refused_and_leaves_nothing(tmp_path, content, cause):
     (tmp_path / "run.log").write_bytes(content)
     assert cause in harness("import", "run.log", "--out", "run", expect=2).stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_no_path_or_address_is_stored_and_maps_stay_whole(tmp_path):
+    page = "Go up/down/left, or /up/up/a.\n /--\\ /\\/\\\n#/..#/ ~/~/ A:/B/ HP 3 /20/\nN:\\./ /door/exit/"
+    log = dated(
+        "[state]  resumed from /Users/Ann Lee/poke/state.json",
+        "\n[/home/ann/models/q.gguf · thinking] I read /gpfs/ann/shot.png and C:\\Users\\Ann Lee\\a.txt",
+        f"+[notes]  {page}",
+        "[api]    No /srv/ann/ca at https://gateway.test/ann/v1: retry 1/8 in 5s",
+        "[notes]  Saved in /home/ann/saves and ~/ann/x",
+        '[fatal]  Traceback:\n  File "/home/ann/poke/agent.py", line 3',
+    )
+    import_run(earlier_run(tmp_path / "old", log), tmp_path / "run", game="/home/ann/roms/red.gb")
+    run = Run("run")
+    stored = "".join((run.path / name).read_text("utf-8") for name in ("run.json", "events.jsonl"))
+    assert "ann" not in stored.lower() and "gateway" not in stored and "…/agent.py" in stored
+    assert (run.turns[0].notes, run.header.setup.model.name) == (page, "…/q.gguf")
+    assert run.turns[0].thinking == "I read …/shot.png and …/a.txt"
+
+
+@pytest.mark.parametrize("kept", [1, 2])
+@pytest.mark.parametrize(("after", "turns"), [(b"", 1), (b"\0\0", 1), (b"07-12 11:00:00 [press]  b\n", 2)])
+def test_a_log_cut_in_mid_character_is_imported_and_the_cut_is_named(tmp_path, kept, after, turns):
+    whole = dated("[press]  a", "+[notes]  小绿").encode()
+    (tmp_path / "run.log").write_bytes(whole[: whole.index("绿".encode()) + kept] + after)
+    imported = import_run(tmp_path, tmp_path / "run")
+    assert imported.notices[0] == "The log is cut in mid-character at line 2."
+    assert [turn.notes for turn in Run("run").turns] == ["小"] * turns
+    assert (imported.usage, imported.logged_cost_usd) == (None, None)
 
 
 def test_an_import_never_overwrites_a_run(tmp_path):

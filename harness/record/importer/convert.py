@@ -5,22 +5,24 @@ from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.emulator.interface import Console, RomInfo
 from harness.errors import InputError
-from harness.files import read_text
 from harness.models.interface import ModelSettings, Prices, Usage
+from harness.paths import without_folders
 from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
 from harness.record.header import FORMAT, Header, Setup
 from harness.record.importer.entries import split_entries
 from harness.record.importer.events import DISCARDED, PRESS_TOOL, Translation
+from harness.record.importer.log_text import read_log
 from harness.record.importer.prices import logged_prices
+from harness.record.importer.privacy import without_private_parts
 from harness.record.importer.screenshots import console_shown, read_pictures, screenshot_files
 from harness.record.locate import new_folder
 from harness.record.run import HEADER, MAX_LINE_BYTES
 from harness.record.writer import Writer, create_run, new_id, versions
 
-MAX_LOG_BYTES = 256 << 20
 # In JSON a character takes up to six bytes, and notes are stored twice.
 MAX_ENTRY_CHARS = MAX_LINE_BYTES // 64
 UNKNOWN = "unknown"
@@ -30,7 +32,10 @@ _PLACEHOLDER_MODEL = "claude"
 
 
 class Imported(Struct, kw_only=True):
-    """What a log held. `cost_usd` is None unless every call has a price; `logged_cost_usd` sums the rest."""
+    """What a log held. `cost_usd` is None unless every call has a price; `logged_cost_usd` sums the rest.
+
+    That and `usage` cover the calls for which the log gives them, and are None if there are none.
+    """
 
     run: str
     model: str
@@ -45,10 +50,11 @@ class Imported(Struct, kw_only=True):
     seconds: float
     emulator_seconds: float
     screenshots: int
-    usage: Usage
+    usage: Usage | None
+    calls_without_usage: int
     prices: Prices | None
     cost_usd: float | None
-    logged_cost_usd: float
+    logged_cost_usd: float | None
     notices: list[str]
 
 
@@ -57,10 +63,16 @@ def import_run(
 ) -> Imported:
     """`source` is the earlier run's folder or its log. It is only read."""
     log = _find_log(source)
-    translation = _translate(log)
+    content = read_log(log)
+    translation = _translate(log, content.text)
     events = translation.events
+    cuts = [f"The log is cut in mid-character at line {_few(content.cuts)}."] if content.cuts else []
+    events += [Remark(turn=translation.turn, at=events[-1].at, tag="cut", text=cut) for cut in cuts]
     calls = [event for event in events if isinstance(event, Call)]
-    model = model or _model_named(calls)
+    model, rule, game = map(without_folders, (model or _model_named(calls), rule, game))
+    for call in calls:
+        if call.reply.served_by == _PLACEHOLDER_MODEL:  # It would pass for a change of model.
+            call.reply = replace(call.reply, served_by="")
     files = screenshot_files(log)
     console = console_shown(list(files.values())) or _console_pressed(events)
     settings = ModelSettings(name=model, provider="imported", model=model, prices=logged_prices(calls))
@@ -78,7 +90,7 @@ def import_run(
     with create_run(out, header) as writer:
         frames, notices = _store_screenshots(writer, files, translation)
         totals = _write_events(writer, events, frames)
-    return _summary(out, settings, translation, totals, frames, notices)
+    return _summary(out, settings, translation, totals, frames, cuts + notices)
 
 
 def _find_log(source: Path) -> Path:
@@ -90,11 +102,11 @@ def _find_log(source: Path) -> Path:
     return log
 
 
-def _translate(log: Path) -> Translation:
-    entries = split_entries(read_text(log, MAX_LOG_BYTES), datetime.fromtimestamp(log.stat().st_mtime))
+def _translate(log: Path, text: str) -> Translation:
+    entries = split_entries(text, datetime.fromtimestamp(log.stat().st_mtime))
     if any(len(entry.text) > MAX_ENTRY_CHARS for entry in entries):
         raise InputError(f"{log} has an entry longer than the limit of {MAX_ENTRY_CHARS:,} characters.")
-    translation = Translation(entries)
+    translation = Translation(map(without_private_parts, entries))
     if not translation.turn:
         raise InputError(
             f"{log} holds no turn of the earlier harness, whose entries look like "
@@ -173,6 +185,7 @@ def _summary(
     replies = [event.reply for event in events if isinstance(event, Call)]
     sizes = [len(event.text) for event in events if isinstance(event, Notes) and event.by == "player"]
     remarks = [event for event in events if isinstance(event, Remark)]
+    costs = [reply.cost_usd for reply in replies if reply.cost_usd is not None]
     if unmetered := sum(reply.usage is None for reply in replies):
         notices.append(
             f"{unmetered:,} of {len(replies):,} calls have no usage entry, so their tokens are unknown."
@@ -196,9 +209,10 @@ def _summary(
         seconds=max(event.at for event in events) - events[0].at,
         emulator_seconds=translation.emulator_seconds,
         screenshots=sum(turn <= totals.turns for turn in frames),
-        usage=totals.player.usage,
+        usage=totals.player.usage if unmetered < len(replies) else None,
+        calls_without_usage=unmetered,
         prices=model.prices,
         cost_usd=totals.player.cost_usd,
-        logged_cost_usd=sum(reply.cost_usd or 0.0 for reply in replies),
+        logged_cost_usd=sum(costs) if costs else None,
         notices=notices,
     )

@@ -32,6 +32,11 @@ _SAME_REPLY_SECONDS = 1
 _SETTLE_CAP_FRAMES = 300
 
 
+def written_by_model(entry: Entry) -> bool:
+    """Any tag that is not the harness's own is a model's name."""
+    return entry.tag in ("notes", "memory") or entry.tag not in _HARNESS_TAGS
+
+
 class _Draft(Struct):
     """A reply whose entries are still arriving."""
 
