@@ -38,6 +38,10 @@ def runs(
         show(f"There are no runs under {root}/ yet. Try: harness --model explorer --turns 200")
 
 
+def milestones_cell(run: Summary) -> str:
+    return "-" if run.milestones is None else str(run.milestones)
+
+
 def _row(run: Summary, root: Path) -> list[str]:
     labels = [run.status]
     if run.assisted:
@@ -52,7 +56,7 @@ def _row(run: Summary, root: Path) -> list[str]:
         run.rule,
         run.game,
         turns,
-        str(run.milestones),
+        milestones_cell(run),
         dollars(run.cost_usd),
         ", ".join(labels),
     ]

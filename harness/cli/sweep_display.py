@@ -12,6 +12,7 @@ from rich.table import Table
 
 from harness.analysis.estimate import estimate
 from harness.cli.board import Board
+from harness.cli.runs import milestones_cell
 from harness.cli.sitting import WHY
 from harness.record.events import FINISHED
 from harness.record.run import HEADER, Run
@@ -117,7 +118,7 @@ def conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
     if as_json:
         show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
     else:
-        rows = [[r.name, str(r.turns), str(r.milestones), dollars(r.cost_usd), r.status] for r in runs]
+        rows = [[r.name, str(r.turns), milestones_cell(r), dollars(r.cost_usd), r.status] for r in runs]
         heads = ["run", "turns", "milestones", "cost", "status"]
         show_columns(heads, rows, right=heads[1:4])
         done = len(plan.jobs) - len(unfinished)

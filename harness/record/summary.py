@@ -7,7 +7,10 @@ from harness.record.run import Run
 
 
 class Summary(Struct, kw_only=True):
-    """`cost_usd` is the run's own spending, the sculptor's included, and None where it is unknown."""
+    """`cost_usd` is the run's own spending, the sculptor's included, and None where it is unknown.
+
+    `milestones` is None for a run with no referee, and `seed` for an imported one.
+    """
 
     id: str
     name: str
@@ -17,11 +20,11 @@ class Summary(Struct, kw_only=True):
     rule: str
     fingerprint: str
     game: str
-    seed: int
+    seed: int | None
     status: str
     turns: int
     turn_limit: int | None
-    milestones: int
+    milestones: int | None
     cost_usd: float | None
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
@@ -49,11 +52,11 @@ def summarise(run: Run, ending: Ended | None = None) -> Summary:
         rule=setup.rule_name,
         fingerprint=setup.fingerprint,
         game=header.rom.name,
-        seed=header.seed,
+        seed=None if header.imported else header.seed,
         status=ending.outcome if ending else run.status,
         turns=totals.turns,
         turn_limit=limits.turns if limits else None,
-        milestones=totals.milestones,
+        milestones=None if header.milestones is None else totals.milestones,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,

@@ -72,7 +72,7 @@ class TurnGrouper:
                 last.notes = event.text
         elif last and isinstance(event, Handoff):
             last.handoff = event.text
-        elif last and isinstance(event, Milestone):
+        elif last and isinstance(event, Milestone) and event.number:
             last.milestones += (event,)
         elif last and isinstance(event, Sculpted):
             last.sculpted = event
