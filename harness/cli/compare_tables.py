@@ -45,19 +45,28 @@ def _show_runs(runs: list[RunFigures]) -> None:
         "turns": lambda run: f"{run.turns:,}",
         "milestones": lambda run: _number(run.reached, "{}"),
         "places": lambda run: _number(run.places, "{}"),
-        "stalled": lambda run: _number(run.stalled_share, "{:.0%}"),
+        "stalled": _stalled,
         "notes": lambda run: str(run.notes.updates),
         "player" if assisted else "cost": lambda run: dollars(run.player_cost_usd),
     }
     if assisted:
         columns["sculptor"] = lambda run: dollars(run.sculptor_cost_usd)
+    if any(run.notes.refused_writes for run in runs):
+        columns["writes refused"] = lambda run: _number(run.notes.refused_writes, "{:,}")
     columns["end"] = _end
     rows = [[cell(run) for cell in columns.values()] for run in runs]
     show_columns(list(columns), rows, right=list(columns)[3:-1])
 
 
+def _stalled(run: RunFigures) -> str:
+    if run.stalled_share is None and run.stalls:
+        return f"at least {sum(stall.turns for stall in run.stalls) / run.turns:.0%}"
+    return _number(run.stalled_share, "{:.0%}")
+
+
 def _end(run: RunFigures) -> str:
-    words = [run.status, *run.labels, "censored" if run.censored else "", "a copy" if run.copy_of else ""]
+    uncounted = "a copy" if run.copy_of else "a trial" if run.trial_of else ""
+    words = [run.status, *run.labels, "censored" if run.censored else "", uncounted]
     return ", ".join(dict.fromkeys(filter(None, words)))
 
 
@@ -71,6 +80,7 @@ def _show_arms(arms: list[Arm]) -> None:
         "notes, characters": (lambda arm: arm.notes_chars, "{:,.0f}"),
         "notes kept by a rewrite": (lambda arm: arm.notes_survival, "{:.0%}"),
         "notes over budget": (lambda arm: arm.notes_over_budget, "{:,.1f}"),
+        "notes writes refused": (lambda arm: arm.notes_refused_writes, "{:,.1f}"),
         "cost": (lambda arm: arm.cost_usd, "${:,.2f}"),
     }
     if any("assisted" in arm.labels for arm in arms):

@@ -32,7 +32,7 @@ def show_version(
 
     run, turn = find_moment(moment)
     version = version_at(run.events, turn, "handoff" if handoff else "notes")
-    say(f"{reports.title(run)}: {reports.describe(version, turn)}")
+    say(f"{reports.title(run)}: {reports.describe(version, turn, reports.refused_by(run, turn))}")
     if json:
         show_json(version)
     elif version.number:
@@ -47,11 +47,14 @@ def log(
     json: Json = False,
 ) -> None:
     """List every version, with its turn, time and size."""
+    from harness.analysis.notes.refusals import RefusalLog
     from harness.analysis.notes.versions import versions_of
 
     run = find_run(name)
     versions = versions_of(run.events, handoffs=handoffs)
-    reports.present(run, versions, json, lambda: reports.log_lines(versions, full))
+    refusals = RefusalLog(run.header, run.events).refusals
+    notices = reports.on_refusals(len(refusals))
+    reports.present(run, versions, json, lambda: reports.log_lines(versions, refusals, full), notices)
 
 
 @app.command()
@@ -70,19 +73,21 @@ def diff(
 
     (old_run, old_turn), (new_run, new_turn) = find_moment(old), find_moment(new)
     one_run = old_run.path.resolve() == new_run.path.resolve()
+    new_run = old_run if one_run else new_run  # Its log is then read once.
+    refused = {"old": reports.refused_by(old_run, old_turn), "new": reports.refused_by(new_run, new_turn)}
     before = version_at(old_run.events, old_turn)
-    after = version_at((old_run if one_run else new_run).events, new_turn)
+    after = version_at(new_run.events, new_turn)
     figures = [] if one_run else [notes_stats(old_run), notes_stats(new_run)]
     rows = diff_notes(before.text, after.text)
     if json:
         reports.label(old_run, *([] if one_run else [new_run]))
-        show_json({"stats": figures, "old": before, "new": after, "rows": rows})
+        show_json({"stats": figures, "old": before, "new": after, "rows": rows, "refused_writes": refused})
         return
     if figures:
         reports.print_stats(figures)
         show("")
-    show(f"--- {reports.title(old_run)}: {reports.describe(before, old_turn)}")
-    show(f"+++ {reports.title(new_run)}: {reports.describe(after, new_turn)}")
+    show(f"--- {reports.title(old_run)}: {reports.describe(before, old_turn, refused['old'])}")
+    show(f"+++ {reports.title(new_run)}: {reports.describe(after, new_turn, refused['new'])}")
     print_diff(rows, side_by_side=side_by_side, full=full)
 
 
@@ -114,7 +119,8 @@ def blame(moment: Moment, json: Json = False) -> None:
     origins = history.blame(len(history.rewrites))
     paths = [str(run.stored_path("frames", each.frame)) if each.frame else None for each in origins]
     result = [{**to_builtins(each), "screenshot": path} for each, path in zip(origins, paths, strict=True)]
-    reports.present(run, result, json, lambda: reports.blame_lines(origins, paths))
+    notices = reports.on_refusals(reports.refused_by(run, turn))
+    reports.present(run, result, json, lambda: reports.blame_lines(origins, paths), notices)
 
 
 @app.command()
@@ -129,7 +135,8 @@ def trace(
 
     run = find_run(name)
     mentions = trace_belief(run.events, text)
-    reports.present(run, mentions, json, lambda: reports.trace_lines(mentions, full))
+    notices = reports.on_refusals(reports.refused_by(run, run.totals.turns))
+    reports.present(run, mentions, json, lambda: reports.trace_lines(mentions, full), notices)
 
 
 @app.command()
@@ -144,4 +151,5 @@ def audit(
 
     run = find_run(name)
     findings = audit_run(run)
-    reports.present(run, findings[:top], json, lambda: reports.audit_lines(findings, top, full))
+    notices = reports.on_screenshots(run)
+    reports.present(run, findings[:top], json, lambda: reports.audit_lines(findings, top, full), notices)

@@ -7,7 +7,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from harness.analysis.notes.findings import Finding, counted, quoted
+from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.versions import Version
+from harness.record.events import Played
 from harness.record.run import Run
 from harness.terminal import dollars, inert, one_line, results, say, show_json
 
@@ -37,19 +39,41 @@ def label(*runs: Run) -> None:
             say(title(run))
 
 
-def present(run: Run, result: object, json: bool, lines: Callable[[], Iterable[str]]) -> None:
+def on_refusals(refused: int | None) -> list[str]:
+    return [f"The rule refused {counted(refused, 'write')} of the notes."] if refused else []
+
+
+def refused_by(run: Run, turn: int) -> int | None:
+    return RefusalLog(run.header, run.events).count_by(turn)
+
+
+def on_screenshots(run: Run) -> list[str]:
+    blind = sum(isinstance(event, Played) and not event.frame for event in run.events)
+    return (
+        [f"Most stalls cannot be seen in the {counted(blind, 'turn')} with no screenshot."] if blind else []
+    )
+
+
+def present(
+    run: Run, result: object, json: bool, lines: Callable[[], Iterable[str]], notices: list[str]
+) -> None:
+    """`notices` say what the result leaves out. Beside JSON they go to standard error."""
     if json:
         label(run)
+        for notice in notices:
+            say(notice)
         show_json(result)
     else:
-        print(inert("\n".join([title(run), *lines()])))
+        print(inert("\n".join([title(run), *notices, *lines()])))
 
 
-def describe(version: Version, turn: int) -> str:
+def describe(version: Version, turn: int, refused: int | None) -> str:
+    lost = f"; {counted(refused, 'write')} of the notes refused by turn {turn}" if refused else ""
     if not version.number:
-        return f"no {version.kind} by turn {turn}"
+        return f"no {version.kind} by turn {turn}{lost}"
     name = "version" if version.kind == "notes" else "handoff"
-    return f"{name} {version.number}, turn {version.turn}, {version.chars:,} characters{_author(version.by)}"
+    size = f"{version.chars:,} characters"
+    return f"{name} {version.number}, turn {version.turn}, {size}{_author(version.by)}{lost}"
 
 
 def _author(by: str) -> str:
@@ -66,14 +90,18 @@ def _hanging(prefix: str, text: str) -> str:
     )
 
 
-def log_lines(versions: list[Version], full: bool) -> Iterator[str]:
-    if not versions:
+def log_lines(versions: list[Version], refusals: list[Refusal], full: bool) -> Iterator[str]:
+    if not versions and not refusals:
         yield "No notes were written."
         return
     yield f"{'Version':<12}{'Turn':>6}  {'Time':<19}{'Size':>7}{'Change':>8}  What is new"
     previous, width = "", max(30, results.width - 56)
-    for version in versions:
+    entries: list[Refusal | Version] = [*refusals, *versions]
+    for version in sorted(entries, key=lambda entry: (entry.turn, entry.at)):
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(version.at))
+        if isinstance(version, Refusal):
+            yield f"{'refused':<12}{version.turn:>6}  {when}{'':>15}  {one_line(version.answer, width)}"
+            continue
         name, change, new = f"handoff {version.number}", "", version.text
         if version.kind == "notes":
             name, change = str(version.number), f"{version.chars - len(previous):+,}"
@@ -158,7 +186,8 @@ _FIGURES: "dict[str, Callable[[NotesStats], str]]" = {
     "Mean size, characters": lambda stats: f"{stats.mean_chars:,.0f}",
     "Final size": lambda stats: f"{stats.final_chars:,}",
     "Trend per 100 turns": lambda stats: _figure(stats.trend, "+,.1f"),
-    "Over 1,000 tokens": lambda stats: f"{stats.over_budget:,}",
+    "Over budget": lambda stats: f"{stats.over_budget:,}",
+    "Writes refused": lambda stats: _figure(stats.refused_writes, ","),
     "Turns between rewrites": lambda stats: _figure(stats.turns_between, ",.1f"),
     "Survives a rewrite": lambda stats: _figure(stats.survival, ".0%"),
     "Sections": _sections,

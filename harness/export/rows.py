@@ -1,41 +1,51 @@
 """One row for each turn, as JSON Lines or as a spreadsheet."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from harness.record.events import Totals
+from harness.analysis.notes.refusals import RefusalLog
+from harness.analysis.referee.files import recorded_file
+from harness.paths import without_folders
+from harness.record.events import Event, Totals
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper
 
 
 class Row(Struct, kw_only=True):
-    """`notes` stand as they do after the turn. `cost_usd` includes a handoff and a sculptor."""
+    """`notes` stand as they do after the turn. `cost_usd` includes a handoff and a sculptor.
+
+    What the record does not tell is None.
+    """
 
     run: str
     turn: int
     frame: str | None
     buttons: tuple[str, ...]
-    frames: int
+    frames: int | None
     notes: str
     thinking: str
     text: str
     handoff: str | None
-    milestones: list[str]
+    milestones: list[str] | None
     cost_usd: float | None
     sculptor_cost_usd: float | None
-    input_tokens: int
-    cache_read_tokens: int
-    output_tokens: int
+    input_tokens: int | None
+    cache_read_tokens: int | None
+    output_tokens: int | None
     assisted: bool
     sculptor_action: str | None
     inherited: bool
+    refused_writes: int | None
+    served_by: list[str]
 
 
-def each_turn(run: Run) -> Iterator[Turn]:
+def each_turn(run: Run, listen: Callable[[Event], None] = lambda event: None) -> Iterator[Turn]:
     """A turn is whole once the next has been played, so no more than two are held."""
     grouper = TurnGrouper()
     for event, _ in run.read():
+        listen(event)
         grouper.add(event)
         if len(grouper.turns) > 1:
             yield grouper.turns.pop(0)
@@ -45,28 +55,39 @@ def each_turn(run: Run) -> Iterator[Turn]:
 def rows(run: Run, name: str) -> Iterator[Row]:
     assisted = run.assisted
     forked_at = run.header.lineage[-1].turn if run.header.lineage else 0
-    for turn in each_turn(run):
+    # A fork may bring in a referee, which has seen nothing of the turns up to there.
+    referee = recorded_file(run.header)
+    refusals, refused = RefusalLog(run.header), Counter[int]()
+
+    def count_refusals(event: Event) -> None:
+        refused[event.turn] += len(refusals.add(event))
+
+    for turn in each_turn(run, count_refusals):
         totals = Totals()
         for call in turn.calls:
             totals.count(call)
-        usage = totals.own.usage
+        usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
+        scored = turn.milestones or (referee and turn.turn > (referee.since or 0))
+        servers = (without_folders(call.reply.served_by) for call in turn.calls if call.reply.served_by)
         yield Row(
             run=name,
             turn=turn.turn,
             frame=turn.frame,
             buttons=turn.buttons,
-            frames=turn.frames,
+            frames=None if run.header.imported and not turn.frames else turn.frames,
             notes=turn.notes,
             thinking=turn.thinking,
             text=turn.text,
             handoff=turn.handoff,
-            milestones=[milestone.name for milestone in turn.milestones],
+            milestones=[milestone.name for milestone in turn.milestones] if scored else None,
             cost_usd=turn.cost_usd,
             sculptor_cost_usd=totals.sculptor.cost_usd,
-            input_tokens=usage.input,
-            cache_read_tokens=usage.cache_read,
-            output_tokens=usage.output,
+            input_tokens=usage.input if usage else None,
+            cache_read_tokens=usage.cache_read if usage else None,
+            output_tokens=usage.output if usage else None,
             assisted=assisted,
             sculptor_action=turn.sculpted.action if turn.sculpted else None,
             inherited=turn.turn <= forked_at,
+            refused_writes=refused[turn.turn] if refusals.known else None,
+            served_by=list(dict.fromkeys(servers)),
         )

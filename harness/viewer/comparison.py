@@ -9,6 +9,7 @@ import msgspec
 from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.plots import draw
 from harness.errors import InputError
+from harness.paths import without_folders
 from harness.viewer.run_view import RunView
 
 
@@ -20,7 +21,7 @@ def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
             measured.append(view.measured())
             by_path[measured[-1].figures.path] = view
         except (InputError, OSError) as error:
-            left_out.append({"name": view.name, "problem": str(error)})
+            left_out.append({"name": view.name, "problem": without_folders(str(error))})
     comparison = compare_measured(measured)
     shown = msgspec.to_builtins(comparison)
     for run in shown["runs"]:

@@ -12,21 +12,24 @@ from harness.record.run import Run
 
 
 class Findings(Struct, kw_only=True):
-    """`places` gives the places seen by each turn. Until it is `done`, only `through` is filled in."""
+    """`places` gives the places seen by each turn, or None where that has no screenshot.
+
+    Until it is `done`, only `through` is filled in.
+    """
 
     through: int
     done: bool
     findings: list[Finding] = []
-    places: list[int] = []
+    places: list[int | None] = []
     problem: str | None = None
 
 
 class Auditor:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._audit = Audit(run.png)
+        self._audit = Audit(run)
         self._length = 0
-        self._places: list[int] = []
+        self._places: list[int | None] = []
         self._problem: str | None = None
 
     def advance(self, turn: int, seconds: float) -> Findings:
@@ -48,7 +51,8 @@ class Auditor:
                 self._audit.add(event)
                 self._length = end
                 if isinstance(event, Played):
-                    self._places.append(self._audit.stall_log.exploration.places or 0)
+                    places = self._audit.stall_log.exploration.places or 0
+                    self._places.append(places if event.frame else None)
         except InputError as error:
             self._problem = str(error)
 

@@ -4,6 +4,8 @@ from bisect import bisect_right
 
 from msgspec import Struct
 
+from harness.analysis.compare.serving import Serving, ServingLog
+from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.errors import InputError
 from harness.record import events as ev
 from harness.record.run import Run
@@ -35,10 +37,12 @@ class Marks(Struct):
     forks: list[int] = []
     milestones: list[ev.Milestone] = []
     decisions: list[Decision] = []
+    refusals: list[Refusal] = []
+    servings: list[Serving] = []
 
 
 class LogIndex:
-    """It keeps no text. The turns before a damaged line stay readable, and `damage` says what is wrong."""
+    """It keeps no reply. The turns before a damaged line stay readable, and `damage` says what is wrong."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -48,7 +52,8 @@ class LogIndex:
         self.ending: ev.Ended | None = None
         self.damage: str | None = None
         self.series = Series()
-        self.marks = Marks()
+        self._refusal_log, self._serving_log = RefusalLog(run.header), ServingLog()
+        self.marks = Marks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
         self.block_offsets = [0]
         self._notes_offsets: list[int] = []
         self._notes_chars = self._input = self._cached = 0
@@ -92,6 +97,8 @@ class LogIndex:
         if isinstance(event, ev.Played) and event.turn != self.turns + 1:
             raise self.run.damage(self.length, f"turn {event.turn} follows turn {self.turns}")
         self.totals.count(event)
+        self._refusal_log.add(event)
+        self._serving_log.add(event)
         self.ending = None
         match event:
             case ev.Call():
@@ -106,7 +113,7 @@ class LogIndex:
                     self.series.notes_chars[-1] = self._notes_chars
             case ev.Handoff(text=str()):
                 self.marks.handoffs.append(event.turn)
-            case ev.Milestone():
+            case ev.Milestone() if event.number:
                 self.marks.milestones.append(event)
             case ev.Sculpted():
                 self.marks.decisions.append(Decision(event.turn, event.action, event.to_turn))

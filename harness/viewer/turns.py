@@ -3,6 +3,7 @@
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from harness.paths import without_folders
 from harness.record import events as ev
 from harness.viewer.index import LogIndex
 
@@ -32,7 +33,8 @@ def read_block(index: LogIndex, block: int) -> Block:
             if isinstance(event, ev.Played):
                 turn.played = event
             elif isinstance(event, ev.Call):
-                turn.events.append(replace(event, reply=replace(event.reply, raw=_NO_RAW), sent=None))
+                reply = replace(event.reply, raw=_NO_RAW, served_by=without_folders(event.reply.served_by))
+                turn.events.append(replace(event, reply=reply, sent=None))
             elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted):
                 turn.events.append(event)
         if end >= index.length:

@@ -15,6 +15,7 @@ from harness.analysis.compare.figures import measure
 from harness.analysis.compare.plots import draw
 from harness.models.interface import Reply
 from harness.options import Options
+from harness.record.importer.convert import import_run
 from harness.record.run import Run
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
@@ -79,6 +80,75 @@ def test_copies_are_not_evidence(folder):
     assert found.verdict == "descriptive" and [arm.runs for arm in found.arms] == [1, 1]
     assert len(found.runs) == 13 and "no new evidence" in found.caveats[0]
     assert [run.turns for run in found.runs if not run.copy_of] == [14, 14]
+
+
+def trial(player, turns):
+    """Named like `player`, and no prefix of its runs."""
+
+    def hasty(request):
+        return api.act("b")
+
+    hasty.__name__ = player.__name__
+    figures = measure(api.play(hasty, rom="courier", seed=1, turns=turns))
+    return [replace(figures, created=created) for created in (0, 1e10)]
+
+
+@pytest.mark.parametrize("turns", [1, 10])
+def test_a_trial_changes_nothing_whenever_it_was_played(measured, turns):
+    full = compare_measured(measured)
+    ahead, behind = trial(courier_player, turns), trial(idler, turns)
+    for trials in [ahead[0]], [ahead[1]], [behind[0]], [ahead[0], behind[0]]:
+        found = compare_measured([*trials, *measured])
+        assert (found.contrasts, found.arms, found.verdict) == (full.contrasts, full.arms, "differs")
+        assert [run.turns for run in found.runs if run.trial_of] == [turns] * len(trials)
+        assert "is a trial" in found.caveats[0]
+
+
+def test_repeats_from_one_start_still_count_when_one_is_played_on():
+    def repeat(button, turns):
+        return api.play(lambda request: api.act(button), turns=turns, out=button)
+
+    assert compare([repeat("a", 2), repeat("b", 2), repeat("up", 9)]).arms[0].runs == 3
+
+
+def test_a_change_of_the_serving_model_is_named_within_and_between_runs():
+    def play(name, rule, *servers):
+        waiting = list(servers)
+
+        def player(request):
+            return replace(api.act("a"), served_by=waiting.pop(0))
+
+        return api.play(player, turns=len(servers), rule=rule, out=name)
+
+    steady, other = play("steady", "new", "m-1", "", "m-1"), play("other", "old", "m-2", "m-2", "m-2")
+    assert not any("served" in caveat for caveat in compare([steady]).caveats)
+    between = compare([steady, other])
+    assert "served by" in differences(between)
+    assert any("m-1 (as in steady); m-2 (as in other)" in caveat for caveat in between.caveats)
+    within = compare([play("mixed", "new", "m-1", "m-2", "m-1")])
+    assert "mixed (player: m-1, then m-2 from turn 2, the first of 2 changes)" in within.caveats[1]
+
+
+def test_what_a_log_without_screenshots_does_not_tell_is_unknown(folder):
+    Path("run.log").write_text("07-13 09:48:46 [press]  up\n" * 70, encoding="utf-8")
+    import_run(Path("run.log"), Path("logs/old"))
+    found = compare([Run(folder / "courier_player-1"), Run("logs/old")])
+    run, arm = found.runs[1], found.arms[1]
+    assert {run.stalled_turns, run.places, run.reached, run.notes.refused_writes, run.cost_usd} == {None}
+    assert arm.stalled_share.value is None and any("no screenshot" in caveat for caveat in found.caveats)
+    assert " at least 9" in harness("compare", "logs/old").stdout
+    plots = draw(found)
+    # The arm's colour stands once, in the legend.
+    assert plots["progress"].count("#e08a00") == 1 and "(unknown)" in plots["progress"]
+    assert ">unknown<" in plots["figures"]
+
+
+def test_a_run_with_no_referee_has_no_count_of_milestones():
+    options = ["--model", "random", "--seeds", 1, "--turns", 1, "--milestones", "none", "--out", "bare"]
+    assert harness("sweep", *options).stdout.splitlines()[1].split()[1:3] == ["1", "-"]
+    api.play("random", turns=1, out="bare/scored")
+    assert [run["milestones"] for run in report("runs", "bare")] == [None, 0]
+    assert [line.split()[5] for line in harness("runs", "bare").stdout.splitlines()[1:]] == ["-", "0"]
 
 
 def test_a_sculpted_fork_and_a_plain_one_are_two_arms_paired_by_start(server):

@@ -37,10 +37,13 @@ def test_rows_name_their_run_and_mark_what_a_fork_inherited(run):
     ]
 
 
-def test_an_unknown_cost_is_null():
+def test_what_is_unknown_is_null():
     Path("run.log").write_text("07-13 09:48:46 [press]  start a\n", encoding="utf-8")
     harness("import", "run.log", "--out", "old")
-    assert [row["cost_usd"] for row in exported_turns("old")] == [None]
+    [row] = exported_turns("old")
+    tokens = {"input_tokens", "cache_read_tokens", "output_tokens"}
+    unknown = {"cost_usd", "milestones", "frames", "refused_writes", *tokens}
+    assert {name: row[name] for name in unknown} == dict.fromkeys(unknown)
 
 
 def test_csv_opens_in_a_spreadsheet_as_text():

@@ -182,7 +182,7 @@ def test_a_belief_held_through_a_stall_is_entrenched(tmp_path):
 
 def test_following_a_run_live_ends_with_the_same_findings(tmp_path):
     run = write_run(tmp_path / "run", 240, story(ENGLISH, "fetch the parcel"))
-    live, counts = Audit(run.png), {}
+    live, counts = Audit(run), {}
     for event in run.events:
         live.add(event)
         counts[event.turn] = len(live.findings())

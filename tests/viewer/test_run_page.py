@@ -4,8 +4,10 @@ import re
 import shlex
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from harness import api
 from harness.analysis.notes.history import NotesHistory
 from harness.record.run import Run
 from tests.support import command
@@ -192,3 +194,19 @@ def test_a_narrow_dark_window_needs_no_sideways_scrolling(page, served, route):
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 18, 22)")
     page.keyboard.press("t")
     expect(page.locator("body")).to_have_css("background-color", "rgb(243, 244, 246)")
+
+
+def test_refused_writes_and_a_change_of_the_serving_model_are_shown(page):
+    servers = ["m-1", "m-2"]
+
+    def player(request):
+        return replace(api.act("a", notes="x" * 9000), served_by=servers.pop(0))
+
+    api.play(player, turns=2, out="run")
+    with viewer("run") as address:
+        page.goto(f"{address}#/run/run/2")
+        expect(page.locator(".top .badge.amber")).to_have_text(
+            ["2 notes writes refused", "serving model changed"]
+        )
+        expect(page.locator(".story")).to_contain_text("now served by m-2, and no longer by m-1")
+        expect(page.locator(".story")).to_contain_text("1000 bytes over the limit")

@@ -7,6 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from harness.analysis.compare.figures import GAVE_UP, RunFigures
+from harness.analysis.compare.serving import Part
 from harness.analysis.compare.statistics import Contrast
 
 _MOST_NAMED = 4
@@ -29,6 +30,7 @@ def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
             "start": _listed(run.start.label for run in runs),
             "turn limit": _listed(str(run.turn_limit or "unknown") for run in runs),
             "early ends": _listed(run.status for run in runs if _ended_early(run)) or "none",
+            "served by": _servers(runs) or "not reported",
         }
         for name, runs in arms.items()
     }
@@ -41,18 +43,30 @@ def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
         # A model's id is worth a line only where its name does not tell it.
         if what == "model id" and distinct == len({(arm["model"]) for arm in described.values()}):
             continue
+        if what == "served by" and all(map(_served_as_asked, arms.values())):
+            continue
         if distinct > 1:
             found.append(Difference(what, values))
     return found
 
 
+def _servers(runs: list[RunFigures]) -> str:
+    return "; ".join(sorted({name for run in runs for name in run.servers("player")}))
+
+
+def _served_as_asked(runs: list[RunFigures]) -> bool:
+    return _servers(runs) in ("", runs[0].conditions["model id"].partition("/")[2])
+
+
 def caveats(runs: list[RunFigures], courses: Courses, contrasts: list[Contrast]) -> list[str]:
-    counted = [run for run in runs if not run.copy_of]
+    counted = [run for run in runs if run.counted]
     return [
         *_on_copies(runs, courses),
         *_on_kinship(counted),
         *_on_endings(counted),
         *_on_models(counted),
+        *_on_serving(counted),
+        *_on_gaps(counted),
         *_on_pairing(counted, contrasts),
     ]
 
@@ -65,12 +79,55 @@ def _on_models(runs: list[RunFigures]) -> Iterator[str]:
         yield f"The costs of one model were counted at different prices: {_listed(repriced)}."
 
 
+def _on_serving(runs: list[RunFigures]) -> Iterator[str]:
+    changed = []
+    for run in runs:
+        if changes := [each for each in run.served_by if each.before]:
+            first = changes[0]
+            more = f", the first of {len(changes):,} changes" if len(changes) > 1 else ""
+            changed.append(
+                f"{run.name} ({first.part}: {first.before}, then {first.name} from turn {first.turn}{more})"
+            )
+    if changed:
+        yield f"The model that served a run changed within it: {_listed(changed)}."
+    asked_for: dict[Part, str] = {"player": "model id", "sculptor": "assistance"}
+    for part, condition in asked_for.items():
+        served: defaultdict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
+        for run in runs:
+            if names := run.servers(part):
+                served[run.conditions[condition]].setdefault(names, run.name)
+        for model, examples in served.items():
+            if len(examples) > 1:
+                ways = _listed(f"{' and '.join(names)} (as in {name})" for names, name in examples.items())
+                yield f"Runs that asked for {model} were not all served by the same model: {ways}."
+
+
+def _on_gaps(runs: list[RunFigures]) -> Iterator[str]:
+    refused = [
+        f"{run.name} ({count:,} of {count + run.notes.updates:,})"
+        for run in runs
+        if (count := run.notes.refused_writes)
+    ]
+    if refused:
+        yield f"The rule refused writes of the notes: {_listed(refused)}."
+    for known, effect in (False, "are unknown"), (True, "may be slightly low"):
+        blind = [
+            f"{run.name} ({run.turns_without_screenshot:,} of {run.turns:,})"
+            for run in runs
+            if run.turns_without_screenshot and (run.stalled_turns is not None) == known
+        ]
+        if blind:
+            yield f"Turns have no screenshot, so places seen and turns stalled {effect}: {_listed(blind)}."
+
+
 def _on_copies(runs: list[RunFigures], courses: Courses) -> Iterator[str]:
     if copies := [f"{run.name} (of {run.copy_of})" for run in runs if run.copy_of]:
         yield f"A run that repeats another turn for turn is no new evidence. Not counted: {_listed(copies)}."
+    if trials := [f"{run.name} (for {run.trial_of})" for run in runs if run.trial_of]:
+        yield f"A short run beside a full one from the same start is a trial. Not counted: {_listed(trials)}."
     played: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
     for run in runs:
-        if not run.copy_of and run.turns:
+        if run.counted and run.turns:
             played[run.arm][courses[run.path]] += 1
     if alike := [arm for arm, counts in played.items() if max(counts.values()) > 1]:
         yield f"Different seeds gave the same play, which the test does not count twice: {_listed(alike)}."

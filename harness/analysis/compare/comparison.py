@@ -21,6 +21,7 @@ from harness.analysis.compare.statistics import (
     mean_interval,
     median_turns,
 )
+from harness.analysis.compare.trials import mark_trials
 from harness.errors import InputError
 from harness.record.run import Run
 
@@ -37,7 +38,7 @@ class MilestoneTimes(Struct, frozen=True):
 
 
 class Arm(Struct, frozen=True, kw_only=True):
-    """Means over the arm's `runs`, among which a copy does not count. The notes figures are per run."""
+    """Means over the arm's `runs`, among which no copy or trial counts. The notes figures are per run."""
 
     name: str
     conditions: dict[str, str]
@@ -53,6 +54,7 @@ class Arm(Struct, frozen=True, kw_only=True):
     notes_chars: Interval
     notes_survival: Interval
     notes_over_budget: Interval
+    notes_refused_writes: Interval
     cost_usd: Interval
     player_cost_usd: Interval
     sculptor_cost_usd: Interval
@@ -81,10 +83,10 @@ def compare_measured(measured: Sequence[Measured]) -> Comparison:
     """Measuring reads every screenshot, so whoever compares again and again keeps what `measure` gave."""
     if not measured:
         raise InputError("There are no runs to compare.")
-    runs = _assign(measured)
+    runs = mark_trials(_assign(measured))
     arms: defaultdict[str, list[RunFigures]] = defaultdict(list)
     for run in runs:
-        if not run.copy_of:
+        if run.counted:
             arms[run.arm].append(run)
     courses = {each.figures.path: each.course for each in measured}
     counted = [run for arm in arms.values() for run in arm]
@@ -92,7 +94,8 @@ def compare_measured(measured: Sequence[Measured]) -> Comparison:
     progress = {
         name: [
             Progress(run.start, gains(run, what), run.observed, run.won, courses[run.path])
-            for run in arm
+            # Runs from one start pair up in this order, so the longest is never the one left over.
+            for run in sorted(arm, key=lambda run: -run.length)
             if "imported" not in run.labels
         ]
         for name, arm in arms.items()
@@ -175,6 +178,7 @@ def _summarise(name: str, runs: list[RunFigures]) -> Arm:
         notes_chars=mean_interval([run.notes.mean_chars for run in played]),
         notes_survival=mean_interval(survival, most=1),
         notes_over_budget=mean_interval([run.notes.over_budget for run in played]),
+        notes_refused_writes=mean_interval([run.notes.refused_writes for run in played]),
         cost_usd=mean_interval([run.cost_usd for run in played]),
         player_cost_usd=mean_interval([run.player_cost_usd for run in played]),
         sculptor_cost_usd=mean_interval([run.sculptor_cost_usd for run in played]),

@@ -7,7 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.analysis.compare.conditions import Start, conditions_of, start_of
+from harness.analysis.compare.serving import Part, Serving, ServingLog
 from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
 from harness.analysis.referee.judge import Referee, Scored
 from harness.analysis.stalls import Stall, StallLog
@@ -17,14 +19,18 @@ from harness.record.run import Run
 
 # The player or its sculptor gave up. That is a result, where any other early end hides one.
 GAVE_UP = ("terminated", "no_action")
+# A restart overwrites a few screenshots, which hardly moves the figures that are read from them.
+_MOST_BLIND_SHARE = 0.05
 
 
 class RunFigures(Struct, frozen=True, kw_only=True):
     """Every turn here counts from the run's start, which for a fork is turn `start.turn` of its log.
 
     `observed` is how far its progress is known: its `turns`, or its whole allowance if it gave up. Unless
-    it `won` or gave up, it is `censored` there. `milestones` is None without a referee, and `places` without
-    screenshots. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if unknown.
+    it `won` or gave up, it is `censored` there. `milestones` is None without a referee. `places` and
+    `stalled_turns` are None if too many turns lack a screenshot, and `stalls` are then only those that the
+    notes and buttons show. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if
+    unknown. A run that is a `copy_of` or a `trial_of` another is listed and not counted.
     """
 
     id: str
@@ -44,7 +50,8 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     milestones: list[Scored] | None
     places: int | None
     place_turns: list[int]
-    stalled_turns: int
+    turns_without_screenshot: int
+    stalled_turns: int | None
     stalls: list[Stall]
     notes: NotesFigures
     notes_sizes: list[tuple[int, int]]
@@ -54,11 +61,25 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     inherited_cost_usd: float | None
     prices: Prices | None = None
     failed_decisions: int = 0
+    served_by: list[Serving] = []
     copy_of: str | None = None
+    trial_of: str | None = None
+
+    @property
+    def counted(self) -> bool:
+        return not self.copy_of and not self.trial_of
+
+    @property
+    def length(self) -> int:
+        """For how many turns its result is known. A win does not make a run a short one."""
+        return max(self.observed, self.turn_limit or 0) if self.won else self.observed
+
+    def servers(self, part: Part) -> tuple[str, ...]:
+        return tuple(sorted({each.name for each in self.served_by if each.part == part}))
 
     @property
     def stalled_share(self) -> float | None:
-        return self.stalled_turns / self.turns if self.turns else None
+        return self.stalled_turns / self.turns if self.turns and self.stalled_turns is not None else None
 
     @property
     def milestone_turns(self) -> list[int]:
@@ -88,7 +109,10 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         observed = max(observed, turn_limit or 0)
     place_turns, stalls = _explore(run, events, start.turn)
     history = _own_notes(inherited, own, start.turn)
-    notes, totals = notes_figures(history), run.totals
+    refusals = RefusalLog(run.header, events)
+    notes, totals = notes_figures(history, refusals.own if refusals.known else None), run.totals
+    blind = sum(not event.frame for event in played)
+    seen = blind <= _MOST_BLIND_SHARE * len(played)
     labels = {"fork": bool(inherited), "imported": run.header.imported, "assisted": run.assisted}
     figures = RunFigures(
         id=run.header.id,
@@ -105,9 +129,10 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         censored=won_at is None and run.status not in GAVE_UP,
         reached=None if scored is None else sum(each.turn is not None for each in scored),
         milestones=scored,
-        places=len(place_turns) if any(event.frame for event in played) else None,
-        place_turns=place_turns,
-        stalled_turns=sum(stall.turns for stall in stalls),
+        places=len(place_turns) if played and seen else None,
+        place_turns=place_turns if seen else [],
+        turns_without_screenshot=blind,
+        stalled_turns=sum(stall.turns for stall in stalls) if seen else None,
         stalls=stalls,
         notes=replace(notes, other_updates=notes.other_updates - 1),
         notes_sizes=[(rewrite.turn - start.turn, len(rewrite.text)) for rewrite in history.rewrites],
@@ -117,6 +142,7 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         inherited_cost_usd=totals.inherited.cost_usd,
         prices=run.header.setup.model.prices,
         failed_decisions=totals.failed_decisions,
+        served_by=ServingLog(own).servings,
     )
     course = tuple(zlib.crc32(repr((event.buttons, event.frame)).encode()) for event in played)
     return Measured(figures, run.header.created, course)

@@ -74,7 +74,7 @@ def _label(text: str, width: int) -> str:
 class _Plots:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        self._runs = [run for run in comparison.runs if not run.copy_of]
+        self._runs = [run for run in comparison.runs if run.counted]
         self._arms = [
             (arm, colour, [run for run in self._runs if run.arm == arm.name])
             for arm, colour in zip(comparison.arms, cycle(_COLOURS))
@@ -83,7 +83,9 @@ class _Plots:
     def progress(self) -> Figure | None:
         what = self._comparison.measure
 
-        def steps(run: RunFigures) -> list[tuple[int, int]]:
+        def steps(run: RunFigures) -> list[tuple[int, int]] | None:
+            if (run.reached if what == "milestones" else run.places) is None:
+                return None
             return [(turn, count) for count, turn in enumerate(gains(run, what), 1)]
 
         title = "Milestones reached" if what == "milestones" else "Places seen"
@@ -95,22 +97,24 @@ class _Plots:
     def _curves(
         self,
         title: str,
-        steps: Callable[[RunFigures], Sequence[tuple[int, int]]],
+        steps: Callable[[RunFigures], Sequence[tuple[int, int]] | None],
         length: Callable[[RunFigures], int],
     ) -> Figure | None:
-        if not any(value for run in self._runs for _, value in steps(run)):
+        """A run for which `steps` are unknown has no curve."""
+        curves = {run.path: found for run in self._runs if (found := steps(run)) is not None}
+        if not any(value for curve in curves.values() for _, value in curve):
             return None
-        figure, axes = self._single(4.0)
-        longest = max(map(length, self._runs))
+        figure, axes = self._single(4.0, lambda run: run.path in curves)
+        longest = max(length(run) for run in self._runs if run.path in curves)
         # Every second mean is dashed, so that one which it covers still shows.
         for (_, colour, runs), dashes in zip(self._arms, cycle(["-", (0, (3, 1.5))])):
-            runs = [run for run in runs if run.turns]
+            runs = [run for run in runs if run.turns and run.path in curves]
             # A won run keeps its score. The mean stops where the first of the others does.
             known = min((length(run) for run in runs if not run.won), default=longest)
             grid = np.unique(np.linspace(0, known, 400).round())
             lines = []
             for run in runs:
-                turns, values = np.array([(0, 0), *steps(run)]).T
+                turns, values = np.array([(0, 0), *curves[run.path]]).T
                 lines.append(values[np.searchsorted(turns, grid, side="right") - 1])
                 turns, values = np.append(turns, max(length(run), turns[-1])), np.append(values, values[-1])
                 axes.step(turns, values, where="post", color=colour, alpha=0.5, linewidth=0.8)
@@ -130,7 +134,8 @@ class _Plots:
         if not names:
             return None
         count = len(self._arms)
-        figure, axes = self._single(1.1 + len(names) * max(0.3, 0.12 + 0.13 * count))
+        height = 1.1 + len(names) * max(0.3, 0.12 + 0.13 * count)
+        figure, axes = self._single(height, lambda run: run.milestones is not None)
         for index, (arm, colour, runs) in enumerate(self._arms):
             for times in (times for times in arm.milestones if times.name in names):
                 row = names.index(times.name) + 0.8 * ((index + 0.5) / count - 0.5)
@@ -157,6 +162,12 @@ class _Plots:
             ("Turns stalled, %", lambda run: run.stalled_share, lambda arm: arm.stalled_share, 100),
             ("Notes updates", lambda run: run.notes.updates, lambda arm: arm.notes_updates, 1),
             ("Notes, characters", lambda run: run.notes.mean_chars, lambda arm: arm.notes_chars, 1),
+            (
+                "Notes writes refused",
+                lambda run: run.notes.refused_writes,
+                lambda arm: arm.notes_refused_writes,
+                1,
+            ),
             ("Cost, USD", lambda run: run.cost_usd, lambda arm: arm.cost_usd, 1),
         ]
         panels = [panel for panel in every if any(map(panel[1], self._runs))]
@@ -172,6 +183,8 @@ class _Plots:
                 spread = np.linspace(-0.25, 0, len(values))
                 axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=4, mew=0, **_OVER_THE_EDGE)
                 _interval(axes, of_arm(arm), scale, row + 0.2, colour)
+                if not values:
+                    axes.text(0.03, row, "unknown", transform=axes.get_yaxis_transform(), va="center", size=8)
             names = [_label(arm.name, 26) if place % columns == 0 else "" for arm, _, _ in self._arms]
             axes.set_yticks(range(len(names)), names)
             axes.set(xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
@@ -181,8 +194,11 @@ class _Plots:
         figure.supxlabel("Dot: a run. Diamond and line: the mean and its 95% interval.", size=9.5)
         return figure
 
-    def _single(self, height: float) -> tuple[Figure, Axes]:
-        labels = [_label(arm.name, 48) for arm, _, _ in self._arms]
+    def _single(self, height: float, known: Callable[[RunFigures], bool]) -> tuple[Figure, Axes]:
+        labels = [
+            _label(arm.name, 48) + ("" if any(map(known, runs)) else "\n(unknown)")
+            for arm, _, runs in self._arms
+        ]
         lines = sum(label.count("\n") + 1 for label in labels)
         figure = Figure((_WIDTH, height + 0.12 * lines), layout="constrained")
         handles = [Line2D([], [], color=colour, linewidth=3) for _, colour, _ in self._arms]

@@ -1,16 +1,17 @@
 """Where memory may have failed in a run, most important first."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from harness.analysis.notes.beliefs import Belief, Rewrite
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import Convictions
-from harness.analysis.notes.findings import Evidence, Finding, quoted
+from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.lapses import find_lapses
+from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
 from harness.record.events import Event, Notes, Played
 from harness.record.run import Run
@@ -23,9 +24,10 @@ _TELLING = ["goal", "fact", "done", "state", "heading"]
 class Audit:
     """`add` takes one event at a time. Its `history` and `stall_log` are there for other reports to share."""
 
-    def __init__(self, read_png: Callable[[str], bytes], events: Iterable[Event] = ()) -> None:
+    def __init__(self, run: Run, events: Iterable[Event] = ()) -> None:
         self.history = NotesHistory()
-        self.stall_log = StallLog(read_png)
+        self.stall_log = StallLog(run.png)
+        self._refusal_log = RefusalLog(run.header)
         self._convictions = Convictions()
         self._lapses: list[Finding] = []
         self._turn = 0
@@ -34,6 +36,7 @@ class Audit:
 
     def add(self, event: Event) -> None:
         self.history.add(event)
+        self._refusal_log.add(event)
         if isinstance(event, Notes):
             rewrite = self.history.rewrites[-1]
             self._lapses += find_lapses(rewrite, self.history.tracker)
@@ -54,12 +57,31 @@ class Audit:
             *(_near_stall(_needed_again(lapse, returns), stalls) for lapse in self._lapses),
             *(_stall_finding(stall, rewrites) for stall in stalls),
             *self._convictions.findings(stalls, self._turn),
+            *_refusal_findings(self._refusal_log.refusals, rewrites),
         ]
         return sorted(found, key=lambda finding: (-finding.weight, finding.turn))
 
 
 def audit(run: Run) -> list[Finding]:
-    return Audit(run.png, run.events).findings()
+    return Audit(run, run.events).findings()
+
+
+def _refusal_findings(refusals: list[Refusal], rewrites: list[Rewrite]) -> list[Finding]:
+    """One finding for all, which outranks every other once most writes are refused."""
+    if not refusals:
+        return []
+    first, last = refusals[0], refusals[-1]
+    writes = len(refusals) + sum(rewrite.by == "player" for rewrite in rewrites)
+    too_long = sum(refusal.too_long for refusal in refusals)
+    finding = Finding(
+        kind="refused",
+        turn=first.turn,
+        until=last.turn,
+        text=f"The rule refused {len(refusals):,} of {counted(writes, 'write')}, {too_long:,} as too long.",
+        weight=2 + 20 * len(refusals) / writes,
+        evidence=tuple(Evidence(each.turn, "answered", each.answer) for each in dict.fromkeys([first, last])),
+    )
+    return [finding]
 
 
 def _needed_again(lapse: Finding, returns: dict[tuple[int, str], int]) -> Finding:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["dropped", "resurrected", "collapse", "entrenched", "stall"]
+Kind = Literal["dropped", "resurrected", "collapse", "entrenched", "stall", "refused"]
 _QUOTED_CHARS = 140
 
 

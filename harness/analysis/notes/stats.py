@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from harness.analysis.notes.beliefs import Rewrite
 from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.record.run import Run
 
 BUDGET_TOKENS = 1000
@@ -21,7 +22,8 @@ class NotesFigures(Struct, frozen=True, kw_only=True):
 
     `trend` is characters gained per 100 turns, by least squares. `survival` is the mean share of a page's
     text whose statements the next version keeps, reworded or not. `over_budget` counts versions estimated
-    to pass 1,000 tokens. A figure is None where there are too few versions to give it.
+    to pass 1,000 tokens, and writes that were refused as too long. `refused_writes` counts those refused for
+    any cause, and is None for an imported run. So is a figure for which there are too few versions.
     """
 
     updates: int
@@ -30,6 +32,7 @@ class NotesFigures(Struct, frozen=True, kw_only=True):
     final_chars: int
     max_chars: int
     over_budget: int
+    refused_writes: int | None
     trend: float | None
     turns_between: float | None
     survival: float | None
@@ -48,7 +51,8 @@ class NotesStats(NotesFigures, frozen=True, kw_only=True):
     cost_usd: float | None
 
 
-def notes_figures(history: NotesHistory) -> NotesFigures:
+def notes_figures(history: NotesHistory, refusals: list[Refusal] | None) -> NotesFigures:
+    too_long = sum(refusal.too_long for refusal in refusals or ())
     own = [rewrite for rewrite in history.rewrites if rewrite.by == "player"]
     turns, sizes = [rewrite.turn for rewrite in own], [len(rewrite.text) for rewrite in own]
     kept = [_survival(history.rewrites[each.version - 2], each) for each in own if each.old_text.strip()]
@@ -58,7 +62,8 @@ def notes_figures(history: NotesHistory) -> NotesFigures:
         mean_chars=sum(sizes) / max(1, len(sizes)),
         final_chars=len(history.rewrites[-1].text) if history.rewrites else 0,
         max_chars=max(sizes, default=0),
-        over_budget=sum(estimated_tokens(rewrite.text) > BUDGET_TOKENS for rewrite in own),
+        over_budget=too_long + sum(estimated_tokens(rewrite.text) > BUDGET_TOKENS for rewrite in own),
+        refused_writes=None if refusals is None else len(refusals),
         trend=_trend(turns, sizes),
         turns_between=(turns[-1] - turns[0]) / (len(own) - 1) if len(own) > 1 else None,
         survival=sum(kept) / len(kept) if kept else None,
@@ -67,7 +72,8 @@ def notes_figures(history: NotesHistory) -> NotesFigures:
 
 
 def notes_stats(run: Run, history: NotesHistory | None = None) -> NotesStats:
-    figures = notes_figures(history or NotesHistory(run.events))
+    log = RefusalLog(run.header, run.events)
+    figures = notes_figures(history or NotesHistory(run.events), log.refusals if log.known else None)
     return NotesStats(
         **{name: getattr(figures, name) for name in NotesFigures.__struct_fields__},
         run=run.name,

@@ -32,6 +32,7 @@ function armsTable({ arms }) {
     ["Notes, characters", "notes_chars", decimals(0)],
     ["Notes kept by a rewrite", "notes_survival", percent],
     ["Notes over budget", "notes_over_budget", decimals(1)],
+    ["Notes writes refused", "notes_refused_writes", decimals(1)],
     [assisted ? "Cost, player" : "Cost", "player_cost_usd", dollars, "unknown"],
     assisted && ["Cost, sculptor", "sculptor_cost_usd", dollars, "unknown"],
   ].filter(Boolean);
@@ -60,9 +61,15 @@ function differencesTable({ differences, arms }) {
   return titledTable("What differs between the arms", "", ["", ...arms.map((arm) => arm.name)], rows);
 }
 
+function stalledTurns({ stalled_turns, stalls }) {
+  if (stalled_turns != null || !stalls.length) return count(stalled_turns);
+  return `≥ ${count(stalls.reduce((sum, { start, end }) => sum + end - start + 1, 0))}`;
+}
+
 function comparedRunsTable({ runs }) {
   const rows = runs.map((run) => {
     const assisted = run.labels.includes("assisted");
+    const uncounted = run.copy_of ? ` a copy of ${run.copy_of}` : run.trial_of && ` a trial for ${run.trial_of}`;
     return [
       el("a", { href: address("run", run.key) }, run.name),
       run.arm,
@@ -70,12 +77,13 @@ function comparedRunsTable({ runs }) {
       count(run.turns),
       run.reached ?? "–",
       run.places ?? "–",
-      count(run.stalled_turns),
+      stalledTurns(run),
+      count(run.notes.refused_writes),
       runCost({ ...run, assisted }),
-      [badges({ status: run.status, assisted }), run.copy_of && el("span.faint", ` a copy of ${run.copy_of}`)],
+      [badges({ status: run.status, assisted }), uncounted && el("span.faint", uncounted)],
     ];
   });
-  return titledTable("Runs", "", ["Run", "Arm", "Start", "Turns", "Milestones", "Places", "Turns stalled", "Cost", "Status"], rows);
+  return titledTable("Runs", "", ["Run", "Arm", "Start", "Turns", "Milestones", "Places", "Turns stalled", "Writes refused", "Cost", "Status"], rows);
 }
 
 function describeComparison(comparison) {

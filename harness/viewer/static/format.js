@@ -2,7 +2,7 @@
 "use strict";
 
 const wholeNumbers = new Intl.NumberFormat("en-US");
-const count = (number) => wholeNumbers.format(number);
+const count = (number) => (number == null ? "–" : wholeNumbers.format(number));
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
 const spaced = (name) => name.replaceAll("_", " ");
@@ -17,6 +17,9 @@ function runCost(run) {
   if (!run.assisted) return dollars(run.cost_usd);
   return `player ${dollars(run.player_cost_usd)} + sculptor ${dollars(run.sculptor_cost_usd)}`;
 }
+
+const serverChanges = ({ servings }) => servings.filter(({ before }) => before);
+const serverChange = ({ part, name, before }) => `The ${part} is now served by ${name}, and no longer by ${before}.`;
 
 function dateTime(seconds) {
   return new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

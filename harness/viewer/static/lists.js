@@ -11,33 +11,39 @@ function eventList(data) {
   const events = [
     ...milestones.map(({ turn, name }) => [turn, "green", "milestone", name]),
     ...decisions.filter(isIntervention).map(({ turn, action }) => [turn, "violet", "sculptor", spaced(action)]),
+    ...serverChanges(data.outline.marks).map((change) => [change.turn, "amber", "served by", serverChange(change)]),
     ...forks.map((turn) => [turn, "grey", "fork"]),
     ...handoffs.map((turn) => [turn, "grey", "handoff"]),
   ].sort(([one], [other]) => one - other);
   return events.length ? events.map((event) => entry(data, ...event)) : el("p.faint", "There are no events yet.");
 }
 
-function findingList(data, { done, through, findings, problem }) {
+function findingList(data, { done, through, findings, places, problem }) {
   if (!done) return el("p.faint", `The audit has read ${count(through)} of ${count(data.turns)} turns…`);
   const entries = findings.map(({ turn, kind, text, evidence }) => {
     const quotes = evidence.map((each) => el("q", `${each.what}, turn ${count(each.turn)}: ${each.quote}`));
     return entry(data, turn, kind === "stall" ? "red" : "amber", kind, text, quotes);
   });
+  const blind = places.filter((seen) => seen == null).length;
   return [
+    blind > 0 && el("p.faint", `Most stalls cannot be seen in the ${counted(blind, "turn")} with no screenshot.`),
     problem && callout("red", `The audit stopped after turn ${count(through)}`, prose(problem)),
     el("p.faint", findings.length ? "Leads, not verdicts. The most important come first." : "The audit found nothing."),
     entries,
   ];
 }
 
-function setupFacts({ run, outline: { header } }) {
+function setupFacts({ run, outline: { header, marks } }) {
   const { model, sculptor } = header.setup;
+  const servers = (part) => joined(...new Set(marks.servings.filter((each) => each.part === part).map(({ name }) => name)));
   const facts = {
     Model: joined(model.name, model.provider, model.effort && `effort ${model.effort}`),
+    "Served by": servers("player"),
     "Output cap": model.max_output_tokens && counted(model.max_output_tokens, "token"),
     Rule: joined(run.rule, run.fingerprint),
     Sculptor: sculptor && joined(sculptor.model.name, sculptor.policy_name, sculptor.fingerprint),
-    Game: joined(run.game, header.rom.console.toUpperCase(), `seed ${run.seed}`),
+    "Sculptor served by": servers("sculptor"),
+    Game: joined(run.game, header.rom.console.toUpperCase(), run.seed != null && `seed ${run.seed}`),
     "ROM SHA-256": header.rom.sha256,
     Core: header.core && `${header.core.name} ${header.core.version}`,
     "Forked from": run.parent && `${run.parent}@${run.parent_turn}`,

@@ -4,9 +4,14 @@
 const AUDIT_REST_MILLISECONDS = 2000;
 const RECENT_TURNS = 5;
 
-function runDetails({ run }) {
+function runDetails({ run, outline: { marks } }) {
   const fork = run.parent && `fork of ${run.parent}@${run.parent_turn}`;
-  return [badges(run), el("span.faint", joined(run.model, `rule ${run.rule}`, run.game, `cost ${runCost(run)}`, fork))];
+  return [
+    badges(run),
+    marks.refusals.length > 0 && el("span.badge.amber", `${counted(marks.refusals.length, "notes write")} refused`),
+    serverChanges(marks).length > 0 && el("span.badge.amber", "serving model changed"),
+    el("span.faint", joined(run.model, `rule ${run.rule}`, run.game, `cost ${runCost(run)}`, fork)),
+  ];
 }
 
 class RunPage {

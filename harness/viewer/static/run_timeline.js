@@ -16,12 +16,14 @@ function runLanes(data, audit) {
 function markLanes({ outline: { marks } }, audit) {
   const at = (turns, label) => turns.map((from) => ({ from, label }));
   const stalls = audit.findings.filter((finding) => finding.kind === "stall");
-  const lapses = audit.findings.filter((finding) => finding.kind !== "stall");
+  const lapses = audit.findings.filter((finding) => finding.kind !== "stall" && finding.kind !== "refused");
   const decisions = marks.decisions.map(({ turn, action }) => ({ from: turn, label: spaced(action) }));
   const lanes = [
     ["Milestones", "green", marks.milestones.map(({ turn, name }) => ({ from: turn, label: name }))],
     ["Handoffs", "grey", at(marks.handoffs, "handoff")],
     ["Rewrites", "blue", at(marks.rewrites, "the notes were rewritten")],
+    ["Refused", "red", marks.refusals.map(({ turn, answer }) => ({ from: turn, label: answer }))],
+    ["Served by", "amber", serverChanges(marks).map((change) => ({ from: change.turn, label: serverChange(change) }))],
     ["Stalls", "red", stalls.map(({ turn, until, text }) => ({ from: turn, to: until, label: text }))],
     ["Findings", "amber", lapses.map(({ turn, text }) => ({ from: turn, label: text }))],
     ["Consulted", "grey", decisions],
@@ -41,7 +43,7 @@ function markLanes({ outline: { marks } }, audit) {
 
 function plotLanes({ run, outline: { series, marks } }, audit) {
   const reached = series.notes_chars.map((_, at) => marks.milestones.filter(({ turn }) => turn <= at + 1).length);
-  const cost = (known) => (amount) => `${known == null ? "≥ " : ""}${dollars(amount)}`;
+  const cost = (known) => (amount) => `${known == null || run.inherited_cost_usd == null ? "≥ " : ""}${dollars(amount)}`;
   const plots = [
     marks.milestones.length
       ? ["Progress", "green", reached, (value) => counted(value, "milestone"), run.milestones_of]

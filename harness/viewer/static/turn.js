@@ -8,11 +8,15 @@ const callout = (tone, title, ...content) => el(`section.callout.${tone}`, el("h
 function describeTurn(data, turn) {
   const undone = rolledBack(data.outline.marks).find(({ from, to }) => from <= turn.number && turn.number <= to);
   const parts = turn.events.map((event) => EVENT_VIEWS[event.type]?.(event, data));
+  const { refusals } = data.outline.marks;
+  const here = (mark) => mark.turn === turn.number;
   const spoke = turn.events.some(({ role, reply }) => role === "player" && (reply.text || reply.thinking));
   return [
     undone && callout("violet", "Rolled back", el("p", ["The player forgot this at turn ", turnLink(data.key, undone.to), "."])),
+    serverChanges(data.outline.marks).filter(here).map((change) => callout("amber", "Another model", prose(serverChange(change)))),
     !spoke && el("p.faint", "The model wrote nothing in this turn."),
     parts,
+    refusals.filter(here).map(({ answer }) => callout("red", "A write of the notes was refused", prose(answer))),
   ];
 }
 
@@ -73,7 +77,7 @@ function describeDecision(decision, data) {
 const EVENT_VIEWS = {
   call: describeCall,
   sculpted: describeDecision,
-  milestone: ({ name, number, of }) => callout("green", `Milestone ${number} of ${of}`, prose(name)),
+  milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given, so the conversation stood") : callout("grey", "Handoff", prose(text)),
   retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
