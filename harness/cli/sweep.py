@@ -81,7 +81,7 @@ def _show_commands(plan: "Plan", found: "Survey", as_json: bool) -> None:
 
     commands = single_commands(plan, found)
     if found.manifest.max_cost is not None:
-        say("Separate commands cannot share --max-cost, so each paid run has an equal part of it.")
+        say("Each paid run has an equal part of --max-cost.")
     if as_json:
         show_json({"path": str(plan.folder), "commands": commands})
         return

@@ -35,7 +35,8 @@ def view(
 ) -> None:
     """Watch runs live, scrub through them, and put two side by side. Only this machine can connect."""
     from harness.viewer.library import Library
-    from harness.viewer.server import LOOPBACK, serve
+    from harness.viewer.listener import LOOPBACK
+    from harness.viewer.server import serve
 
     roots = [find_folder(name) for name in names or ()]
     for root in roots:
@@ -53,7 +54,7 @@ def view(
 
 
 def _listen(port: int | None) -> "socket":
-    from harness.viewer.server import listen
+    from harness.viewer.listener import listen
 
     try:
         return listen(USUAL_PORT if port is None else port)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.referee.files import recorded_file
 from harness.paths import without_folders
-from harness.record.events import Event, Totals
+from harness.record.events import Event
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper
 
@@ -63,9 +63,7 @@ def rows(run: Run, name: str) -> Iterator[Row]:
         refused[event.turn] += len(refusals.add(event))
 
     for turn in each_turn(run, count_refusals):
-        totals = Totals()
-        for call in turn.calls:
-            totals.count(call)
+        totals = turn.totals
         usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
         scored = turn.milestones or (referee and turn.turn > (referee.since or 0))
         servers = (without_folders(call.reply.served_by) for call in turn.calls if call.reply.served_by)

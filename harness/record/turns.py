@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from harness.record.events import Call, Event, Handoff, Milestone, Notes, Played, Sculpted, Totals
+from harness.record.events import Call, Event, Handoff, Lost, Milestone, Notes, Played, Sculpted, Totals
 
 
 class Turn(Struct, kw_only=True):
@@ -20,6 +20,7 @@ class Turn(Struct, kw_only=True):
     frames: int
     notes: str
     calls: list[Call]
+    lost: list[Lost] = []
     handoff: str | None = None
     milestones: tuple[Milestone, ...] = ()
     sculpted: Sculpted | None = None
@@ -33,12 +34,17 @@ class Turn(Struct, kw_only=True):
         return "\n".join(filter(None, (call.reply.thinking for call in self.calls if call.role == "player")))
 
     @property
-    def cost_usd(self) -> float | None:
-        """What all of its calls cost, or None if that is unknown."""
+    def totals(self) -> Totals:
         totals = Totals()
-        for call in self.calls:
-            totals.count(call)
-        return totals.own.cost_usd if self.calls else None
+        attempts: list[Event] = [*self.calls, *self.lost]
+        for attempt in attempts:
+            totals.count(attempt)
+        return totals
+
+    @property
+    def cost_usd(self) -> float | None:
+        """What all of its calls and lost attempts cost, or None if that is unknown."""
+        return self.totals.own.cost_usd if self.calls else None
 
 
 class TurnGrouper:
@@ -48,11 +54,14 @@ class TurnGrouper:
         self.turns: list[Turn] = []
         self._notes = ""
         self._calls: list[Call] = []
+        self._lost: list[Lost] = []
 
     def add(self, event: Event) -> None:
         last = self.turns[-1] if self.turns and self.turns[-1].turn == event.turn else None
         if isinstance(event, Call):
             (last.calls if last else self._calls).append(event)
+        elif isinstance(event, Lost):
+            (last.lost if last else self._lost).append(event)
         elif isinstance(event, Played):
             self.turns.append(
                 Turn(
@@ -63,9 +72,10 @@ class TurnGrouper:
                     frames=event.frames,
                     notes=self._notes,
                     calls=self._calls,
+                    lost=self._lost,
                 )
             )
-            self._calls = []
+            self._calls, self._lost = [], []
         elif isinstance(event, Notes):
             self._notes = event.text
             if last:

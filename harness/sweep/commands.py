@@ -14,7 +14,7 @@ from harness.sweep.plan import Job, Plan, arm_conditions, capped
 
 
 def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
-    """Separate processes cannot share a cap, so each paid run gets an equal part of what is left."""
+    """A dry run records no cap, so each paid run gets an equal part of what is left."""
     cap, commands = found.manifest.max_cost, []
     paid = sum(costs_money(job.setup) for job in found.missing)
     recorded = read_manifest(plan.folder)

@@ -101,7 +101,7 @@ class LogIndex:
         self._serving_log.add(event)
         self.ending = None
         match event:
-            case ev.Call():
+            case ev.Call() | ev.Lost():
                 self._pay(event)
             case ev.Played():
                 self._close_turn(end)
@@ -124,7 +124,7 @@ class LogIndex:
             case ev.Ended():
                 self.ending = event
 
-    def _pay(self, call: ev.Call) -> None:
+    def _pay(self, call: ev.Call | ev.Lost) -> None:
         if call.role == "sculptor":
             self._sculptor_cost += call.reply.cost_usd or 0
         else:

@@ -18,9 +18,9 @@ from starlette.routing import Route
 
 from harness.errors import HarnessError, InputError
 from harness.viewer.library import Library
+from harness.viewer.listener import LOOPBACK
 from harness.viewer.page import POLICY, page_files
 
-LOOPBACK = "127.0.0.1"
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -115,15 +115,10 @@ def new_server(library: Library) -> uvicorn.Server:
     guard = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
     app = Starlette(routes=Answers(library).routes(), middleware=[guard])
     return uvicorn.Server(
-        uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+        uvicorn.Config(
+            app, log_level="error", loop="asyncio", lifespan="off", ws="none", timeout_graceful_shutdown=1
+        )
     )
-
-
-def listen(port: int) -> socket.socket:
-    """Port 0 is any that is free."""
-    listener = socket.create_server((LOOPBACK, port))
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def serve(library: Library, listener: socket.socket) -> None:

@@ -19,7 +19,6 @@ from tests.support.server import ENV, Answer, Server, chat_stream, press
 from tests.support.server import play as ordinary
 from tests.support.storms import storm
 
-CARTRIDGES = Path(package.__file__).with_name("emulator") / "cartridges"
 WINS_AT_ONCE = """
 name = "A short game"
 [[milestone]]
@@ -36,14 +35,13 @@ def long_reply(prompt):
 @pytest.mark.parametrize("model", ["claude-fable-5-2", "kimi-k3", "gpt-6-sol"])
 def test_cut_streams_count_and_the_cap_is_checked_between_attempts(model):
     with Server(faults=itertools.cycle(["cut", "dropped", "stream_error", None])) as server:
-        run = play(server, model, max_cost=0.1)
+        run = play(server, model, max_cost=0.2)
     bill = billed(server, run)
     assert (run.status, run.totals.own.lost) == ("cost_limit", server.requests - run.totals.own.calls)
-    assert sum(bill) <= 0.1 + max(bill)
+    assert sum(bill) <= 0.2 + max(bill)
     assert 0.95 * sum(bill) <= run.totals.own.cost_usd
-    assert sum(turn.cost_usd for turn in run.turns) > 2 * sum(
-        call.reply.cost_usd for call in events(run.path, Call)
-    )
+    assert [len(turn.lost) for turn in run.turns] == [3] * run.totals.turns
+    assert all(turn.cost_usd > turn.calls[0].reply.cost_usd for turn in run.turns)
     harness("replay", run.path)
 
 
@@ -117,11 +115,14 @@ def test_only_more_turns_play_on_past_a_win():
         assert resume(server, run, turns=3).totals.turns == 3
 
 
-def test_half_an_advance_rom_stops_the_run_and_names_the_causes():
-    whole = (CARTRIDGES / "courier.gba").read_bytes()
-    Path("half.gba").write_bytes(whole[: len(whole) // 2])
+@pytest.mark.parametrize("console", ["gba", "gb"])
+def test_a_game_that_hangs_stops_the_run_and_names_the_causes(console):
+    # The first jumps into the half that is missing. The second jumps to itself.
+    cut_short = advance_rom()[:0x200] + bytes.fromhex("0000 01ea")
+    endless = game_boy_rom()[:0x150] + bytes.fromhex("18fe") + game_boy_rom()[0x152:]
+    Path("broken").write_bytes(cut_short if console == "gba" else endless)
     with Server() as server:
-        done = play_command(server, "--rom", "half.gba", "--turns", 100, expect=1)
+        done = play_command(server, "--rom", "broken", "--turns", 100, expect=1)
     assert "(frozen)" in done.stdout and "ROM" in done.stderr and "--core" in done.stderr
     assert server.requests <= 40
     harness("replay", "run")

@@ -29,8 +29,8 @@ def handoff_after(first, model="vllm/x", **options):
 @pytest.mark.parametrize(
     "text",
     [
-        '<|tool_call_begin|>functions.press_button:3<|tool_call_argument_begin|>{"buttons":["a"]}<|tool_call_end|>',
-        'Next I go up.\n<tool_call>\n{"name": "press_button", "arguments": {"buttons": ["up"]}}\n</tool_call>',
+        "<|tool_call_begin|>functions.press_button:3<|tool_call_argument_begin|>{}<|tool_call_end|>",
+        'Go up.\n<tool_call>\n{"name": "press_button", "arguments": {"buttons": ["up"]}}\n</tool_call>',
         "<function=press_button>\n<parameter=buttons>\nup",
         '[TOOL_CALLS]press_button[ARGS]{"buttons": ["a"]}',
         "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>press_button<｜tool▁sep｜>{}",
@@ -68,7 +68,7 @@ def test_a_function_cannot_hand_off_a_stray_call_either():
 )
 def test_only_a_finish_reason_that_means_finished_is_done(finish):
     assert (
-        handoff_after(chat_stream(content="So far I have", finish=finish, usage={"prompt_tokens": 9000}))
+        handoff_after(chat_stream(content="So far I have", finish=finish, usage={"completion_tokens": 4}))
         == GOOD
     )
 

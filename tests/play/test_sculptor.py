@@ -170,7 +170,7 @@ def test_the_gates_words_and_thresholds_belong_to_its_version():
         for name, value in vars(module).items()
         if name.isupper() and isinstance(value, int | float)
     }
-    assert (GATED.gate_version, fingerprint([numbers, stalls.DESCRIPTIONS])) == (1, "PIN")
+    assert (GATED.gate_version, fingerprint([numbers, stalls.DESCRIPTIONS])) == (1, "ec637b26343c197e")
 
 
 def test_a_sculptors_bad_key_is_tried_once_and_the_run_can_be_resumed():

@@ -2,8 +2,11 @@
 
 import http.client
 import json
+import os
 import shutil
 import socket
+import sys
+from contextlib import nullcontext
 from urllib.parse import urlsplit
 
 import psutil
@@ -12,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.record.run import Run
+from harness.viewer import listener
 from harness.viewer.index import BLOCK_TURNS, LogIndex
 from harness.viewer.names import distinct_names, new_keys
 from harness.viewer.notes import diff_rows
@@ -153,3 +157,16 @@ def test_bad_input_is_named(tmp_path):
     assert "holds none" in command.harness("view", "papers", expect=2).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "in use" in command.harness("view", "--port", taken.getsockname()[1], expect=2).stderr
+
+
+@pytest.mark.parametrize(("other_user", "accepted"), [(False, True), (True, False)])
+def test_on_linux_only_ones_own_user_can_connect(monkeypatch, other_user, accepted):
+    if sys.platform != "linux":
+        pytest.skip("only Linux says who connects")
+    if other_user:  # A test cannot become someone else, so the server is told that it is.
+        monkeypatch.setattr(listener, "_ROOT", -1)
+        monkeypatch.setattr(os, "getuid", lambda: -1)
+    with listener.listen(0) as port, socket.create_connection(port.getsockname()):
+        port.setblocking(False)
+        with nullcontext() if accepted else pytest.raises(BlockingIOError):
+            port.accept()[0].close()

@@ -79,7 +79,7 @@ def conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | No
     assistance = "assisted before the fork" if run.assisted else "none"
     return {
         "model": model.name,
-        "model id": f"{model.provider}/{model.model}",
+        "model id": f"{model.provider}/{model.model}" + (f" ({model.variant})" if model.variant else ""),
         "rule": setup.rule_name,
         "rule fingerprint": setup.fingerprint or f"unknown ({setup.rule_name})",
         "effort": model.effort or "default",

@@ -10,7 +10,7 @@ function describeTurn(data, turn) {
   const parts = turn.events.map((event) => EVENT_VIEWS[event.type]?.(event, data));
   const { refusals } = data.outline.marks;
   const here = (mark) => mark.turn === turn.number;
-  const spoke = turn.events.some(({ role, reply }) => role === "player" && (reply.text || reply.thinking));
+  const spoke = turn.events.some(({ type, role, reply }) => type === "call" && role === "player" && (reply.text || reply.thinking));
   return [
     undone && callout("violet", "Rolled back", el("p", ["The player forgot this at turn ", turnLink(data.key, undone.to), "."])),
     serverChanges(data.outline.marks).filter(here).map((change) => callout("amber", "Another model", prose(serverChange(change)))),
@@ -23,7 +23,7 @@ function describeTurn(data, turn) {
 /** One line for each of the turns that led here, since a loop shows only over several. */
 function recentTurns(data, turns) {
   return turns.map(({ number, played, events }) => {
-    const { text, thinking } = events.findLast(({ role }) => role === "player")?.reply ?? {};
+    const { text, thinking } = events.findLast(({ type, role }) => type === "call" && role === "player")?.reply ?? {};
     return el(
       "a.recent",
       { href: address("run", data.key, number), tabindex: -1 },
@@ -40,7 +40,7 @@ function callFigures({ reply, seconds, role }) {
   return joined(
     input && `${count(input)} in (${percent(cache_read / input)} cached)`,
     output && `${count(output)} out`,
-    reply.cost_usd && dollars(reply.cost_usd),
+    reply.cost_usd && dollars(reply.cost_usd) + (reply.estimated ? " by estimate" : ""),
     seconds >= 0.05 && `${seconds.toFixed(1)} s`,
   ).replace(/^(?=.)/, role === "player" ? "" : `${role}: `);
 }
@@ -80,6 +80,7 @@ const EVENT_VIEWS = {
   milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given, so the conversation stood") : callout("grey", "Handoff", prose(text)),
+  lost: (lost) => callout("amber", "An attempt gave no reply", prose(lost.reason), el("p.figures", callFigures(lost))),
   retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
   remark: ({ tag, text }) => callout("grey", tag, prose(text)),
   forked: ({ fresh_window }) =>
