@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from harness.attempts import Attempts, Halt
+from harness.record.attempts import Attempts, Halt
 from harness.emulator.interface import EmulatorError
 from harness.models.connect import encode
 from harness.models.hosts import host_of
@@ -19,9 +19,9 @@ from harness.record.account import fits
 from harness.record.budget import Budget
 from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
-from harness.stage import Stage
+from harness.emulator.live_game import LiveGame
 from harness.state import STILL_TURNS, State
-from harness.transcript import what_is_new
+from harness.models.transcript import what_is_new
 
 # A reply is not bought unless there is room to keep it.
 MIN_FREE_BYTES = 1 << 20
@@ -35,7 +35,7 @@ class Agent:
 
     state: State
     writer: Writer
-    stage: Stage
+    stage: LiveGame
     player: Model
     sculptor: Model | None = None
     referee: Callable[[int, set[str]], list[ev.Milestone]] | None = None

@@ -11,7 +11,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from harness.context import Context, Memory
+from harness.memory.conversation import Context, Memory
 from harness.emulator.interface import Step
 from harness.errors import InputError
 from harness.models.interface import ModelSettings, Reply, Request
@@ -21,7 +21,7 @@ from harness.record.header import Setup
 from harness.record.run import Run, reply_digest
 from harness.rules import Rule
 from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
-from harness.trail import Move, Trail
+from harness.emulator.position import Move, Position
 
 # For how many turns a screen may stand still before the game is tried for signs of life.
 STILL_TURNS = 30
@@ -47,7 +47,7 @@ class State:
         self.context = self._new_context()
         self.sculptor = self._new_sculptor()
         self.frame = ""
-        self.trail = Trail()
+        self.trail = Position()
         self.milestones: set[str] = set()
         self.account = Account()
         self.recent_frames: deque[str] = deque(maxlen=STILL_TURNS)
@@ -60,7 +60,7 @@ class State:
         self._checkpoint_due = False
         self._forfeits_running = 0
         self._failed_handoffs_running = 0
-        self._moments: dict[int, tuple[Memory, Trail, str]] = {}
+        self._moments: dict[int, tuple[Memory, Position, str]] = {}
         self._keeps_moments = any(setup.sculptor for setup in run.header.setups)
 
     @property
@@ -163,7 +163,7 @@ class State:
             case ev.Scene() if event.cause != "rewind":
                 self._move(event.frame, event.frames)
             case ev.Checkpoint():
-                self.trail, self._checkpoint_due = Trail(event.state), False
+                self.trail, self._checkpoint_due = Position(event.state), False
             case ev.Handoff():
                 self._hand_off(event.text)
             case ev.Milestone():

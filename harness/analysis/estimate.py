@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.context import Context
+from harness.memory.conversation import Context
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.models.hosts import BUILTIN

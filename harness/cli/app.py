@@ -68,7 +68,7 @@ def dispatch(arguments: list[str]) -> None:
         _refuse_repeats(command, arguments[1:])
         command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
     else:
-        from harness.files import suggestion
+        from harness.common.files import suggestion
 
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
 
@@ -108,7 +108,7 @@ def main() -> None:
     try:
         dispatch(sys.argv[1:])
     except (HarnessError, OSError) as error:
-        from harness.terminal import say
+        from harness.common.terminal import say
 
         say(f"Error: {error}")
         sys.exit(error.exit_code if isinstance(error, HarnessError) else 1)

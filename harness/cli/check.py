@@ -8,7 +8,7 @@ import typer
 from harness.cli.options import Json, new_app
 
 if TYPE_CHECKING:
-    from harness.checkup import Checkup
+    from harness.emulator.rom_check import RomCheck
 
 app = new_app()
 
@@ -34,14 +34,14 @@ def check(
     """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
     from msgspec.structs import asdict
 
-    from harness.analysis.referee.files import choose_file
-    from harness.analysis.referee.probe import describe, probe
-    from harness.checkup import check_rom
+    from harness.referee.files import choose_file
+    from harness.referee.readout import describe, probe
+    from harness.emulator.rom_check import check_rom
     from harness.emulator.cores import choose_core
     from harness.emulator.rom import load_rom
     from harness.emulator.saves import load_save
     from harness.record.locate import LOGS
-    from harness.terminal import say, show, show_json
+    from harness.common.terminal import say, show, show_json
 
     rom = load_rom(name)
     chosen = choose_core(rom, core)
@@ -61,7 +61,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _rows(checkup: "Checkup") -> list[tuple[str, str]]:
+def _rows(checkup: "RomCheck") -> list[tuple[str, str]]:
     from harness.emulator.interface import CONSOLE_NAMES
 
     rom, core = checkup.rom, checkup.core

@@ -8,10 +8,10 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.errors import InputError
-from harness.files import write_whole
+from harness.common.files import write_whole
 from harness.record.locate import find_runs
 from harness.record.run import Run
-from harness.terminal import progress, say, show_json
+from harness.common.terminal import progress, say, show_json
 
 if TYPE_CHECKING:
     from harness.analysis.compare.figures import Measured

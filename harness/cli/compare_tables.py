@@ -5,7 +5,7 @@ from collections.abc import Callable
 from harness.analysis.compare.comparison import Arm, Comparison, MilestoneTimes
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.statistics import Contrast, Interval
-from harness.terminal import dollars, inert, results, show, show_columns
+from harness.common.terminal import dollars, inert, results, show, show_columns
 
 _VERDICTS = {"differs": "differs", "no_difference_shown": "not shown", "descriptive": "descriptive"}
 

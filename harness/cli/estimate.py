@@ -6,9 +6,9 @@ from harness.analysis import estimate as model
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
 from harness.emulator.rom import default_rom, load_rom
-from harness.options import DEFAULT_TURNS, PLAY, Options, choose_setup
+from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup
 from harness.record.locate import find_run
-from harness.terminal import dollars, duration, show, show_json
+from harness.common.terminal import dollars, duration, show, show_json
 
 app = new_app()
 

@@ -16,7 +16,7 @@ from harness.export.progress import Track, tracking
 from harness.export.rows import Row, each_turn, rows
 from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
-from harness.terminal import show, show_json
+from harness.common.terminal import show, show_json
 from harness.viewer.names import distinct_names, new_key, new_keys
 
 app = new_app()

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from harness.analysis.notes.diff import Row, Side
 from harness.analysis.notes.findings import counted
-from harness.terminal import inert, results, show
+from harness.common.terminal import inert, results, show
 
 _MARKS = {"same": " ", "changed": "~", "added": "+", "removed": "-"}
 _OLD = ("red", "[-", "-]")

@@ -11,7 +11,7 @@ from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.versions import Version
 from harness.record.events import Played
 from harness.record.run import Run
-from harness.terminal import dollars, inert, one_line, results, say, show_json
+from harness.common.terminal import dollars, inert, one_line, results, say, show_json
 
 if TYPE_CHECKING:
     from harness.analysis.notes.history import Origin

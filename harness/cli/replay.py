@@ -7,12 +7,12 @@ import typer
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
 from harness.errors import InputError
-from harness.options import Options
+from harness.session.options import Options
 from harness.record.locate import find_run
-from harness.terminal import progress, say, show, show_columns, show_json
+from harness.common.terminal import progress, say, show, show_columns, show_json
 
 if TYPE_CHECKING:
-    from harness.replay import Mismatch, Replay
+    from harness.replays.proof import Mismatch, Replay
 
 app = new_app()
 
@@ -35,11 +35,11 @@ def replay(
 
     With --milestones it also scores the run by that file. The run is not altered.
     """
-    from harness.analysis.referee.files import choose_file
-    from harness.analysis.referee.judge import Referee
-    from harness.analysis.referee.rescore import Scorecard
-    from harness.launch import game_of
-    from harness.replay import Replay
+    from harness.referee.files import choose_file
+    from harness.referee.judge import Referee
+    from harness.replays.rescore import Scorecard
+    from harness.session.launch import game_of
+    from harness.replays.proof import Replay
 
     run = find_run(name)
     if out and out.resolve().is_relative_to(run.path.resolve()):
@@ -90,10 +90,10 @@ def _check(proof: "Replay", jobs: int | None) -> "Mismatch | None":
 
 
 def _write_evidence(mismatch: "Mismatch", out: Path | None) -> str | None:
-    from harness.evidence import write_evidence
+    from harness.replays.side_by_side import write_side_by_side
 
     if mismatch.recorded is None and mismatch.replayed is None:
         return None
     return str(
-        write_evidence(mismatch, out or Path(tempfile.mkdtemp(prefix=f"replay-turn-{mismatch.turn}-")))
+        write_side_by_side(mismatch, out or Path(tempfile.mkdtemp(prefix=f"replay-turn-{mismatch.turn}-")))
     )

@@ -1,6 +1,6 @@
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
-from harness.options import RESUME, Options
+from harness.session.options import RESUME, Options
 from harness.record.locate import find_run
 from harness.state import load
 
@@ -11,8 +11,8 @@ app = new_app()
 @takes(RESUME)
 def resume(name: RunName, options: Options, as_json: Json = False) -> None:
     """Continue a run exactly where it stopped. --turns and --max-cost extend a finished one."""
-    from harness import launch
-    from harness.cli.sitting import conclude, sit
+    from harness.session import launch
+    from harness.cli.playing import conclude, sit
 
     run = find_run(name)
     if ending := launch.standing_ending(run, options):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_type_hints
 
 import typer
 
-from harness.options import Options
+from harness.session.options import Options
 
 # For each field of Options: the placeholder for its value, and its help.
 HELP = {

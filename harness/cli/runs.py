@@ -8,7 +8,7 @@ from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import HEADER, Run
 from harness.record.summary import Summary, summarise
-from harness.terminal import dollars, say, show, show_columns, show_json
+from harness.common.terminal import dollars, say, show, show_columns, show_json
 
 app = new_app()
 

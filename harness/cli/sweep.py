@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes, without
-from harness.options import PLAY, Options
-from harness.terminal import say, show, show_json
+from harness.session.options import PLAY, Options
+from harness.common.terminal import say, show, show_json
 
 if TYPE_CHECKING:
-    from harness.sweep.folder import Survey
-    from harness.sweep.plan import Plan
+    from harness.sweeps.folder import Survey
+    from harness.sweeps.plan import Plan
 
 app = new_app()
 
@@ -51,11 +51,11 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Play models x rules x seeds. The same command again finishes what is missing."""
-    from harness.cli.sweep_display import SweepDisplay, conclude, introduce
-    from harness.interrupts import Interrupts
-    from harness.sweep.folder import claim, survey
-    from harness.sweep.plan import make_plan
-    from harness.sweep.runner import Runner, check_ready
+    from harness.sweeps.display import SweepDisplay, conclude, introduce
+    from harness.session.interrupts import Interrupts
+    from harness.sweeps.folder import claim, survey
+    from harness.sweeps.plan import make_plan
+    from harness.sweeps.runner import Runner, check_ready
 
     plan = make_plan(
         models, rules or [], seeds, replace(options, seed=seed, max_cost=max_cost, out=out), moment
@@ -77,7 +77,7 @@ def sweep(
 
 
 def _show_commands(plan: "Plan", found: "Survey", as_json: bool) -> None:
-    from harness.sweep.commands import single_commands
+    from harness.sweeps.commands import single_commands
 
     commands = single_commands(plan, found)
     if found.manifest.max_cost is not None:

@@ -17,8 +17,8 @@ from harness.emulator.interface import CoreInfo
 from harness.emulator.process import worker_environment
 from harness.emulator.rom import Rom
 from harness.errors import InputError
-from harness.files import read_bytes, suggestion
-from harness.user_index import recall, remember
+from harness.common.files import read_bytes, suggestion
+from harness.common.user_index import recall, remember
 
 MAX_CORE_BYTES = 256 << 20
 

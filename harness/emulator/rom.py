@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from harness.emulator.headers import Cartridge, console_of, read_cartridge
 from harness.emulator.interface import RomInfo
 from harness.errors import InputError
-from harness.files import read_bytes, suggestion
-from harness.user_index import recall, remember
+from harness.common.files import read_bytes, suggestion
+from harness.common.user_index import recall, remember
 
 MAX_ROM_BYTES = 32 << 20
 MAX_ZIP_BYTES = 64 << 20

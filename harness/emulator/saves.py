@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.emulator.headers import KIB
 from harness.emulator.rom import Rom
 from harness.errors import InputError
-from harness.files import read_bytes
+from harness.common.files import read_bytes
 
 MAX_SAVE_BYTES = 4 << 20
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 from PIL import Image, ImageDraw, ImageFont
 
-from harness.terminal import inert
+from harness.common.terminal import inert
 
 _FONT = files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"
 _SIMPLIFIED_CHINESE_FACE = 2

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from harness.terminal import progress, say
+from harness.common.terminal import progress, say
 
 # `track(task, total)` begins a task, and gives what to call after each of its steps.
 Track = Callable[[str, int], Callable[[], None]]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from harness.analysis.notes.refusals import RefusalLog
-from harness.analysis.referee.files import recorded_file
-from harness.paths import without_folders
+from harness.referee.files import recorded_file
+from harness.common.paths import without_folders
 from harness.record.events import Event
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper

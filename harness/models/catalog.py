@@ -3,7 +3,7 @@
 import re
 
 from harness.errors import InputError
-from harness.files import suggestion
+from harness.common.files import suggestion
 from harness.models.hosts import BUILTIN, CUSTOM, HOSTS, Host
 from harness.models.interface import ModelSettings, Prices
 from harness.models.local_names import recorded_name

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.errors import InputError
-from harness.files import suggestion
+from harness.common.files import suggestion
 
 BUILTIN = "builtin"
 PYTHON = "python"

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from harness import user_index
+from harness.common import user_index
 from harness.errors import InputError
 
 _PATH = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]")

@@ -17,8 +17,8 @@ from harness.models.transport import AnthropicTransport, Transport, parse_addres
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
 from harness.models.wire import Draft, Reading, Wire, whole_text
-from harness.paths import without_folders
-from harness.terminal import one_line
+from harness.common.paths import without_folders
+from harness.common.terminal import one_line
 
 _REASON_WIDTH = 400
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.files import suggestion
+from harness.common.files import suggestion
 from harness.record.run import EVENTS, HEADER, Run
 
 LOGS = Path("logs")

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from harness.errors import InputError
-from harness.files import read_bytes, write_whole
+from harness.common.files import read_bytes, write_whole
 from harness.record.run import LOCK
 
 MANIFEST = "sweep.json"

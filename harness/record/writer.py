@@ -13,7 +13,7 @@ import msgspec
 
 from harness import __version__
 from harness.errors import InputError
-from harness.files import write_whole
+from harness.common.files import write_whole
 from harness.models.hosts import BUILTIN
 from harness.record import lock
 from harness.record.events import Call, Event

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness.context import goes_back
+from harness.memory.conversation import goes_back
 from harness.models.interface import Reply, Tool
 from harness.rules import fill
 from harness.sculptor.policy import Wording

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.files import convert, read_toml, suggestion
-from harness.protocol_files import from_toml, shipped_rules
+from harness.common.files import convert, read_toml, suggestion
+from harness.session.named_rules import from_toml, shipped_rules
 from harness.record.header import SculptorSetup
 from harness.rules import Text
 from harness.sculptor import prompts

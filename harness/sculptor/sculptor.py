@@ -3,7 +3,7 @@
 It only grows while the player's window does, so each request is a cached prefix and what is new since.
 """
 
-from harness.context import Context, goes_back
+from harness.memory.conversation import Context, goes_back
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
 from harness.record import events as ev
 from harness.record.header import SculptorSetup
@@ -11,7 +11,7 @@ from harness.rules import fill
 from harness.sculptor import actions
 from harness.sculptor.allowance import Allowance
 from harness.sculptor.policy import policy_of
-from harness.transcript import spell_out
+from harness.models.transcript import spell_out
 
 # How many turns back a rollback can reach. Each is held in memory.
 ROLLBACK_REACH = 1000

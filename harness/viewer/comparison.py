@@ -9,7 +9,7 @@ import msgspec
 from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.plots import draw
 from harness.errors import InputError
-from harness.paths import without_folders
+from harness.common.paths import without_folders
 from harness.viewer.run_view import RunView
 
 

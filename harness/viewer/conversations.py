@@ -9,7 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.context import Memory
+from harness.memory.conversation import Memory
 from harness.errors import InputError
 from harness.models.connect import encode
 from harness.models.interface import Message, ModelSettings, Reply, Request, Tool, ToolCall, ToolResult

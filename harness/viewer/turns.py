@@ -3,7 +3,7 @@
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from harness.paths import without_folders
+from harness.common.paths import without_folders
 from harness.record import events as ev
 from harness.viewer.index import LogIndex
 

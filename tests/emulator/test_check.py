@@ -4,7 +4,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from PIL import Image
 
-from harness import checkup
+from harness.emulator import rom_check as checkup
 from harness.emulator.cores import choose_core
 from harness.emulator.game import Game
 from harness.emulator.interface import STANDARD_CONTROLS, EmulatorError, Step

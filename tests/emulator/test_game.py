@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.emulator.checkpoints import pack, same_state, unpack
 from harness.emulator.game import Game
 from harness.emulator.interface import BUTTONS, STANDARD_CONTROLS, EmulatorError, Step
-from harness.emulator.memory import read_memory
+from harness.referee.game_memory import read_memory
 from harness.emulator.rom import load_rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError

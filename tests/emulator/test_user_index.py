@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness.user_index import recall, remember
+from harness.common.user_index import recall, remember
 
 
 def test_entries_are_kept_apart_and_replaced():

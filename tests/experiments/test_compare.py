@@ -14,8 +14,8 @@ from harness.analysis.compare.comparison import compare, compare_measured
 from harness.analysis.compare.figures import measure
 from harness.analysis.compare.plots import draw
 from harness.models.interface import Reply
-from harness.options import Options
-from harness.record.importer.convert import import_run
+from harness.session.options import Options
+from harness.importer.convert import import_run
 from harness.record.run import Run
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player

@@ -8,7 +8,7 @@ import pytest
 from harness import api, launch
 from harness.analysis.compare.comparison import compare
 from harness.errors import InputError
-from harness.options import Options
+from harness.session.options import Options
 from harness.record.events import Milestone
 from harness.record.run import Run
 from tests.support.command import harness, report

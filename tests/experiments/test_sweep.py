@@ -12,12 +12,12 @@ import pytest
 
 from harness import api
 from harness.errors import InputError
-from harness.options import Options
+from harness.session.options import Options
 from harness.record.events import Forked
 from harness.record.locate import find_runs
 from harness.record.run import Run
-from harness.sweep.folder import claim, survey
-from harness.sweep.plan import make_plan
+from harness.sweeps.folder import claim, survey
+from harness.sweeps.plan import make_plan
 from tests.support.command import HARNESS, harness, report
 from tests.support.server import ENV, KEY, Answer, Server, play, press
 

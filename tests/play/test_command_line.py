@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness as package
-from harness.terminal import inert
+from harness.common.terminal import inert
 from tests.support.command import HARNESS, exported_turns, harness, report
 from tests.support.playing import play_command
 from tests.support.records import contents

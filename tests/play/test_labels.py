@@ -12,7 +12,7 @@ import pytest
 
 import harness as package
 from harness.errors import InputError
-from harness.protocol_files import find_rule
+from harness.session.named_rules import find_rule
 from harness.record.locate import find_runs
 from tests.support.command import harness, report
 from tests.support.playing import play, rule_file

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.cli.reference import reference
-from harness.protocol_files import find_rule
+from harness.session.named_rules import find_rule
 from harness.sculptor.policy import find_policy
 from tests.support.command import harness
 

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.paths import without_folders
+from harness.common.paths import without_folders
 
 
 @pytest.mark.parametrize(

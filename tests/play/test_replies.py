@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness import prompts
-from harness.context import Context
+from harness.memory.conversation import Context
 from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played

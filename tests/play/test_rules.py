@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 import harness as package
 from harness import rules
-from harness.context import Context
+from harness.memory.conversation import Context
 from harness.errors import InputError
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
-from harness.protocol_files import find_rule, to_toml
+from harness.session.named_rules import find_rule, to_toml
 from harness.record.run import digest
 from harness.rules import NEW, SHIPPED, fingerprint
 from harness.sculptor.policy import POLICIES, find_policy

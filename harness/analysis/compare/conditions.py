@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from harness.analysis.referee.files import MilestoneFile
+from harness.referee.files import MilestoneFile
 from harness.record.events import Event, Forked, Handoff, Played, Sculpted
 from harness.record.header import Header, SculptorSetup
 from harness.record.run import Run, digest

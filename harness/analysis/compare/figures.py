@@ -11,7 +11,7 @@ from harness.analysis.compare.serving import Part, Serving, ServingLog
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.analysis.referee.judge import Referee, Scored
+from harness.referee.judge import Referee, Scored
 from harness.analysis.stalls import Stall, StallLog
 from harness.models.interface import Prices
 from harness.record.events import Event, Forked, Milestone, Notes, Played
@@ -153,7 +153,7 @@ def _score(
 ) -> tuple[Referee | None, list[Scored] | None]:
     referee: Referee | None
     if file and not run.header.imported:
-        from harness.analysis.referee.rescore import rescore
+        from harness.replays.rescore import rescore
 
         referee, reached = rescore(run, file, rom)
     else:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.paths import without_folders
+from harness.common.paths import without_folders
 from harness.record.events import Call, Event, Forked
 
 Part = Literal["player", "sculptor"]

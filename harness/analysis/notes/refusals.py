@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.context import goes_back
+from harness.memory.conversation import goes_back
 from harness.emulator.interface import BUTTONS
 from harness.models.interface import ToolResult
 from harness.record.events import Call, Event, Forked

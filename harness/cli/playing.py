@@ -1,0 +1,145 @@
+"""Sitting with a run at the terminal: its introduction, Ctrl-C, and the word on how it ended."""
+
+import shlex
+
+import typer
+
+from harness.analysis.estimate import Estimate, estimate
+from harness.record.attempts import SWEEP_CAP
+from harness.session.display import Display
+from harness.cli.estimate import describe
+from harness.session.interrupts import Interrupts
+from harness.session.options import costs_money
+from harness.record.events import FINISHED, Ended, Forked
+from harness.record.summary import summarise
+from harness.session.session import Session
+from harness.state import STILL_TURNS, State
+from harness.common.terminal import dollars, say, show, show_json
+
+WHY = {
+    "turn_limit": "It reached its turn limit.",
+    "cost_limit": "The next call could have passed --max-cost.",
+    "won": "The game is won.",
+    "terminated": "The sculptor ended it.",
+    "interrupted": "It was interrupted.",
+    "no_action": "The model pressed nothing, turn after turn.",
+    "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
+    "no_decision": "The sculptor gave no usable decision, time after time.",
+    "frozen": f"The screen has stood still for {STILL_TURNS} turns, and no button or wait changes it. "
+    "The ROM may be damaged or cut short, or the game may need another --core. Try `harness check ROM`.",
+    "disk_full": "The disk is full.",
+}
+
+
+def sit(session: Session, as_json: bool) -> None:
+    setup, turns = session.header.setup, session.limits.turns - session.state.turn
+    expected = estimate(setup, session.header.rom.console, turns) if costs_money(setup) else None
+    with Interrupts() as interrupted:
+        _introduce(session, expected)
+        with Display(session, interrupted, expected) as display:
+            ending = session.play([display.notice], interrupted)
+    conclude(session.state, ending, as_json)
+
+
+def _introduce(session: Session, expected: Estimate | None) -> None:
+    header, setup, core = session.header, session.header.setup, session.core.info
+    turns = f"turns {session.state.turn + 1} to {session.limits.turns}"
+    game = f"Courier (bundled, {header.rom.name})" if header.rom.bundled else header.rom.name
+    say(f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}.")
+    say(f"Rule {setup.rule_name} ({setup.fingerprint}), {turns}.")
+    if session.forked:
+        say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
+    if referee := session.referee:
+        say(f"The referee scores {len(referee.file.goals)} milestones of {referee.file.name}.")
+    if setup.sculptor:
+        say(f"Assisted by the sculptor {setup.sculptor.model.name}, policy {setup.sculptor.policy_name}.")
+    if header.core and core != header.core:
+        say(f"The run began on another core, {header.core.name} {header.core.version}. It may not replay.")
+    if expected:
+        say(describe(expected))
+    say(f"Recording to {session.run.path}")
+
+
+def describe_fork(fork: Forked, parent: str, turns_forgotten: int) -> str:
+    if not fork.fresh_window:
+        return f"The fork keeps the conversation as it stood after turn {fork.turn} of {parent}."
+    return (
+        f"The fork opens a fresh window, and so forgets the {turns_forgotten} turns since the last handoff, "
+        f"which a plain fork keeps. For a matched control, fork {parent}@{fork.turn} with --fresh-window."
+    )
+
+
+def conclude(state: State, ending: Ended, as_json: bool) -> None:
+    run, totals = state.run, ending.totals
+    if as_json:
+        show_json(summarise(run, ending))
+    else:
+        assisted = ", assisted" if run.header.setup.sculptor or totals.assisted else ""
+        show(f"Ended after turn {ending.turn} ({ending.outcome}{assisted}): {run.path}")
+        show(_costs(state, ending))
+    say(ending.detail or WHY.get(ending.outcome, ""))
+    if totals.failed_decisions:
+        say(
+            f"{totals.failed_decisions} of {totals.decisions} sculptor decisions failed, and count as passes."
+        )
+    if advice := _next_step(state, ending):
+        say(advice)
+    if ending.outcome not in FINISHED:
+        raise typer.Exit(1)
+
+
+def _costs(state: State, ending: Ended) -> str:
+    totals, own = ending.totals, ending.totals.own
+    costs = [f"Cost: {dollars(own.cost_usd)} in {own.calls:,} calls"]
+    if own.lost:
+        costs[0] += f" and {own.lost:,} attempts that gave no reply"
+    if own.estimated_usd:
+        costs.append(f"{dollars(own.estimated_usd)} of it by estimate, where the host gave no counts")
+    if totals.sculptor.calls:
+        costs.append(
+            f"player {dollars(totals.player.cost_usd)}, sculptor {dollars(totals.sculptor.cost_usd)}"
+        )
+    if state.run.header.lineage:
+        costs.append(f"{dollars(totals.inherited.cost_usd)} inherited besides")
+    return "; ".join(costs) + "."
+
+
+def _next_step(state: State, ending: Ended) -> str:
+    folder = shlex.quote(str(state.run.path))
+    fork = "harness fork " + shlex.quote(f"{state.run.path}@{state.turn}")
+    match ending.outcome:
+        case _ if ending.fork_with:
+            return f"To go on: {fork} {ending.fork_with}"
+        case "emulator_failed" if state.step and state.step.kind == "press":
+            presses = " ".join(state.step.buttons) or "(a wait)"
+            return (
+                f"The presses of turn {state.turn + 1} stop the core every time: {presses}\n"
+                f"To decide that turn afresh: {fork} (add --seed N if the model repeats itself)"
+            )
+        case "no_action" | "no_handoff" if state.latest_reply.stop == "cut_off":
+            return f"Its replies reach the output cap. To raise it: {fork} --max-output-tokens N"
+        case "no_action":
+            return _why_no_action(state, fork)
+        case "no_decision":
+            return f"To go on with another: {fork} --sculptor M"
+        case "frozen":
+            return f"To look: harness view {folder}\nTo play on all the same: harness resume {folder}"
+        case "cost_limit" if ending.detail == SWEEP_CAP:
+            return "To go on, give the sweep's command again with a higher --max-cost."
+        case "turn_limit" | "cost_limit":
+            more = "--turns N" if ending.outcome == "turn_limit" else "--max-cost USD"
+            return f"To look: harness view {folder}\nTo go on: harness resume {folder} {more}"
+    return "" if ending.outcome in FINISHED else f"To continue: harness resume {folder}"
+
+
+def _why_no_action(state: State, fork: str) -> str:
+    reply = state.latest_reply
+    if reply.stop == "refused":
+        return f"It declines to play. To go on with another: {fork} --model M"
+    if not state.rule.json_mode:
+        return f"If it cannot call tools: {fork} --tool-mode json"
+    if reply.thinking and not reply.text.strip():
+        return "Its replies hold reasoning and no answer. Check the server's reasoning parser."
+    return (
+        "Its replies are not the JSON that was asked for. Check that the server enforces `response_format`."
+    )

@@ -1,0 +1,141 @@
+"""Milestone files: their format, which one fits a ROM, and the copy that a run's header keeps."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from harness.referee.conditions import Condition, in_work_ram, read_values
+from harness.emulator.interface import CONSOLE_NAMES, Console
+from harness.emulator.rom import Rom
+from harness.errors import InputError
+from harness.common.files import convert, read_toml, suggestion
+from harness.record.events import Count
+from harness.record.header import Header
+
+MAX_MILESTONES = 1000
+MAX_CONDITIONS = 32
+# Stands in the log for a start from a save, or under a new file, that held no milestone.
+EMPTY_START = "Began with no milestone held"
+
+_SHIPPED = Path(__file__).parents[1] / "milestone_files"
+
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Conditions = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]
+
+
+class Goal(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A milestone as a file defines it. It is reached when all of `when` hold."""
+
+    name: Name
+    when: Annotated[tuple[Condition, ...], Meta(min_length=1, max_length=MAX_CONDITIONS)]
+    final: bool = False
+
+
+class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Memory is believed only while all of `valid` hold.
+
+    `titles`, `codes` and `rom`, which tests the ROM's own bytes, say which ROMs a shipped file fits.
+    """
+
+    name: Name
+    consoles: tuple[Console, ...] = ()
+    titles: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    rom: Conditions = ()
+    valid: Conditions = ()
+    goals: Annotated[tuple[Goal, ...], Meta(min_length=1, max_length=MAX_MILESTONES)] = field(
+        name="milestone"
+    )
+
+    def __post_init__(self) -> None:
+        taken = {EMPTY_START}
+        for name in self.names:
+            if name in taken:
+                raise ValueError(f"Each milestone needs a name of its own, and {name!r} is taken")
+            taken.add(name)
+
+    @property
+    def names(self) -> list[str]:
+        return [goal.name for goal in self.goals]
+
+    @property
+    def conditions(self) -> set[Condition]:
+        return {*self.valid, *(condition for goal in self.goals for condition in goal.when)}
+
+
+class Recorded(MilestoneFile, frozen=True, kw_only=True):
+    """A header's table. `since` is the turn at which a fork brought this file in."""
+
+    since: Count | None = None
+
+
+def choose_file(given: Path | None, rom: Rom) -> MilestoneFile | None:
+    """What `--milestones` comes to: a file, the name of a shipped one, `none`, or the one that fits."""
+    if given is None:
+        return next((file for file in shipped().values() if _fits(file, rom)), None)
+    if str(given) == "none":
+        return None
+    file = load_file(given)
+    check_console(file, rom.info.console, given)
+    return file
+
+
+def load_file(path: Path) -> MilestoneFile:
+    if str(path) in shipped():
+        return shipped()[str(path)]
+    if not path.exists():
+        raise InputError(
+            f"There is no milestone file {path}.{suggestion(str(path), shipped())} "
+            f"Give a TOML file, or one of {', '.join(shipped())}."
+        )
+    return convert({"name": path.stem, **read_toml(path)}, MilestoneFile, path)
+
+
+def check_console(file: MilestoneFile, console: Console, source: object) -> None:
+    """An address outside work RAM would never hold, and the run would seem to achieve nothing."""
+    if file.consoles and console not in file.consoles:
+        raise InputError(f"{source} is for {' and '.join(file.consoles)}, and this ROM is for {console}.")
+    for span in sorted(condition.first_span(console) for condition in file.conditions):
+        if not in_work_ram(span, console):
+            raise InputError(f"{source}: {span[0]:#x} is not in the {CONSOLE_NAMES[console]}'s work RAM.")
+
+
+@cache
+def shipped() -> dict[str, MilestoneFile]:
+    paths = sorted(_SHIPPED.glob("*.toml"))
+    return {path.stem: convert(read_toml(path), MilestoneFile, path) for path in paths}
+
+
+def _fits(file: MilestoneFile, rom: Rom) -> bool:
+    info = rom.info
+    if info.console not in file.consoles or info.title not in file.titles:
+        return False
+    found = read_values(file.rom, info.console, lambda spans: [rom.data[at : at + n] for at, n in spans])
+    return (not file.codes or info.code in file.codes) and all(test.accepts(found[test]) for test in file.rom)
+
+
+def table_for(given: Path | None, rom: Rom) -> dict[str, Any] | None:
+    """The `milestones` of a new run's header."""
+    file = choose_file(given, rom)
+    return msgspec.json.decode(msgspec.json.encode(file)) if file else None
+
+
+def table_for_fork(given: Path | None, rom: Rom, parent: Header, turn: int) -> dict[str, Any] | None:
+    """A fork keeps its parent's file unless it is given another, and its inherited events in any case."""
+    before = dict(parent.milestones or {})
+    since = before.pop("since", None)
+    table = table_for(given, rom) if given else before
+    if not table:
+        return None
+    if table != before:
+        return {**table, "since": turn}
+    return {**table, "since": min(since, turn)} if isinstance(since, int) else table
+
+
+def recorded_file(header: Header) -> Recorded | None:
+    if header.milestones is None:
+        return None
+    return convert(header.milestones, Recorded, "The run's milestone table is damaged")

@@ -1,0 +1,84 @@
+"""What the referee reads from a ROM, for someone who is about to trust a milestone file."""
+
+from functools import partial
+from itertools import cycle, islice
+
+from msgspec import Struct
+
+from harness.referee.conditions import Condition
+from harness.referee.files import MilestoneFile
+from harness.referee.judge import Referee
+from harness.emulator.cores import Core
+from harness.emulator.game import Game
+from harness.emulator.interface import STANDARD_CONTROLS, Step
+from harness.referee.game_memory import read_memory
+from harness.emulator.rom import Rom
+
+MOST_TURNS = 60
+# The way through most title screens, to Continue or a new game.
+_PRESSES = (("start",), ("a", "a", "a"), ("a", "a", "a"))
+
+
+class Value(Struct, frozen=True):
+    """`value` is None where a pointer leads nowhere."""
+
+    where: str
+    value: int | None
+    passes: bool
+
+
+class Probe(Struct, frozen=True, kw_only=True):
+    """The first valid reading, after `turn` turns of Start and A, or else the last reading."""
+
+    file: str
+    turn: int
+    valid: bool
+    holding: list[str]
+    validity: list[Value]
+    milestones: dict[str, list[Value]]
+
+
+def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Probe:
+    referee, turn = Referee(file, rom.info.console), 0
+    with Game(rom, core, save) as game:
+        game.step(Step("boot", STANDARD_CONTROLS))
+        for buttons in islice(cycle(_PRESSES), MOST_TURNS):
+            if referee.look(game).valid:
+                break
+            game.step(Step("press", STANDARD_CONTROLS, buttons))
+            turn += 1
+        reading, values = referee.look(game), referee.values(partial(read_memory, game))
+
+    def reads(conditions: tuple[Condition, ...]) -> list[Value]:
+        return [Value(_where(each), values[each], each.accepts(values[each])) for each in conditions]
+
+    return Probe(
+        file=file.name,
+        turn=turn,
+        valid=reading.valid,
+        holding=[name for name in file.names if name in reading.holding],
+        validity=reads(file.valid),
+        milestones={goal.name: reads(goal.when) for goal in file.goals},
+    )
+
+
+def describe(found: Probe | None) -> list[str]:
+    if found is None:
+        return ["No milestone file. Runs are measured by places seen and turns stalled."]
+    when = f"after {found.turn} turns of Start and A" if found.turn else "at boot"
+    held = f"{len(found.holding)} of {len(found.milestones)} milestones hold"
+    state = f"memory is valid {when}, and {held}" if found.valid else f"memory is not yet valid {when}"
+    rows = [*(("valid", [read]) for read in found.validity), *found.milestones.items()]
+    width = max(len(name) for name, _ in rows)
+    lines = [
+        f"  {'yes' if all(read.passes for read in reads) else 'no':<4}{name:<{width}}  "
+        + ", ".join(f"{r.where} = {'nowhere' if r.value is None else hex(r.value)}" for r in reads)
+        for name, reads in rows
+    ]
+    return [f"{found.file}: {state}.", *lines]
+
+
+def _where(condition: Condition) -> str:
+    base = f"{condition.address:#x}" if condition.pointer is None else f"[{condition.pointer:#x}]"
+    offset = f"+{condition.offset:#x}" if condition.offset else ""
+    return base + offset + ("" if condition.bit is None else f" bit {condition.bit}")

@@ -1,0 +1,74 @@
+"""What a run says of itself that follows from the rest of it: its outcomes, its costs and its labels.
+
+Only a replay checks these, so a run with a false one can still be opened and read.
+"""
+
+from harness.models.catalog import is_name_of
+from harness.models.hosts import BUILTIN, PYTHON
+from harness.session.named_rules import ToolMode, shipped_rules, with_tool_mode
+from harness.record import events as ev
+from harness.record.header import Header, Setup
+from harness.rules import SHIPPED, fingerprint
+from harness.sculptor.policy import POLICIES
+from harness.state import State
+
+_VERDICTS = ("won", "terminated", "no_action", "no_handoff")
+# These can strike at any moment, even just after a verdict.
+_ACCIDENTS = ("interrupted", "disk_full", "emulator_failed", "failed")
+
+
+def false_claim(state: State, event: ev.Event) -> str | None:
+    """What is untrue in the event that comes next."""
+    if isinstance(event, ev.Milestone) and state.run.header.milestones is None and not _inherited(state):
+        return f"the milestone {event.name!r} is in the log of a run that has no milestone file"
+    if not isinstance(event, ev.Ended):
+        return None
+    if event.turn != state.turn:
+        return f"the run is said to end after turn {event.turn}, and has played {state.turn}"
+    if event.outcome not in _ACCIDENTS and event.limits not in (None, state.limits):
+        return "the run is said to end under other limits than it was played with"
+    if not _could_end_as(state, event.outcome):
+        return f"the outcome `{event.outcome}` does not follow from the log"
+    return None
+
+
+def _inherited(state: State) -> bool:
+    """A fork may have dismissed its parent's referee."""
+    return state.forks < len(state.run.header.lineage)
+
+
+def _could_end_as(state: State, outcome: ev.Outcome) -> bool:
+    if outcome in _ACCIDENTS:
+        return True
+    if state.verdict or outcome in _VERDICTS:
+        return outcome == state.verdict
+    if state.due == "player" and state.turn >= state.limits.turns:
+        return outcome in ("turn_limit", "no_decision")
+    return outcome not in ("turn_limit", "imported")
+
+
+def false_label(header: Header) -> str | None:
+    for setup in header.setups:
+        if not setup.intact:
+            return "the rule or the policy no longer has its recorded fingerprint"
+        if not _rule_has_its_name(setup, header.format):
+            return f"the rule is called {setup.rule_name!r}, and is not that rule"
+        sculptor = setup.sculptor
+        shipped = POLICIES.get(sculptor.policy_name) if sculptor else None
+        if sculptor and shipped and sculptor.fingerprint != fingerprint(shipped):
+            return f"the policy is called {sculptor.policy_name!r}, and is not that policy"
+        for model in (setup.model, *([sculptor.model] if sculptor else [])):
+            in_process = model.provider in (BUILTIN, PYTHON)
+            if not (model.name == model.model if in_process else is_name_of(model)):
+                return f"the model is called {model.name!r}, and the requests went to {model.model!r}"
+    return None
+
+
+def _rule_has_its_name(setup: Setup, run_format: int) -> bool:
+    """A bare name may stand for any of its editions. In format 1, a file could be called `new-1`."""
+    name = setup.rule_name.removesuffix("+json")
+    if name not in (shipped_rules() if run_format > 1 else SHIPPED):
+        return True
+    mode: ToolMode | None = "json" if setup.rule_name != name else None
+    editions = (rule for each, rule in shipped_rules().items() if name in (each, each.rpartition("-")[0]))
+    return any(with_tool_mode(name, rule, mode)[1] == setup.rule for rule in editions)

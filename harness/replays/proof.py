@@ -1,0 +1,197 @@
+"""Proof of a run: the game went this way, and the model was shown nothing else.
+
+The log is folded as in play, and each request is rebuilt and compared with the one that was sent. The
+game is emulated in stretches, side by side. Each starts from a recorded checkpoint and has to arrive at
+the next, so when all of them pass, every checkpoint has been reached from power-on.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+
+import msgspec
+from msgspec import Struct
+
+from harness.replays.claims import false_claim, false_label
+from harness.emulator.checkpoints import same_state
+from harness.emulator.cores import Core
+from harness.emulator.game import Game
+from harness.emulator.interface import EmulatorError
+from harness.emulator.rom import Rom
+from harness.emulator.screenshots import frame_of_png
+from harness.errors import InputError
+from harness.models.connect import encode
+from harness.record import events as ev
+from harness.record.run import Run, digest
+from harness.state import Inconsistent, State
+from harness.emulator.position import Diverged, Move, Position, follow
+from harness.models.transcript import what_is_new, with_plain_line_ends
+
+Observer = Callable[[Game, Move], None]
+
+
+class Mismatch(Exception):
+    """`recorded` and `replayed` are two texts or two PNGs, where there are two to show."""
+
+    def __init__(
+        self, turn: int, what: str, recorded: str | bytes | None = None, replayed: str | bytes | None = None
+    ) -> None:
+        super().__init__(what)
+        self.turn, self.what, self.recorded, self.replayed = turn, what, recorded, replayed
+
+
+class Stretch(Struct, frozen=True):
+    """A trail, and the checkpoint that was taken at its end, if one was."""
+
+    trail: Position
+    checkpoint: ev.Checkpoint | None = None
+
+
+class Replay:
+    """`observe` is called after every move, from several threads and in no fixed order."""
+
+    def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, observe: Observer | None = None):
+        self.run = run
+        self.requests = self.checkpoints = 0
+        self._turns: set[int] = set()
+        self._new_game = partial(Game, rom, core, save)
+        self._observe = observe
+        # Another core writes other checkpoints, so it goes through in order, from its own.
+        self._own_checkpoints: dict[str, bytes] | None = None if core.info == run.header.core else {}
+        self._good_frames: set[str] = set()
+        self._mismatches: list[Mismatch] = []
+        self._thread = threading.local()
+
+    @property
+    def turns(self) -> int:
+        return len(self._turns)
+
+    def check(self, jobs: int | None = None) -> Mismatch | None:
+        """The earliest difference, or None."""
+        jobs = 1 if self._own_checkpoints is not None else jobs or os.cpu_count() or 1
+        in_log = []
+        with ExitStack() as self._games, ExitStack() as threads:
+            pool = ThreadPoolExecutor(jobs)
+            threads.callback(pool.shutdown, cancel_futures=True)
+            stretches = []
+            try:
+                for stretch in self._check_log():
+                    stretches.append(pool.submit(self._check_stretch, stretch))
+            except Mismatch as mismatch:
+                in_log.append(mismatch)
+            for submitted in stretches:
+                submitted.result()
+        # A wrong screenshot also spoils the request that holds it, so on a tie the game's finding leads.
+        return (
+            min(self._mismatches + in_log, key=lambda found: found.turn, default=None) or self._check_header()
+        )
+
+    def _check_log(self) -> Iterator[Stretch]:
+        state = State(self.run)
+        try:
+            for event, _ in self.run.read():
+                trail = state.trail
+                self._check_event(state, event)
+                if isinstance(event, ev.Checkpoint):
+                    yield Stretch(trail, event)
+                elif isinstance(event, ev.Sculpted) and event.rewind_game:
+                    yield Stretch(trail)
+        except Mismatch:
+            yield Stretch(state.trail)
+            raise
+        yield Stretch(state.trail)
+
+    def _check_event(self, state: State, event: ev.Event) -> None:
+        try:
+            state.expect(event)
+            if fault := false_claim(state, event):
+                raise Mismatch(event.turn, fault)
+            if isinstance(event, ev.Call) and event.sent:
+                self._check_request(state, event, event.sent)
+            state.apply(event)
+        except Inconsistent as error:
+            turn = min(event.turn, state.turn + 1)
+            raise Mismatch(turn, str(error), _pretty(event), _pretty(error.expected)) from error
+
+    def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
+        request = state.request(call.role)
+        text = what_is_new(request, state.context.memory.notes)
+        try:
+            same = digest(encode(state.model(call.role), request)) == sent.body
+            recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
+        except InputError as error:
+            raise Mismatch(call.turn, str(error).rstrip(".")) from error
+        if recorded != text:
+            raise Mismatch(call.turn, f"the {call.role} request is not the one that was sent", recorded, text)
+        if not same:
+            what = (
+                f"the {call.role} request has other bytes than were sent, in a reply, a picture or a setting"
+            )
+            raise Mismatch(call.turn, what, recorded, text)
+        self.requests += 1
+
+    def _check_header(self) -> Mismatch | None:
+        fault = false_label(self.run.header)
+        return Mismatch(0, fault) if fault else None
+
+    def _check_stretch(self, stretch: Stretch) -> None:
+        moves = stretch.trail.moves
+        if not moves or any(found.turn < moves[0].turn for found in self._mismatches):
+            return
+        if self._mismatches and self._own_checkpoints is not None:
+            return  # Its checkpoint was never reached.
+        if not hasattr(self._thread, "game"):
+            self._thread.game = self._games.enter_context(self._new_game())
+        game, turn = self._thread.game, moves[0].turn
+        try:
+            for move in follow(game, stretch.trail, self._read_checkpoint):
+                turn = move.turn + 1
+                self._check_picture(game, move)
+                if self._observe:
+                    self._observe(game, move)
+                if move.step.kind == "press":
+                    self._turns.add(move.turn)
+            if stretch.checkpoint:
+                turn = stretch.checkpoint.turn
+                self._check_checkpoint(game, stretch.checkpoint)
+        except Mismatch as mismatch:
+            self._mismatches.append(mismatch)
+        except Diverged as diverged:
+            recorded = self._png_if_any(diverged.move.frame)
+            self._mismatches.append(Mismatch(diverged.turn, diverged.what, recorded, game.png()))
+        except (InputError, EmulatorError) as error:
+            del self._thread.game
+            self._mismatches.append(Mismatch(turn, str(error).rstrip(".")))
+
+    def _check_picture(self, game: Game, move: Move) -> None:
+        if move.frame not in self._good_frames:
+            png = self.run.png(move.frame)
+            if frame_of_png(png) != move.frame:
+                raise Mismatch(
+                    move.turn + 1, "the stored screenshot is not what the game shows", png, game.png()
+                )
+            self._good_frames.add(move.frame)
+
+    def _check_checkpoint(self, game: Game, checkpoint: ev.Checkpoint) -> None:
+        reached = game.checkpoint()
+        if self._own_checkpoints is not None:
+            self._own_checkpoints[checkpoint.state] = reached
+        elif same_state(reached, self._read_checkpoint(checkpoint.state)):
+            self.checkpoints += 1
+        else:
+            raise Mismatch(checkpoint.turn, "the stored checkpoint is not the state that the game reached")
+
+    def _read_checkpoint(self, name: str) -> bytes:
+        if self._own_checkpoints is not None:
+            return self._own_checkpoints[name]
+        return self.run.stored("checkpoints", name)
+
+    def _png_if_any(self, frame: str) -> bytes | None:
+        return self.run.png(frame) if self.run.stored_path("frames", frame).is_file() else None
+
+
+def _pretty(event: ev.Event | None) -> str | None:
+    return msgspec.json.format(msgspec.json.encode(event)).decode() if event else None

@@ -1,0 +1,69 @@
+"""The referee over a replay: scoring a run by another file, and checking the scores that it holds."""
+
+from pathlib import Path
+
+from harness.referee.files import choose_file
+from harness.referee.judge import Reading, Referee, Scored
+from harness.emulator.game import Game
+from harness.errors import HarnessError
+from harness.session.launch import game_of
+from harness.session.options import Options
+from harness.record.events import Milestone
+from harness.record.run import Run
+from harness.replays.proof import Mismatch, Replay
+from harness.emulator.position import Move
+
+
+class Scorecard:
+    """Give `observe` to a `Replay`, and ask for the result once that has passed."""
+
+    def __init__(self, referee: Referee) -> None:
+        self.referee = referee
+        self._readings: list[tuple[Move, Reading]] = []
+
+    def observe(self, game: Game, move: Move) -> None:
+        self._readings.append((move, self.referee.look(game)))
+
+    def milestones(self, inherited: list[Milestone] | None = None) -> list[Milestone]:
+        """The events that live play would have added to `inherited`."""
+        events: list[Milestone] = []
+        reached = {event.name for event in inherited or ()}
+        # Within a turn, a fork's own moves come after the presses.
+        self._readings.sort(key=lambda seen: (seen[0].turn, seen[0].step.kind not in ("boot", "press")))
+        for move, reading in self._readings:
+            since = self.referee.since
+            if since is None or move.turn > since:
+                new = self.referee.judge(reading, move.turn, reached)
+                events += new
+                reached.update(event.name for event in new)
+        return events
+
+    def score(self) -> list[Scored]:
+        return self.referee.score(self.milestones())
+
+    def mismatch(self, run: Run) -> Mismatch | None:
+        """The first turn at which the log's milestones are not those that the game gives."""
+        logged = [event for event, _ in run.read() if isinstance(event, Milestone)]
+        since = self.referee.since
+        inherited = [event for event in logged if since is not None and event.turn <= since]
+        recorded = {(event.turn, event.name, event.final) for event in logged[len(inherited) :]}
+        replayed = {(event.turn, event.name, event.final) for event in self.milestones(inherited)}
+        # A run can stop between its last move and the scoring of it.
+        missing = {entry for entry in replayed - recorded if entry[0] < run.totals.turns}
+        if not (wrong := missing | (recorded - replayed)):
+            return None
+        turn, name, _ = first = min(wrong)
+        where = "the game and not in the log" if first in missing else "the log and not in the game"
+        return Mismatch(turn, f"the milestone {name!r} is in {where}")
+
+
+def rescore(run: Run, path: Path, rom_name: str | None = None) -> tuple[Referee | None, list[Milestone]]:
+    """The referee for `--milestones`, and the events that it would have recorded."""
+    rom, core, save = game_of(run, Options(rom=rom_name))
+    file = choose_file(path, rom)
+    if file is None:
+        return None, []
+    card = Scorecard(Referee(file, rom.info.console, save is not None))
+    if mismatch := Replay(run, rom, core, save, card.observe).check():
+        raise HarnessError(f"{run.name} cannot be scored: at turn {mismatch.turn}, {mismatch.what}.")
+    return card.referee, card.milestones()

@@ -1,0 +1,85 @@
+"""A sweep as single commands, for a scheduler. They make the very runs that the sweep would."""
+
+import dataclasses
+import math
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.session.options import RESUME, Options, choose_limits, choose_setup, costs_money
+from harness.record.manifest import read_manifest
+from harness.sweeps.folder import Survey
+from harness.sweeps.plan import Job, Plan, arm_conditions, capped
+
+
+def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
+    """A dry run records no cap, so each paid run gets an equal part of what is left."""
+    cap, commands = found.manifest.max_cost, []
+    paid = sum(costs_money(job.setup) for job in found.missing)
+    recorded = read_manifest(plan.folder)
+    # A dry run writes nothing, so a cap that it changes has to travel in the commands.
+    new_cap = (math.inf if cap is None else cap) if recorded and recorded.max_cost != cap else None
+    for planned in found.missing:
+        options = replace(planned.options, rule=_rule_for(planned, found), sweep_max_cost=new_cap)
+        job = dataclasses.replace(planned, options=options)
+        choose_limits(capped(job.options, cap), job.setup)
+        run, own_cap = found.runs.get(job.folder.name), None
+        if cap is not None and costs_money(job.setup):
+            share = 0 if found.spent is None else math.floor((cap - found.spent) / paid * 1e6) / 1e6
+            if share <= 0:
+                raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
+            own_cap = round(share + ((run.totals.own.cost_usd or 0) if run else 0), 6)
+        if run:
+            words = ["resume", _operand(job.folder), *_words(capped(job.options, own_cap), RESUME)]
+        elif plan.parent:
+            options = capped(_unaffected_by_parent(plan, job), own_cap)
+            words = ["fork", _operand(f"{plan.parent.path}@{plan.start_turn}"), *_words(options)]
+        else:
+            words = _words(replace(job.options, max_cost=own_cap))
+        commands.append(["harness", *words])
+    return commands
+
+
+def _rule_for(job: Job, found: Survey) -> str | None:
+    """A rule file reads otherwise today than in a sweep of format 1, whose runs hold the rule as it was."""
+    if choose_setup(job.options).fingerprint == job.setup.fingerprint:
+        return job.options.rule
+    for run in found.runs.values():
+        if run.header.setup.fingerprint == job.setup.fingerprint:
+            return str(run.path)
+    raise InputError(f"This sweep reads {job.options.rule} as release 0.1.0 did. Play it without --dry-run.")
+
+
+def _unaffected_by_parent(plan: Plan, job: Job) -> Options:
+    """`fork` keeps what it is not told, and a model's settings too if it is named as the parent named it."""
+    assert plan.parent
+    header, setup = plan.parent.header, job.setup
+    before = header.setups[sum(ancestor.turn <= plan.start_turn for ancestor in header.lineage)]
+    told = replace(job.options, sculptor=job.options.sculptor or "none")
+    in_full = replace(told, model=f"{setup.model.provider}/{setup.model.model}")
+    if sculptor := setup.sculptor:
+        told = replace(told, sculptor_policy=told.sculptor_policy or sculptor.policy_name)
+        in_full = replace(
+            told, model=in_full.model, sculptor=f"{sculptor.model.provider}/{sculptor.model.model}"
+        )
+    for options in (told, replace(in_full, model=told.model), in_full):
+        if arm_conditions(choose_setup(options, before)) == plan.arms[job.arm]:
+            return options
+    raise InputError(
+        f"`harness fork` would keep settings of {plan.parent.name}'s models that this sweep does not give. "
+        "Give them here too, or play the sweep without --dry-run."
+    )
+
+
+def _words(options: Options, only: tuple[str, ...] = Options.__struct_fields__) -> list[str]:
+    words = []
+    for name, value in msgspec.structs.asdict(options).items():
+        if name in only and value is not None and value is not False:
+            flag = f"--{name.replace('_', '-')}"
+            words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+def _operand(path: object) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)

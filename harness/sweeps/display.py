@@ -1,0 +1,132 @@
+"""A sweep at the terminal: what it will cost, one display for all of its runs, and how they ended."""
+
+import shlex
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import typer
+from rich.console import Group, RenderableType
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from harness.analysis.estimate import estimate
+from harness.common.progress_panel import ProgressPanel
+from harness.cli.runs import milestones_cell
+from harness.cli.playing import WHY
+from harness.record.events import FINISHED
+from harness.record.run import HEADER, Run
+from harness.record.summary import summarise
+from harness.sweeps.folder import Survey
+from harness.sweeps.plan import Plan
+from harness.sweeps.runner import Runner, turn_reached
+from harness.common.terminal import dollars, duration, one_line, progress, say, show, show_columns, show_json
+
+_PIPED_EVERY_SECONDS = 30
+
+
+def introduce(plan: Plan, found: Survey, at_once: int) -> None:
+    start = f", from {plan.parent.name}@{plan.start_turn} with blank memory" if plan.parent else ""
+    runs, arms = len(plan.jobs), len(plan.arms)
+    say(f"Sweep of {plan.game} to turn {plan.turns:,}{start}: {arms} x {runs // arms} (arms x seeds).")
+    say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
+    if not found.missing:
+        return
+    setups = {job.arm: job.setup for job in found.missing}
+    left = Counter((job.arm, plan.turns - turn_reached(plan, found, job)) for job in found.missing)
+    each = [(estimate(setups[arm], plan.console, turns), count) for (arm, turns), count in left.items()]
+    known = [(one.cost_usd, count) for one, count in each if one.cost_usd]
+    low, likely, high = (
+        sum(getattr(cost, bound) * count for cost, count in known) for bound in ("low", "likely", "high")
+    )
+    price = f"about {dollars(likely)} ({dollars(low)} to {dollars(high)})" if high else "no cost"
+    if unpriced := len(found.missing) - sum(count for _, count in known):
+        price = f"{price} and {unpriced} runs of unknown cost" if high else "cost unknown"
+    shared = sum(one.seconds.likely * count for one, count in each) / at_once
+    seconds = max(shared, *(one.seconds.likely for one, _ in each))
+    say(f"Estimate: {price}, and about {duration(seconds)} with {at_once} at once.")
+    if (cap := found.manifest.max_cost) is not None:
+        short = (found.spent or 0) + likely > cap
+        warning = " That is unlikely to cover the rest." if short else ""
+        say(f"The cap for the whole is {dollars(cap)}, and {dollars(found.spent)} is spent.{warning}")
+
+
+class SweepDisplay(ProgressPanel):
+    """A live table on a terminal. When piped, a line for each run that ends, and the sums now and then."""
+
+    def __init__(self, plan: Plan, runner: Runner, stopping: Callable[[], object]) -> None:
+        self._plan, self._runner, self._stopping = plan, runner, stopping
+        self._started = self._said_at = time.monotonic()
+        self._turns_before = sum(each.turn for each in runner.standings)
+        self._ended = len(plan.jobs) - len(runner.standings)
+        self._said_stopping = False
+        super().__init__(transient=True)
+
+    def tick(self) -> None:
+        while self._runner.ended:
+            each = self._runner.ended.popleft()
+            self._ended += 1
+            why = "" if each.status in (*FINISHED, "interrupted") else each.detail or WHY.get(each.status, "")
+            count = f"[{self._ended}/{len(self._plan.jobs)}]"
+            self.line(f"{count} {each.job.folder.name}: {each.status} at turn {each.turn}. {why}".rstrip())
+        if self._stopping() and not self._said_stopping:
+            self._said_stopping = True
+            self.line("Stopping once the replies under way have arrived. Ctrl-C again drops them.")
+        if not self.live and time.monotonic() - self._said_at > _PIPED_EVERY_SECONDS:
+            self._said_at = time.monotonic()
+            self.line(self._sums())
+
+    def _sums(self) -> str:
+        standings, budget = self._runner.standings, self._runner
+        played = sum(each.turn for each in standings) - self._turns_before
+        left = sum(self._plan.turns - e.turn for e in standings if e.status in ("waiting", "playing"))
+        sums = [
+            f"{self._ended} of {len(self._plan.jobs)} runs ended",
+            f"{left:,} turns to go",
+            f"cost {dollars(budget.spent)}" + (f" of {dollars(budget.cap)}" if budget.cap else ""),
+        ]
+        if played:
+            sums.append(f"about {duration((time.monotonic() - self._started) / played * left)} left")
+        return ", ".join(sums)
+
+    def panel(self) -> RenderableType:
+        plan, room = self._plan, max(1, progress.height - 4)
+        playing = [each for each in self._runner.standings if each.status == "playing"]
+        grid = Table.grid(padding=(0, 2))
+        for each in playing[:room]:
+            grid.add_row(
+                one_line(each.job.folder.name, 36),
+                ProgressBar(plan.turns - plan.start_turn, each.turn - plan.start_turn, width=16),
+                f"{each.turn:,}/{plan.turns:,}",
+                "retrying" if each.retrying else f"milestones: {each.milestones}" if each.milestones else "",
+            )
+        if len(playing) > room:
+            grid.add_row(f"and {len(playing) - room} more")
+        return Group(grid, self._sums())
+
+
+def conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
+    standings = {each.job.folder: each for each in runner.standings}
+    folders = sorted((job.arm, job.options.seed, job.folder) for job in plan.jobs)
+    runs = [summarise(Run(folder)) for *_, folder in folders if (folder / HEADER).exists()]
+    unfinished = {
+        folder.name: {"status": each.status, "detail": each.detail}
+        for folder, each in standings.items()
+        if each.status not in FINISHED or each.status == "cost_limit"
+    }
+    spent = runner.spent
+    if as_json:
+        show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
+    else:
+        rows = [[r.name, str(r.turns), milestones_cell(r), dollars(r.cost_usd), r.status] for r in runs]
+        heads = ["run", "turns", "milestones", "cost", "status"]
+        show_columns(heads, rows, right=heads[1:4])
+        done = len(plan.jobs) - len(unfinished)
+        show(f"{done} of {len(plan.jobs)} runs finished, for {dollars(spent)} in all: {plan.folder}")
+    if any(each.status not in FINISHED for each in standings.values()):
+        say("The same command again finishes what is missing.")
+        raise typer.Exit(1)
+    if unfinished:
+        details = {each.detail for each in standings.values() if each.status == "cost_limit"}
+        say(f"{max(details) or WHY['cost_limit']} To go on, raise it in the same command.")
+    say(f"To compare: harness compare {shlex.quote(str(plan.folder))}")

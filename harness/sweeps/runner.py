@@ -1,0 +1,127 @@
+"""Playing a sweep's missing runs in threads. A run mostly waits, for its model or its emulator's process."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+
+from harness.session import launch
+from harness.session.addresses import refuse_straying_keys
+from harness.record.attempts import SWEEP_CAP
+from harness.errors import HarnessError
+from harness.models.connect import connect
+from harness.session.options import choose_limits, costs_money
+from harness.record import events as ev
+from harness.record.budget import Budget
+from harness.record.run import Run
+from harness.session.session import Session
+from harness.sweeps.folder import Survey, check_run
+from harness.sweeps.plan import Job, Plan, capped
+
+
+@dataclass
+class Standing:
+    """Where a run stands. `status` is `waiting`, `playing`, an outcome, or `failed` if it could not play."""
+
+    job: Job
+    turn: int
+    status: str = "waiting"
+    detail: str = ""
+    milestones: int = 0
+    retrying: bool = False
+
+
+def check_ready(plan: Plan, found: Survey) -> None:
+    """A missing key or price is found out before any run begins."""
+    for job in {job.arm: job for job in found.missing}.values():
+        setup, options = job.setup, job.options
+        choose_limits(capped(options, found.manifest.max_cost), setup)
+        parent = plan.parent.header.setup if plan.parent else None
+        refuse_straying_keys(setup, options.base_url, options.sculptor_base_url, parent)
+        models = [(setup.model, options.base_url)]
+        if setup.sculptor:
+            models.append((setup.sculptor.model, options.sculptor_base_url))
+        for model, address in models:
+            connect(model, base_url=address, seed=0).close()
+
+
+class Runner:
+    def __init__(self, plan: Plan, found: Survey, should_stop: Callable[[], bool]) -> None:
+        self._plan, self._runs, self._should_stop = plan, found.runs, should_stop
+        self.cap = found.manifest.max_cost
+        self._budget = None if self.cap is None else Budget(plan.folder, self.cap)
+        self._costs = {name: run.totals.own.cost_usd for name, run in found.runs.items()}
+        self.standings = [Standing(job, turn_reached(plan, found, job)) for job in found.missing]
+        self.ended: deque[Standing] = deque()
+        self._waiting = deque(self.standings)
+        # Dozens of emulators that start together would each take long enough to pass for hung.
+        self._starting = threading.Semaphore(os.cpu_count() or 1)
+
+    @property
+    def spent(self) -> float | None:
+        costs = list(self._costs.values())
+        return None if None in costs else sum(filter(None, costs))
+
+    def play(self, at_once: int, tick: Callable[[], None], tick_seconds: float = 0.25) -> None:
+        """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
+        count = min(at_once, len(self.standings))
+        threads = [threading.Thread(target=self._work, daemon=True) for _ in range(count)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(tick_seconds)
+                tick()
+        tick()
+
+    def _work(self) -> None:
+        while not self._should_stop():
+            try:
+                standing = self._waiting.popleft()
+            except IndexError:
+                return
+            try:
+                standing.status, standing.detail = self._play(standing)
+            except Exception as error:  # Whatever ends one run, the rest go on.
+                expected = isinstance(error, HarnessError | OSError)
+                standing.status, standing.detail = "failed", str(error) if expected else repr(error)
+            self.ended.append(standing)
+
+    def _play(self, standing: Standing) -> tuple[ev.Outcome, str]:
+        job, name = standing.job, standing.job.folder.name
+
+        def notice(event: ev.Event) -> None:
+            self._costs[name] = session.state.totals.own.cost_usd
+            standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
+            standing.retrying = isinstance(event, ev.Retry)
+
+        def before_request() -> bool:
+            starting.close()
+            return self._should_stop()
+
+        with ExitStack() as starting:
+            starting.enter_context(self._starting)
+            if self._should_stop():
+                return "interrupted", ""
+            if self._budget and costs_money(job.setup) and self._budget.is_exhausted(job.setup):
+                return "cost_limit", SWEEP_CAP
+            with self._open(job) as session:
+                check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
+                standing.status = "playing"
+                ending = session.play([notice], before_request, self._budget)
+        return ending.outcome, ending.detail
+
+    def _open(self, job: Job) -> AbstractContextManager[Session]:
+        options, plan = capped(job.options, self.cap), self._plan
+        if job.folder.name in self._runs:
+            return launch.resume(Run(job.folder), options)
+        if plan.parent:
+            return launch.fork(plan.parent, plan.start_turn, options, setup=job.setup)
+        return launch.start(options, setup=job.setup)
+
+
+def turn_reached(plan: Plan, found: Survey, job: Job) -> int:
+    run = found.runs.get(job.folder.name)
+    return run.totals.turns if run else plan.start_turn
