@@ -6,27 +6,38 @@ It keeps nothing that the log does not hold, so a new run, a resumed one and a f
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from harness.record.attempts import Attempts, Halt
-from harness.emulator.interface import EmulatorError
+from harness.emulator.live_game import LiveGame
+from harness.emulator.position import Position
 from harness.models.connect import encode
 from harness.models.hosts import host_of
-from harness.models.interface import Model, ModelError
+from harness.models.interface import Model, ModelError, Reply, Request
 from harness.models.stray_calls import mark_stray_call
+from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import fits
+from harness.record.attempts import Attempts, Halt
 from harness.record.budget import Budget
 from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
-from harness.emulator.live_game import LiveGame
 from harness.state import STILL_TURNS, State
-from harness.models.transcript import what_is_new
 
 # A reply is not bought unless there is room to keep it.
 MIN_FREE_BYTES = 1 << 20
 # A hung game may still blink.
 _STILL_SCREENS = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    """A request that awaits its reply. `body` is its wire form, and `text` names its stored transcript."""
+
+    role: ev.Role
+    request: Request
+    body: bytes
+    text: str
+    asked_at: float = field(default_factory=time.monotonic)
 
 
 @dataclass(kw_only=True)
@@ -35,43 +46,49 @@ class Agent:
 
     state: State
     writer: Writer
-    stage: LiveGame
-    player: Model
+    game: LiveGame
     sculptor: Model | None = None
     referee: Callable[[int, set[str]], list[ev.Milestone]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
     listeners: Sequence[Callable[[ev.Event], None]] = ()
     interrupted: Callable[[], bool] = lambda: False
+    _scored: Position | None = None
     _alive_at: int = 0
 
-    def play(self) -> Halt:
-        state, scored = self.state, None
-        try:
-            while True:
-                if state.owed:
-                    self.record(state.owed[0])
-                elif self.referee and state.frame and scored is not state.trail:
-                    scored = state.trail
-                    self._score()
-                elif state.due == "checkpoint":
-                    self.record(ev.Checkpoint(turn=state.turn, state=self.stage.checkpoint(state.trail)))
-                elif state.due == "step":
-                    self._step()
-                elif trigger := self._trigger():
-                    self.record(ev.Consulted(turn=state.turn, trigger=trigger))
-                elif halt := self._reason_to_stop() or self._frozen():
-                    return halt
-                elif state.due == "sculptor":
-                    self._consult()
-                else:
-                    self._ask(self.player, "handoff" if state.due == "handoff" else "player")
-        except Halt as halt:
-            return halt
-        except ModelError as error:
-            return Halt(error.failure, str(error), error.fork_with)
-        except EmulatorError as error:
-            return Halt("emulator_failed", str(error))
+    def play(self, player: Model) -> Halt:
+        while isinstance(due := self.advance(), Question):
+            self.answer(due, self._ask(player, due))
+        return due
+
+    def advance(self) -> Question | Halt:
+        """Do all that is due, up to the player's next question or the end of play."""
+        state = self.state
+        while True:
+            if state.owed:
+                self.record(state.owed[0])
+            elif self.referee and state.frame and self._scored is not state.position:
+                self._score()
+            elif state.due == "checkpoint":
+                self.record(ev.Checkpoint(turn=state.turn, state=self.game.checkpoint(state.position)))
+            elif state.due == "step":
+                self._step()
+            elif trigger := self._trigger():
+                self.record(ev.Consulted(turn=state.turn, trigger=trigger))
+            elif halt := self._reason_to_stop() or self._frozen():
+                return halt
+            elif state.due == "sculptor":
+                self._consult()
+            else:
+                return self._question("handoff" if state.due == "handoff" else "player")
+
+    def answer(self, question: Question, reply: Reply) -> None:
+        reply, role = mark_stray_call(question.request, reply), question.role
+        seconds = round(time.monotonic() - question.asked_at, 3)
+        sent = ev.Sent(digest(question.body), question.text, reply_digest(reply))
+        self.record(
+            ev.Call(turn=self.state.turn_of(role), role=role, reply=reply, seconds=seconds, sent=sent)
+        )
 
     def record(self, event: ev.Event) -> None:
         self.state.expect(event)
@@ -80,30 +97,25 @@ class Agent:
         for listener in self.listeners:
             listener(event)
 
-    def _ask(self, model: Model, role: ev.Role) -> None:
-        state, turn = self.state, self.state.turn_of(role)
-        self.stage.reach(state.trail)  # A game that cannot go on is found out before a reply is bought.
-        request = state.request(role)
-        body = encode(state.model(role), request)
-        text = self.writer.store("texts", what_is_new(request, state.context.memory.notes).encode())
-        attempts = Attempts(
-            turn=turn,
-            role=role,
-            setup=state.setup,
-            budget=self.budget,
-            record=self.record,
-            reason_to_stop=self._reason_to_stop,
-        )
-        started = time.monotonic()
-        reply = mark_stray_call(request, model.ask(request, body, attempts))
-        seconds = round(time.monotonic() - started, 3)
-        sent = ev.Sent(digest(body), text, reply_digest(reply))
-        self.record(ev.Call(turn=turn, role=role, reply=reply, seconds=seconds, sent=sent))
+    def supervise(self, question: Question) -> Attempts:
+        turn, setup = self.state.turn_of(question.role), self.state.setup
+        return Attempts(turn, question.role, setup, self.budget, self.record, self._reason_to_stop)
+
+    def _question(self, role: ev.Role) -> Question:
+        self.game.reach(
+            self.state.position
+        )  # A game that cannot go on is found out before a reply is bought.
+        request = self.state.request(role)
+        text = self.writer.store("texts", what_is_new(request, self.state.conversation.notes).encode())
+        return Question(role, request, encode(self.state.model(role), request), text)
+
+    def _ask(self, model: Model, question: Question) -> Reply:
+        return model.ask(question.request, question.body, self.supervise(question))
 
     def _step(self) -> None:
         state, step = self.state, self.state.step
         assert step
-        screen = self.stage.step(state.trail, step)
+        screen = self.game.step(state.position, step)
         if step.kind == "press":
             self.record(
                 ev.Played(
@@ -118,11 +130,12 @@ class Agent:
             )
         else:
             self.record(ev.Scene(turn=state.turn, cause=step.kind, frame=screen.frame, frames=screen.frames))
-        self.stage.stands_at(state.trail)
+        self.game.stands_at(state.position)
 
     def _score(self) -> None:
         assert self.referee
-        self.stage.reach(self.state.trail)
+        self._scored = self.state.position
+        self.game.reach(self.state.position)
         for milestone in self.referee(self.state.turn, self.state.milestones):
             self.record(milestone)
 
@@ -137,8 +150,9 @@ class Agent:
 
     def _consult(self) -> None:
         assert self.sculptor and self.state.sculptor
+        question = self._question("sculptor")
         try:
-            self._ask(self.sculptor, "sculptor")
+            self.answer(question, self._ask(self.sculptor, question))
         except ModelError as error:
             # An outage may pass, but only at a sculptor that has been known to work.
             if error.failure in ("bad_key", "no_balance") or not self.state.sculptor.has_answered:
@@ -158,6 +172,8 @@ class Agent:
             return Halt("no_decision")
         if state.due == "player" and state.turn >= limits.turns:
             return Halt("turn_limit")
+        if limits.max_cost is not None and state.account.is_blind:
+            return Halt("cost_limit", "The player reports no costs, so a cap cannot be kept.")
         if not fits(limits.max_cost, state.account.spent, state.account.dearest):
             return Halt("cost_limit")
         if shutil.disk_usage(self.writer.run.path).free < MIN_FREE_BYTES:
@@ -172,4 +188,4 @@ class Agent:
         if len(seen := set(recent)) > _STILL_SCREENS:
             return None
         self._alive_at = state.turn
-        return None if self.stage.shows_life(state.trail, state.rule.controls, seen) else Halt("frozen")
+        return None if self.game.shows_life(state.position, state.rule.controls, seen) else Halt("frozen")

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from harness.session import launch
 from harness.analysis.notes.audit import audit
 from harness.errors import InputError
-from harness.session.interrupts import Interrupts
 from harness.models.functions import FunctionModel, Player, refuse_another, settings_of
 from harness.models.interface import Reply, Request, Screenshot, ToolCall
-from harness.session.options import PLAY, RESUME, choose_setup, options_from
 from harness.record.locate import find_run, find_runs
 from harness.record.run import Run
 from harness.record.turns import Turn
+from harness.session import launch
+from harness.session.interrupts import Interrupts
+from harness.session.options import PLAY, RESUME, choose_setup, options_from
 from harness.session.session import Session
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def resume(
 
 def _played(opening: AbstractContextManager[Session]) -> Run:
     with opening as session, Interrupts() as interrupted:
-        ending = session.play(interrupted=interrupted)
+        ending = session.play(session.begin(interrupted=interrupted))
     interrupted.pass_on()
     if ending.outcome == "interrupted":
         raise KeyboardInterrupt

@@ -6,6 +6,8 @@ out of the fingerprint, so old fingerprints stay as they were.
 
 import hashlib
 import re
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,6 +15,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from harness import prompts
+from harness.common.toml import convert, read_toml
 from harness.emulator.interface import STANDARD_CONTROLS, Controls
 
 Text = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
@@ -180,3 +183,14 @@ def with_true_bound(rule: Rule) -> Rule:
         prompts=replace(rule.prompts, memory=restated(rule.prompts.memory)),
         tools=replace(rule.tools, notes_description=restated(rule.tools.notes_description)),
     )
+
+
+@cache
+def _first_editions() -> dict[str, Rule]:
+    paths = (Path(__file__).with_name("rule_files") / f"{name}-1.toml" for name in SHIPPED)
+    return {path.stem: convert(read_toml(path), Rule, path) for path in paths}
+
+
+def shipped_rules() -> dict[str, Rule]:
+    """By every name. A numbered name never moves, and a bare one means the latest edition."""
+    return SHIPPED | _first_editions() | {f"{name}-2": rule for name, rule in SHIPPED.items()}

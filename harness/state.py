@@ -1,19 +1,20 @@
 """A run as a function of its log: what has happened, and what is due next.
 
-Playing, resuming, forking and replaying all feed events to `State.apply`, which refuses any event
+Playing, resuming, forking and replaying all feed events to `State`, which refuses any event
 that the loop could not have written at that point.
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from harness.memory.conversation import Context, Memory
 from harness.emulator.interface import Step
+from harness.emulator.position import Position, RecordedStep
 from harness.errors import InputError
+from harness.memory.conversation import Context, Conversation
 from harness.models.interface import ModelSettings, Reply, Request
 from harness.record import events as ev
 from harness.record.account import Account
@@ -21,7 +22,6 @@ from harness.record.header import Setup
 from harness.record.run import Run, reply_digest
 from harness.rules import Rule
 from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
-from harness.emulator.position import Move, Position
 
 # For how many turns a screen may stand still before the game is tried for signs of life.
 STILL_TURNS = 30
@@ -29,25 +29,27 @@ STILL_TURNS = 30
 Due = Literal["record", "checkpoint", "step", "sculptor", "handoff", "player"]
 
 
-class Inconsistent(Exception):
+class Inconsistent(InputError):
     """An event does not follow from those before it. `expected` is the one that would."""
+
+    event: ev.Event
 
     def __init__(self, what: str, expected: ev.Event | None = None) -> None:
         super().__init__(what)
-        self.expected = expected
+        self.what, self.expected = what, expected
 
 
 class State:
     def __init__(self, run: Run) -> None:
         refuse_imported(run)
-        self.run = run
+        self.run, self.log_length = run, 0
         self.totals = ev.Totals()
         self.limits = ev.Limits(0)
         self.forks = 0
-        self.context = self._new_context()
+        self.conversation = self._new_conversation()
         self.sculptor = self._new_sculptor()
         self.frame = ""
-        self.trail = Position()
+        self.position = Position()
         self.milestones: set[str] = set()
         self.account = Account()
         self.recent_frames: deque[str] = deque(maxlen=STILL_TURNS)
@@ -60,7 +62,7 @@ class State:
         self._checkpoint_due = False
         self._forfeits_running = 0
         self._failed_handoffs_running = 0
-        self._moments: dict[int, tuple[Memory, Position, str]] = {}
+        self._moments: dict[int, tuple[Context, Position, str]] = {}
         self._keeps_moments = any(setup.sculptor for setup in run.header.setups)
 
     @property
@@ -74,7 +76,7 @@ class State:
 
     @property
     def rule(self) -> Rule:
-        return self.context.rule
+        return self.conversation.rule
 
     @property
     def due(self) -> Due:
@@ -86,7 +88,7 @@ class State:
             return "step"
         if self.sculptor and self.sculptor.trigger:
             return "sculptor"
-        return "handoff" if self.context.handoff_due else "player"
+        return "handoff" if self.conversation.handoff_due else "player"
 
     def turn_of(self, role: ev.Role) -> int:
         return self.turn + (role == "player")
@@ -96,9 +98,23 @@ class State:
 
     def request(self, role: ev.Role) -> Request:
         if role != "sculptor":
-            return self.context.request(role, self.frame)
+            return self.conversation.request(role, self.frame)
         assert self.sculptor
-        return self.sculptor.request(self.context, self.turn, self._rollback_turns())
+        return self.sculptor.request(self.conversation, self.turn, self._rollback_turns())
+
+    def walk(self, through_turn: int | None = None) -> Iterator[ev.Event]:
+        """Fold the rest of the log. Each event is checked, then yielded, and then applied."""
+        for event, end in self.run.read(self.log_length):
+            if through_turn is not None and event.turn > through_turn:
+                return
+            try:
+                self.expect(event)
+                yield event
+                self.apply(event)
+            except Inconsistent as error:
+                error.event, error.args = event, self.run.damage(self.log_length, error.what).args
+                raise
+            self.log_length = end
 
     def expect(self, event: ev.Event) -> None:
         """Refuse an event that cannot come next."""
@@ -145,7 +161,7 @@ class State:
             raise Inconsistent(f"a {_kind(event)} event of turn {event.turn} cannot come here")
 
     def apply(self, event: ev.Event) -> None:
-        self.expect(event)
+        """Take an event that `expect` has passed."""
         if self.owed and type(event) is type(self.owed[0]):
             self.owed.popleft()
         self.totals.count(event)
@@ -156,14 +172,14 @@ class State:
             case ev.Call():
                 self._hear(event)
             case ev.Played():
-                self._move(event.next_frame, event.frames, event.settled)
+                self._advance(event.next_frame, event.frames, event.settled)
                 self._count_turn()
             case ev.Notes():
-                self.context.remember(notes=event.text)
+                self.conversation.write_notes(event.text)
             case ev.Scene() if event.cause != "rewind":
-                self._move(event.frame, event.frames)
+                self._advance(event.frame, event.frames)
             case ev.Checkpoint():
-                self.trail, self._checkpoint_due = Position(event.state), False
+                self.position, self._checkpoint_due = Position(event.state), False
             case ev.Handoff():
                 self._hand_off(event.text)
             case ev.Milestone():
@@ -184,12 +200,17 @@ class State:
     def _hear(self, call: ev.Call) -> None:
         if call.role == "sculptor":
             assert self.sculptor
-            self.owed.append(self.sculptor.hear(self.context, self.turn, self._rollback_turns(), call.reply))
+            self.owed.append(
+                self.sculptor.hear(self.conversation, self.turn, self._rollback_turns(), call.reply)
+            )
             return
-        if call.role == "player" and self._keeps_moments and not self.context.attempts:
-            self._moments[self.turn] = (self.context.memory, self.trail, self.frame)
+        if call.role == "player" and self._keeps_moments and not self.conversation.attempts:
+            self._moments[self.turn] = (self.conversation.context, self.position, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
-        answer = self.context.hear(call.role, self.frame, call.reply)
+        if call.reply.stop == "quit":
+            self.verdict = "quit"
+            return
+        answer = self.conversation.hear(call.role, self.frame, call.reply)
         self.latest_reply = call.reply
         if call.reply.stop == "trimmed":
             self.verdict = "context_overflow"
@@ -201,14 +222,14 @@ class State:
             self.step = Step("press", self.rule.controls, answer.buttons or ())
             self.forfeited = answer.buttons is None
 
-    def _move(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
+    def _advance(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
         assert self.step and frame
-        self.trail = self.trail.then(Move(self.turn, self.step, frame, frames, settled))
+        self.position = self.position.then(RecordedStep(self.turn, self.step, frame, frames, settled))
         self.frame, self.step = frame, None
 
     def _count_turn(self) -> None:
         self.recent_frames.append(self.frame)
-        self.context.remember(turns_since_handoff=self.context.memory.turns_since_handoff + 1)
+        self.conversation.count_turn()
         every = self.run.header.checkpoint_every
         self._checkpoint_due = every > 0 and self.turn % every == 0
         self._forfeits_running = self._forfeits_running + 1 if self.forfeited else 0
@@ -216,12 +237,8 @@ class State:
             self.verdict = "no_action"
 
     def _hand_off(self, text: str | None) -> None:
-        if text is not None:
-            self.context.open_window(text)
-            self._failed_handoffs_running = 0
-            return
-        self.context.remember(turns_since_handoff=0)
-        self._failed_handoffs_running += 1
+        self.conversation.hand_off(text)
+        self._failed_handoffs_running = self._failed_handoffs_running + 1 if text is None else 0
         if self._failed_handoffs_running >= self.rule.max_failed_handoffs:
             self.verdict = "no_handoff"
 
@@ -237,26 +254,26 @@ class State:
         if decision.action == "terminate":
             self.verdict = "terminated"
         elif decision.action == "rewrite_context":
-            self.context.open_window(decision.context)
+            self.conversation.open_window(decision.context)
             self._change_notes(decision.notes, "sculptor")
         elif decision.action == "rollback" and decision.to_turn is not None:
-            memory, trail, frame = self._moments[decision.to_turn]
-            self._change_notes(memory.notes, "rollback")
-            self.context.memory = memory
+            context, position, frame = self._moments[decision.to_turn]
+            self._change_notes(context.notes, "rollback")
+            self.conversation.restore(context)
             if decision.rewind_game:
-                self.trail, self.frame = trail, frame
+                self.position, self.frame = position, frame
                 self.owed.append(ev.Scene(turn=self.turn, cause="rewind", frame=frame))
 
     def _change_notes(self, text: str | None, by: Literal["sculptor", "rollback", "user"]) -> None:
-        if text is not None and text != self.context.memory.notes:
+        if text is not None and text != self.conversation.notes:
             self.owed.append(ev.Notes(turn=self.turn, text=text, by=by))
 
     def _fork(self, fork: ev.Forked) -> None:
         before, scale = self.setup, self.rule.controls.scale
         self.forks += 1
         if fork.fresh_window:
-            notes, self.context = self.context.memory.notes, self._new_context()
-            self.context.memory = Memory(notes, fork.handoff)
+            notes, self.conversation = self.conversation.notes, self._new_conversation()
+            self.conversation.restore(Context(notes, fork.handoff))
             self._change_notes(fork.notes, "user")
             self._moments.clear()
             self._lift_verdict()
@@ -269,11 +286,11 @@ class State:
         elif self.rule.controls.scale != scale:
             self.step = Step("look", self.rule.controls)
 
-    def _new_context(self) -> Context:
+    def _new_conversation(self) -> Conversation:
         if self.setup.rule is None:
             raise InputError(f"{self.run.path} is damaged: its header holds no rule.")
         # A fork takes over its parent's state, so `run` is looked up anew for each screenshot.
-        return Context(self.setup.rule, self.run.header.rom.console, lambda frame: self.run.png(frame))
+        return Conversation(self.setup.rule, self.run.header.rom.console, lambda frame: self.run.png(frame))
 
     def _new_sculptor(self) -> Sculptor | None:
         return Sculptor(self.setup.sculptor) if self.setup.sculptor else None
@@ -287,30 +304,11 @@ def refuse_imported(run: Run) -> None:
         )
 
 
-def load(
-    run: Run,
-    *,
-    through_turn: int | None = None,
-    listen: Callable[[ev.Event], None] | None = None,
-    onto: tuple[State, int] | None = None,
-) -> tuple[State, int]:
-    """The state after the whole log or after a turn, and the length of the log up to there.
-
-    `onto` is such a pair for a log that this one begins with, and is used up.
-    """
-    state, length = onto or (State(run), 0)
-    state.run = run
-    for event, end in run.read(length):
-        if through_turn is not None and event.turn > through_turn:
-            break
-        try:
-            state.apply(event)
-        except Inconsistent as error:
-            raise run.damage(length, error) from error
-        if listen:
-            listen(event)
-        length = end
-    return state, length
+def load(run: Run, through_turn: int | None = None) -> State:
+    """The state after the whole log, or after a turn."""
+    state = State(run)
+    deque(state.walk(through_turn), maxlen=0)
+    return state
 
 
 def _kind(event: msgspec.Struct) -> str:

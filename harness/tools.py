@@ -1,8 +1,8 @@
-"""press_button and update_notes: how they are offered, and how a model's calls are read."""
+"""The player's actions: how they are offered, and how a model's calls are read."""
 
 import json
 import re
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -19,12 +19,29 @@ class Decision(Struct):
 
     buttons: tuple[str, ...] | None = None
     notes: str | None = None
-    notes_refused: bool = False
+    refused_writes: list["Mistake"] = []
     results: list[ToolResult] = []
 
 
-class _Mistake(Exception):
+class Mistake(Exception):
     """Its text is the rule's own feedback to the model."""
+
+
+class TooLong(Mistake):
+    """A write that the page has no room for."""
+
+
+class Notebook(Protocol):
+    """What a player can write, and with which tools. The notes are always one string."""
+
+    tools: tuple[Tool, ...]
+    json_fields: dict[str, Any]
+
+    def calls_in(self, answer: dict[str, Any]) -> list[str]:
+        """The tools that an answer in JSON mode means to call."""
+
+    def write(self, page: str, tool: str, arguments: dict[str, Any]) -> str:
+        """The page after a call. Raises `Mistake` to refuse it."""
 
 
 def object_schema(properties: dict[str, Any], *, optional: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -60,104 +77,78 @@ def read_json_handoff(reply: Reply) -> str | None:
 
 
 class Toolbox:
-    """The two actions under one rule, on one console."""
+    """The player's actions under one rule, on one console: pressing, and the notebook's tools."""
 
-    def __init__(self, rule: Rule, buttons: tuple[str, ...]) -> None:
-        self._rule = rule
-        self._buttons = buttons
-        self._button_list = {"type": "array", "items": {"type": "string", "enum": list(buttons)}}
+    def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: Notebook) -> None:
+        self._rule, self._buttons, self._notebook = rule, buttons, notebook
+        names = {"type": "array", "items": {"type": "string", "enum": list(buttons)}}
+        described = {"buttons": {**names, "description": rule.fill(rule.tools.buttons_description)}}
+        press = Tool(rule.tools.press_name, rule.fill(rule.tools.press_description), object_schema(described))
+        self.tools = (press, *notebook.tools)
+        fields = {"thought": {"type": "string"}, **notebook.json_fields, "buttons": names}
+        self.json_schema = {**object_schema(fields), "additionalProperties": False}
 
-    def tools(self) -> tuple[Tool, Tool]:
-        tools, fill = self._rule.tools, self._rule.fill
-        buttons = {**self._button_list, "description": fill(tools.buttons_description)}
-        page = {"type": "string", "description": fill(tools.page_description)}
-        return (
-            Tool(tools.press_name, fill(tools.press_description), object_schema({"buttons": buttons})),
-            Tool(tools.notes_name, fill(tools.notes_description), object_schema({"notes": page})),
-        )
-
-    def json_schema(self) -> dict[str, Any]:
-        fields = {
-            "thought": {"type": "string"},
-            "notes": {"type": ["string", "null"]},
-            "buttons": self._button_list,
-        }
-        return {**object_schema(fields), "additionalProperties": False}
-
-    def read_json(self, reply: Reply) -> Decision:
-        """Read an answer in JSON mode as the calls that it stands for."""
+    def read(self, reply: Reply, page: str, *, may_press: bool) -> Decision:
+        """An answer in JSON mode is read as the calls that it stands for, each with its name for an id."""
+        if reply.calls or not self._rule.json_mode or not may_press:
+            return self._read_calls(reply.calls, page, may_press)
         answer = _json_answer(reply)
         if answer is None:
-            return Decision(results=[ToolResult("", self._say(self._rule.feedback.broken_json), True)])
-        calls = [(self._rule.tools.press_name, answer)]
-        # Small models write "" for "no change", which must not wipe the page.
-        if (notes := answer.get("notes")) and str(notes).strip():
-            calls.append((self._rule.tools.notes_name, answer))
-        return self.read_calls(tuple(ToolCall(name, name, json.dumps(fields)) for name, fields in calls))
+            return Decision(results=[ToolResult("", self._rule.fill(self._rule.feedback.broken_json), True)])
+        names = [self._rule.tools.press_name, *self._notebook.calls_in(answer)]
+        return self._read_calls(tuple(ToolCall(name, name, json.dumps(answer)) for name in names), page, True)
 
-    def read_calls(self, calls: tuple[ToolCall, ...], *, may_press: bool = True) -> Decision:
+    def _read_calls(self, calls: tuple[ToolCall, ...], page: str, may_press: bool) -> Decision:
         """Several calls count in order. Presses run all together or not at all."""
-        tools, feedback = self._rule.tools, self._rule.feedback
+        tools, feedback, say = self._rule.tools, self._rule.feedback, self._rule.fill
         decision = Decision()
         accepted_presses: list[int] = []
         presses_refused = False
         for call in calls:
+            writes = any(call.name == tool.name for tool in self._notebook.tools)
             try:
-                if call.name == tools.notes_name:
-                    decision.notes = self._page(call)
+                if writes:
+                    decision.notes = page = self._notebook.write(page, call.name, self._arguments(call))
                     answer = feedback.notes_saved
                 elif call.name != tools.press_name:
-                    raise _Mistake(self._say(feedback.unknown_tool, name=_quote(call.name)))
+                    raise Mistake(say(feedback.unknown_tool, name=_quote(call.name)))
                 elif not may_press:
-                    raise _Mistake(self._say(feedback.press_in_handoff))
+                    raise Mistake(say(feedback.press_in_handoff))
                 else:
                     decision.buttons = self._presses(call, earlier=decision.buttons or ())
                     accepted_presses.append(len(decision.results))
                     answer = feedback.pressed
-                decision.results.append(ToolResult(call.id, self._say(answer)))
-            except _Mistake as mistake:
+                decision.results.append(ToolResult(call.id, say(answer)))
+            except Mistake as mistake:
                 decision.results.append(ToolResult(call.id, str(mistake), True))
-                decision.notes_refused |= call.name == tools.notes_name
+                decision.refused_writes += [mistake] * writes
                 presses_refused |= call.name == tools.press_name
         if presses_refused:
             decision.buttons = None
             for index in accepted_presses:
-                decision.results[index] = ToolResult(calls[index].id, self._say(feedback.not_pressed), True)
+                decision.results[index] = ToolResult(calls[index].id, say(feedback.not_pressed), True)
         return decision
 
     def _presses(self, call: ToolCall, earlier: tuple[str, ...]) -> tuple[str, ...]:
         feedback, limit = self._rule.feedback, self._rule.max_presses
-        names = self._argument(call, "buttons")
+        names = self._arguments(call).get("buttons")
         if isinstance(names, str):
             names = _NAME_IN_A_STRING.findall(names)
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            raise _Mistake(self._say(feedback.bad_buttons))
+            raise Mistake(self._rule.fill(feedback.bad_buttons))
         if (count := len(earlier) + len(names)) > limit:
-            raise _Mistake(self._say(feedback.too_many_presses, count=count, limit=limit))
+            raise Mistake(self._rule.fill(feedback.too_many_presses, count=count, limit=limit))
         buttons = tuple(name.strip().lower() for name in names)
         for name, button in zip(names, buttons, strict=True):
             if button not in self._buttons:
                 known = ", ".join(self._buttons)
-                raise _Mistake(self._say(feedback.unknown_button, name=_quote(name), buttons=known))
+                raise Mistake(self._rule.fill(feedback.unknown_button, name=_quote(name), buttons=known))
         return earlier + buttons
 
-    def _page(self, call: ToolCall) -> str:
-        feedback, limit = self._rule.feedback, self._rule.max_notes_bytes
-        page = self._argument(call, "notes")
-        if not isinstance(page, str):
-            raise _Mistake(self._say(feedback.bad_notes))
-        if (excess := len(page.encode()) - limit) > 0:
-            raise _Mistake(self._say(feedback.notes_too_long, excess=excess, limit=limit))
-        return page
-
-    def _argument(self, call: ToolCall, name: str) -> object:
-        arguments = read_arguments(call.arguments)
-        if arguments is None:
-            raise _Mistake(self._say(self._rule.feedback.broken_json))
-        return arguments.get(name)
-
-    def _say(self, text: str, **values: object) -> str:
-        return self._rule.fill(text, **values)
+    def _arguments(self, call: ToolCall) -> dict[str, Any]:
+        if (arguments := read_arguments(call.arguments)) is None:
+            raise Mistake(self._rule.fill(self._rule.feedback.broken_json))
+        return arguments
 
 
 def _quote(name: str) -> str:

@@ -4,9 +4,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.memory.conversation import Context
+from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
+from harness.memory.conversation import Preamble
 from harness.models.hosts import BUILTIN
 from harness.models.interface import ModelSettings, Prices, Usage
 from harness.models.prices import cost_of
@@ -44,6 +45,18 @@ class Estimate(Struct, frozen=True, kw_only=True):
     sculptor_usd: Range | None
     seconds: Range
     usage: Usage
+
+    def describe(self) -> str:
+        cost, seconds = self.cost_usd, self.seconds
+        price = (
+            f"about {dollars(cost.likely)} ({dollars(cost.low)} to {dollars(cost.high)})"
+            if cost
+            else "cost unknown"
+        )
+        if self.sculptor_usd:
+            price += f", of which the sculptor {dollars(self.sculptor_usd.likely)}"
+        time = f"{duration(seconds.likely)} ({duration(seconds.low)} to {duration(seconds.high)})"
+        return f"Estimate for {self.turns:,} turns: {price}, and {time}, going by {self.basis}."
 
 
 # Claude Fable 5 on FireRed, from the log at github.com/QingzeHu/pokemon-vision-agent.
@@ -135,9 +148,9 @@ def _scaled(habits: Habits, factor: float) -> Habits:
 
 def _calls(rule: Rule, console: Console, picture: int, habits: Habits) -> list[Usage]:
     """The calls of one window, its handoff last. Each reads what the one before it wrote to the cache."""
-    request = Context(rule, console, bytes.fromhex).request("handoff", "")
-    prompts = request.system + msgspec.json.encode(request.tools).decode()
-    known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(request.tools)
+    shown = Preamble(rule, console)
+    prompts = shown.system + msgspec.json.encode(shown.tools).decode()
+    known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(shown.tools)
     notes = _notes_tokens(rule, habits) + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
     first = habits.handoff_tokens + notes + picture
     later = habits.reply_tokens + _TURN_FRAMING_TOKENS + picture + notes * (rule.notes_shown == "every_turn")

@@ -34,14 +34,14 @@ def check(
     """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
     from msgspec.structs import asdict
 
-    from harness.referee.files import choose_file
-    from harness.referee.readout import describe, probe
-    from harness.emulator.rom_check import check_rom
+    from harness.common.terminal import say, show, show_json
     from harness.emulator.cores import choose_core
     from harness.emulator.rom import load_rom
+    from harness.emulator.rom_check import check_rom
     from harness.emulator.saves import load_save
     from harness.record.locate import LOGS
-    from harness.common.terminal import say, show, show_json
+    from harness.referee.files import choose_file
+    from harness.referee.readout import describe, probe
 
     rom = load_rom(name)
     chosen = choose_core(rom, core)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.errors import InputError
 from harness.common.files import write_whole
+from harness.common.terminal import progress, say, show_json
+from harness.errors import InputError
 from harness.record.locate import find_runs
 from harness.record.run import Run
-from harness.common.terminal import progress, say, show_json
 
 if TYPE_CHECKING:
     from harness.analysis.compare.figures import Measured
@@ -72,11 +72,12 @@ def _measure_all(runs: list[Run], milestones: Path | None, rom: str | None) -> I
     from multiprocessing import get_context
 
     from harness.analysis.compare.figures import measure
+    from harness.replays.rescore import rescore
 
     turns = sum(run.totals.turns for run in runs)
     processes = min(os.cpu_count() or 1, len(runs), turns // _TURNS_FOR_A_PROCESS)
     if milestones or processes < 2:
-        yield from (measure(run, milestones, rom) for run in runs)
+        yield from (measure(run, rescore(run, milestones, rom) if milestones else None) for run in runs)
         return
     with get_context("spawn").Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         yield from pool.imap(measure, runs)

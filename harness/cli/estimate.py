@@ -5,10 +5,10 @@ import typer
 from harness.analysis import estimate as model
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
+from harness.common.terminal import show, show_json
 from harness.emulator.rom import default_rom, load_rom
-from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup
 from harness.record.locate import find_run
-from harness.common.terminal import dollars, duration, show, show_json
+from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup
 
 app = new_app()
 
@@ -32,19 +32,6 @@ def estimate(
     if as_json:
         show_json(found)
         return
-    show(describe(found))
+    show(found.describe())
     usage = found.usage
     show(f"Tokens: {usage.input:,} in, {usage.cache_read:,} of them cached, and {usage.output:,} out.")
-
-
-def describe(found: model.Estimate) -> str:
-    cost, seconds = found.cost_usd, found.seconds
-    price = (
-        f"about {dollars(cost.likely)} ({dollars(cost.low)} to {dollars(cost.high)})"
-        if cost
-        else "cost unknown"
-    )
-    if found.sculptor_usd:
-        price += f", of which the sculptor {dollars(found.sculptor_usd.likely)}"
-    time = f"{duration(seconds.likely)} ({duration(seconds.low)} to {duration(seconds.high)})"
-    return f"Estimate for {found.turns:,} turns: {price}, and {time}, going by {found.basis}."

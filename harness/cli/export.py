@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 from harness.cli.options import Json, new_app
+from harness.common.terminal import show, show_json
 from harness.errors import InputError
 from harness.export import spreadsheet
 from harness.export.destination import choose_path, draft_of
@@ -16,7 +17,6 @@ from harness.export.progress import Track, tracking
 from harness.export.rows import Row, each_turn, rows
 from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
-from harness.common.terminal import show, show_json
 from harness.viewer.names import distinct_names, new_key, new_keys
 
 app = new_app()

@@ -4,8 +4,8 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
-from harness.session.options import FORK, Options
 from harness.record.locate import find_moment
+from harness.session.options import FORK, Options
 
 app = new_app()
 
@@ -22,8 +22,8 @@ def fork(
     A change of model, rule, notes or handoff opens a fresh window from the last handoff and the notes.
     --fresh-window does that alone, and so gives the matched control.
     """
+    from harness.cli.playing import play_in_terminal
     from harness.session import launch
-    from harness.cli.playing import sit
 
     with launch.fork(*find_moment(moment), options) as session:
-        sit(session, as_json)
+        play_in_terminal(session, as_json)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.importer.convert import UNKNOWN, Imported, import_run
 from harness.common.terminal import dollars, say, show, show_json
+from harness.importer.convert import UNKNOWN, Imported, import_run
 
 app = new_app()
 

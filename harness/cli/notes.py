@@ -6,8 +6,8 @@ import typer
 
 from harness.cli import notes_reports as reports
 from harness.cli.options import Json, RunName, new_app
-from harness.record.locate import find_moment, find_run, find_runs
 from harness.common.terminal import say, show, show_document, show_json
+from harness.record.locate import find_moment, find_run, find_runs
 
 app = new_app()
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from harness.analysis.notes.findings import Finding, counted, quoted
 from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.versions import Version
+from harness.common.terminal import dollars, inert, one_line, results, say, show_json
 from harness.record.events import Played
 from harness.record.run import Run
-from harness.common.terminal import dollars, inert, one_line, results, say, show_json
 
 if TYPE_CHECKING:
     from harness.analysis.notes.history import Origin

@@ -9,8 +9,8 @@ app = new_app()
 @takes(PLAY)
 def play(options: Options, as_json: Json = False) -> None:
     """Play a new run. The word `play` may be left out."""
+    from harness.cli.playing import play_in_terminal
     from harness.session import launch
-    from harness.cli.playing import sit
 
     with launch.start(options) as session:
-        sit(session, as_json)
+        play_in_terminal(session, as_json)

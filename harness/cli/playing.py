@@ -1,43 +1,28 @@
-"""Sitting with a run at the terminal: its introduction, Ctrl-C, and the word on how it ended."""
+"""Playing a run in the terminal: its introduction, and the word on how it ended."""
 
 import shlex
 
 import typer
 
 from harness.analysis.estimate import Estimate, estimate
+from harness.common.terminal import dollars, say, show, show_json
 from harness.record.attempts import SWEEP_CAP
-from harness.session.display import Display
-from harness.cli.estimate import describe
-from harness.session.interrupts import Interrupts
-from harness.session.options import costs_money
 from harness.record.events import FINISHED, Ended, Forked
 from harness.record.summary import summarise
+from harness.session.display import WHY, Display
+from harness.session.interrupts import Interrupts
+from harness.session.options import costs_money
 from harness.session.session import Session
-from harness.state import STILL_TURNS, State
-from harness.common.terminal import dollars, say, show, show_json
-
-WHY = {
-    "turn_limit": "It reached its turn limit.",
-    "cost_limit": "The next call could have passed --max-cost.",
-    "won": "The game is won.",
-    "terminated": "The sculptor ended it.",
-    "interrupted": "It was interrupted.",
-    "no_action": "The model pressed nothing, turn after turn.",
-    "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
-    "no_decision": "The sculptor gave no usable decision, time after time.",
-    "frozen": f"The screen has stood still for {STILL_TURNS} turns, and no button or wait changes it. "
-    "The ROM may be damaged or cut short, or the game may need another --core. Try `harness check ROM`.",
-    "disk_full": "The disk is full.",
-}
+from harness.state import State
 
 
-def sit(session: Session, as_json: bool) -> None:
+def play_in_terminal(session: Session, as_json: bool) -> None:
     setup, turns = session.header.setup, session.limits.turns - session.state.turn
     expected = estimate(setup, session.header.rom.console, turns) if costs_money(setup) else None
     with Interrupts() as interrupted:
         _introduce(session, expected)
         with Display(session, interrupted, expected) as display:
-            ending = session.play([display.notice], interrupted)
+            ending = session.play(session.begin([display.notice], interrupted))
     conclude(session.state, ending, as_json)
 
 
@@ -56,7 +41,7 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
     if header.core and core != header.core:
         say(f"The run began on another core, {header.core.name} {header.core.version}. It may not replay.")
     if expected:
-        say(describe(expected))
+        say(expected.describe())
     say(f"Recording to {session.run.path}")
 
 

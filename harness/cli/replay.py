@@ -6,10 +6,10 @@ import typer
 
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
-from harness.errors import InputError
-from harness.session.options import Options
-from harness.record.locate import find_run
 from harness.common.terminal import progress, say, show, show_columns, show_json
+from harness.errors import InputError
+from harness.record.locate import find_run
+from harness.session.options import Options
 
 if TYPE_CHECKING:
     from harness.replays.proof import Mismatch, Replay
@@ -37,9 +37,9 @@ def replay(
     """
     from harness.referee.files import choose_file
     from harness.referee.judge import Referee
+    from harness.replays.proof import Replay
     from harness.replays.rescore import Scorecard
     from harness.session.launch import game_of
-    from harness.replays.proof import Replay
 
     run = find_run(name)
     if out and out.resolve().is_relative_to(run.path.resolve()):

@@ -1,7 +1,7 @@
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
-from harness.session.options import RESUME, Options
 from harness.record.locate import find_run
+from harness.session.options import RESUME, Options
 from harness.state import load
 
 app = new_app()
@@ -11,12 +11,12 @@ app = new_app()
 @takes(RESUME)
 def resume(name: RunName, options: Options, as_json: Json = False) -> None:
     """Continue a run exactly where it stopped. --turns and --max-cost extend a finished one."""
+    from harness.cli.playing import conclude, play_in_terminal
     from harness.session import launch
-    from harness.cli.playing import conclude, sit
 
     run = find_run(name)
     if ending := launch.standing_ending(run, options):
-        conclude(load(run)[0], ending, as_json)
+        conclude(load(run), ending, as_json)
         return
     with launch.resume(run, options) as session:
-        sit(session, as_json)
+        play_in_terminal(session, as_json)

@@ -4,10 +4,10 @@ import msgspec
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.session.named_rules import find_rule, shipped_rules, to_toml
-from harness.rules import fingerprint
-from harness.sculptor.policy import POLICIES, find_policy, is_policy
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
+from harness.rules import fingerprint, shipped_rules
+from harness.sculptor.policy import POLICIES, find_policy, is_policy
+from harness.session.named_rules import find_rule, to_toml
 
 app = new_app()
 

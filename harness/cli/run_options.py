@@ -45,6 +45,7 @@ HELP = {
         "USD",
         "For a run in a sweep's folder: the sweep's cap, for this command. inf lifts it.",
     ),
+    "fresh_setup": (None, "Take no model, rule or sculptor from the parent, nor their settings."),
     "fresh_memory": (None, "Keep the game, and forget the notes, the handoff and the conversation."),
 }
 

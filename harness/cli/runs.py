@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 
 from harness.cli.options import Json, new_app
+from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import HEADER, Run
 from harness.record.summary import Summary, summarise
-from harness.common.terminal import dollars, say, show, show_columns, show_json
 
 app = new_app()
 

@@ -1,19 +1,25 @@
 import shlex
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from msgspec.structs import replace
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes, without
+from harness.cli.runs import milestones_cell
+from harness.common.terminal import dollars, say, show, show_columns, show_json
+from harness.record.events import FINISHED
+from harness.record.run import Run
+from harness.record.summary import summarise
+from harness.session.display import WHY
+from harness.session.interrupts import Interrupts
 from harness.session.options import PLAY, Options
-from harness.common.terminal import say, show, show_json
-
-if TYPE_CHECKING:
-    from harness.sweeps.folder import Survey
-    from harness.sweeps.plan import Plan
+from harness.sweeps.commands import single_commands
+from harness.sweeps.display import introduce, play_sweep
+from harness.sweeps.folder import Survey, survey
+from harness.sweeps.plan import Entrant, Plan, make_plan
+from harness.sweeps.runner import Runner
 
 app = new_app()
 
@@ -51,34 +57,45 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Play models x rules x seeds. The same command again finishes what is missing."""
-    from harness.sweeps.display import SweepDisplay, conclude, introduce
-    from harness.session.interrupts import Interrupts
-    from harness.sweeps.folder import claim, survey
-    from harness.sweeps.plan import make_plan
-    from harness.sweeps.runner import Runner, check_ready
 
-    plan = make_plan(
-        models, rules or [], seeds, replace(options, seed=seed, max_cost=max_cost, out=out), moment
-    )
-    found = survey(plan, max_cost)
-    if plan.format == 1:
-        say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
+    chosen = replace(options, seed=seed, max_cost=max_cost, out=out)
+    plan = make_plan([Entrant(model) for model in models], rules or [], seeds, chosen, moment)
     if dry_run:
-        introduce(plan, found, jobs)
+        introduce(plan, found := survey(plan, max_cost), jobs)
         _show_commands(plan, found, as_json)
         return
-    check_ready(plan, found)
-    with claim(plan, max_cost) as found, Interrupts() as should_stop:
-        introduce(plan, found, jobs)
-        runner = Runner(plan, found, should_stop)
-        with suppress(KeyboardInterrupt), SweepDisplay(plan, runner, should_stop) as display:
-            runner.play(jobs, display.tick)
-    conclude(plan, runner, as_json)
+    with Interrupts() as interrupted:
+        runner = play_sweep(plan, max_cost, jobs, interrupted)
+    _conclude(plan, runner, as_json)
 
 
-def _show_commands(plan: "Plan", found: "Survey", as_json: bool) -> None:
-    from harness.sweeps.commands import single_commands
+def _conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
+    standings = {each.job.folder: each for each in runner.standings}
+    runs = [summarise(Run(folder)) for folder in plan.run_folders]
+    unfinished = {
+        folder.name: {"status": each.status, "detail": each.detail}
+        for folder, each in standings.items()
+        if each.status not in FINISHED or each.status == "cost_limit"
+    }
+    spent = runner.spent
+    if as_json:
+        show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
+    else:
+        rows = [[r.name, str(r.turns), milestones_cell(r), dollars(r.cost_usd), r.status] for r in runs]
+        heads = ["run", "turns", "milestones", "cost", "status"]
+        show_columns(heads, rows, right=heads[1:4])
+        done = len(plan.jobs) - len(unfinished)
+        show(f"{done} of {len(plan.jobs)} runs finished, for {dollars(spent)} in all: {plan.folder}")
+    if any(each.status not in FINISHED for each in standings.values()):
+        say("The same command again finishes what is missing.")
+        raise typer.Exit(1)
+    if unfinished:
+        details = {each.detail for each in standings.values() if each.status == "cost_limit"}
+        say(f"{max(details) or WHY['cost_limit']} To go on, raise it in the same command.")
+    say(f"To compare: harness compare {shlex.quote(str(plan.folder))}")
 
+
+def _show_commands(plan: Plan, found: Survey, as_json: bool) -> None:
     commands = single_commands(plan, found)
     if found.manifest.max_cost is not None:
         say("Each paid run has an equal part of --max-cost.")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli.options import new_app
+from harness.common.terminal import say, show
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import HEADER, Run
-from harness.common.terminal import say, show
 
 if TYPE_CHECKING:
     from socket import socket

@@ -12,13 +12,13 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from harness.common.files import read_bytes, suggestion
+from harness.common.user_index import recall, remember
 from harness.emulator.headers import GB_CARTRIDGE_TYPE, GB_RAM_BYTES, GB_RAM_SIZE
 from harness.emulator.interface import CoreInfo
 from harness.emulator.process import worker_environment
 from harness.emulator.rom import Rom
 from harness.errors import InputError
-from harness.common.files import read_bytes, suggestion
-from harness.common.user_index import recall, remember
 
 MAX_CORE_BYTES = 256 << 20
 

@@ -7,7 +7,7 @@ from harness.emulator import checkpoints
 from harness.emulator.cores import Core, check_plays
 from harness.emulator.interface import BUTTONS, CONSOLE_NAMES, Screen, Step
 from harness.emulator.process import Worker
-from harness.emulator.protocol import Encode, Insert, Play, Request, Restore, Save
+from harness.emulator.protocol import Command, Encode, Insert, Play, Restore, Save
 from harness.emulator.rom import Rom
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
@@ -72,7 +72,7 @@ class Game:
         self._checkpoints_left = CHECKPOINTS_PER_WORKER
         self._inserted = False
 
-    def _ask(self, request: Request, result_type: type[T], frames: int = 0) -> T:
+    def _ask(self, request: Command, result_type: type[T], frames: int = 0) -> T:
         # The ROM goes with the first request, so that the constructor need not wait for the worker.
         if not self._inserted:
             rom, library = self._rom, os.fsencode(self._core.path or "")

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
 from harness.emulator.interface import BUTTONS, Controls, EmulatorError, Screen, Step
-from harness.emulator.rom import Rom
-from harness.record.writer import Writer
 from harness.emulator.position import Position, follow
+from harness.emulator.rom import Rom
 
 T = TypeVar("T")
 
@@ -19,45 +18,54 @@ _ROUNDS_OF_BUTTONS = 2
 _WAITS, _WAIT_FRAMES = 12, 600
 
 
+class Store(Protocol):
+    """Where screenshots and checkpoints are kept."""
+
+    def has_frame(self, frame: str) -> bool: ...
+    def store_frame(self, frame: str, png: bytes) -> None: ...
+    def store_checkpoint(self, state: bytes) -> str: ...
+    def read_checkpoint(self, name: str) -> bytes: ...
+
+
 class LiveGame:
-    writer: Writer
+    store: Store
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
         self._new_game = partial(Game, rom, core, save)
         self._buttons = BUTTONS[rom.info.console]
         self.game = self._new_game()
-        self._trail: Position | None = Position()
+        self._position: Position | None = Position()
 
     def close(self) -> None:
         self.game.close()
 
-    def stands_at(self, trail: Position) -> None:
-        self._trail = trail
+    def stands_at(self, position: Position) -> None:
+        self._position = position
 
-    def reach(self, trail: Position) -> None:
-        self._at(trail, lambda: None)
+    def reach(self, position: Position) -> None:
+        self._at(position, lambda: None)
 
-    def step(self, trail: Position, step: Step) -> Screen:
-        """Take a step from the end of `trail`, and store the screenshot that it leads to."""
+    def step(self, position: Position, step: Step) -> Screen:
+        """Take a step from the end of `position`, and store the screenshot that it leads to."""
 
         def act() -> Screen:
             screen = self.game.step(step)
             self._store(screen.frame)
             return screen
 
-        return self._at(trail, act)
+        return self._at(position, act)
 
-    def checkpoint(self, trail: Position) -> str:
-        name = self.writer.store("checkpoints", self._at(trail, lambda: self.game.checkpoint()))
-        self._trail = Position(name)
+    def checkpoint(self, position: Position) -> str:
+        name = self.store.store_checkpoint(self._at(position, lambda: self.game.checkpoint()))
+        self._position = Position(name)
         return name
 
-    def shows_life(self, trail: Position, controls: Controls, seen: Collection[str]) -> bool:
+    def shows_life(self, position: Position, controls: Controls, seen: Collection[str]) -> bool:
         """Whether any button, or minutes of waiting, lead to a screen outside `seen`. It leaves no trace."""
         wait = replace(controls, release_frames=_WAIT_FRAMES, settle_max_frames=0)
         steps = [Step("press", controls, (button,)) for button in self._buttons] * _ROUNDS_OF_BUTTONS
-        self.reach(trail)
-        self._trail = None
+        self.reach(position)
+        self._position = None
         try:
             return any(
                 self.game.step(step).frame not in seen for step in [*steps, *[Step("press", wait)] * _WAITS]
@@ -65,23 +73,23 @@ class LiveGame:
         except EmulatorError:  # The player may never press that button.
             return True
 
-    def _at(self, trail: Position, act: Callable[[], T]) -> T:
+    def _at(self, position: Position, act: Callable[[], T]) -> T:
         """A second worker tells a passing fault from one that the game has every time."""
         try:
-            self._follow(trail)
+            self._follow(position)
             return act()
         except EmulatorError:
             self.game.close()
-            self.game, self._trail = self._new_game(), Position()
-            self._follow(trail)
+            self.game, self._position = self._new_game(), Position()
+            self._follow(position)
             return act()
 
-    def _follow(self, trail: Position) -> None:
-        if trail != self._trail:
-            for move in follow(self.game, trail, partial(self.writer.run.stored, "checkpoints")):
-                self._store(move.frame)  # A power cut may have taken it.
-            self._trail = trail
+    def _follow(self, position: Position) -> None:
+        if position != self._position:
+            for recorded in follow(self.game, position, self.store.read_checkpoint):
+                self._store(recorded.frame)  # A power cut may have taken it.
+            self._position = position
 
     def _store(self, frame: str) -> None:
-        if not self.writer.has_frame(frame):
-            self.writer.store_frame(frame, self.game.png())
+        if not self.store.has_frame(frame):
+            self.store.store_frame(frame, self.game.png())

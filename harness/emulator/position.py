@@ -1,4 +1,4 @@
-"""The way to a moment of the game: a checkpoint, and the steps since. Resume, fork and replay follow it."""
+"""A position in a game: a checkpoint, and the steps since. Resume, fork and replay follow those steps."""
 
 from collections.abc import Callable, Iterator
 
@@ -9,7 +9,7 @@ from harness.emulator.interface import Screen, Step
 from harness.errors import HarnessError
 
 
-class Move(Struct, frozen=True):
+class RecordedStep(Struct, frozen=True):
     """A step made in or after `turn`, with the result that the log holds for it."""
 
     turn: int
@@ -20,36 +20,39 @@ class Move(Struct, frozen=True):
 
 
 class Position(Struct, frozen=True):
-    """Without a checkpoint, the first move is the boot."""
+    """Without a checkpoint, the first recorded is the boot."""
 
     checkpoint: str | None = None
-    moves: tuple[Move, ...] = ()
+    steps: tuple[RecordedStep, ...] = ()
 
-    def then(self, move: Move) -> "Position":
-        return Position(self.checkpoint, (*self.moves, move))
+    def then(self, recorded: RecordedStep) -> "Position":
+        return Position(self.checkpoint, (*self.steps, recorded))
 
 
 class Diverged(HarnessError):
-    def __init__(self, move: Move, screen: Screen) -> None:
-        self.move = move
-        if screen.frame != move.frame:
-            self.turn, self.what = move.turn + 1, "the screenshot is not the recorded one"
-        elif screen.frames == move.frames:
-            self.turn, self.what = move.turn, "the log is wrong about whether the screen settled"
+    def __init__(self, recorded: RecordedStep, screen: Screen) -> None:
+        self.recorded = recorded
+        if screen.frame != recorded.frame:
+            self.turn, self.what = recorded.turn + 1, "the screenshot is not the recorded one"
+        elif screen.frames == recorded.frames:
+            self.turn, self.what = recorded.turn, "the log is wrong about whether the screen settled"
         else:
-            self.turn, self.what = move.turn, f"the game ran {screen.frames} frames, not {move.frames}"
+            self.turn, self.what = (
+                recorded.turn,
+                f"the game ran {screen.frames} frames, not {recorded.frames}",
+            )
         super().__init__(f"The game does not repeat the run: at turn {self.turn}, {self.what}.")
 
 
-def follow(game: Game, trail: Position, read_checkpoint: Callable[[str], bytes]) -> Iterator[Move]:
-    """Take `game` along `trail`, and yield each move once it has had its recorded result."""
-    if trail.checkpoint:
-        game.restore(read_checkpoint(trail.checkpoint))
-    for move in trail.moves:
-        screen = game.step(move.step)
-        if (screen.frame, screen.frames) != (move.frame, move.frames) or move.settled not in (
+def follow(game: Game, position: Position, read_checkpoint: Callable[[str], bytes]) -> Iterator[RecordedStep]:
+    """Take `game` along `position`, and yield each recorded once it has had its recorded result."""
+    if position.checkpoint:
+        game.restore(read_checkpoint(position.checkpoint))
+    for recorded in position.steps:
+        screen = game.step(recorded.step)
+        if (screen.frame, screen.frames) != (recorded.frame, recorded.frames) or recorded.settled not in (
             None,
             screen.settled,
         ):
-            raise Diverged(move, screen)
-        yield move
+            raise Diverged(recorded, screen)
+        yield recorded

@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 import msgspec
 
 from harness.emulator.interface import EmulatorError
-from harness.emulator.protocol import Insert, Reply, Request, receive, send
+from harness.emulator.protocol import Command, Insert, Result, receive, send
 
 # Both are some fifty times the usual, because dozens of runs may share a few processors.
 PATIENCE_SECONDS = 15.0
@@ -70,7 +70,7 @@ class Worker:
         self._last_tick: float | None = None
         threading.Thread(target=self._watch, name="emulator watchdog", daemon=True).start()
 
-    def ask(self, request: Request, result_type: type[T], frames: int = 0) -> T:
+    def ask(self, request: Command, result_type: type[T], frames: int = 0) -> T:
         """`frames` is the most that the request may run, and earns it time."""
         if self._closed.is_set():
             raise EmulatorError("The emulator has stopped.")
@@ -91,7 +91,7 @@ class Worker:
             self.close()
             raise
         self._last_tick = None
-        reply = msgspec.msgpack.decode(body, type=Reply[result_type])  # type: ignore[valid-type]
+        reply = msgspec.msgpack.decode(body, type=Result[result_type])  # type: ignore[valid-type]
         if reply.failure is not None:
             self.close()
             raise EmulatorError(f"The emulator failed: {reply.failure}")

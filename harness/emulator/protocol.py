@@ -42,10 +42,10 @@ class Read(Struct, frozen=True, tag=True):
     spans: list[tuple[int, int]]
 
 
-Request = Insert | Play | Encode | Save | Restore | Read
+Command = Insert | Play | Encode | Save | Restore | Read
 
 
-class Reply(Struct, Generic[T], frozen=True):
+class Result(Struct, Generic[T], frozen=True):
     """The worker exits after a `failure`."""
 
     result: T | None = None

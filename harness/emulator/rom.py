@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from harness.common.files import read_bytes, suggestion
+from harness.common.user_index import recall, remember
 from harness.emulator.headers import Cartridge, console_of, read_cartridge
 from harness.emulator.interface import RomInfo
 from harness.errors import InputError
-from harness.common.files import read_bytes, suggestion
-from harness.common.user_index import recall, remember
 
 MAX_ROM_BYTES = 32 << 20
 MAX_ZIP_BYTES = 64 << 20

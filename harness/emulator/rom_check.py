@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from PIL import Image
 
+from harness.common.files import write_whole
 from harness.emulator.checkpoints import same_state, unpack
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
@@ -24,7 +25,6 @@ from harness.emulator.interface import (
     Step,
 )
 from harness.emulator.rom import Rom
-from harness.common.files import write_whole
 
 TURNS = 29
 CHECKPOINT_AFTER = (0, 10, 20, TURNS)

@@ -4,10 +4,10 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from harness.common.files import read_bytes
 from harness.emulator.headers import KIB
 from harness.emulator.rom import Rom
 from harness.errors import InputError
-from harness.common.files import read_bytes
 
 MAX_SAVE_BYTES = 4 << 20
 

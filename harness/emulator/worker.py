@@ -11,7 +11,18 @@ from typing import IO
 import msgspec
 
 from harness.emulator.machine import Machine
-from harness.emulator.protocol import Encode, Insert, Play, Read, Reply, Request, Restore, Save, receive, send
+from harness.emulator.protocol import (
+    Command,
+    Encode,
+    Insert,
+    Play,
+    Read,
+    Restore,
+    Result,
+    Save,
+    receive,
+    send,
+)
 
 
 def serve(core_name: str) -> None:
@@ -26,7 +37,7 @@ def serve(core_name: str) -> None:
     try:
         _answer_forever(core_name, requests, replies)
     except Exception as error:
-        send(replies, Reply[None](failure=" ".join(f"{type(error).__name__}: {error}".split())))
+        send(replies, Result[None](failure=" ".join(f"{type(error).__name__}: {error}".split())))
         # The parent ends this process once it has read why.
         threading.Event().wait()
 
@@ -46,13 +57,13 @@ def _answer_forever(core_name: str, requests: queue.SimpleQueue[bytes], replies:
     insert = msgspec.msgpack.decode(requests.get(), type=Insert)
     machine = Machine(open_core(insert), core_name, insert)
     del insert
-    send(replies, Reply[None]())
-    decoder = msgspec.msgpack.Decoder(Request)
+    send(replies, Result[None]())
+    decoder = msgspec.msgpack.Decoder(Command)
     while True:
-        send(replies, Reply(_answer(machine, decoder.decode(requests.get()))))
+        send(replies, Result(_answer(machine, decoder.decode(requests.get()))))
 
 
-def _answer(machine: Machine, request: Request) -> object:
+def _answer(machine: Machine, request: Command) -> object:
     match request:
         case Play(step):
             return machine.step(step)

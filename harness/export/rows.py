@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from harness.analysis.notes.refusals import RefusalLog
-from harness.referee.files import recorded_file
 from harness.common.paths import without_folders
 from harness.record.events import Event
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper
+from harness.referee.files import recorded_file
 
 
 class Row(Struct, kw_only=True):

@@ -7,8 +7,8 @@ from typing import TextIO
 
 from msgspec.structs import astuple
 
-from harness.export.rows import Row
 from harness.common.terminal import inert
+from harness.export.rows import Row
 
 # Without its byte order mark, Excel reads UTF-8 in the local code page.
 ENCODING = "utf-8-sig"

@@ -7,18 +7,18 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.common.paths import without_folders
 from harness.emulator.interface import Console, RomInfo
 from harness.errors import InputError
-from harness.models.interface import ModelSettings, Prices, Usage
-from harness.common.paths import without_folders
-from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
-from harness.record.header import FORMAT, Header, Setup
 from harness.importer.entries import split_entries
 from harness.importer.events import DISCARDED, PRESS_TOOL, Translation
 from harness.importer.log_text import read_log
 from harness.importer.prices import logged_prices
 from harness.importer.privacy import without_private_parts
 from harness.importer.screenshots import console_shown, read_pictures, screenshot_files
+from harness.models.interface import ModelSettings, Prices, Usage
+from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
+from harness.record.header import FORMAT, Header, Setup
 from harness.record.locate import new_folder
 from harness.record.run import HEADER, MAX_LINE_BYTES
 from harness.record.writer import Writer, create_run, new_id, versions

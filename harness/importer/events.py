@@ -11,9 +11,9 @@ from itertools import takewhile
 
 from msgspec import Struct, field
 
+from harness.importer.entries import Entry
 from harness.models.interface import Reply, ToolCall, Usage
 from harness.record.events import Call, Event, Handoff, Notes, Played, Remark, Retry, Role
-from harness.importer.entries import Entry
 
 PRESS_TOOL = "press_buttons"
 DISCARDED = "reply contained no tool call"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.errors import InputError
 from harness.common.files import read_bytes
+from harness.errors import InputError
 
 MAX_LOG_BYTES = 256 << 20
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from harness.common.files import read_bytes
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.emulator.screenshots import encode_png, frame_of, frame_of_png
 from harness.errors import InputError
-from harness.common.files import read_bytes
 
 MAX_SCREENSHOT_BYTES = 16 << 20
 _SCALE = 2

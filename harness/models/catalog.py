@@ -2,8 +2,8 @@
 
 import re
 
-from harness.errors import InputError
 from harness.common.files import suggestion
+from harness.errors import InputError
 from harness.models.hosts import BUILTIN, CUSTOM, HOSTS, Host
 from harness.models.interface import ModelSettings, Prices
 from harness.models.local_names import recorded_name
@@ -18,7 +18,7 @@ _ANTHROPIC_WRITE_PREMIUM = 1.25
 def resolve_model(
     name: str,
     *,
-    base_url: str | None = None,
+    own_address: bool = False,
     effort: str | None = None,
     max_output_tokens: int | None = None,
     prices: str | None = None,
@@ -32,13 +32,13 @@ def resolve_model(
     if max_output_tokens is not None and not 1 <= max_output_tokens <= MAX_OUTPUT_TOKENS:
         raise InputError(f"--max-output-tokens must be from 1 to {MAX_OUTPUT_TOKENS:,}.")
 
-    provider, model = _split(name, own_address=base_url is not None)
+    provider, model = _split(name, own_address)
     host = HOSTS[provider]
     name, model = name.removesuffix(model) + recorded_name(model), recorded_name(model)
     if effort is not None and (effort := effort.lower()) not in host.efforts:
         raise InputError(f"--effort for {name} is one of {', '.join(host.efforts)}; not {effort!r}.")
     found = _prices(host, model, prices)
-    if found is None and model == name and base_url is None:
+    if found is None and model == name and not own_address:
         raise InputError(
             f"There is no listed model {name!r}.{suggestion(name, _known_names())} "
             f"If it is a new one, name it {provider}/{name} or give --prices."
@@ -50,7 +50,7 @@ def resolve_model(
         effort=effort,
         max_output_tokens=max_output_tokens or host.output_cap,
         prices=found,
-        own_address=base_url is not None,
+        own_address=own_address,
         ask_for_thinking=_matches(host.thinking_on_request, model),
     )
 

@@ -71,7 +71,7 @@ class Tariff:
     def _input(self, request: Request) -> Usage:
         """What precedes the latest reply was sent before, and is cached if the cache has just been hit."""
         messages, prices = request.messages, self._model.prices
-        latest = next((at for at in reversed(range(len(messages))) if isinstance(messages[at], Reply)), 0)
+        latest = max(0, len(messages) - len(request.new_messages) - 1)
         earlier = request.previous_input or (
             tokens.preamble_tokens(request) + tokens.message_tokens(self._model, messages[:latest])
         )

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.errors import InputError
 from harness.common.files import suggestion
+from harness.errors import InputError
 
 BUILTIN = "builtin"
 PYTHON = "python"

@@ -64,7 +64,8 @@ class Usage(Struct, frozen=True, omit_defaults=True):
 # `malformed`: the host would refuse this reply if it were sent back.
 # `trimmed`: the server dropped part of the request before the model read it.
 # `stray_call`: a handoff was answered with a tool call that the server left in the text.
-Stop = Literal["done", "cut_off", "refused", "malformed", "trimmed", "stray_call"]
+# `quit`: a player in Python ends the run.
+Completion = Literal["done", "cut_off", "refused", "malformed", "trimmed", "stray_call", "quit"]
 
 
 class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -76,7 +77,7 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str = ""
     thinking: str = ""
     calls: tuple[ToolCall, ...] = ()
-    stop: Stop = "done"
+    stop: Completion = "done"
     usage: Usage | None = None
     cost_usd: float | None = None
     estimated: bool = False
@@ -115,6 +116,18 @@ class Request(Struct, frozen=True, kw_only=True):
     previous_input: int | None = None
     counts_grow: bool = False
     is_handoff: bool = False
+
+    @property
+    def new_messages(self) -> tuple[Message, ...]:
+        """Those after the player's latest reply, which at the start of a window are all."""
+        replies = (at for at in reversed(range(len(self.messages))) if isinstance(self.messages[at], Reply))
+        return self.messages[next(replies, -1) + 1 :]
+
+    @property
+    def new_text(self) -> str:
+        """The words of `new_messages`: answers to the latest calls, the notes, or a question."""
+        parts = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in self.new_messages)
+        return "\n\n".join(part for some in parts for part in some if isinstance(part, str))
 
     @property
     def screenshot(self) -> Screenshot:

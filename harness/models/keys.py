@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from dotenv import dotenv_values
 
-from harness.errors import InputError
 from harness.common.files import read_text
+from harness.errors import InputError
 from harness.models.hosts import Host
 
 ENV_FILE = Path(".env")

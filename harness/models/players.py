@@ -21,13 +21,13 @@ _TALLY = re.compile(_TALLY_HEADING + r"((?:\s[0-9a-f]{6}:[0-9]{1,9})*)")
 _HANDOFF = re.compile(r"Moves so far: ([0-9]{1,9})\.(?: Not yet in my notes:((?: [0-9a-f]{6})*))?")
 
 
-class Move(NamedTuple):
+class Choice(NamedTuple):
     thought: str
     buttons: list[str]
     notes: str | None = None
 
 
-class Memory(NamedTuple):
+class Recollection(NamedTuple):
     """What a request tells a player. `untallied` lists the screens seen since the tally was written."""
 
     seed: int
@@ -37,11 +37,11 @@ class Memory(NamedTuple):
     untallied: list[str]
 
 
-def _random(memory: Memory, buttons: list[str], chance: Random) -> Move:
-    return Move("Pressing at random.", chance.choices(buttons, k=chance.randint(1, 5)))
+def _random(memory: Recollection, buttons: list[str], chance: Random) -> Choice:
+    return Choice("Pressing at random.", chance.choices(buttons, k=chance.randint(1, 5)))
 
 
-def _explorer(memory: Memory, buttons: list[str], chance: Random) -> Move:
+def _explorer(memory: Recollection, buttons: list[str], chance: Random) -> Choice:
     """On each return to a screen, try the next way out of it, so that none is left untried for long."""
     visits = {entry[:6]: int(entry[7:]) for entry in memory.tally.split()}
     for screen in memory.untallied:
@@ -62,10 +62,13 @@ def _explorer(memory: Memory, buttons: list[str], chance: Random) -> Move:
         entries = [f"{screen}:{count}" for screen, count in visits.items()][-REMEMBERED_SCREENS:]
         lines = [" ".join(entries[start : start + 10]) for start in range(0, len(entries), 10)]
         notes = "\n".join([_TALLY_HEADING, *lines])
-    return Move(thought, [button for button in way if button in buttons], notes)
+    return Choice(thought, [button for button in way if button in buttons], notes)
 
 
-PLAYERS: dict[str, Callable[[Memory, list[str], Random], Move]] = {"random": _random, "explorer": _explorer}
+PLAYERS: dict[str, Callable[[Recollection, list[str], Random], Choice]] = {
+    "random": _random,
+    "explorer": _explorer,
+}
 
 
 class BuiltinPlayer:
@@ -85,13 +88,13 @@ class BuiltinPlayer:
         if request.json_schema:
             answer = _json(thought=move.thought, notes=move.notes, buttons=move.buttons)
             return Reply(text=answer, cost_usd=0.0)
-        press, notes = request.tools[:2]
-        calls = [ToolCall(f"press_{memory.moves}", press.name, _json(buttons=move.buttons))]
-        if move.notes is not None:
+        notes = next((tool for tool in request.tools if "notes" in tool.parameters["properties"]), None)
+        calls = [ToolCall(f"press_{memory.moves}", request.tools[0].name, _json(buttons=move.buttons))]
+        if notes and move.notes is not None:
             calls.insert(0, ToolCall(f"notes_{memory.moves}", notes.name, _json(notes=move.notes)))
         return Reply(text=move.thought, calls=tuple(calls), cost_usd=0.0)
 
-    def _handoff(self, memory: Memory) -> str:
+    def _handoff(self, memory: Recollection) -> str:
         text = f"Moves so far: {memory.moves}."
         if self._name == "explorer" and memory.untallied:
             text += f" Not yet in my notes: {' '.join(memory.untallied)}"
@@ -101,7 +104,7 @@ class BuiltinPlayer:
         pass
 
 
-def _recall(request: Request, seed: int) -> Memory:
+def _recall(request: Request, seed: int) -> Recollection:
     moves, tally, untallied = 0, "", list[str]()
     for message in request.messages:
         if isinstance(message, Reply):
@@ -119,7 +122,7 @@ def _recall(request: Request, seed: int) -> Memory:
                 if _TALLY_HEADING in part:
                     tally = part
     entries = _TALLY.search(tally.replace("\\n", "\n"))
-    return Memory(seed, request.screenshot.frame[:6], moves, entries[1] if entries else "", untallied)
+    return Recollection(seed, request.screenshot.frame[:6], moves, entries[1] if entries else "", untallied)
 
 
 def _json(**fields: Any) -> str:

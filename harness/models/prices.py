@@ -36,7 +36,8 @@ def parse_prices(text: str, write_premium: float) -> Prices:
             f"--prices is IN,OUT[,CACHE_READ[,CACHE_WRITE]] in USD for a million tokens, such as 3,15,0.3; "
             f"not {text!r}."
         )
-    read, write = [*numbers[2:], *[numbers[0], numbers[0] * write_premium][len(numbers) - 2 :]]
+    read = numbers[2] if len(numbers) > 2 else numbers[0]
+    write = numbers[3] if len(numbers) > 3 else numbers[0] * write_premium
     return Prices(input=numbers[0], output=numbers[1], cache_read=read, cache_write=write)
 
 

@@ -5,6 +5,8 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
+from harness.common.paths import without_folders
+from harness.common.terminal import one_line
 from harness.errors import InputError
 from harness.models.charging import Tariff
 from harness.models.failures import Setback, Unreachable
@@ -17,8 +19,6 @@ from harness.models.transport import AnthropicTransport, Transport, parse_addres
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
 from harness.models.wire import Draft, Reading, Wire, whole_text
-from harness.common.paths import without_folders
-from harness.common.terminal import one_line
 
 _REASON_WIDTH = 400
 

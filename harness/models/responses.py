@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Message, ModelSettings, Reply, Request, Stop, ToolCall, ToolResult
+from harness.models.interface import Completion, Message, ModelSettings, Reply, Request, ToolCall, ToolResult
 from harness.models.wire import Draft, Json, Reading
 
 PATH = "/responses"
@@ -123,7 +123,7 @@ def _reply(items: list[Json], response: _Response, reading: Reading) -> Reply:
     text = _texts(items, "message", "content", "text")
     refusal = _texts(items, "message", "content", "refusal")
 
-    stop: Stop = "done"
+    stop: Completion = "done"
     if refusal:
         stop = "refused"
     elif (text or calls) and (items[-1].get("type") == "reasoning" or not all(call.name for call in calls)):

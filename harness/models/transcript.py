@@ -27,13 +27,9 @@ def what_is_new(request: Request, notes: str) -> str:
 
     Screenshots and the notes are in the record already. With marks in their place, most turns share one text.
     """
-    start = len(request.messages)
-    while start and not isinstance(request.messages[start - 1], Reply):
-        start -= 1
-    lines = [
-        part if isinstance(part, str) else "[screenshot]" for part in spell_out(request.messages[start:])
-    ]
-    if start == 0:
+    new = request.new_messages
+    lines = [part if isinstance(part, str) else "[screenshot]" for part in spell_out(new)]
+    if len(new) == len(request.messages):
         tools = msgspec.json.encode(request.json_schema or request.tools).decode()
         lines = [f"[system] {request.system}", f"[tools] {tools}", *lines]
     text = "\n".join(lines) + "\n"

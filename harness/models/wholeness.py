@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from harness.models import wire
 from harness.models.failures import Setback, cut_stream
-from harness.models.interface import Reply, Request, Stop
+from harness.models.interface import Completion, Reply, Request
 from harness.models.wire import Draft
 
 MAX_REPLY_BYTES = 4 << 20
 # For a stream that ends oddly, which may be its server's habit and is paid for each time.
 ATTEMPTS_AT_AN_ODD_END = 3
 
-_FINISH_REASONS: dict[Stop, str] = {
+_FINISH_REASONS: dict[Completion, str] = {
     "done": "stop tool_calls tool_call function_call end_turn tool_use stop_sequence complete completed "
     "eos eos_token end_of_turn",
     "cut_off": "length max_tokens max_output_tokens model_length model_context_window_exceeded repetition",
@@ -68,7 +68,7 @@ class Judge:
         return bool(earlier) or wire.parse_arguments(reply.text) is not None
 
 
-def _stop_for(finish: str) -> Stop:
+def _stop_for(finish: str) -> Completion:
     reason = finish.lower().rpartition(": ")[2]  # Gemini puts a heading before some.
     if reason in _STOPS:
         return _STOPS[reason]

@@ -2,6 +2,8 @@
 
 from harness.record.events import Asked, Call, Event, Forked, Lost
 
+_MOST_UNPRICED_CALLS = 20
+
 
 class Account:
     """A run's own spending. `under_way` is the request that the log ends with, if it ends with one."""
@@ -9,15 +11,22 @@ class Account:
     def __init__(self) -> None:
         self.spent = self.dearest = 0.0
         self.under_way: Asked | None = None
+        self._unpriced_calls = 0
+
+    @property
+    def is_blind(self) -> bool:
+        """A function may play a few turns by itself before it asks a model, but not a whole window."""
+        return not self.dearest and self._unpriced_calls >= _MOST_UNPRICED_CALLS
 
     def notice(self, event: Event) -> None:
         self.under_way = event if isinstance(event, Asked) else None
         if isinstance(event, Call | Lost):
-            # Format 1 left a reply without counts unpriced. It is taken to be as dear as any before it.
+            # Format 1 left a reply without counts unpriced. It counts like the dearest before it.
             cost = self.dearest if event.reply.cost_usd is None else event.reply.cost_usd
+            self._unpriced_calls += event.reply.cost_usd is None
             self.spent, self.dearest = self.spent + cost, max(self.dearest, cost)
         elif isinstance(event, Forked):
-            self.spent = self.dearest = 0.0
+            self.spent = self.dearest = self._unpriced_calls = 0
 
 
 def fits(cap: float | None, spent: float, dearest: float) -> bool:

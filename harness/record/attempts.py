@@ -13,8 +13,8 @@ _GLANCE_SECONDS = 0.1
 
 
 @dataclass
-class Halt(Exception):
-    """Why play stops. It is raised only from within a request, which has no other way out."""
+class Halt(BaseException):
+    """Why play stops. From within a request it is raised, past any `except Exception` of a user's player."""
 
     outcome: ev.Outcome
     detail: str = ""
@@ -24,7 +24,7 @@ class Halt(Exception):
 SWEEP_CAP = "The next call could have passed the sweep's --max-cost."
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Attempts:
     """A `Supervisor`. `reason_to_stop` knows of the run's own cap, and `budget` is a sweep's."""
 
@@ -36,6 +36,7 @@ class Attempts:
     reason_to_stop: Callable[[], Halt | None]
 
     def attempting(self, quote: Quote) -> None:
+        self._stop_if_due()
         asked = ev.Asked(turn=self.turn, role=self.role, likely_usd=quote.likely_usd, most_usd=quote.most_usd)
         if self.budget is None:
             self.record(asked)

@@ -14,12 +14,14 @@ Count = Annotated[int, Meta(ge=0, le=1 << 32)]
 Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 Role = Literal["player", "handoff", "sculptor"]
 Outcome = (
-    Literal["turn_limit", "cost_limit", "won", "terminated"]
+    Literal["turn_limit", "cost_limit", "won", "terminated", "quit"]
     | Literal["interrupted", "no_action", "no_handoff", "no_decision", "frozen"]
     | Literal["emulator_failed", "disk_full", "failed", "imported"]
     | Failure
 )
-FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "imported")
+FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "quit", "imported")
+# The game or the players are done, so only more turns play on.
+CONCLUDED = ("won", "terminated", "quit")
 
 
 class BaseEvent(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):

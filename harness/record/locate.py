@@ -4,8 +4,8 @@ import re
 import time
 from pathlib import Path
 
-from harness.errors import InputError
 from harness.common.files import suggestion
+from harness.errors import InputError
 from harness.record.run import EVENTS, HEADER, Run
 
 LOGS = Path("logs")

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from harness.errors import InputError
 from harness.common.files import read_bytes, write_whole
+from harness.errors import InputError
 from harness.record.run import LOCK
 
 MANIFEST = "sweep.json"

@@ -9,8 +9,8 @@ from typing import Literal
 
 import msgspec
 
-from harness.errors import InputError
 from harness.common.files import read_bytes
+from harness.errors import InputError
 from harness.models.interface import Reply
 from harness.record.events import Asked, Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header

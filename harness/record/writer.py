@@ -12,8 +12,8 @@ from typing import Literal, Self
 import msgspec
 
 from harness import __version__
-from harness.errors import InputError
 from harness.common.files import write_whole
+from harness.errors import InputError
 from harness.models.hosts import BUILTIN
 from harness.record import lock
 from harness.record.events import Call, Event
@@ -80,6 +80,12 @@ class Writer:
 
     def store_frame(self, frame: str, png: bytes) -> None:
         write_whole(self.run.stored_path("frames", frame), png, durable=self._durable)
+
+    def store_checkpoint(self, state: bytes) -> str:
+        return self.store("checkpoints", state)
+
+    def read_checkpoint(self, name: str) -> bytes:
+        return self.run.stored("checkpoints", name)
 
     def store(self, store: Literal["texts", "checkpoints", "game"], data: bytes) -> str:
         name = digest(data)

@@ -7,20 +7,21 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from harness.referee.conditions import Condition, in_work_ram, read_values
+from harness.common.files import suggestion
+from harness.common.toml import convert, read_toml
 from harness.emulator.interface import CONSOLE_NAMES, Console
 from harness.emulator.rom import Rom
 from harness.errors import InputError
-from harness.common.files import convert, read_toml, suggestion
 from harness.record.events import Count
 from harness.record.header import Header
+from harness.referee.conditions import Condition, in_work_ram, read_values
 
 MAX_MILESTONES = 1000
 MAX_CONDITIONS = 32
 # Stands in the log for a start from a save, or under a new file, that held no milestone.
 EMPTY_START = "Began with no milestone held"
 
-_SHIPPED = Path(__file__).parents[1] / "milestone_files"
+_SHIPPED = Path(__file__).with_name("milestone_files")
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Conditions = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 
 from msgspec import Struct
 
-from harness.referee.conditions import Condition, Read, read_values
-from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.emulator.game import Game
 from harness.emulator.interface import Console
-from harness.referee.game_memory import read_memory
 from harness.record.events import Milestone
 from harness.record.header import Header
+from harness.referee.conditions import Condition, Read, read_values
+from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
+from harness.referee.game_memory import read_memory
 
 
 class Reading(Struct, frozen=True):
@@ -114,3 +114,7 @@ class Referee:
             else Scored(goal.name, turns.get(goal.name), False, goal.final)
             for goal in self.file.goals
         ]
+
+
+# A referee, and the events that it would have recorded.
+Rescored = tuple[Referee | None, list[Milestone]]

@@ -5,14 +5,14 @@ from itertools import cycle, islice
 
 from msgspec import Struct
 
-from harness.referee.conditions import Condition
-from harness.referee.files import MilestoneFile
-from harness.referee.judge import Referee
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
 from harness.emulator.interface import STANDARD_CONTROLS, Step
-from harness.referee.game_memory import read_memory
 from harness.emulator.rom import Rom
+from harness.referee.conditions import Condition
+from harness.referee.files import MilestoneFile
+from harness.referee.game_memory import read_memory
+from harness.referee.judge import Referee
 
 MOST_TURNS = 60
 # The way through most title screens, to Continue or a new game.

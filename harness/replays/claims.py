@@ -5,14 +5,14 @@ Only a replay checks these, so a run with a false one can still be opened and re
 
 from harness.models.catalog import is_name_of
 from harness.models.hosts import BUILTIN, PYTHON
-from harness.session.named_rules import ToolMode, shipped_rules, with_tool_mode
 from harness.record import events as ev
 from harness.record.header import Header, Setup
-from harness.rules import SHIPPED, fingerprint
+from harness.rules import SHIPPED, fingerprint, shipped_rules
 from harness.sculptor.policy import POLICIES
+from harness.session.named_rules import ToolMode, with_tool_mode
 from harness.state import State
 
-_VERDICTS = ("won", "terminated", "no_action", "no_handoff")
+_VERDICTS = (*ev.CONCLUDED, "no_action", "no_handoff")
 # These can strike at any moment, even just after a verdict.
 _ACCIDENTS = ("interrupted", "disk_full", "emulator_failed", "failed")
 

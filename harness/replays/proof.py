@@ -15,22 +15,22 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from harness.replays.claims import false_claim, false_label
 from harness.emulator.checkpoints import same_state
 from harness.emulator.cores import Core
 from harness.emulator.game import Game
 from harness.emulator.interface import EmulatorError
+from harness.emulator.position import Diverged, Position, RecordedStep, follow
 from harness.emulator.rom import Rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import encode
+from harness.models.transcript import what_is_new, with_plain_line_ends
 from harness.record import events as ev
 from harness.record.run import Run, digest
+from harness.replays.claims import false_claim, false_label
 from harness.state import Inconsistent, State
-from harness.emulator.position import Diverged, Move, Position, follow
-from harness.models.transcript import what_is_new, with_plain_line_ends
 
-Observer = Callable[[Game, Move], None]
+Observer = Callable[[Game, RecordedStep], None]
 
 
 class Mismatch(Exception):
@@ -44,14 +44,14 @@ class Mismatch(Exception):
 
 
 class Stretch(Struct, frozen=True):
-    """A trail, and the checkpoint that was taken at its end, if one was."""
+    """A position, and the checkpoint that was taken at its end, if one was."""
 
-    trail: Position
+    position: Position
     checkpoint: ev.Checkpoint | None = None
 
 
 class Replay:
-    """`observe` is called after every move, from several threads and in no fixed order."""
+    """`observe` is called after every recorded, from several threads and in no fixed order."""
 
     def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, observe: Observer | None = None):
         self.run = run
@@ -63,6 +63,7 @@ class Replay:
         self._own_checkpoints: dict[str, bytes] | None = None if core.info == run.header.core else {}
         self._good_frames: set[str] = set()
         self._mismatches: list[Mismatch] = []
+        self._in_log: list[Mismatch] = []
         self._thread = threading.local()
 
     @property
@@ -72,53 +73,39 @@ class Replay:
     def check(self, jobs: int | None = None) -> Mismatch | None:
         """The earliest difference, or None."""
         jobs = 1 if self._own_checkpoints is not None else jobs or os.cpu_count() or 1
-        in_log = []
         with ExitStack() as self._games, ExitStack() as threads:
             pool = ThreadPoolExecutor(jobs)
             threads.callback(pool.shutdown, cancel_futures=True)
-            stretches = []
-            try:
-                for stretch in self._check_log():
-                    stretches.append(pool.submit(self._check_stretch, stretch))
-            except Mismatch as mismatch:
-                in_log.append(mismatch)
-            for submitted in stretches:
+            for submitted in [pool.submit(self._check_stretch, stretch) for stretch in self._check_log()]:
                 submitted.result()
         # A wrong screenshot also spoils the request that holds it, so on a tie the game's finding leads.
         return (
-            min(self._mismatches + in_log, key=lambda found: found.turn, default=None) or self._check_header()
+            min(self._mismatches + self._in_log, key=lambda found: found.turn, default=None)
+            or self._check_header()
         )
 
     def _check_log(self) -> Iterator[Stretch]:
         state = State(self.run)
         try:
-            for event, _ in self.run.read():
-                trail = state.trail
-                self._check_event(state, event)
-                if isinstance(event, ev.Checkpoint):
-                    yield Stretch(trail, event)
+            for event in state.walk():
+                if fault := false_claim(state, event):
+                    raise Mismatch(event.turn, fault)
+                if isinstance(event, ev.Call) and event.sent:
+                    self._check_request(state, event, event.sent)
+                elif isinstance(event, ev.Checkpoint):
+                    yield Stretch(state.position, event)
                 elif isinstance(event, ev.Sculpted) and event.rewind_game:
-                    yield Stretch(trail)
-        except Mismatch:
-            yield Stretch(state.trail)
-            raise
-        yield Stretch(state.trail)
-
-    def _check_event(self, state: State, event: ev.Event) -> None:
-        try:
-            state.expect(event)
-            if fault := false_claim(state, event):
-                raise Mismatch(event.turn, fault)
-            if isinstance(event, ev.Call) and event.sent:
-                self._check_request(state, event, event.sent)
-            state.apply(event)
+                    yield Stretch(state.position)
         except Inconsistent as error:
-            turn = min(event.turn, state.turn + 1)
-            raise Mismatch(turn, str(error), _pretty(event), _pretty(error.expected)) from error
+            turn = min(error.event.turn, state.turn + 1)
+            self._in_log.append(Mismatch(turn, error.what, _pretty(error.event), _pretty(error.expected)))
+        except Mismatch as mismatch:
+            self._in_log.append(mismatch)
+        yield Stretch(state.position)
 
     def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
         request = state.request(call.role)
-        text = what_is_new(request, state.context.memory.notes)
+        text = what_is_new(request, state.conversation.notes)
         try:
             same = digest(encode(state.model(call.role), request)) == sent.body
             recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
@@ -138,42 +125,42 @@ class Replay:
         return Mismatch(0, fault) if fault else None
 
     def _check_stretch(self, stretch: Stretch) -> None:
-        moves = stretch.trail.moves
-        if not moves or any(found.turn < moves[0].turn for found in self._mismatches):
+        steps = stretch.position.steps
+        if not steps or any(found.turn < steps[0].turn for found in self._mismatches):
             return
         if self._mismatches and self._own_checkpoints is not None:
             return  # Its checkpoint was never reached.
         if not hasattr(self._thread, "game"):
             self._thread.game = self._games.enter_context(self._new_game())
-        game, turn = self._thread.game, moves[0].turn
+        game, turn = self._thread.game, steps[0].turn
         try:
-            for move in follow(game, stretch.trail, self._read_checkpoint):
-                turn = move.turn + 1
-                self._check_picture(game, move)
+            for recorded in follow(game, stretch.position, self._read_checkpoint):
+                turn = recorded.turn + 1
+                self._check_picture(game, recorded)
                 if self._observe:
-                    self._observe(game, move)
-                if move.step.kind == "press":
-                    self._turns.add(move.turn)
+                    self._observe(game, recorded)
+                if recorded.step.kind == "press":
+                    self._turns.add(recorded.turn)
             if stretch.checkpoint:
                 turn = stretch.checkpoint.turn
                 self._check_checkpoint(game, stretch.checkpoint)
         except Mismatch as mismatch:
             self._mismatches.append(mismatch)
         except Diverged as diverged:
-            recorded = self._png_if_any(diverged.move.frame)
-            self._mismatches.append(Mismatch(diverged.turn, diverged.what, recorded, game.png()))
+            stored = self._png_if_any(diverged.recorded.frame)
+            self._mismatches.append(Mismatch(diverged.turn, diverged.what, stored, game.png()))
         except (InputError, EmulatorError) as error:
             del self._thread.game
             self._mismatches.append(Mismatch(turn, str(error).rstrip(".")))
 
-    def _check_picture(self, game: Game, move: Move) -> None:
-        if move.frame not in self._good_frames:
-            png = self.run.png(move.frame)
-            if frame_of_png(png) != move.frame:
+    def _check_picture(self, game: Game, recorded: RecordedStep) -> None:
+        if recorded.frame not in self._good_frames:
+            png = self.run.png(recorded.frame)
+            if frame_of_png(png) != recorded.frame:
                 raise Mismatch(
-                    move.turn + 1, "the stored screenshot is not what the game shows", png, game.png()
+                    recorded.turn + 1, "the stored screenshot is not what the game shows", png, game.png()
                 )
-            self._good_frames.add(move.frame)
+            self._good_frames.add(recorded.frame)
 
     def _check_checkpoint(self, game: Game, checkpoint: ev.Checkpoint) -> None:
         reached = game.checkpoint()

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from harness.referee.files import choose_file
-from harness.referee.judge import Reading, Referee, Scored
 from harness.emulator.game import Game
+from harness.emulator.position import RecordedStep
 from harness.errors import HarnessError
-from harness.session.launch import game_of
-from harness.session.options import Options
 from harness.record.events import Milestone
 from harness.record.run import Run
+from harness.referee.files import choose_file
+from harness.referee.judge import Reading, Referee, Rescored, Scored
 from harness.replays.proof import Mismatch, Replay
-from harness.emulator.position import Move
+from harness.session.launch import game_of
+from harness.session.options import Options
 
 
 class Scorecard:
@@ -19,21 +19,21 @@ class Scorecard:
 
     def __init__(self, referee: Referee) -> None:
         self.referee = referee
-        self._readings: list[tuple[Move, Reading]] = []
+        self._readings: list[tuple[RecordedStep, Reading]] = []
 
-    def observe(self, game: Game, move: Move) -> None:
-        self._readings.append((move, self.referee.look(game)))
+    def observe(self, game: Game, recorded: RecordedStep) -> None:
+        self._readings.append((recorded, self.referee.look(game)))
 
     def milestones(self, inherited: list[Milestone] | None = None) -> list[Milestone]:
         """The events that live play would have added to `inherited`."""
         events: list[Milestone] = []
         reached = {event.name for event in inherited or ()}
-        # Within a turn, a fork's own moves come after the presses.
+        # Within a turn, a fork's own steps come after the presses.
         self._readings.sort(key=lambda seen: (seen[0].turn, seen[0].step.kind not in ("boot", "press")))
-        for move, reading in self._readings:
+        for recorded, reading in self._readings:
             since = self.referee.since
-            if since is None or move.turn > since:
-                new = self.referee.judge(reading, move.turn, reached)
+            if since is None or recorded.turn > since:
+                new = self.referee.judge(reading, recorded.turn, reached)
                 events += new
                 reached.update(event.name for event in new)
         return events
@@ -48,7 +48,7 @@ class Scorecard:
         inherited = [event for event in logged if since is not None and event.turn <= since]
         recorded = {(event.turn, event.name, event.final) for event in logged[len(inherited) :]}
         replayed = {(event.turn, event.name, event.final) for event in self.milestones(inherited)}
-        # A run can stop between its last move and the scoring of it.
+        # A run can stop between its last recorded and the scoring of it.
         missing = {entry for entry in replayed - recorded if entry[0] < run.totals.turns}
         if not (wrong := missing | (recorded - replayed)):
             return None
@@ -57,8 +57,10 @@ class Scorecard:
         return Mismatch(turn, f"the milestone {name!r} is in {where}")
 
 
-def rescore(run: Run, path: Path, rom_name: str | None = None) -> tuple[Referee | None, list[Milestone]]:
-    """The referee for `--milestones`, and the events that it would have recorded."""
+def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | None:
+    """Replay a run, and score it by the file of `--milestones`. An imported one cannot be."""
+    if run.header.imported:
+        return None
     rom, core, save = game_of(run, Options(rom=rom_name))
     file = choose_file(path, rom)
     if file is None:

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from harness.common.files import suggestion
+from harness.common.toml import convert, from_toml, read_toml
 from harness.errors import InputError
-from harness.common.files import convert, read_toml, suggestion
-from harness.session.named_rules import from_toml, shipped_rules
 from harness.record.header import SculptorSetup
-from harness.rules import Text
+from harness.rules import Text, shipped_rules
 from harness.sculptor import prompts
 
 SignalKind = Literal["stall", "repetition", "collapse", "resurrected"]

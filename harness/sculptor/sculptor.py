@@ -3,15 +3,15 @@
 It only grows while the player's window does, so each request is a cached prefix and what is new since.
 """
 
-from harness.memory.conversation import Context, goes_back
+from harness.memory.conversation import Conversation, goes_back
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
+from harness.models.transcript import spell_out
 from harness.record import events as ev
 from harness.record.header import SculptorSetup
 from harness.rules import fill
 from harness.sculptor import actions
 from harness.sculptor.allowance import Allowance
 from harness.sculptor.policy import policy_of
-from harness.models.transcript import spell_out
 
 # How many turns back a rollback can reach. Each is held in memory.
 ROLLBACK_REACH = 1000
@@ -65,18 +65,18 @@ class Sculptor:
             case ev.Handoff(text=str()):
                 self._forget()
 
-    def request(self, player: Context, turn: int, rollback_turns: range) -> Request:
+    def request(self, player: Conversation, turn: int, rollback_turns: range) -> Request:
         wording = self.policy.prompts
-        introduction = [] if self._messages else [fill(wording.introduction, system=player.system)]
+        introduction = [] if self._messages else [fill(wording.introduction, system=player.preamble.system)]
         question = fill(
             wording.question,
             turn=turn,
             trigger=self.trigger,
-            notes=player.memory.notes,
+            notes=player.context.notes,
             first_turn=rollback_turns.start,
             last_turn=rollback_turns.stop - 1,
         )
-        parts = _join_texts([*introduction, *spell_out(player.memory.messages[self._shown :]), question])
+        parts = _join_texts([*introduction, *spell_out(player.context.messages[self._shown :]), question])
         return Request(
             system=self._system,
             tools=self._tools,
@@ -84,11 +84,11 @@ class Sculptor:
             previous_input=self._previous_input,
         )
 
-    def hear(self, player: Context, turn: int, rollback_turns: range, reply: Reply) -> ev.Sculpted:
+    def hear(self, player: Conversation, turn: int, rollback_turns: range, reply: Reply) -> ev.Sculpted:
         if goes_back(reply):
             results = (ToolResult(call.id, self.policy.prompts.acknowledgement) for call in reply.calls)
             self._messages = (*self.request(player, turn, rollback_turns).messages, reply, *results)
-            self._shown = len(player.memory.messages)
+            self._shown = len(player.context.messages)
             self._previous_input = reply.usage.input if reply.usage else None
         try:
             decision = actions.read_decision(reply, rollback_turns, player.rule.max_notes_bytes)

@@ -5,8 +5,8 @@ from harness.errors import InputError
 from harness.models.hosts import HOSTS
 from harness.models.interface import ModelSettings
 from harness.models.keys import has_key
-from harness.session.options import Options
 from harness.record.header import Header, Setup
+from harness.session.options import Options
 
 _PLAYER, _SCULPTOR = "--base-url", "--sculptor-base-url"
 

@@ -6,21 +6,43 @@ from typing import TYPE_CHECKING
 
 from harness.analysis.estimate import Estimate
 from harness.common.progress_panel import ProgressPanel
+from harness.common.terminal import dollars, duration, one_line, progress
 from harness.record import events as ev
 from harness.session.session import Session
-from harness.common.terminal import dollars, duration, one_line, progress
+from harness.state import STILL_TURNS
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+WHY = {
+    "turn_limit": "It reached its turn limit.",
+    "cost_limit": "The next call could have passed --max-cost.",
+    "won": "The game is won.",
+    "terminated": "The sculptor ended it.",
+    "quit": "The player ended it.",
+    "interrupted": "It was interrupted.",
+    "no_action": "The model pressed nothing, turn after turn.",
+    "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
+    "no_decision": "The sculptor gave no usable decision, time after time.",
+    "frozen": f"The screen has stood still for {STILL_TURNS} turns, and no button or wait changes it. "
+    "The ROM may be damaged or cut short, or the game may need another --core. Try `harness check ROM`.",
+    "disk_full": "The disk is full.",
+}
 # The first turns find nothing in the cache, and would overstate the rest.
 _TURNS_TO_PROJECT_FROM = 10
 
 
 class Display(ProgressPanel):
-    def __init__(self, session: Session, stopping: Callable[[], object], expected: Estimate | None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        stopping: Callable[[], object],
+        expected: Estimate | None,
+        seconds_between_lines: float = 0,
+    ) -> None:
         self._state, self._limits = session.state, session.limits
-        self._stopping = stopping
+        self._stopping, self._seconds_between_lines = stopping, seconds_between_lines
+        self._said_at = time.monotonic()
         self._started, self._first_turn = time.monotonic(), session.state.turn
         lineage = session.header.lineage
         self._own_from = lineage[-1].turn if lineage else 0
@@ -38,7 +60,8 @@ class Display(ProgressPanel):
             case ev.Played():
                 self._buttons = "(no action)" if event.forfeited else " ".join(event.buttons) or "(wait)"
                 self._watch_cost()
-                if not self.live:
+                if not self.live and time.monotonic() - self._said_at >= self._seconds_between_lines:
+                    self._said_at = time.monotonic()
                     figures = "  ".join(f"{name} {value}" for name, value in self._figures().items())
                     thought = one_line(self._thought, 100)
                     self.line(

@@ -1,26 +1,26 @@
 """The three ways into a session: a new run, a resumed one and a fork. Each checks all that it can first."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.referee.files import table_for, table_for_fork
+from harness.common.files import read_text
 from harness.emulator.cores import Core, choose_core, find_core
 from harness.emulator.rom import Rom, default_rom, find_rom, load_rom, rom_from_bytes
 from harness.emulator.saves import load_save
 from harness.errors import InputError
-from harness.common.files import read_text
 from harness.models.interface import Model, ModelSettings
-from harness.session.options import Options, choose_limits, choose_setup
 from harness.record import events as ev
 from harness.record.header import FORMAT, Ancestor, Header, Setup
 from harness.record.inherit import inherit
 from harness.record.locate import new_folder
 from harness.record.run import EVENTS, Run, digest
 from harness.record.writer import create_run, new_id, refuse_occupied, versions
+from harness.referee.files import table_for, table_for_fork
+from harness.session.options import Options, choose_limits, choose_setup
 from harness.session.session import Session
 from harness.state import State, load, refuse_imported
 
@@ -62,7 +62,7 @@ def standing_ending(run: Run, options: Options) -> ev.Ended | None:
     ending = run.ending
     if ending is None or ending.outcome not in ev.FINISHED:
         return None
-    if ending.outcome in ("won", "terminated"):
+    if ending.outcome in ev.CONCLUDED:
         return ending if options.turns in (None, ending.turn) else None
     return None if options.turns or options.max_cost or options.sweep_max_cost else ending
 
@@ -82,18 +82,27 @@ def resume(run: Run, options: Options, player: Model | None = None) -> Iterator[
 
 @contextmanager
 def fork(
-    parent: Run, turn: int, options: Options, player: Model | None = None, setup: Setup | None = None
+    parent: Run,
+    turn: int,
+    options: Options,
+    player: Model | None = None,
+    choose: Callable[[Options, Setup | None], Setup] = choose_setup,
 ) -> Iterator[Session]:
+    """`choose` gives the fork's setup, from its options and the setup that it inherits."""
     _check_rules(parent)
     rom, core, save = game_of(parent, options)
-    state, length = load(parent, through_turn=turn)
+    state = load(parent, turn)
     if state.step or state.turn != turn:
         raise InputError(f"{parent.name} has not reached turn {turn}.")
     unwritten = []  # A parent that was killed may owe events that follow from its last reply.
     while state.owed:
         unwritten.append(state.owed[0])
         state.apply(state.owed[0])
-    setup = setup or choose_setup(options, state.setup)
+    setup = setup or choose_setup(
+        options,
+        None if options.fresh_setup else state.setup,
+        function=function(state.setup.model) if function else None,
+    )
     forked = _forked(state, setup, options)
     limits = choose_limits(options, setup, parent.limits)
     if state.won and options.turns is None:
@@ -117,14 +126,14 @@ def fork(
         if folder.resolve().is_relative_to(parent.path.resolve()):
             raise InputError("A fork cannot go inside its parent. Choose another --out.")
         with create_run(folder, header) as writer:
-            inherit(writer, parent, length)
+            inherit(writer, parent, state.log_length)
             for event in unwritten:
                 writer.append(event)
-            inherited = (writer.run.path / EVENTS).stat().st_size
+            state.log_length = (writer.run.path / EVENTS).stat().st_size
             writer.append(forked)
             writer.append(session.opened(turn, limits))
-        session.forked, session.turns_forgotten = forked, state.context.memory.turns_since_handoff
-        session.attach(Run(folder), (state, inherited))
+        session.forked, session.turns_forgotten = forked, state.conversation.context.turns_since_handoff
+        session.attach(Run(folder), state)
         yield session
 
 
@@ -148,7 +157,7 @@ def _check_rules(run: Run) -> None:
 
 
 def _forked(state: State, setup: Setup, options: Options) -> ev.Forked:
-    memory, before = state.context.memory, state.setup
+    memory, before = state.conversation.context, state.setup
     edits = options.notes or options.handoff or options.fresh_window or options.fresh_memory
     if not edits and setup.rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
         return ev.Forked(turn=state.turn, reseed=options.seed)

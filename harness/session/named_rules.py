@@ -1,20 +1,18 @@
-"""Rules and sculptor policies as TOML, and finding the one that a user names."""
+"""Finding the rule that a user names, and showing one as TOML."""
 
-from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import msgspec
 import tomli_w
 from msgspec.structs import replace
 
+from harness.common.files import read_text, suggestion
+from harness.common.toml import from_toml
 from harness.errors import InputError
-from harness.common.files import convert, read_text, read_toml, suggestion
 from harness.record.locate import LOGS, find_run
-from harness.rules import JSON_MODE, SHIPPED, Rule, fingerprint, with_true_bound
+from harness.rules import JSON_MODE, SHIPPED, Rule, fingerprint, shipped_rules, with_true_bound
 
-Frozen = TypeVar("Frozen", bound=msgspec.Struct)
 ToolMode = Literal["native", "json"]
 
 
@@ -28,47 +26,6 @@ def to_toml(frozen: msgspec.Struct) -> str:
 def _heading(frozen: msgspec.Struct) -> str:
     """A file that is still true to it has not been edited, and reads back exactly as it was shown."""
     return f"# fingerprint {fingerprint(frozen)}\n"
-
-
-def from_toml(path: Path, kind: type[Frozen], shipped: Mapping[str, Frozen]) -> Frozen:
-    """Read a whole file, or one that `extends` a shipped one and changes some of its fields."""
-    table = read_toml(path)
-    if "extends" in table:
-        base = str(table.pop("extends"))
-        if base not in shipped:
-            raise InputError(
-                f"{path}: `extends` must be one of {', '.join(shipped)}.{suggestion(base, shipped)}"
-            )
-        table = _overlay(msgspec.to_builtins(shipped[base]), table)
-    elif misspelt := [key for key in table if suggestion(key, ["extends"])]:
-        raise InputError(f"{path}: unknown key {misspelt[0]!r}. Did you mean 'extends'?")
-    elif missing := [
-        field.name for field in msgspec.structs.fields(kind) if field.required and field.name not in table
-    ]:
-        raise InputError(
-            f"{path} lacks {missing[0]!r}. To change only some fields, begin it with `extends`, "
-            f"set to one of {', '.join(shipped)}."
-        )
-    return convert(table, kind, path)
-
-
-def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _overlay(base[key], value) if both_tables else value
-    return merged
-
-
-@cache
-def _first_editions() -> dict[str, Rule]:
-    paths = (Path(__file__).with_name("rule_files") / f"{name}-1.toml" for name in SHIPPED)
-    return {path.stem: convert(read_toml(path), Rule, path) for path in paths}
-
-
-def shipped_rules() -> dict[str, Rule]:
-    """By every name. A numbered name never moves, and a bare one means the latest edition."""
-    return SHIPPED | _first_editions() | {f"{name}-2": rule for name, rule in SHIPPED.items()}
 
 
 def find_rule(name: str, *, first_editions: bool = False) -> tuple[str, Rule]:

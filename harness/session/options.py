@@ -9,15 +9,16 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
-from harness.errors import InputError
 from harness.common.files import suggestion
+from harness.errors import InputError
 from harness.models.catalog import resolve_model
+from harness.models.hosts import PYTHON
 from harness.models.interface import ModelSettings
-from harness.session.named_rules import ToolMode, find_rule, with_tool_mode
 from harness.record.events import Limits
 from harness.record.header import SculptorSetup, Setup
 from harness.rules import fingerprint
 from harness.sculptor.policy import find_policy, policy_of
+from harness.session.named_rules import ToolMode, find_rule, with_tool_mode
 
 DEFAULT_TURNS = 2000
 MAX_TURNS = 1_000_000
@@ -52,6 +53,7 @@ class Options(Struct, frozen=True, kw_only=True):
     handoff: Path | None = None
     fresh_window: bool = False
     fresh_memory: bool = False
+    fresh_setup: bool = False
     sweep_max_cost: float | None = None
 
     def __post_init__(self) -> None:
@@ -65,8 +67,8 @@ class Options(Struct, frozen=True, kw_only=True):
 
 
 # The options that each command takes, at the command line and from Python.
-_MEMORY_EDITS = ("notes", "handoff", "fresh_window", "fresh_memory")
-PLAY = tuple(name for name in Options.__struct_fields__ if name not in _MEMORY_EDITS)
+_FORK_ONLY = ("notes", "handoff", "fresh_window", "fresh_memory", "fresh_setup")
+PLAY = tuple(name for name in Options.__struct_fields__ if name not in _FORK_ONLY)
 FORK = tuple(name for name in Options.__struct_fields__ if name != "save")
 RESUME = ("turns", "max_cost", "rom", "core", "base_url", "sculptor_base_url", "sweep_max_cost")
 
@@ -115,7 +117,7 @@ def choose_setup(
     model = function or _choose_model(
         options.model,
         before.model if before else None,
-        base_url=options.base_url,
+        own_address=options.base_url is not None,
         effort=options.effort,
         max_output_tokens=options.max_output_tokens,
         prices=options.prices,
@@ -132,7 +134,7 @@ def _choose_model(
     name: str | None,
     before: ModelSettings | None,
     *,
-    base_url: str | None,
+    own_address: bool,
     effort: str | None,
     prices: str | None,
     max_output_tokens: int | None = None,
@@ -141,13 +143,13 @@ def _choose_model(
         if name is None:
             return None
         return resolve_model(
-            name, base_url=base_url, effort=effort, max_output_tokens=max_output_tokens, prices=prices
+            name, own_address=own_address, effort=effort, max_output_tokens=max_output_tokens, prices=prices
         )
     if effort is None and max_output_tokens is None and prices is None:
-        return msgspec.structs.replace(before, own_address=before.own_address or base_url is not None)
+        return msgspec.structs.replace(before, own_address=before.own_address or own_address)
     changed = resolve_model(
         before.name,
-        base_url=base_url or ("" if before.own_address else None),
+        own_address=own_address or before.own_address,
         effort=effort or before.effort,
         max_output_tokens=max_output_tokens or before.max_output_tokens,
         prices=prices,
@@ -161,7 +163,7 @@ def _choose_sculptor(options: Options, before: SculptorSetup | None) -> Sculptor
     model = _choose_model(
         options.sculptor,
         before.model if before else None,
-        base_url=options.sculptor_base_url,
+        own_address=options.sculptor_base_url is not None,
         effort=options.sculptor_effort,
         prices=options.sculptor_prices,
     )
@@ -200,7 +202,7 @@ def choose_limits(options: Options, setup: Setup, before: Limits | None = None) 
         {"--sculptor-prices": setup.sculptor.model} if setup.sculptor else {}
     )
     for option, model in models.items():
-        if limits.max_cost is not None and model.prices is None:
+        if limits.max_cost is not None and model.prices is None and model.provider != PYTHON:
             raise InputError(
                 f"--max-cost cannot be kept, because {model.name} has no known price. See {option}."
             )

@@ -1,31 +1,31 @@
 """One process's stretch of a run: its models, game, referee and gate, opened together and closed together."""
 
 import errno
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from harness import __version__
-from harness.session.addresses import Addresses
 from harness.agent import Agent
-from harness.referee.judge import Referee
-from harness.record.attempts import Halt
+from harness.common.paths import without_folders
 from harness.emulator.cores import Core
+from harness.emulator.interface import EmulatorError
+from harness.emulator.live_game import LiveGame
 from harness.emulator.rom import Rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import connect
-from harness.models.interface import Model, Screenshot, UserMessage
-from harness.session.options import Options
-from harness.common.paths import without_folders
+from harness.models.interface import Model, ModelError, Screenshot, UserMessage
 from harness.record import events as ev
-from harness.record.account import Account
+from harness.record.attempts import Halt
 from harness.record.budget import Budget
 from harness.record.header import Header
 from harness.record.run import Run
 from harness.record.writer import Writer
+from harness.referee.judge import Referee
 from harness.sculptor.policy import policy_of
-from harness.emulator.live_game import LiveGame
+from harness.session.addresses import Addresses
+from harness.session.options import Options
 from harness.state import State, load
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Session:
 
     state: State
     limits: ev.Limits
+    ending: ev.Ended | None = None
     # Set where this session has just made the run as a fork.
     forked: ev.Forked | None = None
     turns_forgotten = 0
@@ -58,8 +59,8 @@ class Session:
         self._gate: Gate | None = None
         self.referee = Referee.of(header)
         with ExitStack() as stack:
-            self._stage = LiveGame(rom, core, save)
-            stack.callback(self._stage.close)
+            self._game = LiveGame(rom, core, save)
+            stack.callback(self._game.close)
             self._player = player or connect(
                 header.setup.model, base_url=addresses.player, seed=header.player_seed
             )
@@ -83,89 +84,100 @@ class Session:
     def opened(self, turn: int, limits: ev.Limits) -> ev.Opened:
         return ev.Opened(turn=turn, limits=limits, harness=__version__, core=self.core.info)
 
-    def attach(self, run: Run, parent: tuple[State, int] | None = None) -> None:
-        """A fork gives what `load` gave for the part that it inherits, which need not be folded again."""
-        self._writer = self._stage.writer = self._resources.enter_context(Writer(run))
+    def attach(self, run: Run, inherited: State | None = None) -> None:
+        """A fork gives the state of the part that it inherits, which need not be folded again."""
+        self._writer = self._game.store = self._resources.enter_context(Writer(run))
         sculptor = self.header.setup.sculptor
         if sculptor and (policy := policy_of(sculptor)).consult == "on_signal":
             from harness.analysis.gate import Gate
 
             self._gate = Gate(run.png, policy)
-        self.state, self._log_length = load(
-            run,
-            listen=self._gate.notice if self._gate else None,
-            # A sculptor needs more of the past than the parent's state may have kept.
-            onto=None if sculptor else parent,
-        )
+        # A sculptor needs more of the past than the parent's state may have kept.
+        self.state = inherited if inherited and not sculptor else State(run)
+        self.state.run = run
+        for event in self.state.walk():
+            if self._gate:
+                self._gate.notice(event)
         self.limits = self.state.limits
 
-    def play(
+    def begin(
         self,
         listeners: Sequence[Callable[[ev.Event], None]] = (),
         interrupted: Callable[[], bool] = lambda: False,
         budget: Budget | None = None,
-    ) -> ev.Ended:
-        """Play until a limit, a failure or an interruption. A sweep's runs may share their `budget`."""
+    ) -> Agent:
+        """Whoever drives the agent does so within `recording_the_end`. A sweep's runs share a `budget`."""
         self._addresses.remember()
-        budget = budget or Budget.around(self.run.path, self._options.sweep_max_cost)
-        self._stage.reach(self.state.trail)  # A run that cannot go on is left as it is.
+        self._game.reach(self.state.position)  # A run that cannot go on is left as it is.
         self._check_screenshots()
-        self._writer.drop_after(self._log_length)
+        self._writer.drop_after(self.state.log_length)
         agent = Agent(
             state=self.state,
             writer=self._writer,
-            stage=self._stage,
-            player=self._player,
+            game=self._game,
             sculptor=self._sculptor,
             referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
-            budget=budget,
+            budget=budget or Budget.around(self.run.path, self._options.sweep_max_cost),
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
             interrupted=interrupted,
         )
-        try:
+        with self.recording_the_end():
             if killed_during := self.state.account.under_way:
                 agent.record(killed_during.lost())
             agent.record(self.opened(self.state.turn, self.limits))
-            return self._end(agent.play(), self.state.totals)
+        return agent
+
+    def play(self, agent: Agent) -> ev.Ended:
+        """Let the run's own player play, until a limit, a failure or an interruption."""
+        if not self.ending:
+            with self.recording_the_end():
+                self.end(agent.play(self._player))
+        assert self.ending
+        return self.ending
+
+    @contextmanager
+    def recording_the_end(self) -> Iterator[None]:
+        """Whatever stops play within it becomes the run's `ending`. Only a surprise is raised again."""
+        try:
+            yield
+        except Halt as halt:
+            self.end(halt)
+        except ModelError as error:
+            self.end(Halt(error.failure, str(error), error.fork_with))
+        except EmulatorError as error:
+            self.end(Halt("emulator_failed", str(error)))
         except KeyboardInterrupt:
-            return self._end_abruptly(Halt("interrupted"))
+            self.end(Halt("interrupted"), abruptly=True)
         except BaseException as error:
             if isinstance(error, OSError) and error.errno in _NO_ROOM:
-                return self._end_abruptly(Halt("disk_full"))
+                self.end(Halt("disk_full"), abruptly=True)
+                return
             # The words of a stranger's exception could hold anything, such as a key.
-            self._end_abruptly(Halt("failed", f"It was stopped by {type(error).__name__}."))
+            self.end(Halt("failed", f"It was stopped by {type(error).__name__}."), abruptly=True)
             raise
 
-    def _end_abruptly(self, halt: Halt) -> ev.Ended:
-        """This can fall between writing an event and counting it, so the log is read again."""
-        totals, account, length = ev.Totals(), Account(), 0
-        for event, length in self.run.read():  # noqa: B007
-            totals.count(event)
-            account.notice(event)
-        with suppress(OSError):
-            self._writer.drop_after(length)
-            if account.under_way:
-                totals.count(lost := account.under_way.lost())
-                self._writer.append(lost)
-            return self._end(halt, totals)
-        return self._ending(halt, totals)
-
-    def _end(self, halt: Halt, totals: ev.Totals) -> ev.Ended:
-        ending = self._ending(halt, totals)
-        with suppress(OSError):  # A run without its last line resumes just the same.
-            self._writer.append(ending)
-        return ending
-
-    def _ending(self, halt: Halt, totals: ev.Totals) -> ev.Ended:
-        return ev.Ended(
-            turn=totals.turns,
+    def end(self, halt: Halt, *, abruptly: bool = False) -> None:
+        """An abrupt end can fall between writing an event and counting it, so the log is read again."""
+        state = load(Run(self.run.path)) if abruptly else self.state
+        unanswered: list[ev.Event] = (
+            [state.account.under_way.lost()] if abruptly and state.account.under_way else []
+        )
+        for lost in unanswered:
+            state.apply(lost)
+        self.ending = ev.Ended(
+            turn=state.turn,
             outcome=halt.outcome,
             detail=without_folders(halt.detail),
             fork_with=halt.fork_with,
-            totals=totals,
+            totals=state.totals,
             limits=self.limits,
         )
+        with suppress(OSError):  # A run without its last line resumes just the same.
+            if abruptly:
+                self._writer.drop_after(state.log_length)
+            for event in (*unanswered, self.ending):
+                self._writer.append(event)
 
     def _check_screenshots(self) -> None:
         """Those of the window are about to be sent again."""
@@ -186,4 +198,4 @@ class Session:
 
     def _judge(self, turn: int, reached: set[str]) -> list[ev.Milestone]:
         assert self.referee
-        return self.referee.judge(self.referee.look(self._stage.game), turn, reached)
+        return self.referee.judge(self.referee.look(self._game.game), turn, reached)

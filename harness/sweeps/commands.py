@@ -7,10 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.session.options import RESUME, Options, choose_limits, choose_setup, costs_money
 from harness.record.manifest import read_manifest
+from harness.session.options import RESUME, Options, choose_limits, choose_setup, costs_money
 from harness.sweeps.folder import Survey
-from harness.sweeps.plan import Job, Plan, arm_conditions, capped
+from harness.sweeps.plan import Job, Plan, capped
 
 
 def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
@@ -33,7 +33,7 @@ def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
         if run:
             words = ["resume", _operand(job.folder), *_words(capped(job.options, own_cap), RESUME)]
         elif plan.parent:
-            options = capped(_unaffected_by_parent(plan, job), own_cap)
+            options = replace(capped(job.options, own_cap), fresh_setup=True)
             words = ["fork", _operand(f"{plan.parent.path}@{plan.start_turn}"), *_words(options)]
         else:
             words = _words(replace(job.options, max_cost=own_cap))
@@ -49,27 +49,6 @@ def _rule_for(job: Job, found: Survey) -> str | None:
         if run.header.setup.fingerprint == job.setup.fingerprint:
             return str(run.path)
     raise InputError(f"This sweep reads {job.options.rule} as release 0.1.0 did. Play it without --dry-run.")
-
-
-def _unaffected_by_parent(plan: Plan, job: Job) -> Options:
-    """`fork` keeps what it is not told, and a model's settings too if it is named as the parent named it."""
-    assert plan.parent
-    header, setup = plan.parent.header, job.setup
-    before = header.setups[sum(ancestor.turn <= plan.start_turn for ancestor in header.lineage)]
-    told = replace(job.options, sculptor=job.options.sculptor or "none")
-    in_full = replace(told, model=f"{setup.model.provider}/{setup.model.model}")
-    if sculptor := setup.sculptor:
-        told = replace(told, sculptor_policy=told.sculptor_policy or sculptor.policy_name)
-        in_full = replace(
-            told, model=in_full.model, sculptor=f"{sculptor.model.provider}/{sculptor.model.model}"
-        )
-    for options in (told, replace(in_full, model=told.model), in_full):
-        if arm_conditions(choose_setup(options, before)) == plan.arms[job.arm]:
-            return options
-    raise InputError(
-        f"`harness fork` would keep settings of {plan.parent.name}'s models that this sweep does not give. "
-        "Give them here too, or play the sweep without --dry-run."
-    )
 
 
 def _words(options: Options, only: tuple[str, ...] = Options.__struct_fields__) -> list[str]:

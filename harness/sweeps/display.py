@@ -1,26 +1,22 @@
-"""A sweep at the terminal: what it will cost, one display for all of its runs, and how they ended."""
+"""A sweep at the terminal: what it will cost, and one display for all of its runs."""
 
-import shlex
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
-import typer
 from rich.console import Group, RenderableType
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from harness.analysis.estimate import estimate
 from harness.common.progress_panel import ProgressPanel
-from harness.cli.runs import milestones_cell
-from harness.cli.playing import WHY
+from harness.common.terminal import dollars, duration, one_line, progress, say
 from harness.record.events import FINISHED
-from harness.record.run import HEADER, Run
-from harness.record.summary import summarise
-from harness.sweeps.folder import Survey
+from harness.session.display import WHY
+from harness.sweeps.folder import Survey, claim, survey
 from harness.sweeps.plan import Plan
-from harness.sweeps.runner import Runner, turn_reached
-from harness.common.terminal import dollars, duration, one_line, progress, say, show, show_columns, show_json
+from harness.sweeps.runner import Runner, check_ready, turn_reached
 
 _PIPED_EVERY_SECONDS = 30
 
@@ -30,6 +26,8 @@ def introduce(plan: Plan, found: Survey, at_once: int) -> None:
     runs, arms = len(plan.jobs), len(plan.arms)
     say(f"Sweep of {plan.game} to turn {plan.turns:,}{start}: {arms} x {runs // arms} (arms x seeds).")
     say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
+    if plan.format == 1:
+        say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
     if not found.missing:
         return
     setups = {job.arm: job.setup for job in found.missing}
@@ -77,13 +75,13 @@ class SweepDisplay(ProgressPanel):
             self.line(self._sums())
 
     def _sums(self) -> str:
-        standings, budget = self._runner.standings, self._runner
+        standings, runner = self._runner.standings, self._runner
         played = sum(each.turn for each in standings) - self._turns_before
         left = sum(self._plan.turns - e.turn for e in standings if e.status in ("waiting", "playing"))
         sums = [
             f"{self._ended} of {len(self._plan.jobs)} runs ended",
             f"{left:,} turns to go",
-            f"cost {dollars(budget.spent)}" + (f" of {dollars(budget.cap)}" if budget.cap else ""),
+            f"cost {dollars(runner.spent)}" + (f" of {dollars(runner.cap)}" if runner.cap else ""),
         ]
         if played:
             sums.append(f"about {duration((time.monotonic() - self._started) / played * left)} left")
@@ -105,28 +103,12 @@ class SweepDisplay(ProgressPanel):
         return Group(grid, self._sums())
 
 
-def conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
-    standings = {each.job.folder: each for each in runner.standings}
-    folders = sorted((job.arm, job.options.seed, job.folder) for job in plan.jobs)
-    runs = [summarise(Run(folder)) for *_, folder in folders if (folder / HEADER).exists()]
-    unfinished = {
-        folder.name: {"status": each.status, "detail": each.detail}
-        for folder, each in standings.items()
-        if each.status not in FINISHED or each.status == "cost_limit"
-    }
-    spent = runner.spent
-    if as_json:
-        show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
-    else:
-        rows = [[r.name, str(r.turns), milestones_cell(r), dollars(r.cost_usd), r.status] for r in runs]
-        heads = ["run", "turns", "milestones", "cost", "status"]
-        show_columns(heads, rows, right=heads[1:4])
-        done = len(plan.jobs) - len(unfinished)
-        show(f"{done} of {len(plan.jobs)} runs finished, for {dollars(spent)} in all: {plan.folder}")
-    if any(each.status not in FINISHED for each in standings.values()):
-        say("The same command again finishes what is missing.")
-        raise typer.Exit(1)
-    if unfinished:
-        details = {each.detail for each in standings.values() if each.status == "cost_limit"}
-        say(f"{max(details) or WHY['cost_limit']} To go on, raise it in the same command.")
-    say(f"To compare: harness compare {shlex.quote(str(plan.folder))}")
+def play_sweep(plan: Plan, max_cost: float | None, at_once: int, interrupted: Callable[[], bool]) -> Runner:
+    """Play what is missing, for the command line and for Python."""
+    check_ready(plan, survey(plan, max_cost))
+    with claim(plan, max_cost) as found:
+        introduce(plan, found, at_once)
+        runner = Runner(plan, found, interrupted)
+        with suppress(KeyboardInterrupt), SweepDisplay(plan, runner, interrupted) as display:
+            runner.play(at_once, display.tick)
+    return runner

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from harness.errors import InputError
 from harness.record import lock
+from harness.record.arms import arm_of
+from harness.record.events import CONCLUDED
 from harness.record.locate import run_folders
 from harness.record.manifest import Conditions, Manifest, read_manifest, write_manifest
 from harness.record.run import HEADER, LOCK, Run
-from harness.sweeps.plan import Job, Plan, arm_conditions, game_conditions
+from harness.sweeps.plan import Job, Plan, game_conditions
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
 def check_run(plan: Plan, job: Job, run: Run) -> None:
     header = run.header
     _refuse_change(run.path, game_conditions(header), plan.shared)
-    found = {**arm_conditions(header.setup), "seed": str(header.player_seed)}
+    found = {**arm_of(header.setup), "seed": str(header.player_seed)}
     _refuse_change(run.path, found, {**plan.arms[job.arm], "seed": str(job.options.seed)})
 
 
@@ -92,6 +94,4 @@ def _finished(run: Run | None, turns: int) -> bool:
     if run is None:
         return False
     played = run.totals.turns
-    return (
-        run.status in ("won", "terminated") or played > turns or (played, run.status) == (turns, "turn_limit")
-    )
+    return run.status in CONCLUDED or played > turns or (played, run.status) == (turns, "turn_limit")

@@ -8,25 +8,35 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from harness.referee.files import table_for, table_for_fork
 from harness.emulator.cores import choose_core
 from harness.emulator.interface import Console, CoreInfo, RomInfo
 from harness.emulator.rom import default_rom, load_rom
 from harness.emulator.saves import load_save
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
-from harness.session.launch import game_of
-from harness.models.interface import ModelSettings
-from harness.session.options import DEFAULT_TURNS, Options, choose_setup
-from harness.record.header import FORMAT, Header, SculptorSetup, Setup
+from harness.models.interface import Model, ModelSettings
+from harness.record.arms import arm_of
+from harness.record.header import FORMAT, Header, Setup
 from harness.record.locate import LOGS, find_moment, run_folders, slug
 from harness.record.manifest import Conditions, read_manifest
-from harness.record.run import EVENTS, Run, digest
+from harness.record.run import EVENTS, HEADER, Run, digest
+from harness.referee.files import table_for, table_for_fork
 from harness.rules import SHIPPED
+from harness.session.launch import game_of
+from harness.session.options import DEFAULT_TURNS, Options, choose_setup
 
 # Past this, the seeds of a game that draws on timing repeat.
 MAX_SEEDS = MAX_IDLE_FRAMES
 MAX_RUNS = 10_000
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A player of a sweep: a model by its name, or a function with its settings."""
+
+    name: str
+    function: Model | None = None
+    settings: ModelSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class Job:
     setup: Setup
     options: Options
     folder: Path
+    function: Model | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +65,20 @@ class Plan:
     parent: Run | None
     start_turn: int
 
+    @property
+    def run_folders(self) -> list[Path]:
+        """Of the runs that exist, by arm and seed."""
+        jobs = sorted(self.jobs, key=lambda job: (job.arm, job.options.seed or 0))
+        return [job.folder for job in jobs if (job.folder / HEADER).exists()]
+
 
 def make_plan(
-    models: Sequence[str], rules: Sequence[str], seeds: int, options: Options, moment: str | None = None
+    models: Sequence[Entrant], rules: Sequence[str], seeds: int, options: Options, moment: str | None = None
 ) -> Plan:
     """`options.seed` is the first seed, and `moment` is the RUN@TURN that every run forks from."""
     if not 1 <= seeds <= MAX_SEEDS:
         raise InputError(f"--seeds must be from 1 to {MAX_SEEDS}.")
-    if max(1, len(models)) * max(1, len(rules)) * seeds > MAX_RUNS:
+    if len(models) * max(1, len(rules)) * seeds > MAX_RUNS:
         raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
     if "latest" in rules:
         raise InputError("`latest` changes as a sweep plays. Give --rule the name of that run.")
@@ -80,17 +97,19 @@ def make_plan(
         shared |= {
             "effort": (options.effort or "default").lower(),
             "output cap": str(options.max_output_tokens or "default"),
-            "sculptor": _sculptor(next(iter(arms.values()))[1].sculptor),
+            "sculptor": arm_of(next(iter(arms.values()))[1])["sculptor"],
         }
-        conditions = {name: arm_conditions(setup) for name, (_, setup) in arms.items()}
-        folder = options.out or _default_folder(shared, conditions, [setup for _, setup in arms.values()])
+        conditions = {name: arm_of(setup) for name, (_, setup, _) in arms.items()}
+        folder = options.out or _default_folder(shared, conditions, [setup for _, setup, _ in arms.values()])
         if _began_in_format_1(folder):
             break
     first_seed = 1 if options.seed is None else options.seed
     jobs = [
-        Job(name, setup, replace(chosen, seed=seed, out=(out := folder / f"{name}-seed{seed}")), out)
+        Job(
+            name, setup, replace(chosen, seed=seed, out=(out := folder / f"{name}-seed{seed}")), out, function
+        )
         for seed in range(first_seed, first_seed + seeds)
-        for name, (chosen, setup) in arms.items()
+        for name, (chosen, setup, function) in arms.items()
     ]
     return Plan(
         folder=folder,
@@ -158,43 +177,25 @@ def _game_conditions(
     }
 
 
-def arm_conditions(setup: Setup) -> Conditions:
-    return {"model": _model(setup.model), "rule": setup.fingerprint, "sculptor": _sculptor(setup.sculptor)}
-
-
-def _model(model: ModelSettings) -> str:
-    details = [
-        f"{model.provider}/{model.model}",
-        f"effort {model.effort}" if model.effort else "",
-        f"output cap {model.max_output_tokens}" if model.max_output_tokens else "",
-        "by --base-url" if model.own_address else "",
-    ]
-    return ", ".join(filter(None, details))
-
-
-def _sculptor(sculptor: SculptorSetup | None) -> str:
-    if sculptor is None:
-        return "none"
-    return f"{_model(sculptor.model)}, policy {sculptor.fingerprint}" + ", rewinding" * sculptor.rewind_game
-
-
 def _choose_arms(
-    models: Sequence[str], rules: Sequence[str], options: Options, first_editions: bool
-) -> dict[str, tuple[Options, Setup]]:
+    models: Sequence[Entrant], rules: Sequence[str], options: Options, first_editions: bool
+) -> dict[str, tuple[Options, Setup, Model | None]]:
     """By folder name. A setup owes nothing to a parent run, and one that is given twice is one arm."""
-    arms: dict[str, tuple[Options, Setup]] = {}
-    for model in models or [""]:
+    arms: dict[str, tuple[Options, Setup, Model | None]] = {}
+    for model in models:
         for rule in rules or ["new"]:
             numbered = f"{rule}-1" if first_editions and rule in SHIPPED else rule
-            chosen = replace(options, model=model or None, rule=numbered)
-            setup = choose_setup(chosen, first_editions=first_editions)
+            chosen = replace(options, model=model.name, rule=numbered)
+            if model.function:  # The settings of a sweep's hosted models are not for it.
+                chosen = replace(chosen, base_url=None, effort=None, max_output_tokens=None, prices=None)
+            setup = choose_setup(chosen, function=model.settings, first_editions=first_editions)
             label = setup.rule_name
             if first_editions and (bare := numbered.removesuffix("-1")) in SHIPPED:
                 label = label.replace(numbered, bare)
-            conditions = arm_conditions(setup)
-            if all(conditions != arm_conditions(other) for _, other in arms.values()):
+            conditions = arm_of(setup)
+            if all(conditions != arm_of(other) for _, other, _ in arms.values()):
                 name = f"{slug(setup.model.name)}-{slug(label)}".strip("-").lower()
-                arms[f"{name}-{_short(conditions)}" if name in arms else name] = chosen, setup
+                arms[f"{name}-{_short(conditions)}" if name in arms else name] = chosen, setup, model.function
     return arms
 
 

@@ -7,15 +7,15 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 
-from harness.session import launch
-from harness.session.addresses import refuse_straying_keys
-from harness.record.attempts import SWEEP_CAP
 from harness.errors import HarnessError
 from harness.models.connect import connect
-from harness.session.options import choose_limits, costs_money
 from harness.record import events as ev
+from harness.record.attempts import SWEEP_CAP
 from harness.record.budget import Budget
 from harness.record.run import Run
+from harness.session import launch
+from harness.session.addresses import refuse_straying_keys
+from harness.session.options import choose_limits, costs_money
 from harness.session.session import Session
 from harness.sweeps.folder import Survey, check_run
 from harness.sweeps.plan import Job, Plan, capped
@@ -31,6 +31,7 @@ class Standing:
     detail: str = ""
     milestones: int = 0
     retrying: bool = False
+    error: Exception | None = None
 
 
 def check_ready(plan: Plan, found: Survey) -> None:
@@ -40,7 +41,7 @@ def check_ready(plan: Plan, found: Survey) -> None:
         choose_limits(capped(options, found.manifest.max_cost), setup)
         parent = plan.parent.header.setup if plan.parent else None
         refuse_straying_keys(setup, options.base_url, options.sculptor_base_url, parent)
-        models = [(setup.model, options.base_url)]
+        models = [] if job.function else [(setup.model, options.base_url)]
         if setup.sculptor:
             models.append((setup.sculptor.model, options.sculptor_base_url))
         for model, address in models:
@@ -85,6 +86,7 @@ class Runner:
             try:
                 standing.status, standing.detail = self._play(standing)
             except Exception as error:  # Whatever ends one run, the rest go on.
+                standing.error = error
                 expected = isinstance(error, HarnessError | OSError)
                 standing.status, standing.detail = "failed", str(error) if expected else repr(error)
             self.ended.append(standing)
@@ -110,16 +112,16 @@ class Runner:
             with self._open(job) as session:
                 check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
                 standing.status = "playing"
-                ending = session.play([notice], before_request, self._budget)
+                ending = session.play(session.begin([notice], before_request, self._budget))
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
         options, plan = capped(job.options, self.cap), self._plan
         if job.folder.name in self._runs:
-            return launch.resume(Run(job.folder), options)
+            return launch.resume(Run(job.folder), options, job.function)
         if plan.parent:
-            return launch.fork(plan.parent, plan.start_turn, options, setup=job.setup)
-        return launch.start(options, setup=job.setup)
+            return launch.fork(plan.parent, plan.start_turn, options, job.function, lambda *_: job.setup)
+        return launch.start(options, job.function, job.setup)
 
 
 def turn_reached(plan: Plan, found: Survey, job: Job) -> int:

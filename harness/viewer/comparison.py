@@ -8,8 +8,8 @@ import msgspec
 
 from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.plots import draw
-from harness.errors import InputError
 from harness.common.paths import without_folders
+from harness.errors import InputError
 from harness.viewer.run_view import RunView
 
 

@@ -4,18 +4,19 @@ A window is a series of requests of which each extends the last, so only its lon
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.memory.conversation import Memory
 from harness.errors import InputError
+from harness.memory.conversation import Context
 from harness.models.connect import encode
 from harness.models.interface import Message, ModelSettings, Reply, Request, Tool, ToolCall, ToolResult
 from harness.record import events as ev
 from harness.record.run import Run, digest
-from harness.state import Inconsistent, State
+from harness.state import State
 from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.notes import DiffRow, diff_rows
 
@@ -71,14 +72,12 @@ class _Window(Struct):
 
 class Conversations:
     def __init__(self, run: Run) -> None:
-        self._run = run
         self._state = State(run)
-        self._length = 0
         self._requests: dict[int, list[SentRequest]] = {}
         self._windows: dict[int, _Window] = {}
         self._window_count = 0
         self._open: dict[bool, int] = {}
-        self._interventions: dict[int, tuple[Memory, Memory]] = {}
+        self._interventions: dict[int, tuple[Context, Context]] = {}
 
     def block(self, block: int) -> list[SentRequest]:
         self._read_through((block + 1) * BLOCK_TURNS)
@@ -135,24 +134,20 @@ class Conversations:
         return self._windows[number]
 
     def _read_through(self, turn: int) -> None:
-        for event, end in self._run.read(self._length):
-            if event.turn > turn:
-                return
-            try:
-                self._apply(event)
-            except Inconsistent as error:
-                raise self._run.damage(self._length, error) from error
-            self._length = end
-
-    def _apply(self, event: ev.Event) -> None:
-        state, before = self._state, self._state.context.memory
-        if isinstance(event, ev.Call) and event.sent:
-            state.expect(event)
-            self._keep(event, event.sent.body)
-        state.apply(event)
-        if isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
-            after = state.context.memory
-            self._interventions[event.turn] = before, replace(after, notes=event.notes or after.notes)
+        conversation_before = None
+        for event in chain(self._state.walk(turn), [None]):
+            if conversation_before:  # The sculptor's decision has now been applied.
+                decision, before = conversation_before
+                after = self._state.conversation.context
+                self._interventions[decision.turn] = (
+                    before,
+                    replace(after, notes=decision.notes or after.notes),
+                )
+                conversation_before = None
+            if isinstance(event, ev.Call) and event.sent:
+                self._keep(event, event.sent.body)
+            elif isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
+                conversation_before = event, self._state.conversation.context
 
     def _keep(self, call: ev.Call, body: str) -> None:
         model, request = self._state.model(call.role), self._state.request(call.role)

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from harness.emulator.checkpoints import pack, same_state, unpack
 from harness.emulator.game import Game
 from harness.emulator.interface import BUTTONS, STANDARD_CONTROLS, EmulatorError, Step
-from harness.referee.game_memory import read_memory
 from harness.emulator.rom import load_rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
+from harness.referee.game_memory import read_memory
 from tests.support import roms
 from tests.support.roms import advance_rom, core_for, game_boy_rom, rom_of
 

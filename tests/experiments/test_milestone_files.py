@@ -8,11 +8,11 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.referee.files import EMPTY_START, choose_file, load_file, shipped
-from harness.referee.judge import Reading, Referee
 from harness.emulator.headers import GB_CHECKSUM, gb_checksum
 from harness.emulator.rom import load_rom, rom_from_bytes
 from harness.errors import InputError
+from harness.referee.files import EMPTY_START, choose_file, load_file, shipped
+from harness.referee.judge import Reading, Referee
 
 GAME_BOY = {0xC000: 0x2000}
 COLOR = {0x1D000: 0x1000}

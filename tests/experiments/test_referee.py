@@ -8,9 +8,9 @@ import pytest
 from harness import api, launch
 from harness.analysis.compare.comparison import compare
 from harness.errors import InputError
-from harness.session.options import Options
 from harness.record.events import Milestone
 from harness.record.run import Run
+from harness.session.options import Options
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
 from tests.support.server import Server

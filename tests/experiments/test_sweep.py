@@ -12,10 +12,10 @@ import pytest
 
 from harness import api
 from harness.errors import InputError
-from harness.session.options import Options
 from harness.record.events import Forked
 from harness.record.locate import find_runs
 from harness.record.run import Run
+from harness.session.options import Options
 from harness.sweeps.folder import claim, survey
 from harness.sweeps.plan import make_plan
 from tests.support.command import HARNESS, harness, report

@@ -12,8 +12,8 @@ import pytest
 
 import harness as package
 from harness.errors import InputError
-from harness.session.named_rules import find_rule
 from harness.record.locate import find_runs
+from harness.session.named_rules import find_rule
 from tests.support.command import harness, report
 from tests.support.playing import play, rule_file
 from tests.support.records import contents, edit_event, edit_header

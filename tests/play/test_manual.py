@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness.cli.reference import reference
-from harness.session.named_rules import find_rule
 from harness.sculptor.policy import find_policy
+from harness.session.named_rules import find_rule
 from tests.support.command import harness
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness import prompts
-from harness.memory.conversation import Context
+from harness.memory.conversation import Conversation
 from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played
@@ -215,7 +215,7 @@ REPLIES = st.builds(
     st.sampled_from(list(SHIPPED)),
 )
 def test_any_replies_leave_a_conversation_that_only_grows_with_every_call_answered(exchanges, rule):
-    context = Context(SHIPPED[rule], "gb", bytes.fromhex)
+    context = Conversation(SHIPPED[rule], "gb", bytes.fromhex)
     for question, reply in exchanges:
         before = context.memory.messages
         answer = context.hear(question, "", reply)

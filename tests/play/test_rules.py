@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 import harness as package
 from harness import rules
-from harness.memory.conversation import Context
 from harness.errors import InputError
+from harness.memory.conversation import Conversation
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
-from harness.session.named_rules import find_rule, to_toml
 from harness.record.run import digest
 from harness.rules import NEW, SHIPPED, fingerprint
 from harness.sculptor.policy import POLICIES, find_policy
+from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
 
 # A released rule never changes. If one of these fails, ship the change as a new rule.
@@ -57,7 +57,7 @@ def requests_of(rule):
     models = [
         resolve_model(name) for name in ("moonshot/kimi-k3", "anthropic/claude-fable-5-2", "openai/gpt-5.6")
     ]
-    context, bodies = Context(rule, "gba", str.encode), []
+    context, bodies = Conversation(rule, "gba", str.encode), []
     for question, answer in exchanges:
         bodies += [encode(model, context.request(question, "frame")) for model in models]
         heard = context.hear(question, "frame", answer)
@@ -144,7 +144,7 @@ def test_a_rule_can_carry_another_harnesss_tool_names_and_literal_braces():
     text += '[prompts]\nsystem = "Use {press_tool} {\\"a\\"} {x}"'
     Path("old.toml").write_text(text, encoding="utf-8")
     name, rule = find_rule("old.toml")
-    request = Context(rule, "gb", str.encode).request("player", "")
+    request = Conversation(rule, "gb", str.encode).request("player", "")
     assert (request.system, request.tools[0].name) == ('Use press_buttons {"a"} {x}', "press_buttons")
     assert name == "old.toml"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from harness.emulator.cores import choose_core
 from harness.emulator.game import Game
 from harness.emulator.interface import STANDARD_CONTROLS, Step
-from harness.referee.game_memory import read_memory
 from harness.emulator.rom import load_rom
+from harness.referee.game_memory import read_memory
 from harness.rules import NEW
 from tests.support.courier_screen import read_screen
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -74,9 +73,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
     runs: list[RunFigures]
 
 
-def compare(runs: Sequence[Run], milestones: Path | None = None, rom: str | None = None) -> Comparison:
-    """With `milestones`, each run is replayed and scored by that file."""
-    return compare_measured([measure(run, milestones, rom) for run in runs])
+def compare(runs: Sequence[Run]) -> Comparison:
+    return compare_measured([measure(run) for run in runs])
 
 
 def compare_measured(measured: Sequence[Measured]) -> Comparison:
@@ -122,7 +120,9 @@ def gains(run: RunFigures, what: Measure) -> list[int]:
 
 def _assign(measured: Sequence[Measured]) -> list[RunFigures]:
     """Put each run in its arm, and mark those that only repeat another."""
-    conditions = arm_conditions([(each.figures.conditions, each.figures.start) for each in measured])
+    conditions = arm_conditions(
+        [(each.figures.conditions, each.figures.start, each.arm) for each in measured]
+    )
     distinct = list({id(each): each for each in conditions}.values())
     names = {id(arm): name for arm, name in zip(distinct, name_arms(distinct), strict=True)}
     originals: defaultdict[tuple[str, object], list[Measured]] = defaultdict(list)

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from harness.referee.files import MilestoneFile
+from harness.record.arms import model_id
 from harness.record.events import Event, Forked, Handoff, Played, Sculpted
 from harness.record.header import Header, SculptorSetup
 from harness.record.run import Run, digest
+from harness.referee.files import MilestoneFile
 
 Conditions = dict[str, str]
 
 NOT_A_FORK = "not a fork"
 _EDITED = "edited"
-# These are only the user's spelling of a model or rule, which other conditions identify.
-_SPELLINGS = ("model", "rule")
+# These only spell out the setup, which `arm_of` identifies.
+_SPELLINGS = ("model", "model id", "rule", "effort", "output cap")
 # The order in which conditions are tried, when two arms need telling apart, and how each then reads.
 _SUFFIXES = {
     "assistance": "{}",
@@ -79,7 +80,7 @@ def conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | No
     assistance = "assisted before the fork" if run.assisted else "none"
     return {
         "model": model.name,
-        "model id": f"{model.provider}/{model.model}" + (f" ({model.variant})" if model.variant else ""),
+        "model id": model_id(model),
         "rule": setup.rule_name,
         "rule fingerprint": setup.fingerprint or f"unknown ({setup.rule_name})",
         "effort": model.effort or "default",
@@ -123,10 +124,10 @@ def _short(value: object, digits: int = 6) -> str:
     return digest(msgspec.json.encode(value))[:digits]
 
 
-def arm_conditions(runs: Sequence[tuple[Conditions, Start]]) -> list[Conditions]:
-    """Each run's conditions, made equal where they differ only in name."""
+def arm_conditions(runs: Sequence[tuple[Conditions, Start, Conditions]]) -> list[Conditions]:
+    """From each run's conditions, start and `arm_of`: its conditions, made equal where they differ only in name."""
     edits: defaultdict[str, set[str]] = defaultdict(set)
-    for conditions, start in runs:
+    for conditions, start, _ in runs:
         if conditions["memory at the fork"].startswith(_EDITED):
             edits[start.origin].add(conditions["memory at the fork"])
     # Each moment needs its own edit, so edits are separate arms only where one moment has several.
@@ -134,13 +135,13 @@ def arm_conditions(runs: Sequence[tuple[Conditions, Start]]) -> list[Conditions]
     roms: dict[str, str] = {}
     arms: dict[tuple[str, ...], Conditions] = {}
     merged = []
-    for given, _ in runs:
+    for given, _, arm in runs:
         conditions = dict(given)
         if one_edit_each and conditions["memory at the fork"].startswith(_EDITED):
             conditions["memory at the fork"] = _EDITED
         if conditions["source"] == "played":
             conditions["ROM"] = roms.setdefault(conditions["ROM"].rpartition("(")[2], conditions["ROM"])
-        key = tuple(value for name, value in conditions.items() if name not in _SPELLINGS)
+        key = (*arm.values(), *(value for name, value in conditions.items() if name not in _SPELLINGS))
         merged.append(arms.setdefault(key, conditions))
     return merged
 

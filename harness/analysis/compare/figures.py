@@ -1,7 +1,6 @@
 """One run in figures. A fork is measured by its own turns alone."""
 
 import zlib
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,14 +10,15 @@ from harness.analysis.compare.serving import Part, Serving, ServingLog
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.referee.judge import Referee, Scored
 from harness.analysis.stalls import Stall, StallLog
 from harness.models.interface import Prices
+from harness.record.arms import arm_of
 from harness.record.events import Event, Forked, Milestone, Notes, Played
 from harness.record.run import Run
+from harness.referee.judge import Referee, Rescored, Scored
 
 # The player or its sculptor gave up. That is a result, where any other early end hides one.
-GAVE_UP = ("terminated", "no_action")
+GAVE_UP = ("terminated", "quit", "no_action")
 # A restart overwrites a few screenshots, which hardly moves the figures that are read from them.
 _MOST_BLIND_SHARE = 0.05
 
@@ -92,16 +92,17 @@ class Measured(Struct, frozen=True):
     figures: RunFigures
     created: float
     course: tuple[int, ...]
+    arm: dict[str, str]
 
 
-def measure(run: Run, milestones: Path | None = None, rom: str | None = None) -> Measured:
-    """With `milestones`, the run is replayed and scored by that file."""
+def measure(run: Run, rescored: Rescored | None = None) -> Measured:
+    """`rescored` stands in for the run's own referee and milestones."""
     events = [event for event, _ in run.read()]
     own_from = max((index + 1 for index, event in enumerate(events) if isinstance(event, Forked)), default=0)
     inherited, own = events[:own_from], events[own_from:]
     start = start_of(run.header, inherited)
     played = [event for event in own if isinstance(event, Played)]
-    referee, scored = _score(run, events, start.turn, milestones, rom)
+    referee, scored = _score(run, events, start.turn, rescored)
     won_at = min((each.turn for each in scored or () if each.final and each.turn), default=None)
     observed = len(played)
     turn_limit = run.limits.turns - start.turn if run.limits else None
@@ -145,20 +146,14 @@ def measure(run: Run, milestones: Path | None = None, rom: str | None = None) ->
         served_by=ServingLog(own).servings,
     )
     course = tuple(zlib.crc32(repr((event.buttons, event.frame)).encode()) for event in played)
-    return Measured(figures, run.header.created, course)
+    return Measured(figures, run.header.created, course, arm_of(run.header.setup, with_address=False))
 
 
 def _score(
-    run: Run, events: list[Event], start: int, file: Path | None, rom: str | None
+    run: Run, events: list[Event], start: int, rescored: Rescored | None
 ) -> tuple[Referee | None, list[Scored] | None]:
-    referee: Referee | None
-    if file and not run.header.imported:
-        from harness.replays.rescore import rescore
-
-        referee, reached = rescore(run, file, rom)
-    else:
-        referee = Referee.of(run.header)
-        reached = [event for event in events if isinstance(event, Milestone)]
+    logged = [event for event in events if isinstance(event, Milestone)]
+    referee, reached = rescored or (Referee.of(run.header), logged)
     if referee is None:
         return None, None
     return referee, [

@@ -1,0 +1,1 @@
+"""Files, text and the user's index. Nothing here knows of runs."""

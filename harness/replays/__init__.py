@@ -1,0 +1,1 @@
+"""All that walks a finished run again."""
