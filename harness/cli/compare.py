@@ -1,25 +1,16 @@
 import os
-import signal
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from harness.cli.options import Json, new_app
 from harness.common.files import write_whole
-from harness.common.terminal import progress, say, show_json
+from harness.common.terminal import say, show_json
 from harness.errors import InputError
 from harness.record.locate import find_runs
-from harness.record.run import Run
-
-if TYPE_CHECKING:
-    from harness.analysis.compare.figures import Measured
 
 app = new_app()
-
-# Below this, starting processes takes longer than they save.
-_TURNS_FOR_A_PROCESS = 3000
 
 
 @app.command()
@@ -43,15 +34,10 @@ def compare(
     if plots and plots.exists() and not plots.is_dir():
         raise InputError(f"{plots} is a file, and --plots names a folder.")
 
-    from rich.progress import track
-
-    from harness.analysis.compare.comparison import compare_measured
     from harness.cli.compare_tables import show_comparison
+    from harness.replays.comparing import compare_runs
 
-    measured = _measure_all(runs, milestones, rom)
-    if progress.is_terminal:
-        measured = iter(track(measured, "Reading runs", len(runs), console=progress, transient=True))
-    comparison = compare_measured(list(measured))
+    comparison = compare_runs(runs, milestones, rom, processes=os.cpu_count() or 1)
     if as_json:
         show_json(comparison)
     else:
@@ -65,19 +51,3 @@ def compare(
             say(f"Wrote {plots / name}.svg")
     elif not as_json:
         say("\nFor plots, add --plots DIR.")
-
-
-def _measure_all(runs: list[Run], milestones: Path | None, rom: str | None) -> Iterator["Measured"]:
-    """Every screenshot is read, so large sweeps use all cores. A replay does that by itself."""
-    from multiprocessing import get_context
-
-    from harness.analysis.compare.figures import measure
-    from harness.replays.rescore import rescore
-
-    turns = sum(run.totals.turns for run in runs)
-    processes = min(os.cpu_count() or 1, len(runs), turns // _TURNS_FOR_A_PROCESS)
-    if milestones or processes < 2:
-        yield from (measure(run, rescore(run, milestones, rom) if milestones else None) for run in runs)
-        return
-    with get_context("spawn").Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(measure, runs)

@@ -4,21 +4,19 @@ import shlex
 
 import typer
 
-from harness.analysis.estimate import Estimate, estimate
+from harness.analysis.estimate import Estimate
 from harness.common.terminal import dollars, say, show, show_json
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.record.summary import summarise
-from harness.session.display import WHY, Display
+from harness.session.display import WHY, Display, expected_of
 from harness.session.interrupts import Interrupts
-from harness.session.options import costs_money
 from harness.session.session import Session
 from harness.state import State
 
 
 def play_in_terminal(session: Session, as_json: bool) -> None:
-    setup, turns = session.header.setup, session.limits.turns - session.state.turn
-    expected = estimate(setup, session.header.rom.console, turns) if costs_money(setup) else None
+    expected = expected_of(session)
     with Interrupts() as interrupted:
         _introduce(session, expected)
         with Display(session, interrupted, expected) as display:

@@ -6,13 +6,13 @@ import typer
 
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
-from harness.common.terminal import progress, say, show, show_columns, show_json
+from harness.common.terminal import show, show_columns, show_json
 from harness.errors import InputError
 from harness.record.locate import find_run
 from harness.session.options import Options
 
 if TYPE_CHECKING:
-    from harness.replays.proof import Mismatch, Replay
+    from harness.replays.proof import Mismatch
 
 app = new_app()
 
@@ -35,29 +35,15 @@ def replay(
 
     With --milestones it also scores the run by that file. The run is not altered.
     """
-    from harness.referee.files import choose_file
-    from harness.referee.judge import Referee
-    from harness.replays.proof import Replay
-    from harness.replays.rescore import Scorecard
-    from harness.session.launch import game_of
+    from harness.replays.verdict import replay_run
 
     run = find_run(name)
     if out and out.resolve().is_relative_to(run.path.resolve()):
         raise InputError("--out must be outside the run, which a replay never alters.")
-    rom, core, save = game_of(run, options)
-    if (recorded := run.header.core) and core.info != recorded:
-        say(
-            f"The run was played on {recorded.name} {recorded.version}, and this core is another build: "
-            f"{core.info.name} {core.info.version}. Pixels may differ, and stored checkpoints go unchecked."
-        )
-    file = choose_file(options.milestones, rom) if options.milestones else None
-    referee = Referee.of(run.header, file) if file or not options.milestones else None
-    card = Scorecard(referee) if referee else None
-    proof = Replay(run, rom, core, save, card.observe if card else None)
-    mismatch = _check(proof, jobs) or (card.mismatch(run) if card and not file else None)
-    score = {"milestones": card.score()} if card and file and not mismatch else {}
+    verdict = replay_run(run, options, jobs)
+    mismatch, score = verdict.mismatch, {"milestones": verdict.milestones} if verdict.milestones else {}
     evidence = _write_evidence(mismatch, out) if mismatch else None
-    counts = {"turns": proof.turns, "requests": proof.requests, "checkpoints": proof.checkpoints}
+    counts = {"turns": verdict.turns, "requests": verdict.requests, "checkpoints": verdict.checkpoints}
     if as_json:
         found = {"turn": mismatch.turn, "what": mismatch.what, "evidence": evidence} if mismatch else None
         show_json({"ok": not mismatch, **counts, "assisted": run.assisted, "mismatch": found, **score})
@@ -73,20 +59,6 @@ def replay(
             show_columns(["milestone", "reached"], rows)
     if mismatch:
         raise typer.Exit(1)
-
-
-def _check(proof: "Replay", jobs: int | None) -> "Mismatch | None":
-    if not progress.is_terminal:
-        return proof.check(jobs)
-    from rich.live import Live
-
-    total = proof.run.totals.turns
-    with Live(
-        console=progress,
-        transient=True,
-        get_renderable=lambda: f"Replayed {proof.turns:,} of {total:,} turns",
-    ):
-        return proof.check(jobs)
 
 
 def _write_evidence(mismatch: "Mismatch", out: Path | None) -> str | None:

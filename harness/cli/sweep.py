@@ -18,7 +18,7 @@ from harness.session.options import PLAY, Options
 from harness.sweeps.commands import single_commands
 from harness.sweeps.display import introduce, play_sweep
 from harness.sweeps.folder import Survey, survey
-from harness.sweeps.plan import Entrant, Plan, make_plan
+from harness.sweeps.plan import MAX_JOBS, Entrant, Plan, make_plan
 from harness.sweeps.runner import Runner
 
 app = new_app()
@@ -44,7 +44,7 @@ def sweep(
         int, typer.Option(metavar="N", help="Runs in each arm. A seed is one start for all.")
     ] = 1,
     seed: Annotated[int | None, typer.Option(metavar="N", help=_OWN_HELP["seed"])] = None,
-    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="J", help="Runs at once.")] = 4,
+    jobs: Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="J", help="Runs at once.")] = 4,
     moment: Annotated[
         str | None,
         typer.Option("--from", metavar="RUN@TURN", help="Start every run from this game, with blank memory."),

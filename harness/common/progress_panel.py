@@ -1,12 +1,16 @@
 """Progress on standard error: a panel that redraws on a terminal, and only plain lines when piped."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from harness.common.terminal import inert, progress, say
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+SECONDS_BETWEEN_LINES = 5
 
 
 class ProgressPanel:
@@ -39,3 +43,25 @@ class ProgressPanel:
                 say(text)
             else:
                 print(inert(text), file=progress.file, flush=True)
+
+
+@contextmanager
+def ticker(text: Callable[[], str]) -> Iterator[None]:
+    """One line of progress: redrawn on a terminal, and elsewhere printed now and then."""
+    if progress.is_terminal:
+        from rich.live import Live
+
+        with Live(console=progress, transient=True, get_renderable=text):
+            yield
+        return
+    done = threading.Event()
+
+    def tick() -> None:
+        while not done.wait(SECONDS_BETWEEN_LINES):
+            say(text())
+
+    threading.Thread(target=tick, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

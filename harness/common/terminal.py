@@ -13,7 +13,7 @@ from rich.console import Console
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 results = Console(markup=False, emoji=False, highlight=False)
-progress = Console(markup=False, emoji=False, highlight=False, stderr=True)
+progress = Console(markup=False, emoji=False, highlight=False, stderr=True, force_jupyter=False)
 
 
 def inert(text: object) -> str:

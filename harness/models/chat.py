@@ -72,6 +72,24 @@ def _message(message: Message) -> object:
     return {"role": "user", "content": content}
 
 
+def is_own(raw: msgspec.Raw) -> bool:
+    message = msgspec.json.decode(raw)
+    return isinstance(message, dict) and not isinstance(message.get("content"), list)
+
+
+def written_out(reply: Reply, host: Host) -> Json:
+    message: Json = {"role": "assistant"} | ({"content": reply.text} if reply.text.strip() else {})
+    calls: list[Json] = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        for call in reply.calls
+    ]
+    if calls and host.signature_stand_in:
+        calls[0]["extra_content"] = {"google": {"thought_signature": host.signature_stand_in}}
+    if host.needs_reasoning_content:
+        message["reasoning_content"] = reply.thinking
+    return message | ({"tool_calls": calls} if calls else {})
+
+
 class _Choice(Struct):
     delta: Json | None = None
     finish_reason: str | None = None

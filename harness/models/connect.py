@@ -21,7 +21,9 @@ def encode(settings: ModelSettings, request: Request) -> bytes:
 def connect(settings: ModelSettings, *, base_url: str | None, seed: int) -> Model:
     """Check the key and the address, and send nothing yet."""
     if settings.provider == PYTHON:
-        raise InputError(f"{settings.name} is a player written in Python, and can only be run from Python.")
+        raise InputError(
+            f"{settings.name} is a player written in Python. Give that function again, from Python."
+        )
     if settings.provider == BUILTIN:
         if settings.model not in PLAYERS:
             raise InputError(f"This release has no player {settings.model!r}.")

@@ -11,34 +11,52 @@ from types import CodeType
 from weakref import WeakKeyDictionary
 
 import msgspec
+from msgspec.structs import replace
 
 from harness.errors import InputError
+from harness.models.hosted import HostedPlayer, Tab
 from harness.models.hosts import PYTHON
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
 
 Player = Callable[[Request], Reply]
 
+MAX_COST_USD = 10_000
 _MAX_NAME_CHARS = 100
 _MAX_DEPTH = 6
+_MODEL_DEPTH = 3
 _MAX_ITEMS = 100
 # A player may change its own state as it plays, so it keeps the variant with which it was first seen.
 _variants: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
 
 class FunctionModel:
+    """If the function wraps a `harness.model`, the replies that it makes without one are free."""
+
     def __init__(self, player: Player) -> None:
-        self._player = player
+        self._player, self._is_metered = player, _holds_a_model(player, _MODEL_DEPTH)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
-        reply = self._player(request)
-        try:
-            # What is acted on must be what the log will give back.
-            return msgspec.json.decode(msgspec.json.encode(reply), type=Reply)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"A player must return a harness.Reply, as harness.act does: {error}.") from None
+        with Tab(supervisor) as tab:
+            reply = checked_reply(self._player(request))
+        self._is_metered |= tab.latest is not None
+        return tab.settle(reply) if self._is_metered else reply
 
     def close(self) -> None:
         pass
+
+
+def checked_reply(reply: object) -> Reply:
+    """What is acted on must be what the log will give back."""
+    try:
+        plain = msgspec.json.decode(msgspec.json.encode(reply), type=Reply)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A player must give a harness.Reply, as harness.act does: {error}.") from None
+    if not isinstance(reply, Reply) or not 0 <= (plain.cost_usd or 0) <= MAX_COST_USD:
+        raise InputError(
+            f"A player must give a harness.Reply, with a cost from 0 to {MAX_COST_USD:,} if any."
+        )
+    calls = (call if call.id else replace(call, id=f"call_{at}") for at, call in enumerate(plain.calls))
+    return replace(plain, calls=tuple(calls))
 
 
 def settings_of(player: Player, name: str | None) -> ModelSettings:
@@ -48,25 +66,41 @@ def settings_of(player: Player, name: str | None) -> ModelSettings:
         return ModelSettings(
             name=_name(player), provider=PYTHON, model=_name(player), variant=_variant(player)
         )
+    return named(name)
+
+
+def named(name: str) -> ModelSettings:
     if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > _MAX_NAME_CHARS:
         raise InputError(f"name must be one line of at most {_MAX_NAME_CHARS} characters, not {name!r}.")
     return ModelSettings(name=name, provider=PYTHON, model=name)
+
+
+def is_same_player(recorded: ModelSettings, player: Player, name: str | None) -> bool:
+    given = settings_of(player, name)
+    if recorded.provider != PYTHON:
+        return False
+    if name is None and recorded.variant is None:  # Format 1 knew a player by its name alone.
+        return recorded.name in (given.name, type(player).__name__)
+    return given.name == recorded.name and given.variant in (None, recorded.variant)
 
 
 def refuse_another(recorded: ModelSettings, player: Player, name: str | None) -> None:
     """A run names whoever really played it, so only that player may resume it."""
     if recorded.provider != PYTHON:
         raise InputError(f"This run is {recorded.name}'s, so a function cannot resume it. Fork it instead.")
-    given = settings_of(player, name)
-    if name is None and recorded.variant is None:  # Format 1 knew a player by its name alone.
-        same = recorded.name in (given.name, type(player).__name__)
-    else:
-        same = given.name == recorded.name and given.variant in (None, recorded.variant)
-    if not same:
+    if not is_same_player(recorded, player, name):
         raise InputError(
             f"This is not the function that played the run as {recorded.name!r}: its name, code or values "
             f"differ. Fork the run, or give name={recorded.name!r} if it is the same player."
         )
+
+
+def refuse_stepping(recorded: ModelSettings, name: str | None) -> None:
+    """A function's run can be stepped only by someone who gives its name, and so vouches for the label."""
+    if recorded.provider != PYTHON:
+        raise InputError(f"This run is {recorded.name}'s, so nobody else can answer in it. Fork it instead.")
+    if name != recorded.name and (name is not None or recorded.variant):
+        raise InputError(f"This run was played by {recorded.name!r}. Give that name, or fork it.")
 
 
 def _name(player: object) -> str:
@@ -98,6 +132,13 @@ def _outline(value: object, depth: int) -> object:
     return type(value).__qualname__, [_outline(part, depth - 1) for part in _parts(value)] if depth else None
 
 
+def _holds_a_model(value: object, depth: int) -> bool:
+    parts = _parts(value) if depth else []
+    if depth and inspect.isfunction(value):
+        parts += (value.__globals__.get(name) for name in value.__code__.co_names)
+    return isinstance(value, HostedPlayer) or any(_holds_a_model(part, depth - 1) for part in parts)
+
+
 def _parts(value: object) -> list[object]:
     if isinstance(value, dict):
         return [*value, *value.values()][: 2 * _MAX_ITEMS]
@@ -113,6 +154,8 @@ def _parts(value: object) -> list[object]:
         return [value.__code__, value.__defaults__, value.__kwdefaults__, *held]
     if inspect.ismodule(value) or inspect.isclass(value):
         return [value.__name__]
+    if isinstance(value, HostedPlayer):
+        return [repr(value.settings)]
     if isinstance(value, Number):
         return [str(value)]
     return [*getattr(value, "__dict__", {}).values()]

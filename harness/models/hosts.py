@@ -36,6 +36,8 @@ class Host(Struct, frozen=True, kw_only=True):
     # The host takes OpenRouter's fields for effort, compression and Claude's cache.
     router: bool = False
     needs_reasoning_content: bool = False
+    # What the host accepts in place of a signature, on a call that its model did not make.
+    signature_stand_in: str = ""
 
     may_trim: bool = False
     # What to raise when the context is too small, where that is in the user's hands.
@@ -97,6 +99,7 @@ HOSTS = {
         key_variable="GEMINI_API_KEY",
         bare_names="gemini-",
         price_list="google",
+        signature_stand_in="skip_thought_signature_validator",
         efforts=("none", "minimal", "low", "medium", "high"),
     ),
     "openrouter": Host(

@@ -71,6 +71,25 @@ def _messages(request: Request) -> list[object]:
     return messages
 
 
+def is_own(raw: msgspec.Raw) -> bool:
+    message = msgspec.json.decode(raw)
+    return isinstance(message, dict) and isinstance(message.get("content"), list)
+
+
+def written_out(reply: Reply, host: Host) -> Json:
+    content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
+    content += (
+        {
+            "type": "tool_use",
+            "id": call.id,
+            "name": call.name,
+            "input": wire.parse_arguments(call.arguments) or {},
+        }
+        for call in reply.calls
+    )
+    return {"role": "assistant", "content": content}
+
+
 class _Start(Struct):
     model: str = ""
     usage: Json | None = None

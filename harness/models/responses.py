@@ -61,6 +61,19 @@ def _items(message: Message) -> list[Any]:
     return [{"role": "user", "content": content}]
 
 
+def is_own(raw: Raw) -> bool:
+    return bytes(raw).startswith(b"[")
+
+
+def written_out(reply: Reply, host: Host) -> list[Json]:
+    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
+    calls = [
+        {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+        for call in reply.calls
+    ]
+    return [*[said] * bool(reply.text.strip()), *calls]
+
+
 class _Response(Struct):
     output: list[Json] | None = None
     model: str | None = None

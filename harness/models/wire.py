@@ -85,6 +85,12 @@ class Wire(Protocol):
 
     def encode(self, settings: ModelSettings, host: Host, request: Request) -> bytes: ...
 
+    def is_own(self, raw: msgspec.Raw) -> bool:
+        """Whether a reply's `raw` is in this format."""
+
+    def written_out(self, reply: Reply, host: Host) -> object:
+        """The `raw` for a reply that no host gave."""
+
     def reader(self, reading: Reading) -> Reader: ...
 
 

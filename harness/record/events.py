@@ -16,7 +16,7 @@ Role = Literal["player", "handoff", "sculptor"]
 Outcome = (
     Literal["turn_limit", "cost_limit", "won", "terminated", "quit"]
     | Literal["interrupted", "no_action", "no_handoff", "no_decision", "frozen"]
-    | Literal["emulator_failed", "disk_full", "failed", "imported"]
+    | Literal["emulator_failed", "disk_full", "failed", "waiting", "imported"]
     | Failure
 )
 FINISHED = ("turn_limit", "cost_limit", "won", "terminated", "quit", "imported")

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from harness.analysis.estimate import Estimate
-from harness.common.progress_panel import ProgressPanel
-from harness.common.terminal import dollars, duration, one_line, progress
+from harness.analysis.estimate import Estimate, estimate
+from harness.common.progress_panel import SECONDS_BETWEEN_LINES, ProgressPanel
+from harness.common.terminal import dollars, duration, one_line, progress, say
 from harness.record import events as ev
+from harness.session.options import costs_money
 from harness.session.session import Session
 from harness.state import STILL_TURNS
 
@@ -20,6 +21,7 @@ WHY = {
     "won": "The game is won.",
     "terminated": "The sculptor ended it.",
     "quit": "The player ended it.",
+    "waiting": "It waits for its player's next answer.",
     "interrupted": "It was interrupted.",
     "no_action": "The model pressed nothing, turn after turn.",
     "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
@@ -130,3 +132,17 @@ class Display(ProgressPanel):
                 "stopping", "once the reply under way has arrived. Ctrl-C again drops it.", style="yellow"
             )
         return grid
+
+
+def play_with_progress(session: Session, interrupted: Callable[[], bool]) -> ev.Ended:
+    """For Python, where a line for each turn would flood a notebook."""
+    with Display(session, interrupted, expected_of(session), SECONDS_BETWEEN_LINES) as display:
+        ending = session.play(session.begin([display.notice], interrupted))
+    how = f"{ending.outcome} after turn {ending.turn}, cost {dollars(ending.totals.own.cost_usd)}"
+    say(f"{session.run.path}: {how}. {ending.detail}".rstrip())
+    return ending
+
+
+def expected_of(session: Session) -> Estimate | None:
+    setup, turns = session.header.setup, session.limits.turns - session.state.turn
+    return estimate(setup, session.header.rom.console, turns) if costs_money(setup) else None

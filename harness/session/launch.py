@@ -98,11 +98,7 @@ def fork(
     while state.owed:
         unwritten.append(state.owed[0])
         state.apply(state.owed[0])
-    setup = setup or choose_setup(
-        options,
-        None if options.fresh_setup else state.setup,
-        function=function(state.setup.model) if function else None,
-    )
+    setup = choose(options, None if options.fresh_setup else state.setup)
     forked = _forked(state, setup, options)
     limits = choose_limits(options, setup, parent.limits)
     if state.won and options.turns is None:

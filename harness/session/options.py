@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, get_args
 
@@ -85,6 +86,12 @@ def options_from(given: Mapping[str, object], allowed: tuple[str, ...], command:
     return Options(**fields)
 
 
+def whole_number(name: str, value: object, most: int = MAX_TURNS) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    return int(value)
+
+
 def _checked(name: str, value: object) -> Any:
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     if hasattr(plain, "item") and getattr(plain, "ndim", None) == 0:  # A NumPy scalar.
@@ -112,7 +119,7 @@ def choose_setup(
     else:
         rule_name, rule = find_rule(options.rule or "new", first_editions=first_editions)
     # A fork's model still needs JSON under a new rule, if it did before.
-    keeps_json = before and before.rule and before.rule.json_mode and options.model is None and not function
+    keeps_json = before and before.rule and before.rule.json_mode and options.model is None
     rule_name, rule = with_tool_mode(rule_name, rule, options.tool_mode or ("json" if keeps_json else None))
     model = function or _choose_model(
         options.model,
@@ -217,9 +224,9 @@ def choose_limits(options: Options, setup: Setup, before: Limits | None = None) 
 
 
 def is_paid(model: ModelSettings) -> bool:
-    """A model without a price is taken to be paid, unless it is on the user's own server."""
+    """A model without a price is taken to be paid, unless it is the user's own server or function."""
     if model.prices is None:
-        return not model.own_address
+        return not model.own_address and model.provider != PYTHON
     return bool(model.prices.input or model.prices.output)
 
 

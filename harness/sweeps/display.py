@@ -18,7 +18,7 @@ from harness.sweeps.folder import Survey, claim, survey
 from harness.sweeps.plan import Plan
 from harness.sweeps.runner import Runner, check_ready, turn_reached
 
-_PIPED_EVERY_SECONDS = 30
+_PIPED_EVERY_SECONDS = 15
 
 
 def introduce(plan: Plan, found: Survey, at_once: int) -> None:

@@ -28,6 +28,7 @@ from harness.session.options import DEFAULT_TURNS, Options, choose_setup
 # Past this, the seeds of a game that draws on timing repeat.
 MAX_SEEDS = MAX_IDLE_FRAMES
 MAX_RUNS = 10_000
+MAX_JOBS = 256
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def test_an_old_run_is_scored_by_a_new_file_and_left_as_it_was(short_game):
     run = api.play(courier_player, seed=1, turns=15, milestones="none")
     before = contents(run)
     shown = harness("replay", run.path, "--milestones", short_game).stdout
-    (figures,) = compare([run], short_game).runs
+    (figures,) = api.compare(run, milestones=short_game).runs
     assert "held at the start" in shown and f"turn {figures.milestones[1].turn}" in shown
     assert figures.won and compare([run]).runs[0].reached is None
     assert contents(run) == before

@@ -17,7 +17,7 @@ from harness.record.locate import find_runs
 from harness.record.run import Run
 from harness.session.options import Options
 from harness.sweeps.folder import claim, survey
-from harness.sweeps.plan import make_plan
+from harness.sweeps.plan import Entrant, make_plan
 from tests.support.command import HARNESS, harness, report
 from tests.support.server import ENV, KEY, Answer, Server, play, press
 
@@ -70,7 +70,9 @@ def test_more_seeds_and_turns_extend_a_sweep_to_what_it_would_have_been():
 
 
 def plan(models=("random",), rules=(), seeds=1, moment=None, **options):
-    return make_plan(models, rules, seeds, Options(**{"out": Path("sweep"), **options}), moment)
+    return make_plan(
+        list(map(Entrant, models)), rules, seeds, Options(**{"out": Path("sweep"), **options}), moment
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ HERE = "http://127.0.0.1:8080/v1"
     ],
 )
 def test_names(name, base_url, provider, model):
-    settings = resolve_model(name, base_url=base_url)
+    settings = resolve_model(name, own_address=base_url is not None)
     assert (settings.name, settings.provider, settings.model) == (name, provider, model)
     assert provider == "builtin" or settings.max_output_tokens > 4000
     assert msgspec.json.decode(msgspec.json.encode(settings), type=ModelSettings) == settings
@@ -86,7 +86,7 @@ def test_prices(name, prices, expected):
 
 def test_an_unlisted_price_is_unknown_and_a_local_one_is_nothing():
     assert resolve_model("moonshot/kimi-k9").prices is None
-    assert resolve_model("anything", base_url=HERE).prices is None
+    assert resolve_model("anything", own_address=True).prices is None
     assert resolve_model("ollama/x").prices == resolve_model("random").prices == FREE
 
 

@@ -37,8 +37,15 @@ def test_the_walk_through_runs_with_a_keyless_player():
 
 
 def test_the_python_examples_run(capsys):
-    for example in blocks("python.md", "python"):
-        exec(example, {})
+    exec("".join(blocks("python.md", "python")), {})
+    printed = capsys.readouterr().out
+    assert "turn_limit (320, 288)" in printed
+    assert "walker / old" in printed
+
+
+def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
+    for example in sorted((ROOT / "tests/stored_runs/manual-0.1.0").glob("*.txt")):
+        exec(example.read_text(encoding="utf-8"), {})
     printed = capsys.readouterr().out
     assert "turn_limit (320, 288)" in printed
     assert printed.endswith("descriptive\n")

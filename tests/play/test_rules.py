@@ -62,7 +62,7 @@ def requests_of(rule):
         bodies += [encode(model, context.request(question, "frame")) for model in models]
         heard = context.hear(question, "frame", answer)
         if heard.notes:
-            context.remember(notes=heard.notes)
+            context.write_notes(heard.notes)
         if heard.handoff:
             context.open_window(heard.handoff)
     return digest(b"".join(bodies))

@@ -46,7 +46,7 @@ class Conversation:
     """A window that grows as the turn loop's does. Each reply goes through JSON, as in a run's log."""
 
     def __init__(self, name, base_url=None, *, json_mode=False, seed=0, **options):
-        self.settings = resolve_model(name, base_url=base_url, **options)
+        self.settings = resolve_model(name, own_address=base_url is not None, **options)
         self.retries, self.fragments = [], []
         self.model = connect(self.settings, base_url=base_url, seed=seed)
         self.messages = ()

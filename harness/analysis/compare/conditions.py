@@ -125,7 +125,7 @@ def _short(value: object, digits: int = 6) -> str:
 
 
 def arm_conditions(runs: Sequence[tuple[Conditions, Start, Conditions]]) -> list[Conditions]:
-    """From each run's conditions, start and `arm_of`: its conditions, made equal where they differ only in name."""
+    """Each run's conditions, made equal where they differ only in name. The third item is its `arm_of`."""
     edits: defaultdict[str, set[str]] = defaultdict(set)
     for conditions, start, _ in runs:
         if conditions["memory at the fork"].startswith(_EDITED):

@@ -84,6 +84,7 @@ def _assistant(host, message):
     elif host == "gemini" and sent:
         signature = sent[0].get("extra_content", {}).get("google", {}).get("thought_signature")
         require(signature, "function call is missing a thought_signature")
+        signature = None if signature == "skip_thought_signature_validator" else signature
     elif host == "openrouter" and thinking:
         require(len(message.get("reasoning_details", ())) == 1, "reasoning_details must return unaltered")
         thinking, signature = (message["reasoning_details"][0].get(name) for name in ("text", "signature"))

@@ -52,6 +52,8 @@ def parse(options, raw_messages):
         options,
         system_marked=any("cache_control" in block for block in system),
     )
+    ids = [call.id for message in prompt.messages for call in message.calls]
+    require(len(ids) == len(set(ids)), "tool_use ids must be unique")
     marks = sum(len(message.marks) for message in prompt.messages)
     require(
         marks + prompt.system_marked + ("cache_control" in options) <= MAX_BREAKPOINTS, "too many breakpoints"

@@ -1,0 +1,69 @@
+"""The command line's options as typed keywords, for an editor or a notebook to complete."""
+
+import inspect
+from collections.abc import Callable
+from os import PathLike
+from typing import Any, TypedDict, TypeVar, get_args
+
+from harness.session.named_rules import ToolMode
+
+File = str | PathLike[str]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class ResumeOptions(TypedDict, total=False):
+    turns: int | None
+    max_cost: float | None
+    rom: File | None
+    core: File | None
+    base_url: str | None
+    sculptor_base_url: str | None
+    sweep_max_cost: float | None
+
+
+class _SetupOptions(ResumeOptions, total=False):
+    seed: int | None
+    milestones: File | None
+    out: File | None
+    effort: str | None
+    max_output_tokens: int | None
+    prices: str | None
+    tool_mode: ToolMode | None
+    sculptor: str | None
+    sculptor_policy: File | None
+    sculptor_effort: str | None
+    sculptor_prices: str | None
+    rewind_game: bool
+
+
+class SweepOptions(_SetupOptions, total=False):
+    save: File | None
+
+
+class PlayOptions(SweepOptions, total=False):
+    rule: File | None
+
+
+class ForkOptions(_SetupOptions, total=False):
+    rule: File | None
+    notes: File | None
+    handoff: File | None
+    fresh_window: bool
+    fresh_memory: bool
+    fresh_setup: bool
+
+
+def names_in(options: type) -> tuple[str, ...]:
+    return tuple(options.__annotations__)
+
+
+def spelled_out(function: Function) -> Function:
+    """Put the keywords of `**options` into the signature, since a notebook looks there and not at types."""
+    signature = inspect.signature(function)
+    *own, options = signature.parameters.values()
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in get_args(options.annotation)[0].__annotations__.items()
+    ]
+    function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
+    return function
