@@ -48,7 +48,7 @@ class Agent:
     writer: Writer
     game: LiveGame
     sculptor: Model | None = None
-    referee: Callable[[int, set[str]], list[ev.Milestone]] | None = None
+    referee: Callable[[int, set[str]], Sequence[ev.Event]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
     listeners: Sequence[Callable[[ev.Event], None]] = ()
@@ -136,8 +136,8 @@ class Agent:
         assert self.referee
         self._scored = self.state.position
         self.game.reach(self.state.position)
-        for milestone in self.referee(self.state.turn, self.state.milestones):
-            self.record(milestone)
+        for finding in self.referee(self.state.turn, self.state.milestones):
+            self.record(finding)
 
     def _trigger(self) -> str | None:
         state, sculptor = self.state, self.state.sculptor

@@ -156,7 +156,7 @@ class State:
             case ev.Forked():
                 in_order = self.forks < len(self.run.header.lineage)
             case _:
-                in_order = isinstance(event, ev.Milestone)
+                in_order = isinstance(event, ev.Milestone | ev.Trial)
         if not in_order or event.turn != turn:
             raise Inconsistent(f"a {_kind(event)} event of turn {event.turn} cannot come here")
 

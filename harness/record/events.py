@@ -129,6 +129,12 @@ class Handoff(BaseEvent, kw_only=True):
     text: str | None
 
 
+class Cut(BaseEvent, kw_only=True):
+    """The window was cut with no handoff. Its last `kept` turns stay."""
+
+    kept: Count = 0
+
+
 class Checkpoint(BaseEvent, kw_only=True):
     state: Digest
 
@@ -143,6 +149,29 @@ class Milestone(BaseEvent, kw_only=True):
     number: Count
     of: Count
     final: bool = False
+
+
+TrialKind = Literal["read", "recall", "update", "errand", "belief", "incidental", "unknown"]
+TrialOutcome = Literal["right", "stale", "wrong", "abstained", "invented"]
+
+
+class Trial(BaseEvent, kw_only=True):
+    """The referee scored the answer to question `number`, which is about `subject`.
+
+    The screenshot of turn `told_at` gave the truth, `lag` turns and `handoffs` ends of a window ago.
+    The three are None for what was never told.
+    """
+
+    number: Count
+    kind: TrialKind
+    outcome: TrialOutcome
+    told_at: Count | None
+    lag: Count | None
+    handoffs: Count | None
+    subject: str
+    question: str
+    answer: str
+    truth: str
 
 
 class Consulted(BaseEvent, kw_only=True):
@@ -203,10 +232,12 @@ class Spending(Struct, frozen=True):
 
 
 class Totals(Struct):
-    """`player` includes handoffs. `player` and `sculptor` are the run's own, apart from `inherited`."""
+    """`player` includes handoffs. It, `sculptor` and the trials are the run's own, and not `inherited`."""
 
     turns: int = 0
     milestones: int = 0
+    trials: int = 0
+    trials_right: int = 0
     decisions: int = 0
     failed_decisions: int = 0
     player: Spending = Spending()
@@ -234,10 +265,14 @@ class Totals(Struct):
             self.turns = event.turn
         elif isinstance(event, Milestone):
             self.milestones += event.number > 0
+        elif isinstance(event, Trial):
+            self.trials += 1
+            self.trials_right += event.outcome == "right"
         elif isinstance(event, Sculpted):
             self.decisions += 1
             self.failed_decisions += event.problem is not None
         elif isinstance(event, Forked):
+            self.trials = self.trials_right = 0
             self.inherited += self.own
             self.player = self.sculptor = Spending()
 
@@ -265,8 +300,10 @@ Event = (
     | Notes
     | Played
     | Handoff
+    | Cut
     | Checkpoint
     | Milestone
+    | Trial
     | Consulted
     | Sculpted
     | Forked

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from harness.emulator.game import Game
 from harness.emulator.interface import Console
-from harness.record.events import Milestone
+from harness.record.events import Event, Milestone
 from harness.record.header import Header
+from harness.record.run import Run
 from harness.referee.conditions import Condition, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.referee.game_memory import read_memory
@@ -82,6 +83,10 @@ class Referee:
 
     def look(self, game: Game) -> Reading:
         return self.read(partial(read_memory, game))
+
+    def watch(self, game: Game, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
+        """The events that live play adds after a step, or again when a run is taken up."""
+        return self.judge(self.look(game), turn, reached)
 
     def judge(self, reading: Reading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""

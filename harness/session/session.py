@@ -196,6 +196,6 @@ class Session:
         except InputError:
             return False
 
-    def _judge(self, turn: int, reached: set[str]) -> list[ev.Milestone]:
+    def _judge(self, turn: int, reached: set[str]) -> Sequence[ev.Event]:
         assert self.referee
-        return self.referee.judge(self.referee.look(self._game.game), turn, reached)
+        return self.referee.watch(self._game.game, self.run, turn, reached)

@@ -9,13 +9,14 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from harness import api, launch
+from harness import api
 from harness.analysis.compare.comparison import compare, compare_measured
 from harness.analysis.compare.figures import measure
 from harness.analysis.compare.plots import draw
 from harness.importer.convert import import_run
 from harness.models.interface import Reply
 from harness.record.run import Run
+from harness.session import launch
 from harness.session.options import Options
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player

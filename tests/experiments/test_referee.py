@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import api, launch
+from harness import api
 from harness.analysis.compare.comparison import compare
 from harness.errors import InputError
 from harness.record.events import Milestone
 from harness.record.run import Run
+from harness.session import launch
 from harness.session.options import Options
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player

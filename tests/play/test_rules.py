@@ -15,7 +15,7 @@ from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
 from harness.record.run import digest
-from harness.rules import NEW, SHIPPED, fingerprint
+from harness.rules import NEW, SHIPPED, fingerprint, shipped_rules
 from harness.sculptor.policy import POLICIES, find_policy
 from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
@@ -72,9 +72,13 @@ def test_shipped_rules_and_policies_are_frozen():
     assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
     assert {name: fingerprint(policy) for name, policy in POLICIES.items()} == PINNED_POLICIES
     assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
-    assert {row["name"]: row["fingerprint"] for row in report("rules")} == {
-        name: pinned[0] for name, pinned in PINNED_RULES.items()
-    }
+    listed = {row["name"]: row["fingerprint"] for row in report("rules")}
+    assert listed == {name: fingerprint(rule) for name, rule in shipped_rules().items()}
+    assert [listed[f"{name}-1"] for name in ("old", "new", "lean")] == [
+        "30240b2f9c702e76",
+        "5ad1f7640acebfeb",
+        "03f17353d9d9b489",
+    ]
 
 
 def test_old_and_new_differ_in_three_passages_and_lean_in_one_setting():
