@@ -46,6 +46,8 @@ def _row(run: Summary, root: Path) -> list[str]:
     labels = [run.status]
     if run.assisted:
         labels.append(f"assisted (sculptor {dollars(run.sculptor_cost_usd)})")
+    if run.external:
+        labels.append("external")
     if run.parent:
         labels.append(f"fork of {run.parent}@{run.parent_turn}")
     turns = f"{run.turns}/{run.turn_limit}" if run.turn_limit else str(run.turns)

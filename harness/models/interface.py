@@ -11,10 +11,10 @@ from harness.errors import HarnessError
 
 
 class Screenshot:
-    """A picture in a conversation. It is read only if a request needs it."""
+    """A picture in a conversation, read only if a request needs it. A `recalled` one is of the past."""
 
-    def __init__(self, frame: str, read_png: Callable[[str], bytes]) -> None:
-        self.frame = frame
+    def __init__(self, frame: str, read_png: Callable[[str], bytes], *, recalled: bool = False) -> None:
+        self.frame, self.recalled = frame, recalled
         self._read_png = read_png
 
     @property
@@ -131,9 +131,10 @@ class Request(Struct, frozen=True, kw_only=True):
 
     @property
     def screenshot(self) -> Screenshot:
-        """The newest one. Every window opens with one."""
+        """The game as it stands. Every window opens with one."""
         shown = (message.parts for message in reversed(self.messages) if isinstance(message, UserMessage))
-        return next(part for parts in shown for part in reversed(parts) if isinstance(part, Screenshot))
+        screenshots = (part for parts in shown for part in reversed(parts) if isinstance(part, Screenshot))
+        return next(each for each in screenshots if not each.recalled)
 
 
 class Prices(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -153,7 +154,8 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     `name` is as the user typed it and `model` as the provider knows it. `prices` is None where they
     are unknown. `own_address` says that the user gave `--base-url`, and `ask_for_thinking` that the
     model is one that returns its reasoning only on request. `variant` tells apart two functions in
-    Python that have one name, and is None where the user chose the name.
+    Python that have one name, and is None where the user chose the name. The harness cannot control what an
+    `external` player remembers; with `one_window`, it was told to stop at the end of each window.
     """
 
     name: str
@@ -165,6 +167,8 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     own_address: bool = False
     ask_for_thinking: bool = False
     variant: str | None = None
+    external: bool = False
+    one_window: bool = False
 
 
 Failure = Literal["bad_key", "no_balance", "context_overflow", "rejected", "outage"]

@@ -136,6 +136,10 @@ class Run:
         return self.header.setup.sculptor is not None or self.totals.assisted
 
     @property
+    def external(self) -> bool:
+        return self.header.setup.model.external
+
+    @property
     def status(self) -> str:
         """The outcome, or `playing`, or `killed` for a run that stopped without saying why."""
         if self.ending:

@@ -31,6 +31,7 @@ class Summary(Struct, kw_only=True):
     inherited_cost_usd: float | None
     cache_hit_rate: float | None
     assisted: bool
+    external: bool
     imported: bool
     parent: str | None
     parent_id: str | None
@@ -63,6 +64,7 @@ def summarise(run: Run, ending: Ended | None = None) -> Summary:
         inherited_cost_usd=totals.inherited.cost_usd,
         cache_hit_rate=usage.cache_read / usage.input if usage.input else None,
         assisted=setup.sculptor is not None or totals.assisted,
+        external=run.external,
         imported=header.imported,
         parent=parent.name if parent else None,
         parent_id=parent.id if parent else None,

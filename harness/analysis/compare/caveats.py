@@ -74,6 +74,8 @@ def caveats(runs: list[RunFigures], courses: Courses, contrasts: list[Contrast])
 def _on_models(runs: list[RunFigures]) -> Iterator[str]:
     if failed := [f"{run.name} ({run.failed_decisions})" for run in runs if run.failed_decisions]:
         yield f"Decisions of the sculptor failed, and counted as passes: {_listed(failed)}."
+    if external := [run.name for run in runs if "external" in run.labels]:
+        yield f"An external player may have remembered more than the rule showed it: {_listed(external)}."
     price_lists = Counter(model for model, _ in {(run.conditions["model"], run.prices) for run in runs})
     if repriced := sorted(model for model, count in price_lists.items() if count > 1):
         yield f"The costs of one model were counted at different prices: {_listed(repriced)}."

@@ -31,6 +31,7 @@ _SUFFIXES = {
     "milestones": "milestones {}",
     "model id": "{}",
 }
+_EXTERNAL = {False: "external", True: "external, one window at a time"}
 _UNSAID = ("none", "default", "played", NOT_A_FORK)
 
 
@@ -90,7 +91,11 @@ def conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | No
         "ROM": f"{header.rom.name} ({header.rom.sha256[:8] or 'no hash'})",
         "core": " ".join([core.name, core.version, (core.sha256 or "")[:8]]).strip() if core else "unknown",
         "milestones": f"{file.name} ({_short([file.valid, file.goals])})" if file else "none",
-        "source": "imported" if header.imported else "played",
+        "source": "imported"
+        if header.imported
+        else _EXTERNAL[model.one_window]
+        if model.external
+        else "played",
     }
 
 
@@ -139,7 +144,7 @@ def arm_conditions(runs: Sequence[tuple[Conditions, Start, Conditions]]) -> list
         conditions = dict(given)
         if one_edit_each and conditions["memory at the fork"].startswith(_EDITED):
             conditions["memory at the fork"] = _EDITED
-        if conditions["source"] == "played":
+        if conditions["source"] != "imported":
             conditions["ROM"] = roms.setdefault(conditions["ROM"].rpartition("(")[2], conditions["ROM"])
         key = (*arm.values(), *(value for name, value in conditions.items() if name not in _SPELLINGS))
         merged.append(arms.setdefault(key, conditions))

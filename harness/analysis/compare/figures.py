@@ -114,7 +114,12 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
     notes, totals = notes_figures(history, refusals.own if refusals.known else None), run.totals
     blind = sum(not event.frame for event in played)
     seen = blind <= _MOST_BLIND_SHARE * len(played)
-    labels = {"fork": bool(inherited), "imported": run.header.imported, "assisted": run.assisted}
+    labels = {
+        "fork": bool(inherited),
+        "imported": run.header.imported,
+        "assisted": run.assisted,
+        "external": run.external,
+    }
     figures = RunFigures(
         id=run.header.id,
         name=run.name,
