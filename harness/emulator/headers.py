@@ -14,6 +14,7 @@ SaveType = Literal["none", "unknown", "sram", "mbc2", "eeprom", "flash"]
 GB_LOGO_AT, GB_LOGO_START = 0x104, bytes.fromhex("ceed6666")
 GB_CARTRIDGE_TYPE, GB_ROM_SIZE, GB_RAM_SIZE, GB_CHECKSUM = 0x147, 0x148, 0x149, 0x14D
 GB_RAM_BYTES = {0: 0, 1: 2 * KIB, 2: 8 * KIB, 3: 32 * KIB, 4: 128 * KIB, 5: 64 * KIB}
+_GB_GLOBAL_CHECKSUM = slice(0x14E, 0x150)
 _GB_BATTERY_TYPES = {0x03, 0x06, 0x09, 0x0D, 0x0F, 0x10, 0x13, 0x1B, 0x1E, 0x20, 0x22, 0xFC, 0xFD, 0xFE, 0xFF}
 _GB_CLOCK_TYPES = {0x0F, 0x10, 0xFD, 0xFE}
 _MBC2_WITH_BATTERY = 0x06
@@ -95,7 +96,7 @@ def _what_else(data: bytes) -> str:
 
 
 def _game_boy(data: bytes, name: str, console: Console) -> Cartridge:
-    if len(data) < (declared := gb_declared_bytes(data)):
+    if len(data) < (declared := gb_declared_bytes(data)) and not _sums_as_whole(data):
         raise InputError(
             f"{name} is cut short: it has {len(data):,} bytes, and its header says {declared:,}."
         )
@@ -111,6 +112,14 @@ def _game_boy(data: bytes, name: str, console: Console) -> Cartridge:
         save_type=save[0],
         save_bytes=save[1],
         has_clock=kind in _GB_CLOCK_TYPES,
+    )
+
+
+def _sums_as_whole(data: bytes) -> bool:
+    """Some linkers leave out the unused end of the chip, and take the global checksum of what is left."""
+    stated = data[_GB_GLOBAL_CHECKSUM]
+    return len(data) > _GB_GLOBAL_CHECKSUM.stop and (sum(data) - sum(stated)) % 65536 == int.from_bytes(
+        stated
     )
 
 

@@ -1,30 +1,24 @@
 """Finding and reading ROMs."""
 
 import hashlib
-import io
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from harness.emulator.headers import Cartridge, console_of, read_cartridge
 from harness.emulator.interface import RomInfo
+from harness.emulator.zips import HEAD_BYTES, Heads, base_name, some_of, unzip_one
 from harness.errors import InputError
 from harness.files import read_bytes, suggestion
 from harness.user_index import recall, remember
 
 MAX_ROM_BYTES = 32 << 20
-MAX_ZIP_BYTES = 64 << 20
-MAX_ZIP_ENTRIES = 1000
 ROM_FOLDER = Path("roms")
 BUNDLED = {"courier": "courier.gb", "courier-gba": "courier.gba"}
 
-_HEADER_BYTES = 0x200
 _ROM_SUFFIXES = (".gb", ".gbc", ".gba")
-# A damaged, encrypted or oddly compressed zip fails in any of these ways.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -69,7 +63,7 @@ def default_rom() -> str:
     """The one ROM in `roms/`, or Courier if there is none."""
     found = [str(path) for path in _files_in_rom_folder() if _is_meant_as_rom(path)]
     if len(found) > 1:
-        raise InputError(f"There are several ROMs ({_some(found)}). Choose one with --rom.")
+        raise InputError(f"There are several ROMs ({some_of(found)}). Choose one with --rom.")
     return found[0] if found else "courier"
 
 
@@ -116,7 +110,7 @@ def _is_meant_as_rom(path: Path) -> bool:
 def _head(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(_HEADER_BYTES)
+            return file.read(HEAD_BYTES)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -128,56 +122,21 @@ def _read(path: Path) -> Rom:
     if console_of(head):
         name, data = path.name, read_bytes(path, MAX_ROM_BYTES)
     elif head.startswith(b"PK"):
-        name, data = _unzip(path)
+        name, data = unzip_one(path, _game_in, MAX_ROM_BYTES)
     else:
         # The head is enough to say what the file is, and a DS ROM may be far over the limit.
         name, data = path.name, head
     return rom_from_bytes(data, name, path=path.resolve())
 
 
-def _unzip(path: Path) -> tuple[str, bytes]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_ZIP_BYTES))) as archive:
-            entry = _game_in(archive, path)
-            if entry.file_size > MAX_ROM_BYTES:
-                raise InputError(
-                    f"{entry.filename} in {path} is larger than the limit of {MAX_ROM_BYTES:,} bytes."
-                )
-            with archive.open(entry) as file:
-                return _base_name(entry), file.read(MAX_ROM_BYTES)
-    except _ZIP_ERRORS as error:
-        raise InputError(f"Cannot unpack {path}: {error}") from error
-
-
-def _game_in(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
-    if len(archive.infolist()) > MAX_ZIP_ENTRIES:
-        raise InputError(f"{path} holds more than the limit of {MAX_ZIP_ENTRIES:,} files.")
-    heads = {}
-    for entry in archive.infolist():
-        if entry.is_dir() or _base_name(entry).startswith("."):
-            continue
-        if entry.flag_bits & 1:
-            raise InputError(f"{path} is protected by a password. Unpack it first.")
-        # Of the methods that zipfile knows, only these two unpack within a bound on memory.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{path} is compressed by an unusual method. Unpack it first.")
-        with archive.open(entry) as file:
-            heads[entry] = file.read(_HEADER_BYTES)
+def _game_in(heads: Heads, path: Path) -> zipfile.ZipInfo:
     games = [entry for entry, head in heads.items() if console_of(head)]
     if len(games) > 1:
-        names = _some([_base_name(entry) for entry in games])
+        names = some_of([base_name(entry) for entry in games])
         raise InputError(f"{path} holds several games ({names}). Unpack the one to play.")
     if not games:
         if heads:
             largest = max(heads, key=lambda entry: entry.file_size)
-            read_cartridge(heads[largest], f"{path} holds no game: {_base_name(largest)}")
+            read_cartridge(heads[largest], f"{path} holds no game: {base_name(largest)}")
         raise InputError(f"{path} holds no game.")
     return games[0]
-
-
-def _base_name(entry: zipfile.ZipInfo) -> str:
-    return PurePosixPath(entry.filename.replace("\\", "/")).name
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")

@@ -1,11 +1,13 @@
 """Battery saves, as other emulators and flash cartridges write them."""
 
+import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from harness.emulator.headers import KIB
 from harness.emulator.rom import Rom
+from harness.emulator.zips import MAX_ZIP_BYTES, Heads, base_name, some_of, unzip_one
 from harness.errors import InputError
 from harness.files import read_bytes
 
@@ -17,16 +19,21 @@ _CLOCK_FOOTER_SIZES = (0, 16, 44, 48)
 # RetroArch's VBA cores write 128 KiB for flash or SRAM, then 8 KiB for EEPROM.
 _COMBINED_SIZE = 136 * KIB
 _RETROARCH_ZIP = b"#RZIPv\x01#"
-# mGBA's picture, VBA's gzip, RetroArch's wrapper and BizHawk's zip.
-_STATE_SIGNATURES = (b"\x89PNG", b"\x1f\x8b\x08", b"RASTATE", b"PK\x03\x04")
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!", *_ZIP)
+_SAVE_SUFFIXES = (".sav", ".srm", ".sa1", ".ram", ".saveram", ".fla", ".eep", ".sps", ".xps", ".gsv")
+# GameShark's .sps, which Action Replay calls .xps, and the .gsv of the GameShark SP.
+_SHARKPORT, _GAMESHARK_SP = b"\x0d\0\0\0SharkPortSave", b"ADVSAVEG"
+_SHARKPORT_GAME_BYTES = 0x1C
+_CONVERT = "Import it in mGBA, and give the .sav file that mGBA writes."
+# mGBA's picture, VBA's gzip and RetroArch's wrapper.
+_STATE_SIGNATURES = (b"\x89PNG", b"\x1f\x8b\x08", b"RASTATE")
 
 
 def load_save(path: Path, rom: Rom) -> bytes:
     """The contents of the save chip, the same however the file is padded or what clock it records."""
     cartridge = rom.cartridge
-    data = read_bytes(path, MAX_SAVE_BYTES)
-    if data.startswith(_RETROARCH_ZIP):
-        data = _unzip_retroarch(data, path)
+    data = _unwrapped(path, rom)
     if not data:
         raise InputError(f"{path} is empty.")
     if len(data) == _COMBINED_SIZE and cartridge.console == "gba":
@@ -56,12 +63,63 @@ def pack_nibbles(save: bytes) -> bytes:
     return bytes(low & 0xF | (high & 0xF) << 4 for low, high in zip(save[::2], save[1::2], strict=True))
 
 
+def _unwrapped(path: Path, rom: Rom) -> bytes:
+    # A zip may hold the game too, so it has a limit of its own.
+    data = read_bytes(path, MAX_ZIP_BYTES)
+    if data.startswith(_ZIP):
+        _, data = unzip_one(path, _save_in, MAX_SAVE_BYTES)
+    elif len(data) > MAX_SAVE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_SAVE_BYTES:,} bytes.")
+    if data.startswith(_RETROARCH_ZIP):
+        return _unzip_retroarch(data, path)
+    if data.startswith(_SHARKPORT):
+        return _unwrap_sharkport(data, path, rom)
+    if _GAMESHARK_SP in data[:32]:
+        raise InputError(f"{path} is a GameShark SP save, which cannot be read. {_CONVERT}")
+    return data
+
+
+def _save_in(heads: Heads, path: Path) -> zipfile.ZipInfo:
+    """The file that is named as a save, or else the only one."""
+    saves = [entry for entry in heads if entry.filename.lower().endswith(_SAVE_SUFFIXES)]
+    if len(saves) > 1:
+        names = some_of([base_name(entry) for entry in saves])
+        raise InputError(f"{path} holds several saves ({names}). Unpack the one to start from.")
+    if not saves and len(heads) != 1:
+        raise InputError(f"{path} holds no .sav or .srm file. It may be a save state, such as BizHawk's.")
+    return saves[0] if saves else next(iter(heads))
+
+
+def _unwrap_sharkport(data: bytes, path: Path, rom: Rom) -> bytes:
+    """After a version come a title, a date, a note and the contents, each behind its length.
+
+    The contents are a copy of the game's header and then the chip.
+    """
+    end = len(_SHARKPORT) + 4
+    for _ in range(4):
+        start = end + 4
+        end = start + int.from_bytes(data[end:start], "little")
+    game, chip = data[start:end][:_SHARKPORT_GAME_BYTES], data[start + _SHARKPORT_GAME_BYTES : end]
+    if end > len(data) or len(chip) not in _CHIP_SIZES:
+        raise InputError(f"{path} is a damaged GameShark save.")
+    # The last letter of a game's code is its language.
+    if rom.info.console != "gba" or game[12:15] != rom.data[0xAC:0xAF]:
+        raise InputError(f"{path} is a GameShark save of another game than {rom.info.name}.")
+    if len(chip) <= 8 * KIB or rom.cartridge.save_type == "eeprom":
+        raise InputError(
+            f"{path} is a GameShark save of an EEPROM, whose byte order is uncertain. {_CONVERT}"
+        )
+    return chip
+
+
 def _is_padding(excess: bytes, save: bytes) -> bool:
     """Blank, apart from a clock footer at its start, or a mirror of the save."""
     return not excess[max(_CLOCK_FOOTER_SIZES) :].strip(b"\x00\xff") or excess.startswith(save)
 
 
 def _what_else(data: bytes) -> str:
+    if data.startswith(_OTHER_ARCHIVES):
+        return "is an archive that cannot be read. Unpack it first."
     is_mgba_state = data[1:4] in (b"\x00\x00\x01", b"\x00\x40\x00") and len(data) >= 0x11800
     if data.startswith(_STATE_SIGNATURES) or data.endswith(b"BESS") or is_mgba_state:
         cause = "is a save state, not a battery save"

@@ -81,6 +81,14 @@ def test_a_padded_or_mistranslated_game_boy_rom_plays_as_the_clean_one(which):
     assert screens(GB[:0x104] + bytes(4) + GB[0x108:], which)[1].settled
 
 
+@pytest.mark.parametrize("which", ["pyboy", "mgba-0.7"])
+@pytest.mark.parametrize("length", [5000, 16384])
+def test_a_short_game_boy_rom_is_whole_if_its_global_checksum_says_so(which, length):
+    short = GB[:0x14E] + (sum(GB[:length]) % 65536).to_bytes(2) + GB[0x150:length]
+    assert screens(short, which) == screens(GB, which)
+    assert "cut short" in refusal(write("cut.gb", short[:0x180]))
+
+
 def test_a_padded_or_trimmed_advance_rom_plays_as_the_clean_one():
     trimmed = advance_rom()
     clean = screens(trimmed.ljust(1 << 20, b"\xff"), "mgba-0.7")

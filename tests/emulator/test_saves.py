@@ -1,5 +1,7 @@
 import gzip
+import io
 import random
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -64,6 +66,63 @@ def test_a_save_that_retroarch_compressed():
     assert loaded(data, advance(b"FLASH1M_V103")) == CHIP
     with pytest.raises(InputError, match="damaged"):
         loaded(data[: len(data) // 2 + 30_000], advance(b"FLASH1M_V103"))
+
+
+def zipped(entries):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in entries.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
+def sharkport(chip, code=b"PRBX"):
+    def field(data):
+        return len(data).to_bytes(4, "little") + data
+
+    texts = field(b"PROBE") + field(b"01/02/2004") + field(b"Before the last gym")
+    game = (b"PROBE".ljust(12, b"\0") + code).ljust(0x1C, b"\0")
+    return field(b"SharkPortSave") + b"\0\0\x0f\0" + texts + field(game + chip) + bytes(4)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zipped(
+            {"read me.txt": b"hello", "game.gba": bytes(5 << 20), "__MACOSX/._a.sav": b"", "x/A.SAV": CHIP}
+        ),
+        zipped({"battery": CHIP}),
+        sharkport(CHIP),
+        sharkport(CHIP, b"PRBJ"),
+        zipped({"read me.txt": b"hello", "game.sps": sharkport(CHIP)}),
+    ],
+    ids=["zip", "zip of one file", "sps", "sps of another language", "zipped sps"],
+)
+def test_a_wrapped_save_is_read(data):
+    assert loaded(data, advance(b"FLASH1M_V103")) == CHIP
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (zipped({"a.sav": CHIP, "b.srm": CHIP}), r"several saves \(a.sav, b.srm\)"),
+        (zipped({"BizState 1.0": b"", "Core.bin": CHIP}), "holds no .sav"),
+        (zipped({}), "holds no .sav"),
+        (zipped({"a.sav": bytes(5 << 20)}), "larger than the limit"),
+        (zipped({"a.sav": CHIP})[:-40], "Cannot unpack"),
+        (zipped({"a.zip": zipped({"a.sav": CHIP})}), "Unpack it first"),
+        (b"7z\xbc\xaf" + bytes(99), "Unpack it first"),
+        (sharkport(CHIP)[:70_000], "damaged GameShark"),
+        (sharkport(CHIP)[:20], "damaged GameShark"),
+        (sharkport(CHIP, b"BPRE"), "of another game"),
+        (sharkport(CHIP[: 8 * KIB]), "GameShark save of an EEPROM"),
+        (b"ADVSAVEG".ljust(0x430, b"\0") + CHIP, "GameShark SP"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrapped_save_that_cannot_be_read_is_named(data, cause):
+    with pytest.raises(InputError, match=cause):
+        loaded(data, advance(b"FLASH1M_V103"))
 
 
 def test_both_forms_of_an_mbc2_save_agree():
