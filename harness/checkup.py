@@ -15,6 +15,7 @@ from harness.emulator.game import Game
 from harness.emulator.headers import KIB, SaveType
 from harness.emulator.interface import (
     BUTTONS,
+    FIRST_CONTROLS,
     SCREEN_SIZES,
     STANDARD_CONTROLS,
     CoreInfo,
@@ -23,11 +24,13 @@ from harness.emulator.interface import (
     Screen,
     Step,
 )
+from harness.emulator.lost_presses import OPENING, compare_lists
 from harness.emulator.rom import Rom
 from harness.files import write_whole
 
 TURNS = 29
 CHECKPOINT_AFTER = (0, 10, 20, TURNS)
+LISTS = 6
 
 _SHEET_COLUMNS, _SHEET_GAP = 6, 4
 
@@ -92,6 +95,7 @@ def check_rom(rom: Rom, core: Core, save: bytes | None, sheet: Path) -> Checkup:
         ("checkpoints", _checkpoints),
         ("battery", _battery),
         ("replay", _replay),
+        ("presses", _presses),
     ):
         try:
             findings.append(Finding(name, *examine(trial)))
@@ -129,12 +133,12 @@ def contact_sheet(pngs: list[bytes], size: tuple[int, int]) -> bytes:
 
 
 def _steps(rom: Rom) -> list[Step]:
-    """Start and A get past most titles. The rest is drawn by lot, the same way every time."""
+    """After the opening, the presses are drawn by lot, the same way every time."""
     lots = random.Random(0)
     choices = [button for button in BUTTONS[rom.info.console] if button not in ("start", "select")] + [
         "a"
     ] * 3
-    presses: list[tuple[str, ...]] = [("start",), ("a",), ("a",)] * 2
+    presses = list(OPENING)
     presses += [tuple(lots.choices(choices, k=2)) for _ in range(TURNS - len(presses))]
     return [Step("boot", STANDARD_CONTROLS), *(Step("press", STANDARD_CONTROLS, press) for press in presses)]
 
@@ -162,7 +166,7 @@ def _battery(trial: Trial) -> tuple[bool, str]:
     if cartridge.save_type == "none":
         return True, "The cartridge has none."
     marked = bytes(0xF0 | place % 15 for place in range(cartridge.save_bytes or 128 * KIB))
-    brief = replace(STANDARD_CONTROLS, boot_frames=2, hold_frames=1, release_frames=1, settle_max_frames=0)
+    brief = replace(FIRST_CONTROLS, boot_frames=2, hold_frames=1, release_frames=1, settle_max_frames=0)
     with Game(trial.rom, trial.core, marked) as first, Game(trial.rom, trial.core) as second:
         first.step(Step("boot", brief))
         second.restore(first.checkpoint())
@@ -181,3 +185,15 @@ def _replay(trial: Trial) -> tuple[bool, str]:
     if (turn := trial.first_difference(None, TURNS)) is not None:
         return False, f"Played again from power-on, the game differs at turn {turn}."
     return True, "Played again from power-on, every screenshot and checkpoint is the same."
+
+
+def _presses(trial: Trial) -> tuple[bool, str]:
+    found = compare_lists(trial.rom, trial.core, trial.save, STANDARD_CONTROLS, LISTS)
+    if found.lost:
+        return False, (
+            f"The game loses presses: [{', '.join(found.lost[0])}] does not do what they do one at a time "
+            f"({len(found.lost)} of {found.judged} lists). Give it a rule with more release_frames."
+        )
+    if not found.judged:
+        return True, f"Not judged: in all {LISTS} lists, the game ignored the presses or ran on a clock."
+    return True, f"Each of {found.judged} lists did what its presses do one at a time."

@@ -31,11 +31,10 @@ class Game:
         for button in step.buttons:
             if button not in BUTTONS[console]:
                 raise InputError(f"The {CONSOLE_NAMES[console]} has no button {button!r}.")
-        if step.kind == "press":
-            frames = max(1, len(step.buttons)) * (controls.hold_frames + controls.release_frames)
-        else:
-            frames = controls.boot_frames + MAX_IDLE_FRAMES
-        return self._ask(Play(step), Screen, frames + controls.settle_max_frames)
+        frames = controls.most_frames(max(1, len(step.buttons)))
+        if step.kind != "press":
+            frames += controls.boot_frames + MAX_IDLE_FRAMES
+        return self._ask(Play(step), Screen, frames)
 
     def png(self) -> bytes:
         """The screen that the latest step, or the restored checkpoint, led to."""

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from harness.errors import HarnessError
 
@@ -10,7 +11,8 @@ Console = Literal["gb", "gbc", "gba"]
 Frames = Annotated[int, Meta(ge=0, le=3600)]
 Scale = Annotated[int, Meta(ge=1, le=8)]
 
-_GAME_BOY_BUTTONS = ("a", "b", "start", "select", "up", "down", "left", "right")
+DIRECTIONS = ("up", "down", "left", "right")
+_GAME_BOY_BUTTONS = ("a", "b", "start", "select", *DIRECTIONS)
 BUTTONS: dict[Console, tuple[str, ...]] = {
     "gb": _GAME_BOY_BUTTONS,
     "gbc": _GAME_BOY_BUTTONS,
@@ -18,6 +20,14 @@ BUTTONS: dict[Console, tuple[str, ...]] = {
 }
 SCREEN_SIZES: dict[Console, tuple[int, int]] = {"gb": (160, 144), "gbc": (160, 144), "gba": (240, 160)}
 CONSOLE_NAMES: dict[Console, str] = {"gb": "Game Boy", "gbc": "Game Boy Color", "gba": "Game Boy Advance"}
+
+
+class Messages(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How a message or a jingle on a still picture is waited out. `settling.py` explains the fields."""
+
+    still_frames: Frames
+    line_pixels: Annotated[int, Meta(ge=1, le=240)]
+    max_frames: Frames
 
 
 class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -33,9 +43,25 @@ class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     settle_pause_frames: Frames
     settle_large_percent: Annotated[int, Meta(ge=0, le=100)]
     settle_cell_pixels: Literal[4, 8, 16]
+    # None does not settle between the presses of a list.
+    settle_step_frames: Frames | None = None
+    # None samples a still screen as often as a moving one.
+    settle_still_sample_frames: Annotated[int, Meta(ge=1, le=60)] | None = None
+    # None does not wait out messages.
+    settle_messages: Messages | None = None
+
+    def most_frames(self, presses: int) -> int:
+        """The most that so many presses can run, settling included."""
+        settlings = 1 if self.settle_step_frames is None else presses
+        settling = self.settle_max_frames
+        if self.settle_messages:
+            # The screen may begin to move in the last frame of that wait.
+            settling += self.settle_messages.max_frames + self.settle_max_frames
+        return presses * (self.hold_frames + self.release_frames) + settlings * settling
 
 
-STANDARD_CONTROLS = Controls(
+# Stored runs were played with these, so they never change.
+FIRST_CONTROLS = Controls(
     scale=2,
     boot_frames=600,
     hold_frames=10,
@@ -46,6 +72,13 @@ STANDARD_CONTROLS = Controls(
     settle_pause_frames=40,
     settle_large_percent=12,
     settle_cell_pixels=8,
+)
+STANDARD_CONTROLS = replace(
+    FIRST_CONTROLS,
+    settle_sample_frames=8,
+    settle_step_frames=16,
+    settle_still_sample_frames=40,
+    settle_messages=Messages(still_frames=352, line_pixels=48, max_frames=3000),
 )
 
 

@@ -5,13 +5,12 @@ from typing import Protocol
 import numpy as np
 from msgspec.structs import replace
 
-from harness.emulator import seeds
+from harness.emulator import presses, seeds
 from harness.emulator.checkpoints import Snapshot
 from harness.emulator.headers import KIB, gb_declared_bytes
-from harness.emulator.interface import SCREEN_SIZES, Console, Controls, Screen, Step
+from harness.emulator.interface import SCREEN_SIZES, Console, Screen, Step
 from harness.emulator.protocol import Insert
 from harness.emulator.screenshots import Pixels, encode_png, frame_of
-from harness.emulator.settling import settle
 
 # mGBA can take anything that would fit in work RAM for a multiboot image.
 _SMALLEST_ADVANCE_ROM = 512 * KIB
@@ -30,6 +29,9 @@ class Emulator(Protocol):
         """A copy of the screen in the core's own colour format, which is cheap and enough to compare."""
 
     def screen(self) -> Pixels: ...
+
+    def as_raw(self, picture: Pixels) -> Pixels:
+        """An earlier `screen` as `raw_screen` gave it. A restored console has drawn nothing yet."""
 
     def save(self) -> tuple[bytes, bytes]:
         """The state and the battery save. The console must be started anew afterwards."""
@@ -56,7 +58,8 @@ class Machine:
         elif self._latest is None:
             raise RuntimeError(_NOT_STARTED)
         elif step.kind == "press":
-            frames = self._press(step)
+            shown = self._emulator.as_raw(self._latest)
+            frames, self._settled = presses.press(self._emulator, shown, step.buttons, step.controls)
         elif step.kind == "reseed":
             frames = self._idle(step.seed)
         if frames:
@@ -119,32 +122,21 @@ class Machine:
     def _boot(self, step: Step) -> int:
         self._start(step.seed, self._save, None)
         self._emulator.run(step.controls.boot_frames)
-        frames = step.controls.boot_frames + self._settle(step.controls)
+        frames, self._settled = presses.wait(self._emulator, step.controls)
+        frames += step.controls.boot_frames
         # The wait comes last, because settling would take up the difference between two seeds.
         return frames if self._takes_seed else frames + self._idle(step.seed)
-
-    def _press(self, step: Step) -> int:
-        controls = step.controls
-        buttons = step.buttons or (None,)
-        for button in buttons:
-            self._emulator.run(controls.hold_frames, button)
-            self._emulator.run(controls.release_frames)
-        return len(buttons) * (controls.hold_frames + controls.release_frames) + self._settle(controls)
 
     def _idle(self, seed: int) -> int:
         frames = seeds.idle_frames(seed)
         self._emulator.run(frames)
         return frames
 
-    def _settle(self, controls: Controls) -> int:
-        frames, self._settled = settle(self._emulator.run, self._emulator.raw_screen, controls)
-        return frames
-
 
 def chip_image(rom: bytes, console: Console) -> bytes:
     """The ROM at the size of a real chip, whether the file was padded or trimmed."""
     if console != "gba" and not rom[gb_declared_bytes(rom) :].strip(b"\x00\xff"):
-        return rom[: gb_declared_bytes(rom)]
+        return rom[: gb_declared_bytes(rom)].ljust(gb_declared_bytes(rom), b"\xff")
     size = 1 << (len(rom) - 1).bit_length()
     return rom.ljust(max(size, _SMALLEST_ADVANCE_ROM) if console == "gba" else size, b"\xff")
 

@@ -74,6 +74,10 @@ class MgbaCore:
     def screen(self) -> Pixels:
         return self._colours.take(self.raw_screen())
 
+    def as_raw(self, picture: Pixels) -> Pixels:
+        rgb565 = (picture & 0xF8) << 8 | (picture & 0xF800) >> 5 | (picture & 0xF80000) >> 19
+        return rgb565.astype(np.uint16)
+
     def save(self) -> tuple[bytes, bytes]:
         state = self._core.serialize()
         if not self._is_advance and not self._cartridge.has_clock:

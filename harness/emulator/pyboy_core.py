@@ -95,6 +95,9 @@ class PyBoyCore:
 
     screen = raw_screen
 
+    def as_raw(self, picture: Pixels) -> Pixels:
+        return picture
+
     def save(self) -> tuple[bytes, bytes]:
         file = io.BytesIO()
         self._pyboy.save_state(file)

@@ -9,6 +9,11 @@ silent after one cycle. The screen has settled when no news has come for a while
 - `settle_motion_frames` after any other news, so that wandering people do not hold up the turn.
 
 A screen of one colour is the middle of a fade, and has never settled.
+
+A game may also hold a message on a still picture for seconds, and then go on by itself. No picture tells
+that from a game that waits for a press, so with `settle_messages` it is given `still_frames` to go on.
+A further line, which is news across `line_pixels` of one row of cells, starts that wait again. Smaller news
+in a new place ends it: the world is moving, and a falling block must not be left to fall.
 """
 
 from collections.abc import Callable
@@ -18,36 +23,128 @@ import numpy as np
 from harness.emulator.interface import Controls
 from harness.emulator.screenshots import Pixels
 
+Marks = np.typing.NDArray[np.bool_]
 
-def settle(run: Callable[[int], None], screen: Callable[[], Pixels], controls: Controls) -> tuple[int, bool]:
-    """Run until the screen rests or `settle_max_frames` have passed. Returns the frames, and which it was."""
-    watcher = _Watcher(screen(), controls)
-    frames, quiet_at = 0, controls.settle_pause_frames
-    while frames < quiet_at or watcher.blank:
-        if frames == controls.settle_max_frames:
-            return frames, False
-        stride = min(controls.settle_sample_frames, controls.settle_max_frames - frames)
-        run(stride)
-        frames += stride
-        quiet_at = max(quiet_at, frames + watcher.wait_after(screen()))
-    return frames, True
+
+class Settling:
+    """The wait after one press. `before` is the picture that the press was made on."""
+
+    def __init__(
+        self,
+        run: Callable[[int], None],
+        screen: Callable[[], Pixels],
+        controls: Controls,
+        before: "Pixels | None" = None,
+    ) -> None:
+        self._run, self._screen, self._controls = run, screen, controls
+        self.frames = self._news_at = 0
+        first = screen()
+        # The first rules do not look at what happened while the button was down.
+        looks_back = controls.settle_step_frames is not None or controls.settle_messages is not None
+        self._before = before if looks_back and before is not None else first
+        self._watcher = _Watcher(self._before, controls)
+        self.answered = bool(self._watcher.wait_after(first))
+
+    @property
+    def picture(self) -> Pixels:
+        return self._watcher.picture
+
+    @property
+    def saw_line(self) -> bool:
+        return self._has_line(self._watcher.news)
+
+    @property
+    def only_scrolled(self) -> bool:
+        """Whether the news was all over the screen, with no line apart from that and no new box."""
+        has_box = _flat_rows(self.picture) - _flat_rows(self._before) >= self._controls.settle_cell_pixels
+        return not has_box and not self._has_line(self._watcher.local_news)
+
+    def rest(self, pause_frames: int | None = None) -> bool:
+        """Run until the screen rests, or for `settle_max_frames`. Returns whether it rested.
+
+        `pause_frames` shortens `settle_pause_frames`, once the game has answered the press with news.
+        """
+        controls, watcher = self._controls, self._watcher
+        pause = controls.settle_pause_frames if pause_frames is None else pause_frames
+        quiet_at, cap = self.frames + pause, self.frames + controls.settle_max_frames
+        answer_by = self.frames + controls.settle_pause_frames
+        while self.frames < (end := quiet_at if self.answered else max(quiet_at, answer_by)) or watcher.blank:
+            if self.frames == cap:
+                return False
+            stride = controls.settle_sample_frames
+            # Nobody sees the picture between two steps, so only its end matters.
+            if controls.settle_still_sample_frames and (watcher.still or pause_frames is not None):
+                stride = max(stride, min(controls.settle_still_sample_frames, end - self.frames))
+            wait = self._sample(min(stride, cap - self.frames))
+            quiet_at = max(quiet_at, self.frames + (wait if pause_frames is None else min(wait, pause)))
+        return True
+
+    def wait_out_messages(self) -> bool:
+        """After `rest`, follow a game that goes on by itself. Returns whether it came to rest again."""
+        messages, watcher = self._controls.settle_messages, self._watcher
+        if messages is None:
+            return True
+        cap, still_until = self.frames + messages.max_frames, self._news_at + messages.still_frames
+        while self.frames < still_until:
+            if self.frames >= cap:
+                return False
+            familiar = watcher.start_counting()
+            # Drawing is dear, so each stride is as long as the quiet before it.
+            stride = max(self.frames - self._news_at, self._controls.settle_sample_frames)
+            wait = self._sample(min(stride, min(still_until, cap) - self.frames))
+            if wait or watcher.blank:
+                if not self.rest():
+                    return False
+                if self.saw_line:
+                    still_until = self._news_at + messages.still_frames
+                elif (watcher.news & ~familiar).any():
+                    break
+        return True
+
+    def _has_line(self, news: Marks) -> bool:
+        messages, side = self._controls.settle_messages, self._controls.settle_cell_pixels
+        return (
+            messages is not None and self.answered and news.sum(axis=1).max() * side >= messages.line_pixels
+        )
+
+    def _sample(self, frames: int) -> int:
+        self._run(frames)
+        self.frames += frames
+        wait = self._watcher.wait_after(self._screen())
+        if wait:
+            self.answered, self._news_at = True, self.frames
+        return wait
 
 
 class _Watcher:
+    """`news` marks the cells that have had any, and `local_news` leaves out news that came in most rows.
+
+    `still` is whether the last two samples were the same.
+    """
+
     def __init__(self, first: Pixels, controls: Controls) -> None:
         self._controls = controls
-        self._bytes = first.tobytes()
+        self.picture, self._bytes = first, first.tobytes()
         self._cells = self._cut(first)
         self._seen: set[tuple[int, bytes]] = set()
-        self.blank = _is_one_colour(first)
+        self.blank, self.still = _is_one_colour(first), True
+        self.news = np.zeros([length // controls.settle_cell_pixels for length in first.shape], bool)
+        self.local_news, self._earlier_news = self.news.copy(), self.news.copy()
+
+    def start_counting(self) -> Marks:
+        """Clear `news`. Returns all the cells that have had any so far."""
+        self._earlier_news |= self.news
+        self.news[:] = False
+        return self._earlier_news
 
     def wait_after(self, pixels: Pixels) -> int:
         """Take the next sample, and say how many quiet frames must follow it."""
         previous_bytes, self._bytes = self._bytes, pixels.tobytes()
-        if self._bytes == previous_bytes:
+        self.still = self._bytes == previous_bytes
+        if self.still:
             return 0
         before, after = self._cells, self._cut(pixels)
-        self._cells = after
+        self.picture, self._cells = pixels, after
         was_blank, self.blank = self.blank, _is_one_colour(pixels)
         if was_blank:
             # A fade in may retrace the steps of the fade out.
@@ -58,6 +155,11 @@ class _Watcher:
         news = [place for place, _ in set(_contents(after, changed)) - self._seen]
         if not news:
             return 0
+        marks = np.zeros_like(self.news)
+        marks.flat[news] = True
+        self.news |= marks
+        if 2 * np.count_nonzero(marks.any(axis=1)) <= len(marks):
+            self.local_news |= marks
         is_large = 100 * len(news) > self._controls.settle_large_percent * len(after)
         # Writing covers paper, which has one colour. Anything that moves covers a part of itself.
         if was_blank or is_large or _is_one_colour(before[news][differs[news]]):
@@ -78,3 +180,10 @@ def _contents(cells: Pixels, places: np.typing.NDArray[np.intp]) -> "zip[tuple[i
 
 def _is_one_colour(pixels: Pixels) -> bool:
     return bool(pixels.min() == pixels.max())
+
+
+def _flat_rows(pixels: Pixels) -> int:
+    """The rows of pixels that have one colour, margins aside, as those between the lines of a box do."""
+    margin = pixels.shape[1] // 8
+    middle = pixels[:, margin:-margin]
+    return int(np.count_nonzero((middle == middle[:, :1]).all(axis=1)))

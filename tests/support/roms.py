@@ -120,7 +120,7 @@ def game_boy_rom(*, colour=False, kind=0x13, ram=3, size=0, title=b"PROBE"):
 
 def advance_rom(*, code=b"PRBX", pokemon=None, libraries=(b"SRAM_V113",)):
     """`pokemon` is the name by which mGBA knows a hack, such as b"red". The probe always tries the clock."""
-    rom = bytearray(_compiled_probe())
+    rom = bytearray(compiled(_GBA_PROGRAM))
     rom[0xA0:0xB3] = b"PROBE".ljust(12, b"\0") + code + b"01\x96"
     if pokemon:
         name = b"pokemon " + pokemon + b" version"
@@ -159,11 +159,12 @@ def _assemble(listing):
 
 
 @cache
-def _compiled_probe():
+def compiled(program):
+    """An Advance ROM, from C."""
     pytest.importorskip("ziglang")
     zig = (sys.executable, "-m", "ziglang")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "probe.c").write_text(_GBA_PROGRAM, encoding="utf-8")
+        Path(folder, "probe.c").write_text(program, encoding="utf-8")
         script = "SECTIONS { .text 0x08000000 : { *(.text.start) *(.text*) } /DISCARD/ : { *(.ARM.*) } }"
         Path(folder, "rom.ld").write_text(script, encoding="utf-8")
         for command in (

@@ -1,0 +1,49 @@
+"""What a list of presses does to a console: how long each is held, and what is waited for after it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from harness.emulator.interface import DIRECTIONS, Controls
+from harness.emulator.screenshots import Pixels
+from harness.emulator.settling import Settling
+
+
+class Pad(Protocol):
+    def run(self, frames: int, button: str | None = None) -> None: ...
+
+    def raw_screen(self) -> Pixels: ...
+
+
+def press(pad: Pad, shown: Pixels, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
+    """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
+    frames, ignored, shows_message = 0, None, False
+    presses: Sequence[str | None] = buttons or (None,)
+    for place, button in enumerate(presses, 1):
+        pad.run(controls.hold_frames, button)
+        pad.run(controls.release_frames)
+        frames += controls.hold_frames + controls.release_frames
+        is_last, is_step = place == len(presses), button in DIRECTIONS
+        if not is_last and controls.settle_step_frames is None:
+            continue
+        settling = Settling(pad.run, pad.raw_screen, controls, shown)
+        if is_last or not is_step:
+            settled = settling.rest()
+        # A slow game may take a whole pause to answer, but a wall need be found only once.
+        elif settling.answered or button != ignored:
+            settled = settling.rest(controls.settle_step_frames)
+        ignored = None if settling.answered else button
+        if settling.saw_line:
+            shows_message = not (is_step and settling.only_scrolled)
+        # This wait costs as much as ten steps, so it is kept for the end, and for where a message is likely.
+        # A jingle may also begin with nothing to see.
+        if is_last and settled and (shows_message or button in ("a", None)):
+            settled = settling.wait_out_messages()
+        frames, shown = frames + settling.frames, settling.picture
+    return frames, settled
+
+
+def wait(pad: Pad, controls: Controls) -> tuple[int, bool]:
+    """Settle with no press, as after the boot."""
+    settling = Settling(pad.run, pad.raw_screen, controls)
+    settled = settling.rest() and settling.wait_out_messages()
+    return settling.frames, settled
