@@ -26,7 +26,8 @@ def bare_seconds(
 ) -> float:
     """CPU seconds for `turns`, after a boot that is not counted. PyBoy draws only a turn's last frame.
 
-    With the frames of a run's boot as `boot_frames`, and its seed, the game goes as it went in that run.
+    The presses of a turn follow one another at once and its other frames come last, so a game that loses
+    such presses goes another way than it did in the run.
     """
     with ProcessPoolExecutor(1, get_context("spawn")) as own_process:
         return own_process.submit(_measure, rom, core, list(turns), boot_frames, seed).result()

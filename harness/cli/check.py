@@ -31,7 +31,7 @@ def check(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
+    """Play a little with no key, write a sheet of screenshots, and test saves, replay and presses."""
     from msgspec.structs import asdict
 
     from harness.analysis.referee.files import choose_file

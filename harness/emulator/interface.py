@@ -78,7 +78,7 @@ STANDARD_CONTROLS = replace(
     settle_sample_frames=8,
     settle_step_frames=16,
     settle_still_sample_frames=40,
-    settle_messages=Messages(still_frames=352, line_pixels=48, max_frames=3000),
+    settle_messages=Messages(still_frames=348, line_pixels=48, max_frames=3000),
 )
 
 

@@ -16,7 +16,7 @@ class Pad(Protocol):
 
 def press(pad: Pad, shown: Pixels, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
     """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
-    frames, ignored, shows_message = 0, None, False
+    frames, ignored, shows_text = 0, None, False
     presses: Sequence[str | None] = buttons or (None,)
     for place, button in enumerate(presses, 1):
         pad.run(controls.hold_frames, button)
@@ -33,10 +33,11 @@ def press(pad: Pad, shown: Pixels, buttons: Sequence[str], controls: Controls) -
             settled = settling.rest(controls.settle_step_frames)
         ignored = None if settling.answered else button
         if settling.saw_line:
-            shows_message = not (is_step and settling.only_scrolled)
+            shows_text = settling.saw_text
         # This wait costs as much as ten steps, so it is kept for the end, and for where a message is likely.
-        # A jingle may also begin with nothing to see.
-        if is_last and settled and (shows_message or button in ("a", None)):
+        # After A or a wait, a jingle may even begin with nothing to see.
+        may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
+        if is_last and settled and may_be_waiting:
             settled = settling.wait_out_messages()
         frames, shown = frames + settling.frames, settling.picture
     return frames, settled

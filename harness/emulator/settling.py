@@ -8,6 +8,7 @@ silent after one cycle. The screen has settled when no news has come for a while
   `settle_large_percent` of the cells, since dialogues and fades pause and then go on;
 - `settle_motion_frames` after any other news, so that wandering people do not hold up the turn.
 
+A screen that stands still is sampled only every `settle_still_sample_frames`.
 A screen of one colour is the middle of a fade, and has never settled.
 
 A game may also hold a message on a still picture for seconds, and then go on by itself. No picture tells
@@ -54,10 +55,11 @@ class Settling:
         return self._has_line(self._watcher.news)
 
     @property
-    def only_scrolled(self) -> bool:
-        """Whether the news was all over the screen, with no line apart from that and no new box."""
-        has_box = _flat_rows(self.picture) - _flat_rows(self._before) >= self._controls.settle_cell_pixels
-        return not has_box and not self._has_line(self._watcher.local_news)
+    def saw_text(self) -> bool:
+        """Whether a line was written on paper or a box opened, which a scroll or a cursor does not do."""
+        box_rows = self._controls.settle_cell_pixels
+        opened_box = _flat_rows(self._before) < box_rows <= _flat_rows(self.picture)
+        return opened_box or self._has_line(self._watcher.writing)
 
     def rest(self, pause_frames: int | None = None) -> bool:
         """Run until the screen rests, or for `settle_max_frames`. Returns whether it rested.
@@ -72,9 +74,11 @@ class Settling:
             if self.frames == cap:
                 return False
             stride = controls.settle_sample_frames
-            # Nobody sees the picture between two steps, so only its end matters.
-            if controls.settle_still_sample_frames and (watcher.still or pause_frames is not None):
-                stride = max(stride, min(controls.settle_still_sample_frames, end - self.frames))
+            if controls.settle_still_sample_frames and self.frames < end:
+                # Nobody sees the picture between two steps, so only its end matters.
+                if watcher.still or pause_frames is not None:
+                    stride = controls.settle_still_sample_frames
+                stride = min(stride, end - self.frames)
             wait = self._sample(min(stride, cap - self.frames))
             quiet_at = max(quiet_at, self.frames + (wait if pause_frames is None else min(wait, pause)))
         return True
@@ -117,7 +121,7 @@ class Settling:
 
 
 class _Watcher:
-    """`news` marks the cells that have had any, and `local_news` leaves out news that came in most rows.
+    """`news` marks the cells that have had any, and `writing` those where it was writing.
 
     `still` is whether the last two samples were the same.
     """
@@ -129,7 +133,7 @@ class _Watcher:
         self._seen: set[tuple[int, bytes]] = set()
         self.blank, self.still = _is_one_colour(first), True
         self.news = np.zeros([length // controls.settle_cell_pixels for length in first.shape], bool)
-        self.local_news, self._earlier_news = self.news.copy(), self.news.copy()
+        self.writing, self._earlier_news = self.news.copy(), self.news.copy()
 
     def start_counting(self) -> Marks:
         """Clear `news`. Returns all the cells that have had any so far."""
@@ -155,14 +159,13 @@ class _Watcher:
         news = [place for place, _ in set(_contents(after, changed)) - self._seen]
         if not news:
             return 0
-        marks = np.zeros_like(self.news)
-        marks.flat[news] = True
-        self.news |= marks
-        if 2 * np.count_nonzero(marks.any(axis=1)) <= len(marks):
-            self.local_news |= marks
+        self.news.flat[news] = True
         is_large = 100 * len(news) > self._controls.settle_large_percent * len(after)
         # Writing covers paper, which has one colour. Anything that moves covers a part of itself.
-        if was_blank or is_large or _is_one_colour(before[news][differs[news]]):
+        is_writing = not is_large and _is_one_colour(before[news][differs[news]])
+        if is_writing:
+            self.writing.flat[news] = True
+        if was_blank or is_large or is_writing:
             return self._controls.settle_pause_frames
         return self._controls.settle_motion_frames
 

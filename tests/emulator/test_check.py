@@ -14,6 +14,7 @@ from tests.support.roms import advance_rom, game_boy_rom, rom_of
 
 def failures(monkeypatch, game_type):
     monkeypatch.setattr(checkup, "Game", game_type)
+    monkeypatch.setattr(checkup, "LISTS", 0)
     rom = rom_of(game_boy_rom())
     result = checkup.check_rom(rom, choose_core(rom, "mgba"), None, Path("sheet.png"))
     assert not result.ok
@@ -24,7 +25,7 @@ def test_courier_passes_and_leaves_a_sheet():
     shown = harness("check", "courier-gba").stdout
     for fact in ("Game Boy Advance", "mGBA 0.7.0", "SRAM, 32,768 bytes", "Clock        none"):
         assert fact in shown
-    assert shown.count("ok. ") == 4
+    assert shown.count("ok. ") == 5
     assert len(Image.open("logs/check-courier.gba.png").getcolors()) > 4
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from harness.emulator.checkpoints import pack, same_state, unpack
 from harness.emulator.game import Game
-from harness.emulator.interface import BUTTONS, STANDARD_CONTROLS, EmulatorError, Step
+from harness.emulator.interface import BUTTONS, FIRST_CONTROLS, STANDARD_CONTROLS, EmulatorError, Step
 from harness.emulator.memory import read_memory
 from harness.emulator.rom import load_rom
 from harness.emulator.screenshots import frame_of_png
@@ -18,6 +18,8 @@ from tests.support.roms import advance_rom, core_for, game_boy_rom, rom_of
 
 CONTROLS = replace(STANDARD_CONTROLS, boot_frames=120)
 BOOT, LOOK = Step("boot", CONTROLS), Step("look", CONTROLS)
+# Clocks are read against a known number of frames.
+FIXED = replace(FIRST_CONTROLS, boot_frames=120)
 GAME_BOY_CORES = ["pyboy", "mgba-0.7", "mgba-new"]
 ADVANCE_CORES = ["mgba-0.7", "mgba-new"]
 PROBES = [("gb", core) for core in GAME_BOY_CORES] + [("gba", core) for core in ADVANCE_CORES]
@@ -78,8 +80,10 @@ def test_presses_frames_and_the_battery(console, which):
 
         before = byte_at(game, frames)
         screen = game.step(press("a", "b", "a", "a"))
-        assert screen.frames == 4 * 16 + CONTROLS.settle_pause_frames
-        assert (byte_at(game, frames) - before) % 256 == screen.frames
+        assert (
+            screen.frames == 4 * 16 + 3 * CONTROLS.settle_pause_frames + CONTROLS.settle_messages.still_frames
+        )
+        assert byte_at(game, frames) == (before + screen.frames) % 256
         assert byte_at(game, presses) == 3
 
         fresh.restore(game.checkpoint())
@@ -173,10 +177,10 @@ def test_advance_memory(which):
 def played_with_checkpoints(rom, which, span):
     """What the game read of its clock after 25 seconds, and its checkpoints on the way."""
     with start(rom, which) as game:
-        frames, checkpoints = game.step(BOOT).frames, []
+        frames, checkpoints = game.step(Step("boot", FIXED)).frames, []
         while frames < 25 * 60:
             checkpoints.append(game.checkpoint())
-            frames += game.step(press(*["a"] * 19)).frames
+            frames += game.step(Step("press", FIXED, ("a",) * 19)).frames
         return read_memory(game, [span])[0], frames, [*checkpoints, game.checkpoint()]
 
 
@@ -203,9 +207,9 @@ def test_no_wall_clock_or_time_zone_reaches_a_game(monkeypatch):
 
 def test_pyboys_clock_is_unmoved_wherever_a_checkpoint_falls():
     """The probe reads its clock all the time, so some of these fall just before a reading."""
-    brief = Step("press", replace(CONTROLS, hold_frames=1, release_frames=1, settle_max_frames=0))
+    brief = Step("press", replace(FIXED, hold_frames=1, release_frames=1, settle_max_frames=0))
     with start(game_boy_rom(kind=0x10), "pyboy") as live, start(game_boy_rom(kind=0x10), "pyboy") as other:
-        live.step(BOOT)
+        live.step(Step("boot", FIXED))
         state = live.checkpoint()
         for _ in range(12):
             other.restore(state)

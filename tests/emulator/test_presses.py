@@ -87,9 +87,9 @@ def test_a_falling_block_is_not_left_to_fall():
     assert frames_of(walker_file(fall=60), "a") < 3 * 60
 
 
-def test_endless_messages_stay_within_the_watchdogs_budget():
-    frames = frames_of(walker_file(waits=[100] * 60), "a")
-    assert frames <= STANDARD_CONTROLS.most_frames(1)
+def test_endless_messages_are_cut_short_within_the_watchdogs_budget():
+    frames = frames_of(walker_file(waits=[330] * 20, letter=8), "a")
+    assert STANDARD_CONTROLS.settle_messages.max_frames < frames <= STANDARD_CONTROLS.most_frames(1)
 
 
 def test_check_reports_a_game_that_still_loses_presses():
