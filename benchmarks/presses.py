@@ -8,7 +8,7 @@ from harness.emulator.interface import FIRST_CONTROLS, STANDARD_CONTROLS
 from harness.emulator.lost_presses import compare_lists
 from harness.emulator.rom import load_rom
 
-LISTS = 8
+LISTS = 10
 
 
 def run(scratch: Path) -> None:

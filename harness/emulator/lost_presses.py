@@ -93,9 +93,13 @@ def _compare(game: Game, controls: Controls, buttons: tuple[str, ...], found: Co
             game.restore(start)
             differs &= ~_same(_play(game, controls, [buttons], delay, single.frames).cells, single.cells)
     game.restore(end)
-    if (steady & differs).any():
+    evidence = np.count_nonzero(steady & differs)
+    # Among things that wander, a few cells agree by chance.
+    if 2 * evidence > np.count_nonzero(~steady):
         found.lost.append(buttons)
-    found.judged += bool((steady & (differs | ~_same(single.cells, before))).any())
+        found.judged += 1
+    elif not evidence:
+        found.judged += bool((steady & ~_same(single.cells, before)).any())
 
 
 def _play(
