@@ -4,6 +4,10 @@ import signal
 import pytest
 from hypothesis import settings
 
+from harness.emulator import process
+from tests.support.warm import CAN_FORK
+from tests.support.warm_workers import forking_subprocess, warm_emulators
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and several tests press it.
@@ -18,6 +22,15 @@ def own_folders(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def warm_workers(request):
+    """Emulator workers are forks, except in files that look for them among this process's children."""
+    with pytest.MonkeyPatch.context() as patch:
+        if CAN_FORK and ".children(" not in request.path.read_text(encoding="utf-8"):
+            patch.setattr(process, "subprocess", forking_subprocess(warm_emulators))
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,20 +4,65 @@ import json
 import os
 import subprocess
 import sys
+from functools import cache
+from tempfile import TemporaryFile
+
+from tests.support.warm import CAN_FORK, fork, start_warm
+from tests.support.warm_workers import warm_emulators
 
 HARNESS = [sys.executable, "-m", "harness"]
 
+# Python or a library reads these once, as it starts. A command that changes one needs a new Python.
+_READ_AT_START = (
+    "PYTHON",
+    "LANG",
+    "LC_",
+    "TZ",
+    "TERM",
+    "COLUMNS",
+    "LINES",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "TTY_",
+)
+_FIRST_ENVIRONMENT = dict(os.environ)
+_IMPORTS = """
+import socket
+from contextlib import suppress
+from importlib import import_module
+from harness.cli.app import COMMANDS
+from harness.emulator import process
+from tests.support.warm_workers import forking_subprocess
 
-def harness(*arguments, expect=0, env=None, cwd=None, timeout=300):
-    """Run a command, and check its exit code and that it showed no traceback."""
-    done = subprocess.run(
-        [*HARNESS, *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        env={**os.environ, **(env or {})},
-        cwd=cwd,
-        timeout=timeout,
-    )
+emulators = socket.socket(fileno={emulators})
+process.subprocess = forking_subprocess(lambda: emulators)
+for name in [*(f"harness.cli.{{module}}" for module, _ in COMMANDS.values()), *{late}]:
+    with suppress(Exception):  # The command that needs it will say what is wrong.
+        import_module(name)
+"""
+_LATE_IMPORTS = [
+    "anthropic",
+    "genai_prices.data",
+    "harness.analysis.compare.comparison",
+    "harness.analysis.compare.plots",
+    "harness.models.chat",
+    "harness.models.messages",
+    "harness.models.players",
+    "harness.models.responses",
+    "harness.session.launch",
+    "rich.live",
+    "rich.table",
+]
+
+
+def harness(*arguments, expect=0, env=None, cwd=None, timeout=300, cold=False):
+    """Run a command, and check its exit code and that it showed no traceback.
+
+    It runs in a fork of a warm process. With `cold`, it starts a new Python, as a user's command does.
+    """
+    arguments, env = list(map(str, arguments)), {**os.environ, **(env or {})}
+    warm = CAN_FORK and not cold and _start_up(env) == _start_up(_FIRST_ENVIRONMENT)
+    done = (_run_warm if warm else _run_cold)(arguments, env, cwd or ".", timeout)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
@@ -31,3 +76,39 @@ def exported_turns(run):
     return [
         json.loads(line) for line in harness("export", run, "--format", "jsonl").stdout.split("\n") if line
     ]
+
+
+def _start_up(env):
+    return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
+
+
+def _run_cold(arguments, env, cwd, timeout):
+    return subprocess.run(
+        [*HARNESS, *arguments], capture_output=True, encoding="utf-8", env=env, cwd=cwd, timeout=timeout
+    )
+
+
+def _run_warm(arguments, env, cwd, timeout):
+    with (
+        TemporaryFile() as nothing,
+        TemporaryFile("w+", encoding="utf-8") as stdout,
+        TemporaryFile("w+", encoding="utf-8") as stderr,
+    ):
+        streams = [stream.fileno() for stream in (nothing, stdout, stderr)]
+        process = fork(
+            _warm_commands(), "from harness.cli.app import main; main()", arguments, streams, env, cwd
+        )
+        try:
+            process.wait(timeout)
+        finally:
+            process.kill()
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout.read(), stderr.read())
+
+
+@cache
+def _warm_commands():
+    emulators = warm_emulators().fileno()
+    imports = _IMPORTS.format(emulators=emulators, late=_LATE_IMPORTS)
+    return start_warm(imports, _FIRST_ENVIRONMENT | {"OPENBLAS_NUM_THREADS": "1"}, keep=[emulators])
