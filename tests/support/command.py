@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryFile
 
 from tests.support.warm import CAN_FORK, fork, start_warm
@@ -26,7 +28,9 @@ _READ_AT_START = (
     "TTY_",
 )
 _FIRST_ENVIRONMENT = dict(os.environ)
+_MAIN = "from harness.cli.app import main; main()"
 _IMPORTS = """
+import signal
 import socket
 from contextlib import suppress
 from importlib import import_module
@@ -34,6 +38,7 @@ from harness.cli.app import COMMANDS
 from harness.emulator import process
 from tests.support.warm_workers import forking_subprocess
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # As in a terminal, even if the tests run under nohup.
 emulators = socket.socket(fileno={emulators})
 process.subprocess = forking_subprocess(lambda: emulators)
 for name in [*(f"harness.cli.{{module}}" for module, _ in COMMANDS.values()), *{late}]:
@@ -61,11 +66,30 @@ def harness(*arguments, expect=0, env=None, cwd=None, timeout=300, cold=False):
     It runs in a fork of a warm process. With `cold`, it starts a new Python, as a user's command does.
     """
     arguments, env = list(map(str, arguments)), {**os.environ, **(env or {})}
-    warm = CAN_FORK and not cold and _start_up(env) == _start_up(_FIRST_ENVIRONMENT)
-    done = (_run_warm if warm else _run_cold)(arguments, env, cwd or ".", timeout)
+    done = (_run_cold if cold or _needs_new_python(env) else _run_warm)(arguments, env, cwd or ".", timeout)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+@contextmanager
+def started(*arguments, env=None):
+    """A command under way, to send signals to. Its `stderr` is a pipe of text, and its output is dropped."""
+    arguments, env = list(map(str, arguments)), {**os.environ, **(env or {})}
+    ours, theirs = os.pipe()
+    with os.fdopen(ours, encoding="utf-8") as errors:
+        with os.fdopen(theirs, "wb"), Path(os.devnull).open("r+b") as nowhere:
+            if _needs_new_python(env):
+                process = subprocess.Popen([*HARNESS, *arguments], env=env, stdout=nowhere, stderr=theirs)
+            else:
+                streams = [nowhere.fileno(), nowhere.fileno(), theirs]
+                process = fork(_warm_commands(), _MAIN, arguments, streams, env, ".")
+        process.stderr = errors
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
 
 
 def report(*arguments, **options):
@@ -76,6 +100,10 @@ def exported_turns(run):
     return [
         json.loads(line) for line in harness("export", run, "--format", "jsonl").stdout.split("\n") if line
     ]
+
+
+def _needs_new_python(env):
+    return not CAN_FORK or _start_up(env) != _start_up(_FIRST_ENVIRONMENT)
 
 
 def _start_up(env):
@@ -95,9 +123,7 @@ def _run_warm(arguments, env, cwd, timeout):
         TemporaryFile("w+", encoding="utf-8") as stderr,
     ):
         streams = [stream.fileno() for stream in (nothing, stdout, stderr)]
-        process = fork(
-            _warm_commands(), "from harness.cli.app import main; main()", arguments, streams, env, cwd
-        )
+        process = fork(_warm_commands(), _MAIN, arguments, streams, env, cwd)
         try:
             process.wait(timeout)
         finally:

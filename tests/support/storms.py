@@ -1,13 +1,11 @@
 """A capped run or sweep under a seeded mixture of faults, cut streams and signals."""
 
-import os
 import random
 import signal
-import subprocess
 from dataclasses import dataclass, replace
 
 from harness.record.locate import find_runs
-from tests.support.command import HARNESS
+from tests.support.command import started
 from tests.support.playing import billed
 from tests.support.server import ENV, Server, play
 
@@ -53,8 +51,8 @@ def storm(seed, folder):
             ["sweep", *options, "--seeds", 3, "--max-output-tokens", 2000] if is_sweep else options
         )
         while True:
-            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            with subprocess.Popen([*HARNESS, *map(str, command)], env=os.environ | ENV, **pipes) as process:
+            with started(*command, env=ENV) as process:
+                process.stderr.read()
                 assert process.wait() != 2
             runs = find_runs([str(out)])
             if process.returncode == 0:

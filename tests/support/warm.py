@@ -25,32 +25,32 @@ class Fork:
     """As much of `subprocess.Popen` as is needed. The warm process sends its id, and later its status."""
 
     def __init__(self, channel):
-        self._channel, self._reading = channel, threading.Lock()
-        self.returncode = None
-        self.pid = self._next_number()
+        self.pid, self.returncode, self._ended = _hear(channel), None, threading.Event()
+        threading.Thread(target=self._watch, args=[channel], daemon=True).start()
 
-    def _next_number(self):
-        data = self._channel.recv(4, socket.MSG_WAITALL)
-        assert data, "The warm process has ended."
-        return int.from_bytes(data, "little", signed=True)
+    def _watch(self, channel):
+        with channel, suppress(EOFError):
+            self.returncode = _hear(channel)
+        self._ended.set()
 
     def wait(self, timeout=None):
-        with self._reading:
-            if self.returncode is None:
-                if not select.select([self._channel], [], [], timeout)[0]:
-                    raise subprocess.TimeoutExpired(f"process {self.pid}", timeout)
-                self.returncode = self._next_number()
-                self._channel.close()
+        if not self._ended.wait(timeout):
+            raise subprocess.TimeoutExpired(f"process {self.pid}", timeout)
         return self.returncode
 
     def poll(self):
-        with suppress(subprocess.TimeoutExpired):
-            return self.wait(0)
+        return self.returncode
 
-    def kill(self):
+    def send_signal(self, number):
         if self.poll() is None:
             with suppress(ProcessLookupError):
-                os.kill(self.pid, signal.SIGKILL)
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 def start_warm(imports, env, keep=()):
@@ -116,6 +116,12 @@ def serve(descriptor):
 def _tell(channel, number):
     with suppress(OSError):
         channel.sendall(number.to_bytes(4, "little", signed=True))
+
+
+def _hear(channel):
+    if not (data := channel.recv(4, socket.MSG_WAITALL)):
+        raise EOFError("The warm process has ended.")
+    return int.from_bytes(data, "little", signed=True)
 
 
 def _become(channel, streams):

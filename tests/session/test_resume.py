@@ -16,7 +16,7 @@ from harness.emulator.game import Game
 from harness.emulator.interface import EmulatorError
 from harness.record.events import Call, Played
 from harness.record.writer import Writer
-from tests.support.command import HARNESS, harness
+from tests.support.command import HARNESS, harness, started
 from tests.support.killing import kill_and_resume
 from tests.support.playing import play, play_command, rule_file
 from tests.support.records import contents, course, edit_event, edit_header, events
@@ -82,10 +82,9 @@ def test_ctrl_c_keeps_the_reply_under_way_and_a_lock_keeps_out_a_second_writer()
 
 def test_a_retry_waits_and_ctrl_c_ends_the_wait():
     with Server(faults=["rate_limit"]) as server:
-        command = [*HARNESS, *server.options("kimi-k3"), "--out", "run"]
-        env = os.environ | server.env | {"HARNESS_RETRY_SCALE": "1000"}
-        with subprocess.Popen(command, env=env, stderr=subprocess.PIPE) as process:
-            assert any(b"trying again in 2000 s" in line for line in process.stderr)
+        env = server.env | {"HARNESS_RETRY_SCALE": "1000"}
+        with started(*server.options("kimi-k3"), "--out", "run", env=env) as process:
+            assert any("trying again in 2000 s" in line for line in process.stderr)
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(0.5)
             process.send_signal(signal.SIGINT)

@@ -1,10 +1,8 @@
 """Sweeps through the real command line."""
 
 import json
-import os
 import shlex
 import signal
-import subprocess
 import threading
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from harness.record.run import Run
 from harness.session.options import Options
 from harness.sweeps.folder import claim, survey
 from harness.sweeps.plan import Entrant, make_plan
-from tests.support.command import HARNESS, harness, report
+from tests.support.command import harness, report, started
 from tests.support.server import ENV, KEY, Answer, Server, play, press
 
 
@@ -40,11 +38,11 @@ def logs(folder):
 
 def test_the_keyless_study_is_interrupted_finished_and_compared():
     command = shlex.split("sweep --model explorer --model random --rule old --rule new --seeds 6 --turns 4")
-    with subprocess.Popen([*HARNESS, *command], stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with started(*command) as process:
         next(line for line in process.stderr if line.startswith("[1/24]"))
         process.send_signal(signal.SIGINT)
         assert "finishes what is missing" in process.stderr.read()
-    assert process.returncode == 1
+        assert process.wait() == 1
     (folder,) = Path("logs").iterdir()
     finished = {path: log for path, log in logs(folder).items() if Run(path.parent).status == "turn_limit"}
     assert 0 < len(finished) < 24
@@ -223,13 +221,12 @@ def test_a_second_interrupt_does_not_wait_and_the_sweep_is_still_finished_later(
     asked = threading.Event()
     with Server(lambda prompt: asked.set() or play(prompt), delay=600) as server:
         command = ["sweep", *server.options("kimi-k3"), "--turns", "2"]
-        pipes = {"stderr": subprocess.PIPE, "encoding": "utf-8", "env": {**os.environ, **ENV}}
-        with subprocess.Popen([*HARNESS, *command], **pipes) as process:
+        with started(*command, env=ENV) as process:
             assert asked.wait(120)
             process.send_signal(signal.SIGINT)
             next(line for line in process.stderr if line.startswith("Stopping"))
             process.send_signal(signal.SIGINT)
             assert "Traceback" not in process.stderr.read()
-        assert process.returncode == 1
+            assert process.wait() == 1
         server.delay = 0
         assert report(*command, env=ENV)["runs"][0]["turns"] == 2

@@ -11,7 +11,7 @@ from harness.sculptor.policy import find_policy
 from harness.session.named_rules import find_rule
 from tests.support.command import harness
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "roms/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -3,7 +3,7 @@
 import itertools
 import os
 import signal
-import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -11,7 +11,7 @@ import pytest
 import harness as package
 from harness.record.events import Call, Lost
 from harness.record.locate import find_runs
-from tests.support.command import HARNESS, harness, report
+from tests.support.command import harness, report, started
 from tests.support.playing import billed, play, play_command, resume
 from tests.support.records import contents, events
 from tests.support.roms import advance_rom, game_boy_rom
@@ -74,11 +74,12 @@ def test_a_sweeps_cap_holds_whichever_command_plays():
 
     with Server(terminate_at_the_fourth_run, delay=0.05) as server:
         sweep = ["sweep", *server.options("kimi-k3"), "--prices", "3,0", "--seeds", "4", "--out", "sweep"]
-        with subprocess.Popen([*HARNESS, *sweep, "--max-cost", "0.3"], env=os.environ | ENV) as process:
+        with started(*sweep, "--max-cost", 0.3, env=ENV) as process:
             assert process.wait() == 1
         runs = find_runs(["sweep"])
-        resumed = [subprocess.Popen([*HARNESS, "resume", run.path], env=os.environ | ENV) for run in runs]
-        assert [each.wait() for each in resumed] == [0] * 4
+        with ExitStack() as stack:
+            resumed = [stack.enter_context(started("resume", run.path, env=ENV)) for run in runs]
+            assert [each.wait() for each in resumed] == [0] * 4
         bill = billed(server, runs[0])
         assert 0.25 < sum(bill) <= 0.3 + max(bill)
         assert "sweep's --max-cost" in harness("resume", runs[0].path, "--max-cost", 9, env=ENV).stderr
@@ -149,15 +150,11 @@ def test_a_signal_leaves_nothing_uncounted(signals, calls, lost):
         return ordinary(prompt)
 
     with Server(signal_at_the_second) as server:
-        command = [*HARNESS, *server.options("kimi-k3"), "--out", "run"]
-        with subprocess.Popen(command, env=os.environ | ENV, preexec_fn=_hear_hangups) as process:
+        command = [*server.options("kimi-k3"), "--out", "run"]
+        with started(*command, env=ENV) as process:
             assert process.wait() == 1
     run = package.open_run("run")
     assert (run.status, len(events("run", Call)), len(events("run", Lost))) == ("interrupted", calls, lost)
-
-
-def _hear_hangups():
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def test_ctrl_c_in_python_keeps_the_reply_and_ends_the_loop():
