@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from harness.emulator.live_game import LiveGame
 from harness.emulator.position import Position
+from harness.memory.notebooks.custom import Custom, Notebook
 from harness.models.connect import encode
 from harness.models.hosts import host_of
 from harness.models.interface import Model, ModelError, Reply, Request
@@ -48,6 +49,7 @@ class Agent:
     writer: Writer
     game: LiveGame
     sculptor: Model | None = None
+    notebook: Notebook | None = None
     referee: Callable[[int, set[str]], Sequence[ev.Event]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
@@ -67,6 +69,8 @@ class Agent:
         while True:
             if state.owed:
                 self.record(state.owed[0])
+            elif state.unheard:
+                self._run_notebook(state.unheard)
             elif self.referee and state.frame and self._scored is not state.position:
                 self._score()
             elif state.due == "checkpoint":
@@ -75,6 +79,8 @@ class Agent:
                 self._step()
             elif trigger := self._trigger():
                 self.record(ev.Consulted(turn=state.turn, trigger=trigger))
+            elif state.due == "cut":
+                self.record(state.cut_due())
             elif halt := self._reason_to_stop() or self._frozen():
                 return halt
             elif state.due == "sculptor":
@@ -131,6 +137,13 @@ class Agent:
         else:
             self.record(ev.Scene(turn=state.turn, cause=step.kind, frame=screen.frame, frames=screen.frames))
         self.game.stands_at(state.position)
+
+    def _run_notebook(self, call: ev.Call) -> None:
+        conversation = self.state.conversation
+        assert self.notebook and isinstance(conversation.notebook, Custom) and call.role != "sculptor"
+        with conversation.notebook.running(self.notebook) as effects:
+            conversation.decide(call.role, call.reply)
+        self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
 
     def _score(self) -> None:
         assert self.referee

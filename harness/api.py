@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from harness.analysis.notes.audit import audit
 from harness.errors import InputError
+from harness.memory.notebooks.custom import Notebook, Refuse
 from harness.models import functions
 from harness.models.functions import FunctionModel, Player
 from harness.models.hosted import HostedPlayer
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Game",
+    "Notebook",
+    "Refuse",
     "Reply",
     "Request",
     "Run",

@@ -1,4 +1,6 @@
-"""Every word that the player is shown. A released text never changes: a change is a new rule.
+"""The words that the player is shown, apart from those of each notebook and window in memory/.
+
+ A released text never changes: a change is a new rule.
 
 `{name}` marks a place that is filled in when the text is used.
 """
@@ -63,6 +65,45 @@ Answer in plain text, without calling a tool."""
 
 BOUND = "at most {limit} bytes"
 BOUND_SENTENCE = "The page holds {bound}."
+
+# For `memory_bytes`.
+
+BUDGET_PASSAGE = """\
+Your conversation does not last, and all that you write to outlast it shares {memory_bytes} bytes. A letter \
+is one byte. Whatever goes over is refused."""
+BUDGET_ROOM = "Your notes take {used} of your {memory_bytes} bytes, so this text may take {room}."
+BUDGET_TOO_LONG = "That is {excess} bytes over the {room} that are left, so it was not kept."
+
+GOAL_FRAME = "Your task: {goal}"
+
+# For holds and chords.
+
+CHORDS_DESCRIPTION = (
+    "Press buttons one after another; the next screenshot shows the result, with the game in mid-motion. "
+    '"a" taps a button, "right:30" holds it for 30 frames (60 are a second), and "right+a" or "right+a:30" '
+    'presses several together. "wait:30" presses nothing. Between two timed presses, a button that is in '
+    "both stays down. An empty list waits."
+)
+CHORDS_LIST = "The presses, in order. The buttons are {buttons}."
+BAD_CHORD = (
+    "{name} cannot be pressed. A press joins up to {max_buttons} of {buttons} with +, never opposite "
+    "directions, and may end in :FRAMES, from 1 to {max_frames}."
+)
+
+# For notebooks other than one page.
+
+NOTES_ARE_GUESSES = "- Your notes are your own earlier guesses, and can be wrong.\n"
+NOTES_ARE_KEPT = "Your notes are kept apart and stay as they are. "
+UNKNOWN_TOOL_AMONG = "There is no tool {name}. The tools are: {tools}."
+TOO_MANY_READS = "Not done: you may look things up {limit} times before you must act."
+
+JSON_PROMPT_WITH_FIELDS = """\
+Make your calls by answering each screenshot with one JSON object and nothing else:
+- "thought": what you see and intend.
+{notebook_fields}- "buttons": the list for {press_tool}, from {buttons}. {press_description}"""
+JSON_FIELD = '- "{name}": null, or else an object with {arguments}. {description}'
+JSON_ONLY_READING = 'To look something up before you press, give null for "buttons".'
+JSON_NO_BUTTONS = 'No button was pressed. Answer with one JSON object that has a list in "buttons".'
 
 # What stands around the screenshots.
 

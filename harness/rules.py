@@ -6,17 +6,15 @@ out of the fingerprint, so old fingerprints stay as they were.
 
 import hashlib
 import re
-from functools import cache
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from harness import prompts
-from harness.common.toml import convert, read_toml
 from harness.emulator.interface import STANDARD_CONTROLS, Controls
+from harness.models.interface import Tool
 
 Text = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
 ToolName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_-]{0,63}\Z")]
@@ -32,9 +30,10 @@ class Prompts(_Frozen, frozen=True, kw_only=True):
     system: Text
     memory: Text
     handoff: Text
-    opening: Text
+    opening: Annotated[str, Meta(max_length=100_000)]
     handoff_frame: Text
     notes_frame: Text
+    goal_frame: Text | None = None
 
     def __post_init__(self) -> None:
         for name, place in (("handoff_frame", "{handoff}"), ("notes_frame", "{notes}")):
@@ -73,6 +72,7 @@ class Feedback(_Frozen, frozen=True, kw_only=True):
     press_in_handoff: Text
     no_handoff: Text
     handoff_skipped: Text
+    waited: Text | None = None
 
 
 class JsonMode(_Frozen, frozen=True, kw_only=True):
@@ -82,6 +82,53 @@ class JsonMode(_Frozen, frozen=True, kw_only=True):
     opening: Text
     no_press: Text
     no_handoff: Text
+
+
+class NotebookRule(_Frozen, frozen=True, kw_only=True):
+    """`texts` are the kind's own, and `max_reads` bounds the readings for one question.
+
+    A custom notebook has its `tools` here, and a hash of its `code`.
+    """
+
+    kind: Literal["none", "append", "edit", "pages", "recall", "custom"]
+    max_reads: Annotated[int, Meta(ge=0, le=100)] = 0
+    texts: dict[str, Text] = {}
+    tools: tuple[Tool, ...] = ()
+    code: str | None = None
+
+
+class WindowRule(_Frozen, frozen=True, kw_only=True):
+    """`passage` tells the player what becomes of the conversation."""
+
+    kind: Literal["wipe", "sliding", "whole"]
+    passage: Text | None = None
+    keep_turns: Annotated[int, Meta(ge=0, le=10_000)] = 0
+
+
+class BudgetTexts(_Frozen, frozen=True, kw_only=True):
+    """What the player is told of `memory_bytes`: in the system prompt, at a handoff, and on refusing one."""
+
+    passage: Text
+    room: Text
+    too_long: Text
+
+
+class Chords(_Frozen, frozen=True, kw_only=True):
+    """Holds and chords, such as "right+a:30"."""
+
+    max_buttons: Annotated[int, Meta(ge=1, le=6)]
+    max_frames: Annotated[int, Meta(ge=1, le=600)]
+    refusal: Text
+
+
+class Mechanics(_Frozen, frozen=True, kw_only=True):
+    """The earlier harness's ways, which docs/rules.md explains."""
+
+    image_first: bool = False
+    empty_notes: Text | None = None
+    discard_without_call: bool = False
+    any_call_ends_turn: bool = False
+    lenient_handoff: bool = False
 
 
 class Rule(_Frozen, frozen=True, kw_only=True):
@@ -97,6 +144,29 @@ class Rule(_Frozen, frozen=True, kw_only=True):
     tools: Tools
     feedback: Feedback
     json_mode: JsonMode | None = None
+    goal: Text | None = None
+    chords: Chords | None = None
+    # Without these two, the notebook is one page that is replaced whole, and a window ends in a handoff.
+    notebook: NotebookRule | None = None
+    window: WindowRule | None = None
+    handoff_tokens: Annotated[int, Meta(ge=1, le=100_000_000)] | None = None
+    memory_bytes: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+    budget: BudgetTexts | None = None
+    mechanics: Mechanics = Mechanics()
+
+    @property
+    def notebook_kind(self) -> str:
+        return self.notebook.kind if self.notebook else "page"
+
+    @property
+    def window_kind(self) -> str:
+        return self.window.kind if self.window else "handoff"
+
+    @property
+    def page_bytes(self) -> int:
+        """The most that the notes may hold."""
+        most = min(self.max_notes_bytes, self.memory_bytes or self.max_notes_bytes)
+        return 0 if self.notebook_kind == "none" else most
 
     def fill(self, text: str, **values: object) -> str:
         """Any of a rule's texts may name the tools."""
@@ -140,7 +210,9 @@ NEW = Rule(
         notes_description=prompts.NOTES_DESCRIPTION,
         page_description=prompts.PAGE_DESCRIPTION,
     ),
-    feedback=Feedback(**{name: getattr(prompts, name.upper()) for name in Feedback.__struct_fields__}),
+    feedback=Feedback(
+        **{each.name: getattr(prompts, each.name.upper()) for each in fields(Feedback) if each.required}
+    ),
 )
 
 OLD = replace(
@@ -151,46 +223,9 @@ OLD = replace(
 
 LEAN = replace(NEW, notes_shown="window_start")
 
-SHIPPED = {"old": OLD, "new": NEW, "lean": LEAN}
-
 JSON_MODE = JsonMode(
     instructions=prompts.JSON_PROMPT,
     opening=prompts.JSON_OPENING,
     no_press=prompts.JSON_NO_PRESS,
     no_handoff=prompts.JSON_NO_HANDOFF,
 )
-
-
-_STATED_BOUND = re.compile(r"(?<=[Tt]he page holds )(about 1,000 tokens|at most [\d,]+ bytes)")
-
-
-def with_true_bound(rule: Rule) -> Rule:
-    """Under another limit on the page, the shipped passages about it state that limit."""
-    if rule.max_notes_bytes == NEW.max_notes_bytes:
-        return rule
-    bound = fill(prompts.BOUND, limit=f"{rule.max_notes_bytes:,}")
-
-    def restated(text: str) -> str:
-        silent = text in (OLD.prompts.memory, OLD.tools.notes_description)
-        return (
-            f"{text} {fill(prompts.BOUND_SENTENCE, bound=bound)}"
-            if silent
-            else _STATED_BOUND.sub(bound, text)
-        )
-
-    return replace(
-        rule,
-        prompts=replace(rule.prompts, memory=restated(rule.prompts.memory)),
-        tools=replace(rule.tools, notes_description=restated(rule.tools.notes_description)),
-    )
-
-
-@cache
-def _first_editions() -> dict[str, Rule]:
-    paths = (Path(__file__).with_name("rule_files") / f"{name}-1.toml" for name in SHIPPED)
-    return {path.stem: convert(read_toml(path), Rule, path) for path in paths}
-
-
-def shipped_rules() -> dict[str, Rule]:
-    """By every name. A numbered name never moves, and a bare one means the latest edition."""
-    return SHIPPED | _first_editions() | {f"{name}-2": rule for name, rule in SHIPPED.items()}

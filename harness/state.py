@@ -14,7 +14,9 @@ from msgspec.structs import replace
 from harness.emulator.interface import Step
 from harness.emulator.position import Position, RecordedStep
 from harness.errors import InputError
-from harness.memory.conversation import Context, Conversation
+from harness.memory.context import Context, goes_back
+from harness.memory.conversation import Conversation
+from harness.memory.notebooks.custom import Custom
 from harness.models.interface import ModelSettings, Reply, Request
 from harness.record import events as ev
 from harness.record.account import Account
@@ -26,7 +28,7 @@ from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
 # For how many turns a screen may stand still before the game is tried for signs of life.
 STILL_TURNS = 30
 
-Due = Literal["record", "checkpoint", "step", "sculptor", "handoff", "player"]
+Due = Literal["record", "notebook", "checkpoint", "step", "sculptor", "cut", "handoff", "player"]
 
 
 class Inconsistent(InputError):
@@ -55,6 +57,8 @@ class State:
         self.recent_frames: deque[str] = deque(maxlen=STILL_TURNS)
         # Events that follow from a reply or a decision, and are still to be written.
         self.owed: deque[ev.Event] = deque()
+        # A reply that waits for a custom notebook's code to act on it.
+        self.unheard: ev.Call | None = None
         self.step: Step | None = Step("boot", self.rule.controls, seed=run.header.seed)
         self.forfeited = self.won = False
         self.latest_reply = Reply()
@@ -82,13 +86,15 @@ class State:
     def due(self) -> Due:
         if self.owed:
             return "record"
+        if self.unheard:
+            return "notebook"
         if self._checkpoint_due:
             return "checkpoint"
         if self.step:
             return "step"
         if self.sculptor and self.sculptor.trigger:
             return "sculptor"
-        return "handoff" if self.conversation.handoff_due else "player"
+        return self.conversation.ending_due or "player"
 
     def turn_of(self, role: ev.Role) -> int:
         return self.turn + (role == "player")
@@ -147,6 +153,10 @@ class State:
                     raise Inconsistent("the buttons are not those that the model asked for", asked)
             case ev.Scene(frame=str()):
                 in_order = due == "step" and self.step is not None and self.step.kind == event.cause
+            case ev.Effects() if self.unheard:
+                in_order, turn = True, self.unheard.turn
+            case ev.Cut():
+                in_order = due == "cut" and replace(event, at=0) == replace(self.cut_due(), at=0)
             case ev.Checkpoint():
                 in_order = due == "checkpoint"
             case ev.Consulted():
@@ -169,11 +179,17 @@ class State:
         if self.sculptor:
             self.sculptor.notice(event)
         match event:
+            case ev.Call(role="player" | "handoff") if self._needs_code(event.reply):
+                self.unheard = event
             case ev.Call():
                 self._hear(event)
+            case ev.Effects():
+                self._hear_with(event)
+            case ev.Cut():
+                self.conversation.cut()
             case ev.Played():
                 self._advance(event.next_frame, event.frames, event.settled)
-                self._count_turn()
+                self._count_turn(event.frame or "")
             case ev.Notes():
                 self.conversation.write_notes(event.text)
             case ev.Scene() if event.cause != "rewind":
@@ -197,6 +213,18 @@ class State:
             case ev.Ended(outcome="frozen"):
                 self.recent_frames.clear()
 
+    def cut_due(self) -> ev.Cut:
+        return ev.Cut(turn=self.turn, kept=self.rule.window.keep_turns if self.rule.window else 0)
+
+    def _needs_code(self, reply: Reply) -> bool:
+        return isinstance(self.conversation.notebook, Custom) and goes_back(reply)
+
+    def _hear_with(self, done: ev.Effects) -> None:
+        notebook, call, self.unheard = self.conversation.notebook, self.unheard, None
+        assert call and isinstance(notebook, Custom)
+        notebook.effects = deque(done.effects)
+        self._hear(call)
+
     def _hear(self, call: ev.Call) -> None:
         if call.role == "sculptor":
             assert self.sculptor
@@ -204,7 +232,7 @@ class State:
                 self.sculptor.hear(self.conversation, self.turn, self._rollback_turns(), call.reply)
             )
             return
-        if call.role == "player" and self._keeps_moments and not self.conversation.attempts:
+        if call.role == "player" and self._keeps_moments and not self.conversation.in_mid_question:
             self._moments[self.turn] = (self.conversation.context, self.position, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
         if call.reply.stop == "quit":
@@ -216,7 +244,9 @@ class State:
             self.verdict = "context_overflow"
         if answer.notes is not None:
             self.owed.append(ev.Notes(turn=call.turn, text=answer.notes, by="player"))
-        if answer.final and call.role == "handoff":
+        if answer.final and call.role == "handoff" and answer.handoff is None and self.rule.memory_bytes:
+            self.owed.append(ev.Cut(turn=call.turn, failed_handoff=True))
+        elif answer.final and call.role == "handoff":
             self.owed.append(ev.Handoff(turn=call.turn, text=answer.handoff))
         elif answer.final:
             self.step = Step("press", self.rule.controls, answer.buttons or ())
@@ -227,9 +257,9 @@ class State:
         self.position = self.position.then(RecordedStep(self.turn, self.step, frame, frames, settled))
         self.frame, self.step = frame, None
 
-    def _count_turn(self) -> None:
+    def _count_turn(self, shown: str) -> None:
         self.recent_frames.append(self.frame)
-        self.conversation.count_turn()
+        self.conversation.count_turn(shown)
         every = self.run.header.checkpoint_every
         self._checkpoint_due = every > 0 and self.turn % every == 0
         self._forfeits_running = self._forfeits_running + 1 if self.forfeited else 0
@@ -254,7 +284,7 @@ class State:
         if decision.action == "terminate":
             self.verdict = "terminated"
         elif decision.action == "rewrite_context":
-            self.conversation.open_window(decision.context)
+            self.conversation.restore(self.conversation.context.emptied(decision.context))
             self._change_notes(decision.notes, "sculptor")
         elif decision.action == "rollback" and decision.to_turn is not None:
             context, position, frame = self._moments[decision.to_turn]

@@ -6,21 +6,16 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from harness.emulator.chords import parse_press
 from harness.models.interface import Reply, Tool, ToolCall, ToolResult
 from harness.models.wire import parse_arguments, too_deep
 from harness.rules import Rule
 
+STRING = {"type": "string"}
+
+_SPACED_SIGN = re.compile(r" {0,9}([+:]) {0,9}")
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
 _NAME_IN_A_STRING = re.compile(r"""[^\s,;\[\]"']+""")
-
-
-class Decision(Struct):
-    """What a reply asks for. `buttons` is None if nothing is to be pressed, and empty for a wait."""
-
-    buttons: tuple[str, ...] | None = None
-    notes: str | None = None
-    refused_writes: list["Mistake"] = []
-    results: list[ToolResult] = []
 
 
 class Mistake(Exception):
@@ -28,20 +23,36 @@ class Mistake(Exception):
 
 
 class TooLong(Mistake):
-    """A write that the page has no room for."""
+    """Writing that there is no room for."""
 
 
-class Notebook(Protocol):
-    """What a player can write, and with which tools. The notes are always one string."""
+class Effect(Struct, frozen=True):
+    """What a call of a notebook's tool does. One with no new `page` only reads, and may show a `frame`."""
+
+    answer: str
+    page: str | None = None
+    frame: str | None = None
+
+
+class Decision(Struct):
+    """What a reply asks for. `buttons` is None if nothing is to be pressed, and empty for a wait."""
+
+    buttons: tuple[str, ...] | None = None
+    notes: str | None = None
+    results: list[ToolResult] = []
+    readings: list[tuple[ToolResult, Effect]] = []
+    refused_writes: list[Mistake] = []
+
+
+class NotebookTools(Protocol):
+    """What the toolbox needs of a notebook. memory/notebooks/ has the kinds."""
 
     tools: tuple[Tool, ...]
-    json_fields: dict[str, Any]
+    reading_tools: tuple[str, ...]
 
-    def calls_in(self, answer: dict[str, Any]) -> list[str]:
-        """The tools that an answer in JSON mode means to call."""
-
-    def write(self, page: str, tool: str, arguments: dict[str, Any]) -> str:
-        """The page after a call. Raises `Mistake` to refuse it."""
+    def json_fields(self) -> dict[str, Any]: ...
+    def calls_in(self, answer: dict[str, Any]) -> list[tuple[str, Any]]: ...
+    def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect: ...
 
 
 def object_schema(properties: dict[str, Any], *, optional: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -49,7 +60,11 @@ def object_schema(properties: dict[str, Any], *, optional: tuple[str, ...] = ())
     return {"type": "object", "properties": properties, "required": required}
 
 
-HANDOFF_SCHEMA = {**object_schema({"handoff": {"type": "string"}}), "additionalProperties": False}
+def strict(schema: dict[str, Any]) -> dict[str, Any]:
+    return {**schema, "additionalProperties": False}
+
+
+HANDOFF_SCHEMA = strict(object_schema({"handoff": STRING}))
 
 
 def read_arguments(text: str) -> dict[str, Any] | None:
@@ -64,13 +79,13 @@ def read_arguments(text: str) -> dict[str, Any] | None:
     return arguments if isinstance(arguments, dict) and not too_deep(arguments) else None
 
 
-def _json_answer(reply: Reply) -> dict[str, Any] | None:
+def json_answer(reply: Reply) -> dict[str, Any] | None:
     return read_arguments(_CODE_FENCE.sub(r"\1", reply.text.strip()))
 
 
 def read_json_handoff(reply: Reply) -> str | None:
     """Small models answer a handoff with one more action, which must not become their memory."""
-    answer = _json_answer(reply) or {}
+    answer = json_answer(reply) or {}
     if isinstance(text := answer.get("handoff"), str):
         return text if text.strip() else None
     return None if "buttons" in answer or "handoff" in answer else reply.text
@@ -79,71 +94,114 @@ def read_json_handoff(reply: Reply) -> str | None:
 class Toolbox:
     """The player's actions under one rule, on one console: pressing, and the notebook's tools."""
 
-    def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: Notebook) -> None:
+    def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: NotebookTools) -> None:
         self._rule, self._buttons, self._notebook = rule, buttons, notebook
-        names = {"type": "array", "items": {"type": "string", "enum": list(buttons)}}
-        described = {"buttons": {**names, "description": rule.fill(rule.tools.buttons_description)}}
-        press = Tool(rule.tools.press_name, rule.fill(rule.tools.press_description), object_schema(described))
+        self._max_reads = rule.notebook.max_reads if rule.notebook else 0
+        name = {"type": "string"} | ({} if rule.chords else {"enum": list(buttons)})
+        names: dict[str, Any] = {"type": "array", "items": name}
+        about = rule.fill(
+            rule.tools.buttons_description, **{"buttons": ", ".join(buttons)} if rule.chords else {}
+        )
+        parameters = object_schema({"buttons": {**names, "description": about}})
+        press = Tool(rule.tools.press_name, rule.fill(rule.tools.press_description), parameters)
         self.tools = (press, *notebook.tools)
-        fields = {"thought": {"type": "string"}, **notebook.json_fields, "buttons": names}
-        self.json_schema = {**object_schema(fields), "additionalProperties": False}
+        pressed = {**names, "type": ["array", "null"]} if self._max_reads else names
+        self.json_schema = strict(
+            object_schema({"thought": STRING, **notebook.json_fields(), "buttons": pressed})
+        )
 
-    def read(self, reply: Reply, page: str, *, may_press: bool) -> Decision:
-        """An answer in JSON mode is read as the calls that it stands for, each with its name for an id."""
+    def calls_of(self, reply: Reply, *, may_press: bool) -> tuple[ToolCall, ...] | None:
+        """An answer in JSON mode stands for calls, each with its name for an id. A broken one gives None."""
         if reply.calls or not self._rule.json_mode or not may_press:
-            return self._read_calls(reply.calls, page, may_press)
-        answer = _json_answer(reply)
-        if answer is None:
-            return Decision(results=[ToolResult("", self._rule.fill(self._rule.feedback.broken_json), True)])
-        names = [self._rule.tools.press_name, *self._notebook.calls_in(answer)]
-        return self._read_calls(tuple(ToolCall(name, name, json.dumps(answer)) for name in names), page, True)
+            return reply.calls
+        if (answer := json_answer(reply)) is None:
+            return None
+        calls = self._notebook.calls_in(answer)
+        if not (self._max_reads and calls and answer.get("buttons") is None):
+            calls.insert(0, (self._rule.tools.press_name, answer))
+        return tuple(ToolCall(name, name, json.dumps(arguments)) for name, arguments in calls)
 
-    def _read_calls(self, calls: tuple[ToolCall, ...], page: str, may_press: bool) -> Decision:
+    def read(self, reply: Reply, page: str, *, may_press: bool, reads_made: int = 0) -> Decision:
         """Several calls count in order. Presses run all together or not at all."""
-        tools, feedback, say = self._rule.tools, self._rule.feedback, self._rule.fill
-        decision = Decision()
-        accepted_presses: list[int] = []
-        presses_refused = False
+        press_name, feedback, say = self._rule.tools.press_name, self._rule.feedback, self._rule.fill
+        if (calls := self.calls_of(reply, may_press=may_press)) is None:
+            return Decision(results=[ToolResult("", say(feedback.broken_json), True)])
+        decision, names = Decision(), [tool.name for tool in self.tools]
         for call in calls:
-            writes = any(call.name == tool.name for tool in self._notebook.tools)
             try:
-                if writes:
-                    decision.notes = page = self._notebook.write(page, call.name, self._arguments(call))
-                    answer = feedback.notes_saved
-                elif call.name != tools.press_name:
-                    raise Mistake(say(feedback.unknown_tool, name=_quote(call.name)))
+                if call.name not in names:
+                    raise Mistake(
+                        say(feedback.unknown_tool, name=_quote(call.name), **self._tool_list(names))
+                    )
+                if call.name != press_name:
+                    self._use_notebook(
+                        call, page if decision.notes is None else decision.notes, decision, reads_made
+                    )
                 elif not may_press:
                     raise Mistake(say(feedback.press_in_handoff))
                 else:
                     decision.buttons = self._presses(call, earlier=decision.buttons or ())
-                    accepted_presses.append(len(decision.results))
-                    answer = feedback.pressed
-                decision.results.append(ToolResult(call.id, say(answer)))
+                    answer = feedback.pressed if decision.buttons else feedback.waited or feedback.pressed
+                    decision.results.append(ToolResult(call.id, say(answer)))
             except Mistake as mistake:
                 decision.results.append(ToolResult(call.id, str(mistake), True))
-                decision.refused_writes += [mistake] * writes
-                presses_refused |= call.name == tools.press_name
-        if presses_refused:
+                if call.name in names[1:] and call.name not in self._notebook.reading_tools:
+                    decision.refused_writes.append(mistake)
+        presses = [at for at, call in enumerate(calls) if call.name == press_name]
+        if any(decision.results[at].is_error for at in presses):
             decision.buttons = None
-            for index in accepted_presses:
-                decision.results[index] = ToolResult(calls[index].id, say(feedback.not_pressed), True)
+            for at in (at for at in presses if not decision.results[at].is_error):
+                decision.results[at] = ToolResult(calls[at].id, say(feedback.not_pressed), True)
         return decision
+
+    def _tool_list(self, names: list[str]) -> dict[str, str]:
+        return {"tools": ", ".join(names)} if self._rule.notebook else {}
+
+    def _use_notebook(self, call: ToolCall, page: str, decision: Decision, reads_made: int) -> None:
+        """Every notebook passes here, so none can go over the rule's bounds."""
+        rule = self._rule
+        effect = self._notebook.use(page, call.name, self._arguments(call))
+        result = ToolResult(call.id, effect.answer)
+        if effect.page is None:
+            if rule.notebook and reads_made + len(decision.readings) >= self._max_reads:
+                raise Mistake(rule.fill(rule.notebook.texts["too_many_reads"], limit=self._max_reads))
+            decision.readings.append((result, effect))
+        elif (excess := len(effect.page.encode()) - rule.page_bytes) > 0:
+            raise TooLong(rule.fill(rule.feedback.notes_too_long, excess=excess, limit=rule.page_bytes))
+        else:
+            decision.notes = effect.page
+        decision.results.append(result)
 
     def _presses(self, call: ToolCall, earlier: tuple[str, ...]) -> tuple[str, ...]:
         feedback, limit = self._rule.feedback, self._rule.max_presses
         names = self._arguments(call).get("buttons")
         if isinstance(names, str):
-            names = _NAME_IN_A_STRING.findall(names)
+            names = _NAME_IN_A_STRING.findall(_SPACED_SIGN.sub(r"\1", names) if self._rule.chords else names)
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise Mistake(self._rule.fill(feedback.bad_buttons))
         if (count := len(earlier) + len(names)) > limit:
             raise Mistake(self._rule.fill(feedback.too_many_presses, count=count, limit=limit))
-        buttons = tuple(name.strip().lower() for name in names)
-        for name, button in zip(names, buttons, strict=True):
-            if button not in self._buttons:
-                known = ", ".join(self._buttons)
-                raise Mistake(self._rule.fill(feedback.unknown_button, name=_quote(name), buttons=known))
-        return earlier + buttons
+        return earlier + tuple(map(self._press, names))
+
+    def _press(self, name: str) -> str:
+        rule, chords, spelled = self._rule, self._rule.chords, name.strip().lower()
+        if spelled in self._buttons:
+            return spelled
+        said: dict[str, object] = {"name": _quote(name), "buttons": ", ".join(self._buttons)}
+        if chords is None:
+            raise Mistake(rule.fill(rule.feedback.unknown_button, **said))
+        press = parse_press(_SPACED_SIGN.sub(r"\1", spelled), self._buttons)
+        if (
+            press is None
+            or len(press.buttons) > chords.max_buttons
+            or (press.frames or 0) > chords.max_frames
+        ):
+            raise Mistake(
+                rule.fill(
+                    chords.refusal, max_buttons=chords.max_buttons, max_frames=chords.max_frames, **said
+                )
+            )
+        return str(press)
 
     def _arguments(self, call: ToolCall) -> dict[str, Any]:
         if (arguments := read_arguments(call.arguments)) is None:

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import harness
 from harness import prompts
 from harness.memory.conversation import Conversation
+from harness.memory.designs import SHIPPED
 from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played
-from harness.rules import SHIPPED
 from harness.tools import read_arguments
 from tests.support.command import harness as command
 from tests.support.playing import all_text, play, play_command, rule_file
@@ -217,9 +217,9 @@ REPLIES = st.builds(
 def test_any_replies_leave_a_conversation_that_only_grows_with_every_call_answered(exchanges, rule):
     context = Conversation(SHIPPED[rule], "gb", bytes.fromhex)
     for question, reply in exchanges:
-        before = context.memory.messages
+        before = context.context.messages
         answer = context.hear(question, "", reply)
-        messages = context.memory.messages
+        messages = context.context.messages
         assert messages[: len(before)] == before
         assert set(answer.buttons or ()) <= {"a", "b", "start", "select", "up", "down", "left", "right"}
         assert len((answer.notes or "").encode()) <= 8000

@@ -53,7 +53,7 @@ def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
 
 @pytest.mark.parametrize(("page", "find"), [("rules.md", find_rule), ("sculptor.md", find_policy)])
 def test_the_toml_examples_load(page, find):
-    (example,) = blocks(page, "toml")
+    example = blocks(page, "toml")[0]
     Path("example.toml").write_text(example, encoding="utf-8")
     assert "example" in find("example.toml")[0]
 

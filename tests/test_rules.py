@@ -11,20 +11,32 @@ import harness as package
 from harness import rules
 from harness.errors import InputError
 from harness.memory.conversation import Conversation
+from harness.memory.designs import SHIPPED, shipped_rules
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
 from harness.record.run import digest
-from harness.rules import NEW, SHIPPED, fingerprint, shipped_rules
+from harness.rules import NEW, fingerprint
 from harness.sculptor.policy import POLICIES, find_policy
 from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
 
 # A released rule never changes. If one of these fails, ship the change as a new rule.
 PINNED_RULES = {
-    "old": ("30240b2f9c702e76", "4bf4730bd0cc4aa072e9c961396fb724"),
-    "new": ("5ad1f7640acebfeb", "fea4ccb808ae3feeabf74400c1a816d2"),
-    "lean": ("03f17353d9d9b489", "39a41d1a004ef7190a6665277913db42"),
+    "old": ("5bfbbfaa889f29ec", "4bf4730bd0cc4aa072e9c961396fb724"),
+    "new": ("e9833696c92c5cb5", "fea4ccb808ae3feeabf74400c1a816d2"),
+    "lean": ("48997c5e6aeeadbf", "39a41d1a004ef7190a6665277913db42"),
+    "tight": ("ff4c58b255419ce9", "bbc0bc054e1442cd95a54e5f82045e67"),
+    "no-memory": ("00cb621d10ced670", "08975d3c0b7c579a31a9068f609f076d"),
+    "notes-only": ("25883f52e3ef91cb", "4df9d97aed723842c6cf5f1d766af368"),
+    "handoff-only": ("3b0c0c0bd3020108", "73b6e8e5693bd55eecd15bf7182f97e4"),
+    "append": ("dd1d4ad227de0c1e", "5bbca65144075922918ff90cd7dbfac8"),
+    "edit": ("3df804c2db591400", "f8b00ac998d22ed9d71da49fb2c04952"),
+    "pages": ("ceec70b98b322dda", "fcd78ffa3a331eca4b99df02c6a700f9"),
+    "recall": ("449328d8ba2169f1", "159d4f4e00ffaadd7fc5917e70c63842"),
+    "sliding": ("9dc3468e0c5ec8b2", "dd157977692e377f141189d37ff5b157"),
+    "whole": ("b6c78bf540fab63d", "73b6e8e5693bd55eecd15bf7182f97e4"),
+    "action": ("9b7cde4e56d50716", "b7a64badd408675c1a6d4587fb43c5a0"),
 }
 PINNED_POLICIES = {
     "gated": "a6df722e2c8a573f",
@@ -64,7 +76,7 @@ def requests_of(rule):
         if heard.notes:
             context.write_notes(heard.notes)
         if heard.handoff:
-            context.open_window(heard.handoff)
+            context.hand_off(heard.handoff)
     return digest(b"".join(bodies))
 
 

@@ -1,5 +1,7 @@
 """What a run will cost and how long it will take, from its setup and the habits of an earlier run."""
 
+import math
+
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
@@ -7,7 +9,7 @@ from msgspec.structs import replace
 from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
-from harness.memory.conversation import Preamble
+from harness.memory.preamble import Preamble
 from harness.models.hosts import BUILTIN
 from harness.models.interface import ModelSettings, Prices, Usage
 from harness.models.prices import cost_of
@@ -69,6 +71,10 @@ _BUILTIN_SECONDS = 0.02
 _TOKENS_PER_PROMPT_CHAR = 0.3
 _TOOL_USE_TOKENS = 300
 _TURN_FRAMING_TOKENS = 10
+# A guess at how much of a notebook of pages is opened in a turn.
+_SHOWN_OF_PAGES = 0.25
+# No context holds more turns than this.
+_LONGEST_WINDOW = 20_000
 _SCULPTOR_PROMPT_TOKENS = 1000
 _SCULPTOR_QUESTION_TOKENS = 60
 
@@ -86,7 +92,7 @@ def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None
     same_model = like is not None and like.header.setup.model.model == setup.model.model
     low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
-    player = [_cost(_calls(rule, console, picture, case), rule, turns, setup.model.prices) for case in cases]
+    player = [_cost(_calls(rule, console, picture, case, turns), setup.model.prices) for case in cases]
     sculptor, slowdown = _sculptor_costs(setup, rule, console, cases, turns, player)
     totals = [
         None if own is None or outer is None else own + outer
@@ -98,7 +104,7 @@ def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None
         cost_usd=_range(totals),
         sculptor_usd=_range(sculptor) if setup.sculptor else None,
         seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
-        usage=_usage(rule, console, picture, habits, turns),
+        usage=_usage(_calls(rule, console, picture, habits, turns)),
     )
 
 
@@ -114,7 +120,7 @@ def _picture(model: ModelSettings, rule: Rule, console: Console) -> int:
 
 
 def _notes_tokens(rule: Rule, habits: Habits) -> float:
-    return min(habits.notes_chars, rule.max_notes_bytes) * habits.tokens_per_notes_char
+    return min(habits.notes_chars, rule.page_bytes) * habits.tokens_per_notes_char
 
 
 def habits_of(run: Run) -> Habits:
@@ -137,7 +143,7 @@ def habits_of(run: Run) -> Habits:
     model, rule, console = run.header.setup.model, run.header.setup.rule, run.header.rom.console
     if rule is None:
         return habits
-    modelled = _usage(rule, console, _picture(model, rule, console), habits, turns).input
+    modelled = _usage(_calls(rule, console, _picture(model, rule, console), habits, turns)).input
     return replace(habits, input_scale=sum(usage.input for _, usage in counted) / coverage / modelled)
 
 
@@ -146,39 +152,36 @@ def _scaled(habits: Habits, factor: float) -> Habits:
     return replace(habits, **{name: getattr(habits, name) * factor for name in names})
 
 
-def _calls(rule: Rule, console: Console, picture: int, habits: Habits) -> list[Usage]:
-    """The calls of one window, its handoff last. Each reads what the one before it wrote to the cache."""
+def _calls(rule: Rule, console: Console, picture: int, habits: Habits, turns: int) -> list[tuple[Usage, int]]:
+    """Each call of a window, and how often it is made. Each reads what the one before wrote to the cache."""
     shown = Preamble(rule, console)
     prompts = shown.system + msgspec.json.encode(shown.tools).decode()
     known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(shown.tools)
-    notes = _notes_tokens(rule, habits) + len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR
-    first = habits.handoff_tokens + notes + picture
+    notes = _notes_tokens(rule, habits) * (_SHOWN_OF_PAGES if rule.notebook_kind == "pages" else 1)
+    notes += len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR * bool(notes)
     later = habits.reply_tokens + _TURN_FRAMING_TOKENS + picture + notes * (rule.notes_shown == "every_turn")
-    last = habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR
-    calls = []
-    for index, new in enumerate([first, *[later] * (rule.handoff_every - 1), last]):
-        output = habits.handoff_tokens if index == rule.handoff_every else habits.reply_tokens
-        calls.append(
-            Usage(0, round(new * habits.input_scale), round(known * habits.input_scale), round(output))
-        )
+    handoff = min(habits.handoff_tokens, (rule.memory_bytes or math.inf) * habits.tokens_per_notes_char / 2)
+    length = min(turns, _LONGEST_WINDOW) if rule.window_kind == "whole" else rule.handoff_every
+    length = max(1, min(length, math.ceil(((rule.handoff_tokens or 1e12) - known) / later)))
+    carried = later * rule.window.keep_turns * max(0, 1 - length / max(turns, 1)) if rule.window else handoff
+    # What each call adds to the input, and what it writes.
+    steps = [(carried + notes + picture, habits.reply_tokens), *[(later, habits.reply_tokens)] * (length - 1)]
+    if not rule.window:
+        steps.append((habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR, handoff))
+    (windows, rest), calls = divmod(turns, length), []
+    for index, (new, output) in enumerate(steps):
+        usage = Usage(0, round(new * habits.input_scale), round(known * habits.input_scale), round(output))
+        calls.append((usage, windows + (index < rest)))
         known += new
     return calls
 
 
-def _times_made(calls: list[Usage], rule: Rule, turns: int) -> list[tuple[Usage, int]]:
-    windows, rest = divmod(turns, rule.handoff_every)
-    return [(call, windows + (index < rest)) for index, call in enumerate(calls)]
+def _usage(calls: list[tuple[Usage, int]]) -> Usage:
+    return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in calls), Usage())
 
 
-def _usage(rule: Rule, console: Console, picture: int, habits: Habits, turns: int) -> Usage:
-    made = _times_made(_calls(rule, console, picture, habits), rule, turns)
-    return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in made), Usage())
-
-
-def _cost(calls: list[Usage], rule: Rule, turns: int, prices: Prices | None) -> float | None:
-    if prices is None:
-        return None
-    return sum(cost_of(call, prices) * times for call, times in _times_made(calls, rule, turns))
+def _cost(calls: list[tuple[Usage, int]], prices: Prices | None) -> float | None:
+    return None if prices is None else sum(cost_of(call, prices) * times for call, times in calls)
 
 
 def _sculptor_costs(
@@ -189,7 +192,10 @@ def _sculptor_costs(
         return [0.0] * len(cases), 1.0
     policy, prices = policy_of(setup.sculptor), setup.sculptor.model.prices
     picture = _picture(setup.sculptor.model, rule, console)
-    always = [_cost(_consultations(rule, console, picture, case), rule, turns, prices) for case in cases]
+    always = [
+        _cost(_consultations(rule, _calls(rule, console, picture, case, turns), case), prices)
+        for case in cases
+    ]
     if policy.consult == "every_turn":
         return always, 2.0
     # From a gate that never fires to one that spends its whole budget.
@@ -201,17 +207,20 @@ def _sculptor_costs(
     return [0.0 if cost == 0 else gated for cost, gated in zip(always, costs, strict=True)], 1.0
 
 
-def _consultations(rule: Rule, console: Console, picture: int, habits: Habits) -> list[Usage]:
+def _consultations(rule: Rule, calls: list[tuple[Usage, int]], habits: Habits) -> list[tuple[Usage, int]]:
     """A sculptor that always passes reads each turn once, with a question and its own last answer."""
     extra = round(_SCULPTOR_QUESTION_TOKENS + _notes_tokens(rule, habits) + habits.reply_tokens)
     return [
-        Usage(
-            0,
-            call.cache_write + extra,
-            call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index,
-            call.output,
+        (
+            Usage(
+                0,
+                call.cache_write + extra,
+                call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index,
+                call.output,
+            ),
+            times,
         )
-        for index, call in enumerate(_calls(rule, console, picture, habits)[:-1])
+        for index, (call, times) in enumerate(calls if rule.window else calls[:-1])
     ]
 
 

@@ -6,6 +6,7 @@ import typer
 
 from harness.analysis.estimate import Estimate
 from harness.common.terminal import dollars, say, show, show_json
+from harness.memory.designs import beyond_the_budget
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.record.summary import summarise
@@ -30,6 +31,8 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
     game = f"Courier (bundled, {header.rom.name})" if header.rom.bundled else header.rom.name
     say(f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}.")
     say(f"Rule {setup.rule_name} ({setup.fingerprint}), {turns}.")
+    if setup.rule and (uncovered := beyond_the_budget(setup.rule)):
+        say(f"memory_bytes does not cover {uncovered}.")
     if session.forked:
         say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
     if referee := session.referee:

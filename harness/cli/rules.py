@@ -5,7 +5,8 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
-from harness.rules import fingerprint, shipped_rules
+from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, numbered, shipped_rules
+from harness.rules import fingerprint
 from harness.sculptor.policy import POLICIES, find_policy, is_policy
 from harness.session.named_rules import find_rule, to_toml
 
@@ -19,6 +20,17 @@ ABOUT = {
     "old": "the harness dictates what the notes and the handoff hold",
     "new": "a bounded blank page (the default)",
     "lean": "as new, with the notes shown once in each window",
+    "tight": "as new, with 500 bytes for the notes and the handoff together",
+    "no-memory": "no notes, and the conversation is wiped: the floor",
+    "notes-only": "as new, and the conversation is wiped with no handoff",
+    "handoff-only": "as new, with no notes",
+    "append": "lines are only added, and the oldest go",
+    "edit": "lines are added, changed and deleted, and none is lost by omission",
+    "pages": "named pages, which the player opens",
+    "recall": "as new, with a search of its own past and its earlier screenshots",
+    "sliding": "as new, and the last turns stay in place of a handoff",
+    "whole": "no notes, and the conversation is never cut: the ceiling",
+    "action": "as new, with holds and chords, and little settling",
     "gated": "the sculptor is asked when a free signal fires (the default)",
     "conservative": "the sculptor is asked after every turn, and told to hold back",
     "targeted": "the sculptor is asked after every turn, and told to step in",
@@ -34,7 +46,12 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         show_json([{"name": name, "fingerprint": value} for name, value in listed.items()])
         return
-    show_columns(["rule", "fingerprint", ""], [[name, value, _about(name)] for name, value in listed.items()])
+    rows = [[name, numbered(name), listed[name], ABOUT[name]] for name in SHIPPED]
+    rows += [
+        ["", f"{name}-1", listed[f"{name}-1"], f"{name} with the earlier button timing"]
+        for name in IN_SECOND_EDITION
+    ]
+    show_columns(["rule", "edition", "fingerprint", ""], rows)
     show("")
     rows = [[name, fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES]
     show_columns(["policy", "fingerprint", ""], rows)
@@ -68,13 +85,6 @@ def diff(first: Name, second: Name, as_json: Json = False) -> None:
             shown = "(not set)" if value is None else value
             results.print(inert(f"{sign} {name}: {shown}"), style=style, soft_wrap=True)
         show("")
-
-
-def _about(name: str) -> str:
-    bare, _, edition = name.rpartition("-")
-    return ABOUT.get(name) or (
-        f"{bare} with the earlier button timing" if edition == "1" else f"today's {bare}"
-    )
 
 
 def _find(name: str) -> msgspec.Struct:

@@ -15,7 +15,13 @@ HELP = {
         "M",
         "The player: kimi-k3, claude-..., gpt-..., PROVIDER/MODEL, or the keyless random or explorer.",
     ),
-    "rule": ("R", "old, new (the default), lean, a TOML file, or a run whose rule to use."),
+    "rule": (
+        "R",
+        "new (the default) or another of `harness rules`, a TOML file, or a run whose rule to use.",
+    ),
+    "set": ("FIELD=VALUE", "Change a field of the rule, such as memory_bytes=500. Give it once for each."),
+    "goal": ("TEXT", "A task to add to the system prompt, as part of the rule."),
+    "notebook": ("FILE.py", "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one."),
     "rom": (
         "FILE",
         "A ROM, courier or courier-gba. Default: the run's own, or the one in roms/, or courier.",
@@ -58,7 +64,7 @@ def without(names: tuple[str, ...], *left_out: str) -> tuple[str, ...]:
 
 def takes(names: tuple[str, ...]) -> Callable[[Command], Command]:
     """Give a command these options. It receives them together, as its parameter `options`."""
-    kinds, blank = get_type_hints(Options), Options()
+    kinds, blank = get_type_hints(Options) | {"notebook": str | None}, Options()
 
     def parameter(name: str) -> inspect.Parameter:
         metavar, text = HELP[name]

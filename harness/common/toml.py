@@ -1,7 +1,7 @@
 """Reading a user's TOML into a struct, with errors that name the key."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -60,28 +60,32 @@ def _homes(kind: Type) -> dict[str, str]:
 def from_toml(path: Path, kind: type[T], shipped: Mapping[str, T]) -> T:
     """Read a whole file, or one that `extends` a shipped one and changes some of its fields."""
     table = read_toml(path)
-    if "extends" in table:
-        base = str(table.pop("extends"))
-        if base not in shipped:
-            raise InputError(
-                f"{path}: `extends` must be one of {', '.join(shipped)}.{suggestion(base, shipped)}"
-            )
-        table = _overlay(msgspec.to_builtins(shipped[base]), table)
-    elif misspelt := [key for key in table if suggestion(key, ["extends"])]:
+    if "extends" not in table:
+        return whole(table, kind, path, shipped)
+    if (base := str(table.pop("extends"))) not in shipped:
+        raise InputError(f"{path}: `extends` must be one of {', '.join(shipped)}.{suggestion(base, shipped)}")
+    return convert(overlay(msgspec.to_builtins(shipped[base]), table), kind, path)
+
+
+def whole(table: dict[str, Any], kind: type[T], path: Path, bases: Iterable[str]) -> T:
+    """A file that extends nothing, perhaps by mistake."""
+    if misspelt := [key for key in table if suggestion(key, ["extends"])]:
         raise InputError(f"{path}: unknown key {misspelt[0]!r}. Did you mean 'extends'?")
-    elif missing := [
+    if missing := [
         field.name for field in msgspec.structs.fields(kind) if field.required and field.name not in table
     ]:
         raise InputError(
             f"{path} lacks {missing[0]!r}. To change only some fields, begin it with `extends`, "
-            f"set to one of {', '.join(shipped)}."
+            f"set to one of {', '.join(bases)}."
         )
     return convert(table, kind, path)
 
 
-def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """TOML has no null, so "none" stands for it wherever no text is expected."""
     merged = dict(base)
     for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _overlay(base[key], value) if both_tables else value
+        if isinstance(value, dict) and isinstance(base.get(key), dict):
+            value = overlay(base[key], value)
+        merged[key] = None if value == "none" and not isinstance(base.get(key), str) else value
     return merged

@@ -4,6 +4,7 @@ import os
 from typing import Self, TypeVar
 
 from harness.emulator import checkpoints
+from harness.emulator.chords import parse_press
 from harness.emulator.cores import Core, check_plays
 from harness.emulator.interface import BUTTONS, CONSOLE_NAMES, Screen, Step
 from harness.emulator.process import Worker
@@ -28,10 +29,11 @@ class Game:
 
     def step(self, step: Step) -> Screen:
         console, controls = self._rom.info.console, step.controls
-        for button in step.buttons:
-            if button not in BUTTONS[console]:
-                raise InputError(f"The {CONSOLE_NAMES[console]} has no button {button!r}.")
         frames = controls.most_frames(max(1, len(step.buttons)))
+        for button in step.buttons:
+            if (press := parse_press(button, BUTTONS[console])) is None:
+                raise InputError(f"The {CONSOLE_NAMES[console]} has no button {button!r}.")
+            frames += press.frames or 0
         if step.kind != "press":
             frames += controls.boot_frames + MAX_IDLE_FRAMES
         return self._ask(Play(step), Screen, frames)

@@ -49,6 +49,8 @@ class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     settle_still_sample_frames: Annotated[int, Meta(ge=1, le=60)] | None = None
     # None does not wait out messages.
     settle_messages: Messages | None = None
+    # Frames that run before a turn's presses, as if the game had gone on while the player thought.
+    idle_frames: Frames | None = None
 
     def most_frames(self, presses: int) -> int:
         """The most that so many presses can run, settling included."""
@@ -57,7 +59,11 @@ class Controls(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
         if self.settle_messages:
             # The screen may begin to move in the last frame of that wait.
             settling += self.settle_messages.max_frames + self.settle_max_frames
-        return presses * (self.hold_frames + self.release_frames) + settlings * settling
+        return (
+            presses * (self.hold_frames + self.release_frames)
+            + settlings * settling
+            + (self.idle_frames or 0)
+        )
 
 
 # Stored runs were played with these, so they never change.
@@ -80,6 +86,8 @@ STANDARD_CONTROLS = replace(
     settle_still_sample_frames=40,
     settle_messages=Messages(still_frames=348, line_pixels=48, max_frames=3000),
 )
+# The picture is taken almost at once, so that what is in flight can be seen.
+ACTION_CONTROLS = replace(FIRST_CONTROLS, hold_frames=8, release_frames=4, settle_max_frames=0)
 
 
 class Step(Struct, frozen=True):

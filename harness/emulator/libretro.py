@@ -1,6 +1,7 @@
 """A minimal libretro front end: one core, one joypad, no sound. This runs inside the worker."""
 
 import ctypes
+from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int16, c_size_t, c_uint, c_uint64, c_void_p
 
 import numpy as np
@@ -52,7 +53,7 @@ class Libretro:
     def __init__(self, library: str, options: dict[bytes, bytes]) -> None:
         self.regions: dict[int, int] = {}
         self._options = options
-        self._held: int | None = None
+        self._held: set[int] = set()
         self._video = (0, 0, 0, 0)
         self._pixel_format = 0
         self._loaded = False
@@ -69,7 +70,7 @@ class Libretro:
             "audio_sample_batch": CFUNCTYPE(c_size_t, c_void_p, c_size_t)(lambda samples, count: count),
             "input_poll": CFUNCTYPE(None)(lambda: None),
             "input_state": CFUNCTYPE(c_int16, c_uint, c_uint, c_uint, c_uint)(
-                lambda port, device, index, button: button == self._held
+                lambda port, device, index, button: button in self._held
             ),
         }
         for name, callback in self._callbacks.items():
@@ -87,8 +88,8 @@ class Libretro:
         if self._pixel_format != _RGB565:
             raise RuntimeError("the core was not built to draw in RGB565")
 
-    def run(self, frames: int, button: str | None = None) -> None:
-        self._held = _JOYPAD[button] if button else None
+    def run(self, frames: int, buttons: Sequence[str] = ()) -> None:
+        self._held = {_JOYPAD[button] for button in buttons}
         for _ in range(frames):
             self._core.retro_run()
 

@@ -62,7 +62,7 @@ class LiveGame:
 
     def shows_life(self, position: Position, controls: Controls, seen: Collection[str]) -> bool:
         """Whether any button, or minutes of waiting, lead to a screen outside `seen`. It leaves no trace."""
-        wait = replace(controls, release_frames=_WAIT_FRAMES, settle_max_frames=0)
+        wait = replace(controls, release_frames=_WAIT_FRAMES, settle_max_frames=0, settle_messages=None)
         steps = [Step("press", controls, (button,)) for button in self._buttons] * _ROUNDS_OF_BUTTONS
         self.reach(position)
         self._position = None

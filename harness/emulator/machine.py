@@ -1,5 +1,6 @@
 """Steps, checkpoints and memory on top of either core. This runs inside the worker."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -23,7 +24,7 @@ class Emulator(Protocol):
     def start(self, rom: bytes, battery: bytes, state: bytes | None) -> None:
         """Replace the console with a new one, at power-on or in `state`."""
 
-    def run(self, frames: int, button: str | None = None) -> None: ...
+    def run(self, frames: int, buttons: Sequence[str] = ()) -> None: ...
 
     def raw_screen(self) -> Pixels:
         """A copy of the screen in the core's own colour format, which is cheap and enough to compare."""

@@ -1,29 +1,36 @@
 """What a list of presses does to a console: how long each is held, and what is waited for after it."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Protocol
 
+from harness.emulator.chords import WAIT, Press, parse_press
 from harness.emulator.interface import DIRECTIONS, Controls
 from harness.emulator.screenshots import Pixels
 from harness.emulator.settling import Settling
 
 
 class Pad(Protocol):
-    def run(self, frames: int, button: str | None = None) -> None: ...
+    def run(self, frames: int, buttons: Sequence[str] = ()) -> None: ...
 
     def raw_screen(self) -> Pixels: ...
 
 
 def press(pad: Pad, shown: Pixels, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
     """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
-    frames, ignored, shows_text = 0, None, False
-    presses: Sequence[str | None] = buttons or (None,)
-    for place, button in enumerate(presses, 1):
-        pad.run(controls.hold_frames, button)
-        pad.run(controls.release_frames)
-        frames += controls.hold_frames + controls.release_frames
-        is_last, is_step = place == len(presses), button in DIRECTIONS
-        if not is_last and controls.settle_step_frames is None:
+    frames, ignored, shows_text = controls.idle_frames or 0, None, False
+    pad.run(frames)
+    presses = [parse_press(text) or Press(()) for text in buttons or (WAIT,)]
+    for each, following in zip_longest(presses, presses[1:]):
+        # One timed press runs into the next, so that a jump need not let go of its direction.
+        runs_on = each.frames and following and following.frames
+        held, released = each.frames or controls.hold_frames, 0 if runs_on else controls.release_frames
+        pad.run(held, each.buttons)
+        pad.run(released)
+        frames += held + released
+        button = "+".join(each.buttons) or None
+        is_last, is_step = following is None, button in DIRECTIONS
+        if runs_on or (not is_last and controls.settle_step_frames is None):
             continue
         settling = Settling(pad.run, pad.raw_screen, controls, shown)
         if is_last or not is_step:

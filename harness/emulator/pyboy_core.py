@@ -5,6 +5,7 @@ import gc
 import io
 import math
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -77,11 +78,13 @@ class PyBoyCore:
             if self._cartridge.has_clock:
                 memoryview(self._clock()).cast("B")[:] = state[-ctypes.sizeof(_Clock) :]
 
-    def run(self, frames: int, button: str | None = None) -> None:
-        if button:
-            self._pyboy.button_press(button)
+    def run(self, frames: int, buttons: Sequence[str] = ()) -> None:
+        if buttons:
+            for button in buttons:
+                self._pyboy.button_press(button)
             self._pyboy.tick(frames, False, False)
-            self._pyboy.button_release(button)
+            for button in buttons:
+                self._pyboy.button_release(button)
             return
         # Drawing is most of the cost, but the first frame drawn after a gap can be wrong: draw two.
         if frames > 1:

@@ -6,28 +6,18 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.emulator.interface import BUTTONS, Console
-from harness.memory.page import Page
+from harness.emulator.interface import Console
+from harness.memory.context import Context, goes_back
+from harness.memory.kinds import WINDOWS
+from harness.memory.preamble import Preamble
+from harness.memory.windows.base import Ending
+from harness.memory.windows.handoff import handoff_in, notes_beside, tell_room
 from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
-from harness.models.trimming import count_grew, fell_short
+from harness.models.trimming import CountWatch
 from harness.rules import Rule
-from harness.tools import HANDOFF_SCHEMA, Decision, Toolbox, read_json_handoff
+from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, json_answer
 
-Question = Literal["player", "handoff"]
-
-
-class Context(Struct, frozen=True):
-    """All that the player carries from one request to the next. It is a value, so a rollback is a swap.
-
-    `messages` is the window: the conversation since `handoff` replaced the one before.
-    """
-
-    notes: str = ""
-    handoff: str | None = None
-    messages: tuple[Message, ...] = ()
-    turns_since_handoff: int = 0
-    notes_in_doubt: bool = False
-    previous_input: int | None = None
+Asking = Literal["player", "handoff"]
 
 
 class Answer(Struct, frozen=True):
@@ -39,26 +29,13 @@ class Answer(Struct, frozen=True):
     handoff: str | None = None
 
 
-def goes_back(reply: Reply) -> bool:
-    """Whether a reply may stay in a conversation. Any other is recorded and billed, and that is all."""
-    return reply.stop == "done" and bool(reply.calls or reply.text.strip())
+class _OpenQuestion(Struct):
+    """One that has had a reply and is not yet answered. After a discarded reply it is `nudged`."""
 
-
-class Preamble:
-    """What stands before the messages in every request under a rule."""
-
-    def __init__(self, rule: Rule, console: Console) -> None:
-        self.toolbox = Toolbox(rule, BUTTONS[console], Page(rule))
-        self.system = rule.fill(rule.prompts.system, memory=rule.fill(rule.prompts.memory))
-        self.tools, self.schema = self.toolbox.tools, None
-        if rule.json_mode:
-            self.system += "\n\n" + rule.fill(
-                rule.json_mode.instructions,
-                buttons=", ".join(BUTTONS[console]),
-                press_description=rule.fill(rule.tools.press_description),
-                notes_description=rule.fill(rule.tools.notes_description),
-            )
-            self.tools, self.schema = (), self.toolbox.json_schema
+    attempts: int = 0
+    reads: int = 0
+    nudged: bool = False
+    has_made_room: bool = False
 
 
 class Conversation:
@@ -66,123 +43,217 @@ class Conversation:
 
     def __init__(self, rule: Rule, console: Console, read_png: Callable[[str], bytes]) -> None:
         self.rule, self.preamble, self.context = rule, Preamble(rule, console), Context()
-        self.attempts = 0
-        self._counts_grow = self._counts_are_partial = False
-        self._read_png = read_png
+        self.notebook, self._window = self.preamble.notebook, WINDOWS[rule.window_kind](rule)
+        self._read_png, self._counts = read_png, CountWatch()
+        self._open: _OpenQuestion | None = None
+        self._said: list[str] = []
 
     @property
     def notes(self) -> str:
         return self.context.notes
 
     @property
-    def handoff_due(self) -> bool:
-        return self.context.turns_since_handoff >= self.rule.handoff_every
+    def in_mid_question(self) -> bool:
+        return self._open is not None
+
+    @property
+    def ending_due(self) -> Ending | None:
+        return self._window.due(self.context)
 
     def write_notes(self, notes: str) -> None:
         self.context = replace(self.context, notes=notes)
 
-    def count_turn(self) -> None:
-        self.context = replace(self.context, turns_since_handoff=self.context.turns_since_handoff + 1)
-
-    def open_window(self, handoff: str | None) -> None:
-        self.restore(Context(self.notes, handoff))
+    def count_turn(self, frame: str) -> None:
+        """`frame` is the screenshot that the turn showed."""
+        if self.notebook.searches_the_past:
+            self.notebook.past.add_turn(frame, self._said)
+        turns, self._said = self.context.turns_since_handoff + 1, []
+        self.context = replace(self.context, turns_since_handoff=turns, past=self.notebook.past.reach)
 
     def hand_off(self, handoff: str | None) -> None:
         """Without a handoff the conversation stands, and another is asked for a window later."""
+        self.notebook.past.add_words(self._said)
+        stands = handoff is None
         self.restore(
-            replace(self.context, turns_since_handoff=0) if handoff is None else Context(self.notes, handoff)
+            replace(self.context, turns_since_handoff=0) if stands else self.context.emptied(handoff)
         )
 
-    def restore(self, context: Context) -> None:
-        self.context, self.attempts = context, 0
+    def cut(self) -> None:
+        self.restore(self._window.cut(self.context))
 
-    def request(self, question: Question, frame: str) -> Request:
+    def restore(self, context: Context) -> None:
+        self.context, self.notebook.past.reach, self._open, self._said = context, context.past, None, []
+
+    def request(self, asking: Asking, frame: str) -> Request:
         # A handoff is first asked for as plain text. Only a model that fails at that is held to a schema.
-        handoff_schema = HANDOFF_SCHEMA if self.preamble.schema and self.attempts else None
+        schema, messages = self.preamble.schema, self._messages(asking, frame)
         return Request(
             system=self.preamble.system,
             tools=self.preamble.tools,
-            messages=self._messages(question, frame),
-            json_schema=self.preamble.schema if question == "player" else handoff_schema,
+            messages=self._nudged(messages) if self._open and self._open.nudged else messages,
+            json_schema=schema if asking == "player" else HANDOFF_SCHEMA if schema and self._open else None,
             previous_input=self.context.previous_input,
-            counts_grow=self._counts_grow,
-            is_handoff=question == "handoff",
+            counts_grow=self._counts.grow,
+            is_handoff=asking == "handoff",
         )
 
-    def hear(self, question: Question, frame: str, reply: Reply) -> Answer:
-        """Add the reply to `request(question, frame)`, and what the rule says back to it."""
+    def decide(self, asking: Asking, reply: Reply) -> Decision:
+        """What a reply asks for. It changes nothing."""
+        if not goes_back(reply) or (asking == "handoff" and self.rule.mechanics.lenient_handoff):
+            return Decision()
+        reads = self._open.reads if self._open else 0
+        return self.preamble.toolbox.read(reply, self.notes, may_press=asking == "player", reads_made=reads)
+
+    def hear(self, asking: Asking, frame: str, reply: Reply) -> Answer:
+        """Add the reply to `request(asking, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Answer(final=False)
-        if reply.usage and reply.usage.input < (self.context.previous_input or 0):
-            self._counts_are_partial |= fell_short(self.request(question, frame), reply.usage.input)
-        messages = self._messages(question, frame)
-        notes_in_doubt = self.context.notes_in_doubt and (question == "handoff" or self.attempts > 0)
-        self.attempts += 1
-
-        if goes_back(reply):
-            decision = self.preamble.toolbox.read(reply, self.notes, may_press=question == "player")
-            # Without a call to answer, as in JSON mode, mistakes are told in a user message.
-            results = [result for result in decision.results if result.call_id and reply.calls]
-            messages += (reply, *results)
-            remarks = [
-                each.text
-                for each in decision.results
-                if each not in results and (each.is_error or reply.calls)
-            ]
+        counted = self._counts.hear(self.context.previous_input, reply, lambda: self.request(asking, frame))
+        decision, question = self.decide(asking, reply), self._open or self._begin(asking, frame)
+        # Reading is no mistake, and uses up no re-ask.
+        is_reading = bool(decision.readings) and not any(result.is_error for result in decision.results)
+        question.reads += len(decision.readings)
+        question.attempts += not is_reading
+        remarks = self._tell(reply, decision)
+        if asking == "player":
+            answer = self._hear_turn(decision, question, is_reading, remarks)
         else:
-            decision, remarks = Decision(), [self._why_discarded(reply)]
-
-        handoff = None
-        if question == "handoff" and goes_back(reply) and not reply.calls:
-            handoff = read_json_handoff(reply) if self.preamble.schema else reply.text
-        answered = handoff is not None or decision.buttons is not None
-        final = answered or self.attempts > self.rule.reasks
-        if not answered:
-            remarks.append(self._ask_again(question, final))
-        if remarks:
-            messages += (UserMessage(("\n".join(remarks),)),)
-        if final:
-            self.attempts = 0
-        self._counts_grow |= count_grew(self.context.previous_input, reply)
+            answer = self._hear_handoff(reply, decision, question, is_reading, remarks)
+        messages = self._extended(reply, decision, question, remarks)
+        self._open = None if answer.final else question
         self.context = replace(
             self.context,
             messages=messages,
-            notes_in_doubt=notes_in_doubt or bool(decision.refused_writes),
-            previous_input=reply.usage.input if reply.usage and not self._counts_are_partial else None,
+            notes_in_doubt=self.context.notes_in_doubt or bool(decision.refused_writes),
+            previous_input=None if question.nudged else counted,
+            tokens=reply.usage.input if reply.usage else self.context.tokens,
         )
-        return Answer(final, decision.notes, decision.buttons, handoff)
+        if self.notebook.searches_the_past and goes_back(reply):
+            self._said += self._words_of(reply, decision)
+        return answer
 
-    def _messages(self, question: Question, frame: str) -> tuple[Message, ...]:
+    def _begin(self, asking: Asking, frame: str) -> _OpenQuestion:
+        context, messages = self.context, self._messages(asking, frame)
+        if asking == "player":
+            starts = (*context.turn_starts, len(context.messages))
+            context = replace(context, turn_starts=starts, notes_in_doubt=False)
+        self.context = replace(context, messages=messages)
+        return _OpenQuestion()
+
+    def _tell(self, reply: Reply, decision: Decision) -> list[str]:
+        """What has no call to answer, as in JSON mode, is told in a user message."""
+        if not goes_back(reply):
+            feedback = self.rule.feedback
+            reasons = {
+                "cut_off": feedback.cut_off,
+                "refused": feedback.refused,
+                "malformed": feedback.broken_json,
+                "stray_call": feedback.press_in_handoff,
+            }
+            return [self.rule.fill(reasons.get(reply.stop, feedback.empty_reply))]
+        if reply.calls:
+            return [result.text for result in decision.results if not result.call_id]
+        bare = {self.rule.fill(self.rule.feedback.notes_saved)} if self.rule.notebook else None
+        press = self.rule.tools.press_name
+        return [
+            result.text
+            for result in decision.results
+            if result.is_error or (bare and result.call_id != press and result.text not in bare)
+        ]
+
+    def _hear_turn(
+        self, decision: Decision, question: _OpenQuestion, is_reading: bool, remarks: list[str]
+    ) -> Answer:
+        rule, buttons = self.rule, decision.buttons
+        has_called = any(result.call_id for result in decision.results)
+        if rule.mechanics.any_call_ends_turn and has_called and not is_reading:
+            buttons = buttons or ()
+        final = buttons is not None or question.attempts > rule.reasks
+        if rule.mechanics.discard_without_call and not has_called:
+            remarks.clear()
+        elif buttons is None and not is_reading:
+            remarks.append(rule.fill((rule.json_mode or rule.feedback).no_press))
+        return Answer(final, decision.notes, buttons)
+
+    def _hear_handoff(
+        self, reply: Reply, decision: Decision, question: _OpenQuestion, is_reading: bool, remarks: list[str]
+    ) -> Answer:
+        rule, notes = self.rule, self.notes if decision.notes is None else decision.notes
+        handoff = handoff_in(reply, rule) if goes_back(reply) else None
+        if rule.mechanics.lenient_handoff:
+            handoff = (goes_back(reply) and reply.text.strip() and reply.text) or self.context.handoff or ""
+        if handoff is not None:
+            try:
+                kept = notes_beside(handoff, rule, self.notebook, notes)
+                return Answer(True, None if kept == notes else kept, handoff=handoff)
+            except TooLong as refusal:
+                remarks.append(str(refusal))
+        # Making room for the handoff is what the rule has just asked for, but only once.
+        if (
+            rule.memory_bytes
+            and len(notes.encode()) < len(self.notes.encode())
+            and not question.has_made_room
+        ):
+            question.attempts, question.has_made_room = question.attempts - (not is_reading), True
+        final = question.attempts > rule.reasks
+        if not is_reading:
+            again = rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
+            remarks += [rule.fill(again), *(tell_room(rule, self.notebook, notes) if handoff is None else [])]
+        return Answer(final, decision.notes)
+
+    def _extended(
+        self, reply: Reply, decision: Decision, question: _OpenQuestion, remarks: list[str]
+    ) -> tuple[Message, ...]:
+        messages = self.context.messages
+        has_called = any(result.call_id for result in decision.results)
+        is_discarded = self.rule.mechanics.discard_without_call and not has_called and not remarks
+        if is_discarded and question.attempts <= self.rule.reasks:
+            question.nudged = True
+            return messages
+        # The nudge leaves no trace, unless a signature has come to cover it.
+        if question.nudged and b'"signature"' in bytes(reply.raw):
+            messages = self._nudged(messages)
+        question.nudged = False
+        if goes_back(reply):
+            messages += (reply, *(result for result in decision.results if result.call_id and reply.calls))
+        parts: list[str | Screenshot] = ["\n".join(remarks)] if remarks else []
+        recalled = filter(None, (effect.frame for _, effect in decision.readings))
+        parts += (Screenshot(frame, self._read_png, recalled=True) for frame in recalled)
+        return (*messages, UserMessage(tuple(parts))) if parts else messages
+
+    def _nudged(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        nudge = self.rule.fill((self.rule.json_mode or self.rule.feedback).no_press)
+        *earlier, last = messages
+        if isinstance(last, UserMessage) and isinstance(text := last.parts[-1], str):
+            return (*earlier, UserMessage((*last.parts[:-1], f"{text}\n\n{nudge}")))
+        return (*messages, UserMessage((nudge,)))
+
+    def _words_of(self, reply: Reply, decision: Decision) -> list[str]:
+        answer = json_answer(reply) if self.rule.json_mode else None
+        spoken = str(answer.get("thought") or answer.get("handoff") or "") if answer else reply.text
+        known = set(self.notes.split("\n"))
+        return [spoken, *(line for line in (decision.notes or "").split("\n") if line not in known)]
+
+    def _messages(self, asking: Asking, frame: str) -> tuple[Message, ...]:
         rule, context = self.rule, self.context
-        if self.attempts:
+        if self._open:
             return context.messages
-        if question == "handoff":
-            return (*context.messages, UserMessage((rule.fill(rule.prompts.handoff),)))
-        texts = []
+        if asking == "handoff":
+            question = [rule.fill(rule.prompts.handoff), *tell_room(rule, self.notebook, context.notes)]
+            return (*context.messages, UserMessage((" ".join(question),)))
+        opening, notes = [], []
         if not context.messages:
             if context.handoff:
-                texts.append(rule.fill(rule.prompts.handoff_frame, handoff=context.handoff))
-            texts.append(rule.fill((rule.json_mode or rule.prompts).opening))
+                opening.append(rule.fill(rule.prompts.handoff_frame, handoff=context.handoff))
+            opening.append(rule.fill((rule.json_mode or rule.prompts).opening))
         # After a refused update, the model's latest call is not its page, so the page is shown again.
-        if rule.notes_shown == "every_turn" or not context.messages or context.notes_in_doubt:
-            texts.append(rule.fill(rule.prompts.notes_frame, notes=context.notes))
-        screenshot = Screenshot(frame, self._read_png)
-        return (*context.messages, UserMessage(("\n\n".join(texts), screenshot) if texts else (screenshot,)))
-
-    def _why_discarded(self, reply: Reply) -> str:
-        feedback = self.rule.feedback
-        reasons = {
-            "cut_off": feedback.cut_off,
-            "refused": feedback.refused,
-            "malformed": feedback.broken_json,
-            "stray_call": feedback.press_in_handoff,
-        }
-        return self.rule.fill(reasons.get(reply.stop, feedback.empty_reply))
-
-    def _ask_again(self, question: Question, final: bool) -> str:
-        rule = self.rule
-        if question == "player":
-            return rule.fill((rule.json_mode or rule.feedback).no_press)
-        return rule.fill(
-            rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
-        )
+        shows_notes = rule.notes_shown == "every_turn" or not context.messages or context.notes_in_doubt
+        if shows_notes and (page := self.notebook.shown(context.notes)) is not None:
+            notes.append(rule.fill(rule.prompts.notes_frame, notes=page or rule.mechanics.empty_notes or ""))
+        before, after = (opening, notes) if rule.mechanics.image_first else (opening + notes, [])
+        parts: list[str | Screenshot] = [
+            "\n\n".join(filter(None, before)),
+            Screenshot(frame, self._read_png),
+            *after,
+        ]
+        return (*context.messages, UserMessage(tuple(filter(None, parts))))

@@ -64,7 +64,7 @@ def settings_of(player: Player, name: str | None) -> ModelSettings:
         raise InputError(f"A player is a model's name or a function, not {player!r}.")
     if name is None:
         return ModelSettings(
-            name=_name(player), provider=PYTHON, model=_name(player), variant=_variant(player)
+            name=_name(player), provider=PYTHON, model=_name(player), variant=variant_of(player)
         )
     return named(name)
 
@@ -109,7 +109,7 @@ def _name(player: object) -> str:
     return getattr(player, "__name__", type(player).__name__)
 
 
-def _variant(player: Player) -> str:
+def variant_of(player: object) -> str:
     holder = getattr(player, "__self__", player)  # A bound method is made anew each time.
     state = _digest(holder)
     with suppress(TypeError):  # Not every object can be referred to weakly.

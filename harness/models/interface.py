@@ -72,6 +72,7 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched.
 
     The cost is `estimated` where counts were missing. An `unconfirmed` reply came with no finish reason.
+    An `uprooted` one stands in a conversation that has since lost its beginning.
     """
 
     text: str = ""
@@ -82,6 +83,7 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cost_usd: float | None = None
     estimated: bool = False
     unconfirmed: bool = False
+    uprooted: bool = False
     served_by: str = ""
     raw: Raw = field(default_factory=lambda: Raw(b"null"))
 

@@ -47,7 +47,7 @@ def _messages(request: Request) -> list[object]:
     before_long_reply: list[Json] = []
     for message in request.messages:
         if isinstance(message, Reply):
-            messages.append(message.raw)
+            messages.append(_without_thinking(message.raw) if message.uprooted else message.raw)
             before_long_reply = blocks if len(message.calls) > _CALLS_WITHIN_LOOKBACK else []
             blocks = []
             continue
@@ -69,6 +69,14 @@ def _messages(request: Request) -> list[object]:
     if before_long_reply:
         before_long_reply[-1]["cache_control"] = EPHEMERAL
     return messages
+
+
+def _without_thinking(raw: msgspec.Raw) -> Json:
+    """A signature covers all that came before it. Leaving out a leading run of them is allowed."""
+    message = msgspec.json.decode(raw, type=Json)
+    return message | {
+        "content": [block for block in message["content"] if block.get("type") not in _THINKING]
+    }
 
 
 def is_own(raw: msgspec.Raw) -> bool:

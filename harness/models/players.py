@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from harness.emulator.interface import BUTTONS
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
 DIRECTIONS = ("up", "down", "left", "right")
@@ -84,7 +85,7 @@ class BuiltinPlayer:
             return Reply(text=self._handoff(memory), cost_usd=0.0)
 
         chance = Random(f"{self._seed} {memory.moves} {[memory.screen]}")
-        move = PLAYERS[self._name](memory, list(buttons["items"]["enum"]), chance)
+        move = PLAYERS[self._name](memory, list(buttons["items"].get("enum", BUTTONS["gb"])), chance)
         if request.json_schema:
             answer = _json(thought=move.thought, notes=move.notes, buttons=move.buttons)
             return Reply(text=answer, cost_usd=0.0)

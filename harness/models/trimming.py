@@ -1,5 +1,7 @@
 """Catching a server that drops old messages to fit its context, and says nothing."""
 
+from collections.abc import Callable
+
 from harness.models.failures import Setback
 from harness.models.interface import Reply, Request, Screenshot, UserMessage
 
@@ -30,6 +32,20 @@ class TrimWatch:
             self._doubted = request, counted
             raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
         return True
+
+
+class CountWatch:
+    """What the log has shown of a server's counts: that they `grow`, or that they leave out its cache."""
+
+    def __init__(self) -> None:
+        self.grow = self._are_partial = False
+
+    def hear(self, previous_input: int | None, reply: Reply, request: Callable[[], Request]) -> int | None:
+        """The count for the next request to be held to. `reply` is one that was not taken for trimmed."""
+        if reply.usage and reply.usage.input < (previous_input or 0):
+            self._are_partial |= fell_short(request(), reply.usage.input)
+        self.grow |= count_grew(previous_input, reply)
+        return reply.usage.input if reply.usage and not self._are_partial else None
 
 
 def fell_short(request: Request, counted: int) -> bool:

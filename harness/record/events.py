@@ -130,9 +130,27 @@ class Handoff(BaseEvent, kw_only=True):
 
 
 class Cut(BaseEvent, kw_only=True):
-    """The window was cut with no handoff. Its last `kept` turns stay."""
+    """The window was cut with no handoff. Its last `kept` turns stay.
+
+    Under a budget this also follows a `failed_handoff`, since a conversation that stood would get round it.
+    """
 
     kept: Count = 0
+    failed_handoff: bool = False
+
+
+class CustomEffect(Struct, frozen=True, omit_defaults=True):
+    """What a custom notebook made of one call. Without a `page`, it only read or `refused`."""
+
+    answer: str
+    page: str | None = None
+    refused: bool = False
+
+
+class Effects(BaseEvent, kw_only=True):
+    """What a custom notebook's code did with the calls of the reply before, so that no replay need run it."""
+
+    effects: tuple[CustomEffect, ...]
 
 
 class Checkpoint(BaseEvent, kw_only=True):
@@ -301,6 +319,7 @@ Event = (
     | Played
     | Handoff
     | Cut
+    | Effects
     | Checkpoint
     | Milestone
     | Trial

@@ -3,11 +3,12 @@
 Only a replay checks these, so a run with a false one can still be opened and read.
 """
 
+from harness.memory.designs import IN_SECOND_EDITION, shipped_rules
 from harness.models.catalog import is_name_of
 from harness.models.hosts import BUILTIN, PYTHON
 from harness.record import events as ev
 from harness.record.header import Header, Setup
-from harness.rules import SHIPPED, fingerprint, shipped_rules
+from harness.rules import fingerprint
 from harness.sculptor.policy import POLICIES
 from harness.session.named_rules import ToolMode, with_tool_mode
 from harness.state import State
@@ -67,7 +68,7 @@ def false_label(header: Header) -> str | None:
 def _rule_has_its_name(setup: Setup, run_format: int) -> bool:
     """A bare name may stand for any of its editions. In format 1, a file could be called `new-1`."""
     name = setup.rule_name.removesuffix("+json")
-    if name not in (shipped_rules() if run_format > 1 else SHIPPED):
+    if name not in (shipped_rules() if run_format > 1 else IN_SECOND_EDITION):
         return True
     mode: ToolMode | None = "json" if setup.rule_name != name else None
     editions = (rule for each, rule in shipped_rules().items() if name in (each, each.rpartition("-")[0]))

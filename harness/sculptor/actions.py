@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from harness.memory.conversation import goes_back
+from harness.memory.context import goes_back
 from harness.models.interface import Reply, Tool
-from harness.rules import fill
+from harness.rules import Rule, fill
 from harness.sculptor.policy import Wording
-from harness.tools import object_schema, read_arguments
-
-_STRING = {"type": "string"}
+from harness.tools import STRING, object_schema, read_arguments
 
 
 class InvalidDecision(Exception):
@@ -16,8 +14,8 @@ class InvalidDecision(Exception):
 
 
 def tools(wording: Wording, rewind_game: bool) -> tuple[Tool, ...]:
-    reason = {"reason": _STRING}
-    rewrite = object_schema({**reason, "context": _STRING, "notes": _STRING}, optional=("notes",))
+    reason = {"reason": STRING}
+    rewrite = object_schema({**reason, "context": STRING, "notes": STRING}, optional=("notes",))
     game = wording.game_rewinds if rewind_game else wording.game_stays
     return (
         Tool("pass_through", wording.pass_description, object_schema(reason)),
@@ -31,7 +29,7 @@ def tools(wording: Wording, rewind_game: bool) -> tuple[Tool, ...]:
     )
 
 
-def read_decision(reply: Reply, rollback_turns: range, max_notes_bytes: int) -> dict[str, Any]:
+def read_decision(reply: Reply, rollback_turns: range, rule: Rule, page: str) -> dict[str, Any]:
     """The fields of the `sculpted` event that a reply asks for."""
     if not goes_back(reply):
         raise InvalidDecision(f"the reply was {'empty' if reply.stop == 'done' else reply.stop}")
@@ -44,9 +42,12 @@ def read_decision(reply: Reply, rollback_turns: range, max_notes_bytes: int) -> 
     if action == "rewrite_context":
         # A blank page is read as "leave the notes", so that a filler value cannot wipe them.
         notes = _text(arguments, "notes") if str(arguments.get("notes") or "").strip() else None
-        if notes and len(notes.encode()) > max_notes_bytes:
-            raise InvalidDecision(f"the notes were over the rule's limit of {max_notes_bytes} bytes")
-        return {**decision, "context": _text(arguments, "context"), "notes": notes}
+        if notes and len(notes.encode()) > rule.page_bytes:
+            raise InvalidDecision(f"the notes were over the rule's limit of {rule.page_bytes} bytes")
+        context = _text(arguments, "context")
+        if rule.memory_bytes and len((context + (notes or page)).encode()) > rule.memory_bytes:
+            raise InvalidDecision(f"the context and the notes were over the rule's {rule.memory_bytes} bytes")
+        return {**decision, "context": context, "notes": notes}
     if action == "rollback":
         turn = str(arguments.get("turn"))[:20]
         if not turn.isdecimal() or int(turn) not in rollback_turns:

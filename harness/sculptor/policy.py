@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from harness.common.files import suggestion
 from harness.common.toml import convert, from_toml, read_toml
 from harness.errors import InputError
+from harness.memory.designs import shipped_rules
 from harness.record.header import SculptorSetup
-from harness.rules import Text, shipped_rules
+from harness.rules import Text
 from harness.sculptor import prompts
 
 SignalKind = Literal["stall", "repetition", "collapse", "resurrected"]

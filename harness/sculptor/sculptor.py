@@ -3,7 +3,8 @@
 It only grows while the player's window does, so each request is a cached prefix and what is new since.
 """
 
-from harness.memory.conversation import Conversation, goes_back
+from harness.memory.context import goes_back
+from harness.memory.conversation import Conversation
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
 from harness.models.transcript import spell_out
 from harness.record import events as ev
@@ -62,7 +63,7 @@ class Sculptor:
                 self._failures_running = self._failures_running + 1 if event.problem else 0
                 if event.action != "pass_through":
                     self._forget()
-            case ev.Handoff(text=str()):
+            case ev.Handoff(text=str()) | ev.Cut():
                 self._forget()
 
     def request(self, player: Conversation, turn: int, rollback_turns: range) -> Request:
@@ -91,7 +92,7 @@ class Sculptor:
             self._shown = len(player.context.messages)
             self._previous_input = reply.usage.input if reply.usage else None
         try:
-            decision = actions.read_decision(reply, rollback_turns, player.rule.max_notes_bytes)
+            decision = actions.read_decision(reply, rollback_turns, player.rule, player.notes)
         except actions.InvalidDecision as problem:
             return self.failure(turn, str(problem), reply.cost_usd)
         return ev.Sculpted(

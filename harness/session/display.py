@@ -75,6 +75,8 @@ class Display(ProgressPanel):
                 )
             case ev.Handoff(text=None):
                 self.line(f"turn {event.turn}: no handoff was written, so the conversation stays")
+            case ev.Cut(failed_handoff=True):
+                self.line(f"turn {event.turn}: no handoff fitted the budget, so the window ends without one")
             case ev.Milestone() if event.number:
                 self.line(
                     f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"

@@ -1,10 +1,11 @@
 """The command line's options as typed keywords, for an editor or a notebook to complete."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any, TypedDict, TypeVar, get_args
 
+from harness.memory.notebooks.custom import Notebook
 from harness.session.named_rules import ToolMode
 
 File = str | PathLike[str]
@@ -16,12 +17,15 @@ class ResumeOptions(TypedDict, total=False):
     max_cost: float | None
     rom: File | None
     core: File | None
+    notebook: Notebook | type[Notebook] | File | None
     base_url: str | None
     sculptor_base_url: str | None
     sweep_max_cost: float | None
 
 
 class _SetupOptions(ResumeOptions, total=False):
+    set: Mapping[str, object] | None
+    goal: str | None
     seed: int | None
     milestones: File | None
     out: File | None

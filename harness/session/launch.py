@@ -20,6 +20,7 @@ from harness.record.locate import new_folder
 from harness.record.run import EVENTS, Run, digest
 from harness.record.writer import create_run, new_id, refuse_occupied, versions
 from harness.referee.files import table_for, table_for_fork
+from harness.rules import Rule
 from harness.session.options import Options, choose_limits, choose_setup
 from harness.session.session import Session
 from harness.state import State, load, refuse_imported
@@ -92,7 +93,7 @@ def fork(
     _check_rules(parent)
     rom, core, save = game_of(parent, options)
     state = load(parent, turn)
-    if state.step or state.turn != turn:
+    if state.step or state.unheard or state.turn != turn:
         raise InputError(f"{parent.name} has not reached turn {turn}.")
     unwritten = []  # A parent that was killed may owe events that follow from its last reply.
     while state.owed:
@@ -158,14 +159,27 @@ def _forked(state: State, setup: Setup, options: Options) -> ev.Forked:
     if not edits and setup.rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
         return ev.Forked(turn=state.turn, reseed=options.seed)
     notes, handoff = ("", None) if options.fresh_memory else (None, memory.handoff)
+    if setup.rule and setup.rule.notebook_kind == "none":
+        notes = ""
     if options.notes:
         notes = read_text(options.notes).removesuffix("\n")
     if options.handoff:
         handoff = read_text(options.handoff).strip() or None
     assert setup.rule
-    if (excess := len((notes or "").encode()) - setup.rule.max_notes_bytes) > 0:
-        raise InputError(f"{options.notes} is {excess:,} bytes over the rule's limit for notes.")
+    _refuse_excess(setup.rule, memory.notes if notes is None else notes, handoff, options)
     return ev.Forked(turn=state.turn, fresh_window=True, handoff=handoff, notes=notes, reseed=options.seed)
+
+
+def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options) -> None:
+    if options.notes and rule.notebook_kind == "none":
+        raise InputError("This rule has no notebook, so --notes would never be shown.")
+    if options.notes and (excess := len(notes.encode()) - rule.page_bytes) > 0:
+        raise InputError(f"{options.notes} is {excess:,} bytes over the rule's limit for notes.")
+    if rule.memory_bytes and (excess := len((notes + (handoff or "")).encode()) - rule.memory_bytes) > 0:
+        raise InputError(
+            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
+            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
+        )
 
 
 def _behaviour(model: ModelSettings) -> ModelSettings:

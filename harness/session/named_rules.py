@@ -8,12 +8,16 @@ import tomli_w
 from msgspec.structs import replace
 
 from harness.common.files import read_text, suggestion
-from harness.common.toml import from_toml
+from harness.common.toml import read_toml, whole
 from harness.errors import InputError
+from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, completed, shipped_rules, with_json_mode
 from harness.record.locate import LOGS, find_run
-from harness.rules import JSON_MODE, SHIPPED, Rule, fingerprint, shipped_rules, with_true_bound
+from harness.rules import Rule, fingerprint
+from harness.session.rule_changes import changed
 
 ToolMode = Literal["native", "json"]
+
+_MAX_EXTENDS = 20
 
 
 def to_toml(frozen: msgspec.Struct) -> str:
@@ -34,19 +38,14 @@ def find_rule(name: str, *, first_editions: bool = False) -> tuple[str, Rule]:
     With `first_editions`, names and files are read as they were when a sweep of format 1 began.
     """
     path = Path(name)
-    if name in SHIPPED and not first_editions:
-        return name, SHIPPED[name]
-    shipped = shipped_rules()
-    if first_editions:
-        shipped |= {bare: shipped[f"{bare}-1"] for bare in SHIPPED}
-    if name in shipped:
-        return f"{name}-1" if name in SHIPPED else name, shipped[name]
+    if first_editions and name in IN_SECOND_EDITION:
+        name = f"{name}-1"
+    if rule := SHIPPED.get(name) or shipped_rules().get(name):
+        return name, rule
     if path.is_file() or (path.suffix.lower() == ".toml" and not path.is_dir()):
-        rule = from_toml(path, Rule, shipped)
-        if not first_editions and not read_text(path).startswith(_heading(rule)):
-            rule = with_true_bound(rule)
-        passes_for_shipped = shipped.get(path.stem.removesuffix("+json"), rule) != rule
-        return path.name if passes_for_shipped or path.stem.endswith("+json") else path.stem, rule
+        rule = _read_file(path, first_editions, ())
+        passes_for_shipped = shipped_rules().get(path.stem, rule) != rule or "+" in path.stem
+        return path.name if passes_for_shipped else path.stem, rule
     if name == "latest" or path.is_dir() or (LOGS / name).is_dir():
         run = find_run(name)
         if run.header.setup.rule is None:
@@ -58,10 +57,33 @@ def find_rule(name: str, *, first_editions: bool = False) -> tuple[str, Rule]:
     )
 
 
+def _read_file(path: Path, first_editions: bool, extended_by: tuple[Path, ...]) -> Rule:
+    table = read_toml(path)
+    if "extends" not in table:
+        rule = whole(table, Rule, path, SHIPPED)
+        return rule if first_editions or read_text(path).startswith(_heading(rule)) else completed(rule)
+    name, chain = str(table.pop("extends")), (*extended_by, path.resolve())
+    if name in shipped_rules():
+        base = find_rule(name, first_editions=first_editions)[1]
+    elif not (other := path.parent / name).is_file():
+        raise InputError(
+            f"{path}: `extends` must be one of {', '.join(SHIPPED)}, or a file's path from this one."
+            + suggestion(name, SHIPPED)
+        )
+    elif other.resolve() in chain or len(chain) > _MAX_EXTENDS:
+        raise InputError(f"{path}: `extends` leads round in a circle, or through over {_MAX_EXTENDS} files.")
+    else:
+        base = _read_file(other, first_editions, chain)
+    rule = changed(base, table, path)
+    return (
+        rule if first_editions and rule.memory_bytes is None and rule.goal is None else completed(rule, base)
+    )
+
+
 def with_tool_mode(name: str, rule: Rule, mode: ToolMode | None) -> tuple[str, Rule]:
     """The tool mode is part of the rule, so it changes the label and the fingerprint."""
     if mode == "json" and not rule.json_mode:
-        return f"{name}+json", replace(rule, json_mode=JSON_MODE)
+        return f"{name}+json", with_json_mode(rule)
     if mode == "native" and rule.json_mode:
-        return name.removesuffix("+json"), replace(rule, json_mode=None)
+        return name.replace("+json", ""), replace(rule, json_mode=None)
     return name, rule

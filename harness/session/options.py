@@ -1,5 +1,6 @@
 """What a user may ask of a run, from the command line or from Python, and the setup that it comes to."""
 
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -12,14 +13,17 @@ from msgspec import Struct
 
 from harness.common.files import suggestion
 from harness.errors import InputError
+from harness.memory.designs import refuse_senseless
 from harness.models.catalog import resolve_model
-from harness.models.hosts import PYTHON
+from harness.models.hosts import BUILTIN, PYTHON
 from harness.models.interface import ModelSettings
 from harness.record.events import Limits
 from harness.record.header import SculptorSetup, Setup
 from harness.rules import fingerprint
 from harness.sculptor.policy import find_policy, policy_of
 from harness.session.named_rules import ToolMode, find_rule, with_tool_mode
+from harness.session.own_notebook import load_notebook, with_own_notebook
+from harness.session.rule_changes import with_settings
 
 DEFAULT_TURNS = 2000
 MAX_TURNS = 1_000_000
@@ -31,6 +35,9 @@ class Options(Struct, frozen=True, kw_only=True):
 
     model: str | None = None
     rule: str | None = None
+    set: list[str] | None = None
+    goal: str | None = None
+    notebook: Any = None
     rom: str | None = None
     turns: int | None = None
     seed: int | None = None
@@ -71,7 +78,7 @@ class Options(Struct, frozen=True, kw_only=True):
 _FORK_ONLY = ("notes", "handoff", "fresh_window", "fresh_memory", "fresh_setup")
 PLAY = tuple(name for name in Options.__struct_fields__ if name not in _FORK_ONLY)
 FORK = tuple(name for name in Options.__struct_fields__ if name != "save")
-RESUME = ("turns", "max_cost", "rom", "core", "base_url", "sculptor_base_url", "sweep_max_cost")
+RESUME = ("turns", "max_cost", "rom", "core", "notebook", "base_url", "sculptor_base_url", "sweep_max_cost")
 
 
 def options_from(given: Mapping[str, object], allowed: tuple[str, ...], command: str) -> Options:
@@ -94,13 +101,26 @@ def whole_number(name: str, value: object, most: int = MAX_TURNS) -> int:
 
 def _checked(name: str, value: object) -> Any:
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if hasattr(plain, "item") and getattr(plain, "ndim", None) == 0:  # A NumPy scalar.
-        plain = plain.item()
+    if name == "set" and isinstance(plain, Mapping):
+        plain = [_setting(field, each) for field, each in plain.items()]
     try:
-        return msgspec.convert(plain, Options.__annotations__[name], dec_hook=lambda kind, text: kind(text))
+        return msgspec.convert(
+            _plain(plain), Options.__annotations__[name], dec_hook=lambda kind, text: kind(text)
+        )
     except msgspec.ValidationError as error:
         choices = f" It is one of {', '.join(get_args(ToolMode))}." if name == "tool_mode" else ""
         raise InputError(f"{name}={value!r} is not allowed: {error}.{choices}") from None
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if getattr(value, "ndim", None) == 0 else value  # A NumPy scalar.
+
+
+def _setting(field: str, value: object) -> str:
+    """FIELD=VALUE, as --set would be given it. JSON's scalars are TOML too."""
+    return (
+        f"{field}={'none' if value is None else json.dumps(_plain(value), ensure_ascii=False, default=str)}"
+    )
 
 
 def choose_setup(
@@ -118,6 +138,10 @@ def choose_setup(
         rule_name, rule = before.rule_name, before.rule
     else:
         rule_name, rule = find_rule(options.rule or "new", first_editions=first_editions)
+    if options.notebook is not None:
+        rule_name, rule = with_own_notebook(rule_name, rule, load_notebook(options.notebook))
+    goal = [] if options.goal is None else [_setting("goal", options.goal)]
+    rule_name, rule = with_settings(rule_name, rule, [*(options.set or ()), *goal])
     # A fork's model still needs JSON under a new rule, if it did before.
     keeps_json = before and before.rule and before.rule.json_mode and options.model is None
     rule_name, rule = with_tool_mode(rule_name, rule, options.tool_mode or ("json" if keeps_json else None))
@@ -131,6 +155,9 @@ def choose_setup(
     )
     if model is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
+    refuse_senseless(rule)
+    if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
+        raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")
     sculptor = _choose_sculptor(options, before.sculptor if before else None)
     return Setup(
         model=model, rule_name=rule_name, rule=rule, fingerprint=fingerprint(rule), sculptor=sculptor

@@ -26,6 +26,7 @@ from harness.referee.judge import Referee
 from harness.sculptor.policy import policy_of
 from harness.session.addresses import Addresses
 from harness.session.options import Options
+from harness.session.own_notebook import notebook_for
 from harness.state import State, load
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Session:
     ) -> None:
         self.header, self.core = header, core
         self._addresses = addresses = Addresses(header, options)
-        self._options = options
+        self._options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
         self._gate: Gate | None = None
         self.referee = Referee.of(header)
         with ExitStack() as stack:
@@ -116,6 +117,7 @@ class Session:
             writer=self._writer,
             game=self._game,
             sculptor=self._sculptor,
+            notebook=self._notebook,
             referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
             budget=budget or Budget.around(self.run.path, self._options.sweep_max_cost),

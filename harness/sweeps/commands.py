@@ -56,7 +56,8 @@ def _words(options: Options, only: tuple[str, ...] = Options.__struct_fields__) 
     for name, value in msgspec.structs.asdict(options).items():
         if name in only and value is not None and value is not False:
             flag = f"--{name.replace('_', '-')}"
-            words += [flag] if value is True else [flag, str(value)]
+            values = value if isinstance(value, list) else [value]
+            words += [flag] if value is True else [word for each in values for word in (flag, str(each))]
     return words
 
 

@@ -14,6 +14,7 @@ from harness.emulator.rom import default_rom, load_rom
 from harness.emulator.saves import load_save
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
+from harness.memory.designs import IN_SECOND_EDITION
 from harness.models.interface import Model, ModelSettings
 from harness.record.arms import arm_of
 from harness.record.header import FORMAT, Header, Setup
@@ -21,7 +22,6 @@ from harness.record.locate import LOGS, find_moment, run_folders, slug
 from harness.record.manifest import Conditions, read_manifest
 from harness.record.run import EVENTS, HEADER, Run, digest
 from harness.referee.files import table_for, table_for_fork
-from harness.rules import SHIPPED
 from harness.session.launch import game_of
 from harness.session.options import DEFAULT_TURNS, Options, choose_setup
 
@@ -185,13 +185,13 @@ def _choose_arms(
     arms: dict[str, tuple[Options, Setup, Model | None]] = {}
     for model in models:
         for rule in rules or ["new"]:
-            numbered = f"{rule}-1" if first_editions and rule in SHIPPED else rule
+            numbered = f"{rule}-1" if first_editions and rule in IN_SECOND_EDITION else rule
             chosen = replace(options, model=model.name, rule=numbered)
             if model.function:  # The settings of a sweep's hosted models are not for it.
                 chosen = replace(chosen, base_url=None, effort=None, max_output_tokens=None, prices=None)
             setup = choose_setup(chosen, function=model.settings, first_editions=first_editions)
             label = setup.rule_name
-            if first_editions and (bare := numbered.removesuffix("-1")) in SHIPPED:
+            if first_editions and (bare := numbered.removesuffix("-1")) in IN_SECOND_EDITION:
                 label = label.replace(numbered, bare)
             conditions = arm_of(setup)
             if all(conditions != arm_of(other) for _, other, _ in arms.values()):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.memory.conversation import Context
+from harness.memory.context import Context
 from harness.models.connect import encode
 from harness.models.interface import Message, ModelSettings, Reply, Request, Tool, ToolCall, ToolResult
 from harness.record import events as ev

@@ -76,6 +76,8 @@ def _on_models(runs: list[RunFigures]) -> Iterator[str]:
         yield f"Decisions of the sculptor failed, and counted as passes: {_listed(failed)}."
     if external := [run.name for run in runs if "external" in run.labels]:
         yield f"An external player may have remembered more than the rule showed it: {_listed(external)}."
+    for arm, uncovered in {run.arm: run.beyond_the_budget for run in runs if run.beyond_the_budget}.items():
+        yield f"In {arm}, memory_bytes does not cover {uncovered}."
     price_lists = Counter(model for model, _ in {(run.conditions["model"], run.prices) for run in runs})
     if repriced := sorted(model for model, count in price_lists.items() if count > 1):
         yield f"The costs of one model were counted at different prices: {_listed(repriced)}."

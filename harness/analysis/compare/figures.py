@@ -11,6 +11,7 @@ from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
 from harness.analysis.stalls import Stall, StallLog
+from harness.memory.designs import beyond_the_budget
 from harness.models.interface import Prices
 from harness.record.arms import arm_of
 from harness.record.events import Event, Forked, Milestone, Notes, Played
@@ -61,6 +62,8 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     inherited_cost_usd: float | None
     prices: Prices | None = None
     failed_decisions: int = 0
+    memory_bytes: int | None = None
+    beyond_the_budget: str | None = None
     served_by: list[Serving] = []
     copy_of: str | None = None
     trial_of: str | None = None
@@ -112,6 +115,7 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
     history = _own_notes(inherited, own, start.turn)
     refusals = RefusalLog(run.header, events)
     notes, totals = notes_figures(history, refusals.own if refusals.known else None), run.totals
+    rule = run.header.setup.rule
     blind = sum(not event.frame for event in played)
     seen = blind <= _MOST_BLIND_SHARE * len(played)
     labels = {
@@ -147,6 +151,8 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
         sculptor_cost_usd=totals.sculptor.cost_usd,
         inherited_cost_usd=totals.inherited.cost_usd,
         prices=run.header.setup.model.prices,
+        memory_bytes=rule.memory_bytes if rule else None,
+        beyond_the_budget=beyond_the_budget(rule) if rule else None,
         failed_decisions=totals.failed_decisions,
         served_by=ServingLog(own).servings,
     )

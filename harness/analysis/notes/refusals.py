@@ -1,13 +1,18 @@
-"""Writes of the notes that the rule refused. They leave no event, so the recorded calls are read again."""
+"""Notes and handoffs that the rule refused. They leave no event, so the recorded calls are read again."""
 
+from collections import deque
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from harness.memory.conversation import Preamble, goes_back
-from harness.record.events import Call, Event, Forked
+from harness.memory.context import goes_back
+from harness.memory.notebooks.custom import Custom
+from harness.memory.preamble import Preamble
+from harness.memory.windows.handoff import handoff_in, notes_beside
+from harness.record.events import Call, Effects, Event, Forked, Notes
 from harness.record.header import Header
-from harness.tools import TooLong
+from harness.rules import Rule
+from harness.tools import Mistake, TooLong
 
 
 class Refusal(Struct, frozen=True):
@@ -26,15 +31,17 @@ class RefusalLog:
         self.refusals: list[Refusal] = []
         self._inherited = 0
         rules = (setup.rule for setup in header.setups)
-        self._toolboxes = (Preamble(rule, header.rom.console).toolbox if rule else None for rule in rules)
-        self._toolbox = next(self._toolboxes)
+        self._players = ((rule, Preamble(rule, header.rom.console)) if rule else None for rule in rules)
+        self._player = next(self._players)
+        self._call: Call | None = None
+        self._notes = ""
         for event in events:
             self.add(event)
 
     @property
     def known(self) -> bool:
         """An imported run has no rule to read its calls by."""
-        return self._toolbox is not None
+        return self._player is not None
 
     @property
     def own(self) -> list[Refusal]:
@@ -47,11 +54,36 @@ class RefusalLog:
     def add(self, event: Event) -> list[Refusal]:
         """Returns the refusals that this event adds."""
         if isinstance(event, Forked):
-            self._toolbox, self._inherited = next(self._toolboxes, self._toolbox), len(self.refusals)
-        if not (self._toolbox and isinstance(event, Call) and event.role != "sculptor"):
+            self._player, self._inherited = next(self._players, self._player), len(self.refusals)
+        elif isinstance(event, Notes):
+            self._notes = event.text
+        elif self._player and isinstance(event, Call | Effects):
+            found = [
+                Refusal(event.turn, event.at, isinstance(each, TooLong), str(each))
+                for each in self._refused(event, *self._player)
+            ]
+            self.refusals += found
+            return found
+        return []
+
+    def _refused(self, event: Call | Effects, rule: Rule, preamble: Preamble) -> list[Mistake]:
+        """A custom notebook's calls are read once their effects have come."""
+        notebook = preamble.notebook
+        call = self._call = event if isinstance(event, Call) else self._call
+        if isinstance(notebook, Custom):
+            if isinstance(event, Call):
+                return []
+            notebook.effects = deque(event.effects)
+        if not call or call.role == "sculptor" or not goes_back(call.reply):
             return []
-        decision = self._toolbox.read(event.reply, "", may_press=event.role == "player")
-        refused = decision.refused_writes if goes_back(event.reply) else []
-        found = [Refusal(event.turn, event.at, isinstance(each, TooLong), str(each)) for each in refused]
-        self.refusals += found
-        return found
+        if call.role == "handoff" and rule.mechanics.lenient_handoff:
+            return []
+        refused = preamble.toolbox.read(
+            call.reply, self._notes, may_press=call.role == "player"
+        ).refused_writes
+        try:
+            if call.role == "handoff":
+                notes_beside(handoff_in(call.reply, rule) or "", rule, notebook, self._notes)
+        except TooLong as too_long:
+            refused.append(too_long)
+        return refused

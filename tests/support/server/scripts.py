@@ -6,6 +6,7 @@ import random
 from tests.support.server.view import Answer, Call, Canned
 
 NOTES_CHANCE = 1 / 12
+READ_CHANCE = 1 / 8
 _SIGHTS = ("a room with a door", "a path between trees", "someone speaking", "a menu", "a wall ahead")
 
 
@@ -38,10 +39,43 @@ def play(prompt):
     page = None
     if chance.random() < NOTES_CHANCE:
         page = "\n".join(f"- Spot {chance.randrange(100)}: {seen}." for seen in chance.choices(_SIGHTS, k=12))
+    offered = (
+        prompt.json_schema["properties"] if prompt.json_schema else [tool["name"] for tool in prompt.tools]
+    )
+    if used := _use_of_a_design(offered, page, chance, prompt):
+        tool, arguments, only_reads = used
+        if prompt.json_schema:
+            answer = {"thought": text, tool: arguments, "buttons": None if only_reads else buttons}
+            return Answer(json.dumps(answer), thinking=thinking)
+        return Answer(
+            text, [Call(tool, json.dumps(arguments)), *[press(*buttons)] * (not only_reads)], thinking
+        )
     if prompt.json_schema:
         return Answer(json.dumps({"thought": text, "notes": page, "buttons": buttons}), thinking=thinking)
-    calls = [notes(page, prompt.tools[1]["name"])] if page else []
+    calls = [notes(page, prompt.tools[1]["name"])] if page and prompt.tools[1:] else []
     return Answer(text, [*calls, press(*buttons, tool=prompt.tools[0]["name"])], thinking)
+
+
+def _use_of_a_design(offered, page, chance, prompt):
+    """A call of a notebook other than the one page: its tool, its arguments, and whether it only reads."""
+    name = chance.choice(["map", "goals"])
+    writes = {
+        "add_notes": {"notes": page and page[:120]},
+        "edit_notes": {"add": [page and page[:40]]},
+        "write_page": {"name": name, "text": page},
+        "update_notes" if prompt.json_schema else None: {"notes": page},
+    }
+    reads = {
+        "open_page": {"name": name},
+        "search_past": {"words": "door path"},
+        "see_again": {"turns_ago": 3},
+    }
+    is_fresh_turn = (
+        prompt.messages[-1].pngs and "turns ago" not in prompt.messages[-1].text and prompt.messages[-1].texts
+    )
+    possible = writes if page else reads if is_fresh_turn and chance.random() < READ_CHANCE else {}
+    tools = [tool for tool in possible if tool in offered]
+    return tools and (tool := chance.choice(tools), possible[tool], not page)
 
 
 def in_order(*answers, then=play):

@@ -2,12 +2,11 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from harness import prompts
-
-_ASKED_AGAIN = prompts.NO_PRESS.partition(".")[0]
+_ASKS_FOR_TEXT = re.compile("plain text|text that was asked for, |text that was asked for in")
 
 
 class Refusal(Exception):
@@ -98,14 +97,16 @@ class Prompt:
     def buttons(self):
         """The buttons on offer, or None in a sculptor's request and in a handoff in JSON mode."""
         schema = self.json_schema or (self.tools[0]["parameters"] if self.tools else {})
-        return schema.get("properties", {}).get("buttons", {}).get("items", {}).get("enum")
+        items = schema.get("properties", {}).get("buttons", {}).get("items")
+        return items and items.get("enum", ["a", "start", "up:20", "down", "left+b", "right+a:12"])
 
     @property
     def is_handoff(self):
         last = self.messages[-1].parts[-1]
         for_player = self.buttons is not None or not (self.tools or self.json_schema)
         for_player |= "handoff" in (self.json_schema or {}).get("properties", ())
-        return for_player and isinstance(last, str) and _ASKED_AGAIN not in last
+        asked = next((m.parts[-1] for m in reversed(self.messages) if m.role == "user"), last)
+        return for_player and isinstance(asked, str) and bool(_ASKS_FOR_TEXT.search(asked))
 
     @property
     def png(self):

@@ -1,0 +1,183 @@
+"""Building a rule from a notebook, a window and a budget, in words that are true of them."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness import prompts
+from harness.common.files import suggestion
+from harness.common.toml import convert, read_toml
+from harness.emulator.interface import ACTION_CONTROLS
+from harness.errors import InputError
+from harness.memory.kinds import NOTEBOOKS, WINDOWS
+from harness.memory.notebooks.append import Append
+from harness.memory.preamble import Preamble
+from harness.rules import JSON_MODE, LEAN, NEW, OLD, BudgetTexts, Chords, NotebookRule, Rule, WindowRule, fill
+
+_STATED_BOUND = re.compile(
+    r"(?:(?<=[Tt]he page holds )|(?<=[Tt]he notebook holds ))(about 1,000 tokens|at most [\d,]+ bytes)"
+)
+_USUAL_BOUND = "about 1,000 tokens"
+_JSON_WITH_FIELDS = replace(
+    JSON_MODE, instructions=prompts.JSON_PROMPT_WITH_FIELDS, no_press=prompts.JSON_NO_BUTTONS
+)
+_WITHOUT_NOTES = {
+    prompts.SYSTEM_PROMPT: prompts.SYSTEM_PROMPT.replace(prompts.NOTES_ARE_GUESSES, ""),
+    prompts.SUMMARY_PROMPT: prompts.SUMMARY_PROMPT.replace(prompts.NOTES_ARE_KEPT, ""),
+}
+_WITH_NOTES = {without: usual for usual, without in _WITHOUT_NOTES.items()}
+
+
+def with_notebook(rule: Rule, name: str) -> Rule:
+    """The passages about the notebook become the kind's own. Any other text of the user's stays."""
+    kind = NOTEBOOKS[_known(name, [*NOTEBOOKS], "notebook")]
+    texts = kind.texts | {"json_field": prompts.JSON_FIELD, "json_only_reading": prompts.JSON_ONLY_READING}
+    table = {"kind": name, "max_reads": kind.max_reads, "texts": texts}
+    swaps = _WITHOUT_NOTES if name == "none" else _WITH_NOTES
+    system, handoff = (swaps.get(text, text) for text in (rule.prompts.system, rule.prompts.handoff))
+    changed = replace(
+        rule,
+        notebook=None if name == "page" else convert(table, NotebookRule, name),
+        prompts=replace(rule.prompts, system=system, handoff=handoff, memory=kind.passage),
+        tools=replace(
+            rule.tools,
+            notes_name=kind.tool_name,
+            notes_description=kind.tool_description,
+            page_description=kind.argument_description,
+        ),
+        feedback=replace(
+            rule.feedback, unknown_tool=prompts.UNKNOWN_TOOL if name == "page" else prompts.UNKNOWN_TOOL_AMONG
+        ),
+        budget=None,
+    )
+    return with_json_mode(changed) if rule.json_mode else changed
+
+
+def with_window(rule: Rule, name: str) -> Rule:
+    kind = WINDOWS[_known(name, [*WINDOWS], "window")]
+    table = {"kind": name, "passage": kind.passage, "keep_turns": kind.keep_turns}
+    return replace(rule, window=None if name == "handoff" else convert(table, WindowRule, name))
+
+
+def with_json_mode(rule: Rule) -> Rule:
+    return replace(rule, json_mode=_JSON_WITH_FIELDS if rule.notebook else JSON_MODE)
+
+
+def with_chords(rule: Rule) -> Rule:
+    described = replace(
+        rule.tools, press_description=prompts.CHORDS_DESCRIPTION, buttons_description=prompts.CHORDS_LIST
+    )
+    return replace(
+        rule, tools=described, chords=Chords(max_buttons=3, max_frames=120, refusal=prompts.BAD_CHORD)
+    )
+
+
+def completed(rule: Rule, before: Rule = NEW) -> Rule:
+    """With the texts that its goal and its budget need, and passages that state the real bound."""
+    words, tools, budget = rule.prompts, rule.tools, None
+    if rule.memory_bytes:
+        gives_way = rule.notebook_kind == "append"
+        room = Append.budget_room if gives_way else prompts.BUDGET_ROOM
+        budget = rule.budget or BudgetTexts(
+            passage=prompts.BUDGET_PASSAGE, room=room, too_long=prompts.BUDGET_TOO_LONG
+        )
+        if gives_way:
+            words = replace(words, handoff=_WITHOUT_NOTES.get(words.handoff, words.handoff))
+    if rule.notebook_kind != "none" and {rule.page_bytes, before.page_bytes} != {NEW.page_bytes}:
+        words = replace(words, memory=_with_bound(words.memory, rule.page_bytes))
+        tools = replace(tools, notes_description=_with_bound(tools.notes_description, rule.page_bytes))
+    words = replace(words, goal_frame=(words.goal_frame or prompts.GOAL_FRAME) if rule.goal else None)
+    return replace(rule, prompts=words, tools=tools, budget=budget)
+
+
+def _with_bound(text: str, page_bytes: int) -> str:
+    bound = _USUAL_BOUND if page_bytes == NEW.page_bytes else fill(prompts.BOUND, limit=f"{page_bytes:,}")
+    if text in (OLD.prompts.memory, OLD.tools.notes_description):
+        return f"{text} {fill(prompts.BOUND_SENTENCE, bound=bound)}"
+    return _STATED_BOUND.sub(bound, text)
+
+
+def refuse_senseless(rule: Rule) -> None:
+    """Pairings in which a field would do nothing, or the rule could not be played."""
+    notebook, window = rule.notebook, rule.window
+    if rule.memory_bytes and rule.notebook_kind == "none" and window:
+        raise InputError("memory_bytes bounds the notebook and the handoff, and this rule has neither.")
+    if rule.handoff_tokens and rule.window_kind == "whole":
+        raise InputError("handoff_tokens ends a window, and the window `whole` never ends.")
+    if window and (window.kind == "sliding") != bool(window.keep_turns):
+        raise InputError("window.keep_turns is at least 1 for a sliding window, and no other kind has it.")
+    if notebook and notebook.kind == "custom" and not (notebook.tools and notebook.code):
+        raise InputError("A custom notebook is given with --notebook FILE.py, or with notebook= in Python.")
+    if notebook and (
+        unknown := notebook.texts.keys()
+        - {*NOTEBOOKS[notebook.kind].texts, "json_field", "json_only_reading"}
+    ):
+        raise InputError(
+            f"This notebook has no text {min(unknown)!r}.{suggestion(min(unknown), NOTEBOOKS[notebook.kind].texts)}"
+        )
+    if notebook and notebook.max_reads and not NOTEBOOKS[notebook.kind].max_reads:
+        raise InputError(f"The notebook `{notebook.kind}` has nothing to read, so it takes no max_reads.")
+    names = [tool.name for tool in Preamble(rule, "gb").toolbox.tools]
+    if len({*names, "thought", "buttons"}) < len(names) + 2:
+        raise InputError(
+            f"Each tool needs a name of its own, other than thought and buttons: {', '.join(names)}."
+        )
+
+
+def beyond_the_budget(rule: Rule) -> str | None:
+    """What a player keeps that `memory_bytes` does not cover, for reports to say."""
+    kept = {
+        "recall": "its searchable past",
+        "custom": "whatever its notebook's code keeps or adds",
+        "sliding": "the turns that the sliding window keeps",
+        "whole": "the whole conversation",
+    }
+    found = [kept[kind] for kind in (rule.notebook_kind, rule.window_kind) if kind in kept]
+    return " and ".join(found) if found and rule.memory_bytes else None
+
+
+def _known(name: str, kinds: list[str], part: str) -> str:
+    if name not in kinds:
+        raise InputError(
+            f"There is no {part} {name!r}.{suggestion(name, kinds)} The kinds are {', '.join(kinds)}."
+        )
+    return name
+
+
+def _design(notebook: str = "page", window: str = "handoff", memory_bytes: int | None = None) -> Rule:
+    return completed(with_window(with_notebook(replace(NEW, memory_bytes=memory_bytes), notebook), window))
+
+
+# A rule that is here has been released, and never changes. To mend one, keep it as a file in rule_files/.
+SHIPPED = {
+    "old": OLD,
+    "new": NEW,
+    "lean": LEAN,
+    "tight": _design(memory_bytes=500),
+    "no-memory": _design("none", "wipe"),
+    "notes-only": _design(window="wipe"),
+    "handoff-only": _design("none"),
+    "append": _design("append"),
+    "edit": _design("edit"),
+    "pages": _design("pages"),
+    "recall": _design("recall"),
+    "sliding": _design(window="sliding"),
+    "whole": _design("none", "whole"),
+    "action": replace(with_chords(NEW), controls=ACTION_CONTROLS),
+}
+# Those that release 0.1.0 shipped, with another button timing.
+IN_SECOND_EDITION = ("old", "new", "lean")
+
+
+@cache
+def shipped_rules() -> dict[str, Rule]:
+    """By every name. A numbered name never moves, and a bare one means the latest edition."""
+    paths = (Path(__file__).parents[1] / "rule_files" / f"{name}-1.toml" for name in IN_SECOND_EDITION)
+    earlier = {path.stem: convert(read_toml(path), Rule, path) for path in paths}
+    return SHIPPED | earlier | {numbered(name): rule for name, rule in SHIPPED.items()}
+
+
+def numbered(name: str) -> str:
+    return f"{name}-{2 if name in IN_SECOND_EDITION else 1}"

@@ -1,0 +1,77 @@
+"""What all kinds of notebook share."""
+
+from typing import Any, ClassVar
+
+from harness import prompts
+from harness.memory.past import Past
+from harness.models.interface import Tool
+from harness.rules import Rule
+from harness.tools import Effect, Mistake, object_schema, strict
+
+READS = 6
+
+
+class Kind:
+    """The class attributes are the words with which a rule takes up this kind. Play uses only the rule's."""
+
+    passage: ClassVar[str] = prompts.MEMORY_PROMPT
+    tool_name: ClassVar[str] = "update_notes"
+    tool_description: ClassVar[str] = prompts.NOTES_DESCRIPTION
+    argument_description: ClassVar[str] = prompts.PAGE_DESCRIPTION
+    texts: ClassVar[dict[str, str]] = {}
+    max_reads: ClassVar[int] = 0
+
+    tools: tuple[Tool, ...] = ()
+    reading_tools: tuple[str, ...] = ()
+    searches_the_past = False
+
+    def __init__(self, rule: Rule, past: Past) -> None:
+        self.rule, self.past = rule, past
+
+    def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
+        """Raises `Mistake` to refuse the call."""
+        raise NotImplementedError
+
+    def shown(self, page: str) -> str | None:
+        """What stands with each screenshot."""
+        return page
+
+    def shrunk(self, page: str, most_bytes: int) -> str:
+        """The page when a handoff needs its room. Most kinds give up nothing."""
+        return page
+
+    def json_fields(self) -> dict[str, Any]:
+        return {
+            tool.name: {"anyOf": [_all_required(tool.parameters), {"type": "null"}]} for tool in self.tools
+        }
+
+    def calls_in(self, answer: dict[str, Any]) -> list[tuple[str, Any]]:
+        """Small models fill a field with blanks for "no call", which must not wipe anything."""
+        given = ((tool.name, answer.get(tool.name)) for tool in self.tools)
+        return [(name, it) for name, it in given if (any(it.values()) if isinstance(it, dict) else it)]
+
+    def say(self, name: str, /, **values: object) -> str:
+        assert self.rule.notebook
+        return self.rule.fill(self.rule.notebook.texts[name], **values)
+
+    def saved(self, page: str) -> Effect:
+        return Effect(self.rule.fill(self.rule.feedback.notes_saved), page)
+
+    def main_tool(self, parameters: dict[str, Any]) -> Tool:
+        return Tool(self.rule.tools.notes_name, self.rule.fill(self.rule.tools.notes_description), parameters)
+
+    def text_argument(self) -> dict[str, str]:
+        return {"type": "string", "description": self.rule.fill(self.rule.tools.page_description)}
+
+    def text_in(self, arguments: dict[str, Any], name: str) -> str:
+        if not isinstance(text := arguments.get(name), str):
+            raise Mistake(self.say("bad_arguments"))
+        return text
+
+
+def _all_required(schema: dict[str, Any]) -> dict[str, Any]:
+    """Hosts enforce only a schema in which every object is closed and has no optional field."""
+    if "properties" in schema:
+        inner = {name: _all_required(each) for name, each in schema["properties"].items()}
+        return strict({**schema, **object_schema(inner)})
+    return {**schema, "items": _all_required(schema["items"])} if "items" in schema else schema

@@ -1,0 +1,76 @@
+"""A user's own notebook. Its code runs only in play: what it did is recorded, and read back from the log."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from harness import prompts
+from harness.errors import InputError
+from harness.memory.notebooks.base import READS, Kind
+from harness.memory.past import Past
+from harness.models.interface import Tool
+from harness.record.events import CustomEffect
+from harness.rules import Rule
+from harness.tools import Effect, Mistake
+
+MAX_ANSWER_CHARS = 100_000
+
+
+class Refuse(Exception):
+    """Raise it in a notebook's `call` to refuse that call. The player is told its text."""
+
+
+class Notebook:
+    """Subclass it. `prompt` tells the player about the notebook, and `tools` are offered to it."""
+
+    prompt: str
+    tools: Sequence[Tool]
+
+    def call(self, page: str, tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
+        """The new page, and the answer for the player. Keep nothing anywhere but on the page."""
+        raise NotImplementedError
+
+
+class Custom(Kind):
+    texts: ClassVar = {"too_many_reads": prompts.TOO_MANY_READS}
+    max_reads = READS
+
+    def __init__(self, rule: Rule, past: Past) -> None:
+        super().__init__(rule, past)
+        self.tools = rule.notebook.tools if rule.notebook else ()
+        self._code: Notebook | None = None
+        self.effects: deque[CustomEffect] = deque()
+
+    @contextmanager
+    def running(self, code: Notebook) -> Iterator[deque[CustomEffect]]:
+        """Within it each call runs `code` and adds to `effects`. Outside, each call takes one from there."""
+        self._code, self.effects = code, deque()
+        try:
+            yield self.effects
+        finally:
+            self._code = None
+
+    def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
+        if self._code:
+            self.effects.append(effect := _run(self._code, page, tool, arguments))
+        elif self.effects:
+            effect = self.effects.popleft()
+        else:
+            raise InputError("The log lacks what the custom notebook did with a call.")
+        if effect.refused:
+            raise Mistake(effect.answer)
+        return Effect(effect.answer, effect.page)
+
+
+def _run(code: Notebook, page: str, tool: str, arguments: dict[str, Any]) -> CustomEffect:
+    try:
+        result = code.call(page, tool, arguments)
+    except Refuse as refusal:
+        return CustomEffect(str(refusal).strip() or "refused", refused=True)
+    match result:
+        case (str(written), str(answer)) if answer.strip() and len(answer) <= MAX_ANSWER_CHARS:
+            return CustomEffect(answer, None if written == page else written)
+    raise InputError(
+        f"{type(code).__name__}.call must return the page and an answer that is not blank, as strings."
+    )

@@ -1,0 +1,69 @@
+"""What stands before the messages in every request under a rule: the system prompt and the tools."""
+
+from typing import Any
+
+from harness.emulator.interface import BUTTONS, Console
+from harness.errors import InputError
+from harness.memory.kinds import NOTEBOOKS
+from harness.memory.past import Past
+from harness.rules import Rule
+from harness.tools import Toolbox
+
+
+class Preamble:
+    def __init__(self, rule: Rule, console: Console) -> None:
+        kind = NOTEBOOKS[rule.notebook_kind]
+        if rule.notebook and (missing := {*kind.texts, *_json_texts(rule)} - rule.notebook.texts.keys()):
+            raise InputError(f"The rule lacks the text notebook.texts.{min(missing)}.")
+        self.notebook = kind(rule, Past())
+        self.toolbox = Toolbox(rule, BUTTONS[console], self.notebook)
+        self.tools, self.schema = self.toolbox.tools, None
+        memory = [rule.fill(rule.prompts.memory)]
+        if rule.window and rule.window.passage:
+            memory.append(rule.fill(rule.window.passage))
+        if rule.budget:
+            memory.append(rule.fill(rule.budget.passage, memory_bytes=rule.memory_bytes))
+        # A user's own system prompt may have no place for these, and the player must still be told.
+        has_place = "{memory}" in rule.prompts.system
+        parts = [rule.fill(rule.prompts.system, memory=" ".join(memory)), *([] if has_place else memory[1:])]
+        if rule.goal and rule.prompts.goal_frame:
+            parts.append(rule.fill(rule.prompts.goal_frame, goal=rule.goal))
+        if rule.json_mode:
+            parts.append(self._json_instructions(rule, rule.json_mode.instructions, console))
+            self.tools, self.schema = (), self.toolbox.json_schema
+        self.system = "\n\n".join(parts)
+
+    def _json_instructions(self, rule: Rule, instructions: str, console: Console) -> str:
+        notebook, fields = self.notebook, {}
+        if rule.notebook:
+            lines = [
+                notebook.say(
+                    "json_field",
+                    name=tool.name,
+                    description=tool.description,
+                    arguments=_arguments_of(tool.parameters),
+                )
+                for tool in notebook.tools
+            ]
+            lines += [f"- {notebook.say('json_only_reading')}"] if rule.notebook.max_reads else []
+            fields["notebook_fields"] = "".join(f"{line}\n" for line in lines)
+        return rule.fill(
+            instructions,
+            buttons=", ".join(BUTTONS[console]),
+            press_description=rule.fill(rule.tools.press_description),
+            notes_description=rule.fill(rule.tools.notes_description),
+            **fields,
+        )
+
+
+def _json_texts(rule: Rule) -> list[str]:
+    return ["json_field", "json_only_reading"] if rule.json_mode else []
+
+
+def _arguments_of(parameters: dict[str, Any]) -> str:
+    """A server that only enforces a schema does not show it, so the descriptions in it are spelled out."""
+    described = parameters.get("properties", {}).items()
+    return ", ".join(
+        f'"{name}"' + (f" ({each['description']})" if "description" in each else "")
+        for name, each in described
+    )

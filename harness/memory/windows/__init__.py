@@ -1,0 +1,1 @@
+"""What becomes of the conversation: a file for each kind."""

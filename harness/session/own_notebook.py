@@ -1,0 +1,93 @@
+"""A user's own notebook: loading its class, and writing it into a rule."""
+
+import inspect
+import re
+import runpy
+from pathlib import Path
+
+import msgspec
+
+from harness.common.toml import convert
+from harness.errors import InputError
+from harness.memory.designs import completed, with_notebook
+from harness.memory.notebooks.custom import Notebook
+from harness.models.functions import variant_of
+from harness.rules import Rule, ToolName, fingerprint
+
+_LABEL = re.compile(r"\+custom notebook [^+]*")
+
+
+def load_notebook(given: object) -> Notebook:
+    """A class, an instance, or FILE.py[:CLASS]. The file is one that the user names, and never a run's."""
+    kind = _class_in(given) if isinstance(given, str) else given
+    notebook = kind() if inspect.isclass(kind) and issubclass(kind, Notebook) else kind
+    if not isinstance(notebook, Notebook) or type(notebook).call is Notebook.call:
+        raise InputError("A notebook is a subclass of harness.Notebook, with `prompt`, `tools` and `call`.")
+    return notebook
+
+
+def with_own_notebook(name: str, rule: Rule, notebook: Notebook) -> tuple[str, Rule]:
+    """Its code could slip in hints, so the label says that it was used."""
+    source = type(notebook).__name__
+    try:
+        tools = msgspec.json.decode(msgspec.json.encode(getattr(notebook, "tools", ())))
+        msgspec.convert([tool["name"] for tool in tools], list[ToolName])
+    except (TypeError, KeyError, ValueError) as error:
+        raise InputError(
+            f"{source}.tools must be a list of harness.Tool, with plain names: {error}"
+        ) from None
+    table = msgspec.to_builtins(with_notebook(rule, "custom"))
+    table["notebook"] |= {"tools": tools, "code": _code_of(notebook)}
+    table["prompts"]["memory"] = getattr(notebook, "prompt", None)
+    own = completed(convert(table, Rule, source), rule)
+    return f"{_LABEL.sub('', name)}+custom notebook {source}", rule if is_in(rule, notebook) else own
+
+
+def is_in(rule: Rule, notebook: Notebook) -> bool:
+    return rule.notebook is not None and rule.notebook.code == _code_of(notebook)
+
+
+def notebook_for(rule: Rule | None, given: object) -> Notebook | None:
+    """The code that a rule needs in order to be played."""
+    if rule is None or rule.notebook_kind != "custom":
+        if given is not None:
+            raise InputError("This run has no custom notebook. To bring one in, fork it.")
+        return None
+    if given is None:
+        raise InputError("This rule has a custom notebook, whose code a run does not hold. Give --notebook.")
+    if not is_in(rule, notebook := load_notebook(given)):
+        raise InputError("This is not the notebook that the run was played with: it differs. Fork the run.")
+    return notebook
+
+
+def _code_of(notebook: Notebook) -> str:
+    classes = [kind for kind in type(notebook).__mro__ if kind not in (Notebook, object)]
+    methods = [
+        variant_of(each) for kind in classes for each in vars(kind).values() if inspect.isfunction(each)
+    ]
+    words = getattr(notebook, "prompt", None), getattr(notebook, "tools", None)
+    return fingerprint([methods, variant_of(notebook), repr(words)])
+
+
+def _class_in(given: str) -> object:
+    file, colon, name = given.rpartition(".py:")
+    path = Path(f"{file}.py" if colon else given)
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. --notebook takes FILE.py, or FILE.py:CLASS.")
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:
+        raise InputError(f"{path} could not be run: {type(error).__name__}: {error}") from error
+    found = [
+        each
+        for label, each in names.items()
+        if inspect.isclass(each)
+        and issubclass(each, Notebook)
+        and each is not Notebook
+        and label == (name if colon else label)
+    ]
+    if len(found) != 1:
+        raise InputError(
+            f"{path} holds {len(found)} such subclasses of harness.Notebook. Name one: FILE.py:CLASS."
+        )
+    return found[0]

@@ -1,0 +1,82 @@
+"""Changing fields of a rule, from a file that extends it or with --set, and the label that says so."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from harness.common.toml import convert, overlay
+from harness.errors import InputError
+from harness.memory.designs import completed, with_chords, with_notebook, with_window
+from harness.rules import Rule, fingerprint
+
+_SHOWN_VALUE = re.compile(r"[\w.,: -]{1,24}")
+
+
+def changed(base: Rule, changes: dict[str, Any], source: object) -> Rule:
+    """A kind of notebook or window brings its own words, over which the other changes are laid."""
+    changes = dict(changes)
+    for part, switch, kind_now in (
+        ("notebook", with_notebook, base.notebook_kind),
+        ("window", with_window, base.window_kind),
+    ):
+        given = changes.pop(part, {})
+        table = dict(given) if isinstance(given, dict) else {"kind": given}
+        if (kind := str(table.pop("kind", kind_now))) != kind_now:
+            base = switch(base, kind)
+        if table and getattr(base, part) is None:
+            raise InputError(f"{source}: the {part} `{kind}` has no field {next(iter(table))!r}.")
+        if table:
+            changes[part] = table
+    if changes.get("chords", "none") != "none" and not base.chords:
+        base = with_chords(base)
+    if changes.get("chords") is True:
+        del changes["chords"]
+    return convert(overlay(msgspec.to_builtins(base), changes), Rule, source)
+
+
+def with_settings(name: str, rule: Rule, settings: Sequence[str]) -> tuple[str, Rule]:
+    """Each setting is FIELD=VALUE. The label shows those that change something."""
+    fields: dict[str, str] = {}
+    for setting in settings:
+        field, equals, text = setting.partition("=")
+        if not equals or not field.strip():
+            raise InputError(f"--set takes FIELD=VALUE, such as memory_bytes=500; not {setting!r}.")
+        if field.strip() in fields:
+            raise InputError(f"The field {field.strip()} is set more than once.")
+        fields[field.strip()] = text
+    # A kind comes first, since it brings the fields and the words that the others may change.
+    for field in sorted(
+        fields, key=lambda field: field.removesuffix(".kind") not in ("notebook", "window", "chords")
+    ):
+        value, after = _set(rule, field, fields[field])
+        if after != rule:
+            earlier = re.compile(rf"\+{re.escape(field)}=[^+]*")
+            name, rule = f"{earlier.sub('', name)}+{field}={_shown(value)}", completed(after, rule)
+    return name, rule
+
+
+def _set(rule: Rule, field: str, text: str) -> tuple[object, Rule]:
+    """A value is read as TOML, and as plain text where that does not fit, so that no quotes are needed."""
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+    except (ValueError, RecursionError):
+        value = text
+    try:
+        return value, changed(rule, _nested(field, value), "--set")
+    except InputError as error:
+        if isinstance(value, str) or "Expected `str" not in str(error):
+            raise
+    return text, changed(rule, _nested(field, text), "--set")
+
+
+def _nested(field: str, value: object) -> dict[str, Any]:
+    table, _, inner = field.partition(".")
+    return {table: _nested(inner, value) if inner else value}
+
+
+def _shown(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return text if _SHOWN_VALUE.fullmatch(text) else f"#{fingerprint(text)[:6]}"
