@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# NumPy's threads would spin beside the other tests.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: play test lint benchmarks
+.PHONY: play test test-slow lint benchmarks
 
 play: .venv/.play
 	$(BIN)/python -m harness --model explorer --rom courier --turns 200
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n auto
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.dev
+	$(PYTEST) -m slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -35,6 +35,6 @@ def _time_sweep(scratch: Path, url: str, runs: int) -> float:
     options = ["--model", MODEL, "--base-url", base_url(url, MODEL), "--rom", "courier", "--turns", TURNS]
     options += ["--seeds", runs, "--jobs", runs, "--max-cost", 100, "--out", scratch / f"sweep-{runs}"]
     started = time.monotonic()
-    played = report("sweep", *options, env=ENV, timeout=1800)["runs"]
+    played = report("sweep", *options, env=ENV, timeout=1800, cold=True)["runs"]
     assert [each["turns"] for each in played] == [TURNS] * runs
     return time.monotonic() - started

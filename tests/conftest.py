@@ -13,6 +13,21 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and several tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# These compile, encode or play whole games. They are slow, as are tests that are marked so or use a browser.
+SLOW = (
+    "courier/test_cartridge.py::test_the_bundled_roms",
+    "courier/test_players.py",
+    "export/test_video.py",
+    "_of_courier_",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames or any(part in item.nodeid for part in SLOW):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):

@@ -215,11 +215,11 @@ REPLIES = st.builds(
     st.sampled_from(list(SHIPPED)),
 )
 def test_any_replies_leave_a_conversation_that_only_grows_with_every_call_answered(exchanges, rule):
-    context = Conversation(SHIPPED[rule], "gb", bytes.fromhex)
+    conversation = Conversation(SHIPPED[rule], "gb", bytes.fromhex)
     for question, reply in exchanges:
-        before = context.memory.messages
-        answer = context.hear(question, "", reply)
-        messages = context.memory.messages
+        before = conversation.context.messages
+        answer = conversation.hear(question, "", reply)
+        messages = conversation.context.messages
         assert messages[: len(before)] == before
         assert set(answer.buttons or ()) <= {"a", "b", "start", "select", "up", "down", "left", "right"}
         assert len((answer.notes or "").encode()) <= 8000

@@ -156,6 +156,7 @@ def test_the_keywords_are_the_command_lines_and_a_notebook_can_see_them():
     assert "fork" in dir(harness)
 
 
+@pytest.mark.slow
 def test_a_jupyter_kernel_sweeps_forks_and_compares():
     cell = """
 import asyncio, harness

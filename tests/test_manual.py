@@ -24,6 +24,7 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference()
 
 
+@pytest.mark.slow
 def test_the_walk_through_runs_with_a_keyless_player():
     script = "".join(blocks("walkthrough.md", "sh")).replace("\\\n", "")
     for paid, quick in {"kimi-k3": "explorer", "--turns 1000": "--turns 22", "@300": "@21"}.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness as package
+from harness.cli.app import COMMANDS
 from harness.common.terminal import inert
 from tests.support.command import HARNESS, exported_turns, harness, report
 from tests.support.playing import play_command
@@ -18,7 +19,7 @@ COURIER = Path(package.__file__).parent / "emulator/cartridges/courier.gb"
 
 
 def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():
-    done = harness("--model", "explorer", "--turns", 21)
+    done = harness("--model", "explorer", "--turns", 21, cold=True)
     (run,) = report("runs")
     assert "Courier" in done.stderr
     assert "turn 21/21" in done.stderr
@@ -50,6 +51,13 @@ def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():
 def test_bad_input_is_named_before_anything_is_written(arguments, named):
     assert named in harness(*arguments, expect=2).stderr
     assert not Path("logs").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_loads_in_a_new_python(name):
+    """Other tests fork a process that has imported everything, which could hide a circle of imports."""
+    assert f"harness {name}" in harness(name, "--help", cold=True).stdout
 
 
 def test_a_new_run_never_overwrites_an_old_one():

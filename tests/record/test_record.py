@@ -73,10 +73,11 @@ def test_a_mangled_run_loads_or_is_a_clear_error(stored, data):
     at = data.draw(st.integers(0, len(lines[first]) - 1))
     mangled = lines[first][:at] + data.draw(st.binary(max_size=2)) + lines[first][at + 1 :]
     lines[first] = data.draw(st.sampled_from([b"", lines[second], lines[second] + lines[first], mangled]))
-    shutil.copytree(STORED / "format-1", stored, dirs_exist_ok=True)
+    for whole in ("events.jsonl", "run.json"):
+        shutil.copy(STORED / "format-1" / whole, stored)
     (stored / name).write_bytes(b"".join(lines))
     try:
-        state, _ = load(Run(stored))
+        state = load(Run(stored))
         assert state.turn == len(Run(stored).turns)
     except InputError as error:
         assert str(error)

@@ -9,9 +9,6 @@ from harness import api
 from harness.analysis.compare.comparison import compare
 from harness.errors import InputError
 from harness.record.events import Milestone
-from harness.record.run import Run
-from harness.session import launch
-from harness.session.options import Options
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
 from tests.support.server import Server
@@ -43,9 +40,7 @@ def contents(run):
 
 
 def fork(parent, turn, **options):
-    with launch.fork(parent, turn, Options(model="random", **options)) as session:
-        session.play()
-    return Run(session.run.path)
+    return api.fork(f"{parent.path}@{turn}", "random", **options)
 
 
 def test_requests_are_the_same_with_and_without_the_referee(monkeypatch):

@@ -85,6 +85,7 @@ def test_all_four_actions_work_and_replay(model, rewind):
     assert "assisted" in harness("runs").stdout
 
 
+@pytest.mark.slow
 def test_a_run_killed_in_mid_intervention_resumes_to_the_same_run():
     with Server(planned(PLAN)) as server:
         options = sculptor(server, "claude-fable-5-2")
@@ -198,6 +199,7 @@ def test_asking_a_paid_sculptor_after_every_turn_needs_a_cap():
     assert server.requests == 0
 
 
+@pytest.mark.slow
 def test_a_player_trapped_by_a_false_note_stays_stuck_alone_and_is_freed_under_gated():
     with Server(with_sculptor(rescuer, trapped_courier)) as server:
         alone = play(server, turns=130, out="alone")
@@ -211,6 +213,7 @@ def test_a_player_trapped_by_a_false_note_stays_stuck_alone_and_is_freed_under_g
     assert helped.totals.sculptor.cost_usd <= 0.1 * helped.totals.player.cost_usd
 
 
+@pytest.mark.slow
 def test_a_healthy_player_seldom_trips_the_gate():
     Path("rich.toml").write_text('extends = "gated"\nbudget_share = 100.0', encoding="utf-8")
     with Server(with_sculptor(rescuer, healthy_courier)) as server:

@@ -28,6 +28,10 @@ when = [{ address = 0xC001, at_least = 1 }]
 """
 
 
+def one_press(prompt):
+    return Answer("Nothing moves.", [] if prompt.is_handoff else [press("a")])
+
+
 def long_reply(prompt):
     return Answer(calls=[press("a")], output_tokens=20_000)
 
@@ -73,7 +77,7 @@ def test_a_sweeps_cap_holds_whichever_command_plays():
         return ordinary(prompt)
 
     with Server(terminate_at_the_fourth_run, delay=0.05) as server:
-        sweep = ["sweep", *server.options("kimi-k3"), "--prices", "3,0", "--seeds", "4", "--out", "sweep"]
+        sweep = ["sweep", *server.options("kimi-k3"), "--prices", "6,0", "--seeds", "4", "--out", "sweep"]
         with started(*sweep, "--max-cost", 0.3, env=ENV) as process:
             assert process.wait() == 1
         runs = find_runs(["sweep"])
@@ -116,13 +120,13 @@ def test_only_more_turns_play_on_past_a_win():
         assert resume(server, run, turns=3).totals.turns == 3
 
 
-@pytest.mark.parametrize("console", ["gba", "gb"])
+@pytest.mark.parametrize("console", [pytest.param("gba", marks=pytest.mark.slow), "gb"])
 def test_a_game_that_hangs_stops_the_run_and_names_the_causes(console):
     # The first jumps into the half that is missing. The second jumps to itself.
     cut_short = advance_rom()[:0x200] + bytes.fromhex("0000 01ea")
     endless = game_boy_rom()[:0x150] + bytes.fromhex("18fe") + game_boy_rom()[0x152:]
     Path("broken").write_bytes(cut_short if console == "gba" else endless)
-    with Server() as server:
+    with Server(one_press) as server:
         done = play_command(server, "--rom", "broken", "--turns", 100, expect=1)
     assert "(frozen)" in done.stdout and "ROM" in done.stderr and "--core" in done.stderr
     assert server.requests <= 40
@@ -188,6 +192,7 @@ def test_a_run_says_when_its_projection_passes_the_estimate(script, warnings):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_faults_cuts_and_signals_never_break_the_cap_or_the_count(seed):
     found = storm(seed, Path())
     assert found.billed <= found.cap + found.dearest

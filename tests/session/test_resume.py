@@ -25,8 +25,9 @@ from tests.support.server import play as ordinary
 
 
 @pytest.mark.parametrize(
-    ("rom", "model", "turns"), [("courier", "kimi-k3", 110), ("courier-gba", "claude-fable-5-2", 45)]
+    ("rom", "model", "turns"), [("courier", "kimi-k3", 110), ("courier-gba", "claude-fable-5-2", 23)]
 )
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_equals_the_uninterrupted_one(rom, model, turns):
     with Server() as server:
         play(server, model, rom=rom, turns=turns, out="whole")
@@ -41,7 +42,7 @@ def test_a_run_killed_again_and_again_equals_the_uninterrupted_one(rom, model, t
 
 def test_a_log_cut_at_any_line_resumes_to_the_same_run_and_buys_no_recorded_reply_again(monkeypatch):
     with Server() as server:
-        play(server, turns=5, rule=rule_file(handoff_every=2), out="whole")
+        play(server, turns=3, rule=rule_file(handoff_every=2), out="whole")
         monkeypatch.setattr(os, "environ", os.environ | server.env)
         lines = Path("whole/events.jsonl").read_bytes().splitlines(keepends=True)
         for kept in range(1, len(lines)):

@@ -29,6 +29,7 @@ _READ_AT_START = (
 )
 _FIRST_ENVIRONMENT = dict(os.environ)
 _MAIN = "from harness.cli.app import main; main()"
+_OWN_WORKERS = "import subprocess; from harness.emulator import process; process.subprocess = subprocess\n"
 _IMPORTS = """
 import signal
 import socket
@@ -73,8 +74,11 @@ def harness(*arguments, expect=0, env=None, cwd=None, timeout=300, cold=False):
 
 
 @contextmanager
-def started(*arguments, env=None):
-    """A command under way, to send signals to. Its `stderr` is a pipe of text, and its output is dropped."""
+def started(*arguments, env=None, own_workers=False):
+    """A command under way, to send signals to. Its `stderr` is a pipe of text, and its output is dropped.
+
+    With `own_workers` it starts its emulators itself, so that they are its children.
+    """
     arguments, env = list(map(str, arguments)), {**os.environ, **(env or {})}
     ours, theirs = os.pipe()
     with os.fdopen(ours, encoding="utf-8") as errors:
@@ -83,7 +87,8 @@ def started(*arguments, env=None):
                 process = subprocess.Popen([*HARNESS, *arguments], env=env, stdout=nowhere, stderr=theirs)
             else:
                 streams = [nowhere.fileno(), nowhere.fileno(), theirs]
-                process = fork(_warm_commands(), _MAIN, arguments, streams, env, ".")
+                code = _OWN_WORKERS + _MAIN if own_workers else _MAIN
+                process = fork(_warm_commands(), code, arguments, streams, env, ".")
         process.stderr = errors
         try:
             yield process

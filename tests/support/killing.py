@@ -1,13 +1,14 @@
 """Killing a run at seeded moments, and resuming it each time."""
 
 import json
-import os
-import subprocess
+import threading
 import time
 
 import psutil
 
-from tests.support.command import HARNESS
+from tests.support.command import started
+
+_OPENED = b'{"type":"opened"'
 
 
 def kill_and_resume(run, arguments, env, reference, kills, chance):
@@ -28,13 +29,11 @@ def kill_and_resume(run, arguments, env, reference, kills, chance):
     struck = 0
     for moment in [*sorted(moments), None]:
         command = ["resume", run] if run.exists() else [*arguments, "--out", run]
-        with subprocess.Popen(
-            [*HARNESS, *map(str, command)],
-            env=os.environ | env,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as process:
-            if moment is not None and _wait_for(process, run, moment):
+        opened_before = _log(run).count(_OPENED)
+        with started(*command, env=env, own_workers=True) as process:
+            # A pipe that nobody reads would stop a long run.
+            threading.Thread(target=process.stderr.read, daemon=True).start()
+            if moment is not None and _wait_for(process, run, moment, opened_before):
                 workers = psutil.Process(process.pid).children()
                 time.sleep(chance.random() * 0.01)
                 process.kill()
@@ -45,17 +44,20 @@ def kill_and_resume(run, arguments, env, reference, kills, chance):
     return struck
 
 
-def _wait_for(process, run, moment):
+def _wait_for(process, run, moment, opened_before):
     """Wait until this process has begun to play and the log holds `moment` events of play."""
-    log, opened_before = run / "events.jsonl", None
     while process.poll() is None:
-        data = log.read_bytes() if log.exists() else b""
-        opened = data.count(b'{"type":"opened"')
-        opened_before = opened if opened_before is None else opened_before
+        data = _log(run)
+        opened = data.count(_OPENED)
         if opened > opened_before and data.count(b"\n") - opened >= moment:
             return True
         time.sleep(0.003)
     return False
+
+
+def _log(run):
+    path = run / "events.jsonl"
+    return path.read_bytes() if path.exists() else b""
 
 
 def _survivors(workers):

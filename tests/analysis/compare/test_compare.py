@@ -16,8 +16,6 @@ from harness.analysis.compare.plots import draw
 from harness.importer.convert import import_run
 from harness.models.interface import Reply
 from harness.record.run import Run
-from harness.session import launch
-from harness.session.options import Options
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import write_run
@@ -32,7 +30,8 @@ def idler(request):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("arms")
     for player, seed in itertools.product([courier_player, idler], range(1, 7)):
-        api.play(player, rom="courier", seed=seed, turns=14, out=folder / f"{player.__name__}-{seed}")
+        name = player.__name__
+        api.play(player, name=name, rom="courier", seed=seed, turns=14, out=folder / f"{name}-{seed}")
     return folder
 
 
@@ -50,15 +49,14 @@ def server(monkeypatch):
 
 
 def fork(parent, turn, **options):
-    with launch.fork(parent, turn, Options(**options)) as session:
-        session.play()
-    return Run(session.run.path)
+    return api.fork(f"{parent.path}@{turn}", options.pop("model", None), **options)
 
 
 def differences(comparison):
     return {each.what for each in comparison.differences}
 
 
+@pytest.mark.slow
 def test_the_command_shows_every_run_the_claim_and_plots(folder):
     shown = harness("compare", folder, "--plots", "plots").stdout
     assert all(path.name in shown for path in folder.iterdir())
@@ -76,7 +74,7 @@ def test_too_few_runs_are_descriptive_and_say_how_many_are_needed(folder):
 def test_copies_are_not_evidence(folder):
     for name, copy in itertools.product(["courier_player-1", "idler-1"], range(6)):
         shutil.copytree(folder / name, f"copies/{name}-{copy}")
-    shorter = api.play(courier_player, seed=1, turns=5)
+    shorter = api.play(courier_player, name="courier_player", seed=1, turns=5)
     found = compare([shorter, *map(Run, Path("copies").iterdir())])
     assert found.verdict == "descriptive" and [arm.runs for arm in found.arms] == [1, 1]
     assert len(found.runs) == 13 and "no new evidence" in found.caveats[0]
@@ -89,8 +87,7 @@ def trial(player, turns):
     def hasty(request):
         return api.act("b")
 
-    hasty.__name__ = player.__name__
-    figures = measure(api.play(hasty, rom="courier", seed=1, turns=turns))
+    figures = measure(api.play(hasty, name=player.__name__, rom="courier", seed=1, turns=turns))
     return [replace(figures, created=created) for created in (0, 1e10)]
 
 
@@ -107,7 +104,7 @@ def test_a_trial_changes_nothing_whenever_it_was_played(measured, turns):
 
 def test_repeats_from_one_start_still_count_when_one_is_played_on():
     def repeat(button, turns):
-        return api.play(lambda request: api.act(button), turns=turns, out=button)
+        return api.play(lambda request: api.act(button), name="presser", turns=turns, out=button)
 
     assert compare([repeat("a", 2), repeat("b", 2), repeat("up", 9)]).arms[0].runs == 3
 
@@ -119,7 +116,7 @@ def test_a_change_of_the_serving_model_is_named_within_and_between_runs():
         def player(request):
             return replace(api.act("a"), served_by=waiting.pop(0))
 
-        return api.play(player, turns=len(servers), rule=rule, out=name)
+        return api.play(player, name="served", turns=len(servers), rule=rule, out=name)
 
     steady, other = play("steady", "new", "m-1", "", "m-1"), play("other", "old", "m-2", "m-2", "m-2")
     assert not any("served" in caveat for caveat in compare([steady]).caveats)
