@@ -13,10 +13,12 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and several tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# These compile, encode or play whole games. They are slow, as are tests that are marked so or use a browser.
+# These compile, encode or emulate at length. They are slow, as are tests that are marked so or use a browser.
 SLOW = (
     "courier/test_cartridge.py::test_the_bundled_roms",
     "courier/test_players.py",
+    "emulator/test_check.py",
+    "emulator/test_game.py::test_no_wall_clock",
     "export/test_video.py",
     "_of_courier_",
 )

@@ -130,6 +130,9 @@ def _become(channel, streams):
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
             os.close(stream)
+        # The old objects remember what kind of file they were opened on.
+        sys.stdout = os.fdopen(1, "w", closefd=False)
+        sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
         with channel, channel.makefile("rb") as lines:
             request = json.loads(lines.readline())
         os.chdir(request["cwd"])
@@ -141,6 +144,7 @@ def _become(channel, streams):
         threading._shutdown()
         atexit._run_exitfuncs()
         sys.stdout.flush()
+        sys.stderr.flush()
     except BaseException:
         traceback.print_exc()
         status = 1
