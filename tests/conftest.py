@@ -16,10 +16,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # These compile, encode or emulate at length. They are slow, as are tests that are marked so or use a browser.
 SLOW = (
     "courier/test_cartridge.py::test_the_bundled_roms",
+    "courier/test_game.py::test_a_list_of_presses",
     "courier/test_players.py",
     "emulator/test_check.py",
     "emulator/test_game.py::test_no_wall_clock",
+    "emulator/test_game.py::test_pyboys_clock_is_unmoved",
     "export/test_video.py",
+    "test_stalls.py::test_memory_does_not_grow",
     "_of_courier_",
 )
 

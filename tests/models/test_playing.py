@@ -25,11 +25,12 @@ def story(folder):
 @pytest.mark.parametrize(
     ("name", "rule"), [("kimi-k3", "new"), ("claude-fable-5-2", "old"), ("gpt-6-sol", "lean")]
 )
+@pytest.mark.slow
 def test_a_run_keeps_its_cache_and_is_the_same_under_faults(name, rule):
     with Server() as server:
-        play(server, name, "clean", "--rule", rule, "--turns", 45)
+        play(server, name, "clean", "--rule", rule, "--turns", 50)
     with Server(faults=itertools.cycle(PASSING_FAULTS)) as faulty:
-        play(faulty, name, "faulty", "--rule", rule, "--turns", 45)
+        play(faulty, name, "faulty", "--rule", rule, "--turns", 50)
 
     assert server.refusals == faulty.refusals == []
     assert Run("clean").totals.player.usage == server.usage

@@ -226,6 +226,7 @@ def wall_pusher(prompt):
     return Answer("Still here.") if prompt.is_handoff else Answer("Again.", [notes("Go up."), press("b")])
 
 
+@pytest.mark.slow
 def test_gated_keeps_its_cool_down_its_cap_on_rewrites_and_its_budget():
     Path("eager.toml").write_text(
         'extends = "gated"\ncooldown_turns = 10\nbudget_share = 5.0', encoding="utf-8"

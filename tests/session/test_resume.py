@@ -40,6 +40,7 @@ def test_a_run_killed_again_and_again_equals_the_uninterrupted_one(rom, model, t
     harness("replay", "killed")
 
 
+@pytest.mark.slow
 def test_a_log_cut_at_any_line_resumes_to_the_same_run_and_buys_no_recorded_reply_again(monkeypatch):
     with Server() as server:
         play(server, turns=3, rule=rule_file(handoff_every=2), out="whole")

@@ -36,6 +36,7 @@ def logs(folder):
     return {path: path.read_bytes() for path in Path(folder).glob("*/events.jsonl")}
 
 
+@pytest.mark.slow
 def test_the_keyless_study_is_interrupted_finished_and_compared():
     command = shlex.split("sweep --model explorer --model random --rule old --rule new --seeds 6 --turns 4")
     with started(*command) as process:
