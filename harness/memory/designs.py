@@ -114,9 +114,8 @@ def refuse_senseless(rule: Rule) -> None:
         unknown := notebook.texts.keys()
         - {*NOTEBOOKS[notebook.kind].texts, "json_field", "json_only_reading"}
     ):
-        raise InputError(
-            f"This notebook has no text {min(unknown)!r}.{suggestion(min(unknown), NOTEBOOKS[notebook.kind].texts)}"
-        )
+        hint = suggestion(min(unknown), NOTEBOOKS[notebook.kind].texts)
+        raise InputError(f"This notebook has no text {min(unknown)!r}.{hint}")
     if notebook and notebook.max_reads and not NOTEBOOKS[notebook.kind].max_reads:
         raise InputError(f"The notebook `{notebook.kind}` has nothing to read, so it takes no max_reads.")
     names = [tool.name for tool in Preamble(rule, "gb").toolbox.tools]
