@@ -19,8 +19,10 @@ from harness.models.interface import Reply, Request, Screenshot, Tool, ToolCall,
 from harness.record import run as record
 from harness.record.events import Call, Role
 from harness.record.header import Setup
-from harness.record.locate import find_moment, find_run, find_runs
+from harness.record.locate import find_moment, find_run, find_run_or_moment, find_runs
 from harness.record.turns import Turn
+from harness.replays.probes import probe as probing
+from harness.replays.probes.store import Report
 from harness.replays.verdict import Verdict, replay_run
 from harness.session import launch
 from harness.session.display import play_with_progress
@@ -66,6 +68,7 @@ __all__ = [
     "model",
     "open_run",
     "play",
+    "probe",
     "replay",
     "resume",
     "start",
@@ -225,6 +228,45 @@ def compare(*runs: Run | File | Iterable[Run | File], milestones: File | None = 
         for one in ([given] if isinstance(given, record.Run | str | os.PathLike) else given)
     )
     return compare_runs(find_runs(list(map(_spelled, each))), Path(milestones) if milestones else None, None)
+
+
+def probe(
+    moment: Run | File,
+    reader: str | Player | None = None,
+    *,
+    name: str | None = None,
+    ask: str | None = None,
+    questions: File | None = None,
+    base_url: str | None = None,
+    effort: str | None = None,
+    max_output_tokens: int | None = None,
+    prices: str | None = None,
+    max_cost: float | None = None,
+) -> Report:
+    """Ask a model, or your function, what a run's memory says. `moment` is a run, or "RUN@TURN"."""
+    given = {
+        "base_url": base_url,
+        "effort": effort,
+        "max_output_tokens": max_output_tokens,
+        "prices": prices,
+        "max_cost": max_cost,
+    }
+    entrant = None if reader is None else _entrant(reader, name)
+    chosen = replace(options_from(given, probing.OPTIONS, "probe"), model=entrant.name if entrant else None)
+    function = (
+        (entrant.function, entrant.settings) if entrant and entrant.function and entrant.settings else None
+    )
+    with Interrupts() as interrupted:
+        report = probing.probe(
+            *find_run_or_moment(_spelled(moment)),
+            chosen,
+            ask=ask,
+            file=Path(questions) if questions else None,
+            function=function,
+            interrupted=interrupted,
+        )
+    interrupted.pass_on()
+    return report
 
 
 def model(

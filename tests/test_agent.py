@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import harness
 from harness import prompts
 from harness.memory.conversation import Conversation
+from harness.memory.designs import SHIPPED
 from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played
-from harness.memory.designs import SHIPPED
 from harness.tools import read_arguments
 from tests.support.command import harness as command
 from tests.support.playing import all_text, play, play_command, rule_file

@@ -24,6 +24,7 @@ COMMANDS = {
     "runs": ("runs", "List runs."),
     "rules": ("rules", "List, show and compare the frozen rules."),
     "notes": ("notes", "Read, compare and audit a model's notes."),
+    "probe": ("probe", "Check what a run's memory says against the truth."),
     "sweep": ("sweep", "Play models x rules x seeds."),
     "compare": ("compare", "Compare runs, or the arms of a sweep."),
     "view": ("view", "Watch and scrub through runs in a browser."),

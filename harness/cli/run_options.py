@@ -62,13 +62,13 @@ def without(names: tuple[str, ...], *left_out: str) -> tuple[str, ...]:
     return tuple(name for name in names if name not in left_out)
 
 
-def takes(names: tuple[str, ...]) -> Callable[[Command], Command]:
+def takes(names: tuple[str, ...], **own_help: str) -> Callable[[Command], Command]:
     """Give a command these options. It receives them together, as its parameter `options`."""
     kinds, blank = get_type_hints(Options) | {"notebook": str | None}, Options()
 
     def parameter(name: str) -> inspect.Parameter:
         metavar, text = HELP[name]
-        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=own_help.get(name, text))
         return inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,

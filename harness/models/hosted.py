@@ -81,7 +81,7 @@ class HostedPlayer:
         if tab := _open_tab.get():
             tab.pay("the player asked again")
         if self.settings.provider != BUILTIN:
-            request = replace(request, messages=self._sendable(request.messages))
+            request = replace(request, messages=in_the_hosts_form(request.messages, self.settings))
         # The function may have changed the request, so its counts say nothing of trimming.
         request = replace(request, previous_input=None)
         body = encode(self.settings, request)
@@ -97,20 +97,21 @@ class HostedPlayer:
         model: Model = self._threads.model
         return model
 
-    def _sendable(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
-        """A reply that the function made itself has no form of the host's yet, nor ids that are unique."""
-        host = host_of(self.settings.provider)
-        wire, sent, ids = WIRES[host.wire], list[Message](), dict[str, str]()
-        for at, message in enumerate(messages):
-            if isinstance(message, Reply):
-                ids = {}
-                if not wire.is_own(message.raw):
-                    ids = {call.id: f"own_{at}_{number}" for number, call in enumerate(message.calls)}
-                    message = replace(
-                        message, calls=tuple(replace(call, id=ids[call.id]) for call in message.calls)
-                    )
-                    message = replace(message, raw=as_raw(wire.written_out(message, host)))
-            elif isinstance(message, ToolResult):
-                message = replace(message, call_id=ids.get(message.call_id, message.call_id))
-            sent.append(message)
-        return tuple(sent)
+
+def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tuple[Message, ...]:
+    """A reply that this host did not give has no form of the host's yet, nor ids that are unique."""
+    host = host_of(model.provider)
+    wire, sent, ids = WIRES[host.wire], list[Message](), dict[str, str]()
+    for at, message in enumerate(messages):
+        if isinstance(message, Reply):
+            ids = {}
+            if not wire.is_own(message.raw):
+                ids = {call.id: f"own_{at}_{number}" for number, call in enumerate(message.calls)}
+                message = replace(
+                    message, calls=tuple(replace(call, id=ids[call.id]) for call in message.calls)
+                )
+                message = replace(message, raw=as_raw(wire.written_out(message, host)))
+        elif isinstance(message, ToolResult):
+            message = replace(message, call_id=ids.get(message.call_id, message.call_id))
+        sent.append(message)
+    return tuple(sent)

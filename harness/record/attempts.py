@@ -52,12 +52,16 @@ class Attempts:
 
     def retrying(self, reason: str, wait: float) -> None:
         self.record(ev.Retry(turn=self.turn, reason=reason, wait=round(wait, 3)))
-        deadline = time.monotonic() + wait
-        self._stop_if_due()
-        while (left := deadline - time.monotonic()) > 0:
-            time.sleep(min(left, _GLANCE_SECONDS))
-            self._stop_if_due()
+        wait_unless(wait, self._stop_if_due)
 
     def _stop_if_due(self) -> None:
         if halt := self.reason_to_stop():
             raise halt
+
+
+def wait_unless(seconds: float, stop_if_due: Callable[[], None]) -> None:
+    deadline = time.monotonic() + seconds
+    stop_if_due()
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(left, _GLANCE_SECONDS))
+        stop_if_due()

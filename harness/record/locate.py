@@ -92,3 +92,9 @@ def new_folder(*labels: str) -> Path:
 
 def slug(label: str) -> str:
     return re.sub(r"[^\w.]+", "-", label).strip("-.")[:48]
+
+
+def find_run_or_moment(name: str) -> tuple[Run, int | None]:
+    """As `find_moment`, with no turn unless one is named."""
+    run, turn = find_moment(name)
+    return run, turn if name.endswith(f"@{turn}") and not run.name.endswith(f"@{turn}") else None

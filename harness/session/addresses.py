@@ -1,11 +1,13 @@
 """Where a run's models are reached. An address comes from this user, and never from a run."""
 
+from msgspec.structs import replace
+
 from harness.common import user_index
 from harness.errors import InputError
 from harness.models.hosts import HOSTS
 from harness.models.interface import ModelSettings
 from harness.models.keys import has_key
-from harness.record.header import Header, Setup
+from harness.record.header import Ancestor, Header, Setup
 from harness.session.options import Options
 
 _PLAYER, _SCULPTOR = "--base-url", "--sculptor-base-url"
@@ -68,3 +70,10 @@ def _models(setup: Setup) -> dict[str, ModelSettings]:
 
 def _entry(run_id: str, option: str, model: ModelSettings) -> str:
     return f"{run_id} {option} {model.provider} {model.model}"
+
+
+def reader_address(header: Header, reader: ModelSettings, options: Options) -> str | None:
+    """Where a model that probes a run is reached. It is held to the same rules as in a fork."""
+    parent = Ancestor(id=header.id, name="", turn=0, setup=header.setup, player_seed=0)
+    as_fork = replace(header, setup=replace(header.setup, model=reader, sculptor=None), lineage=(parent,))
+    return Addresses(as_fork, options).player

@@ -145,14 +145,7 @@ def choose_setup(
     # A fork's model still needs JSON under a new rule, if it did before.
     keeps_json = before and before.rule and before.rule.json_mode and options.model is None
     rule_name, rule = with_tool_mode(rule_name, rule, options.tool_mode or ("json" if keeps_json else None))
-    model = function or _choose_model(
-        options.model,
-        before.model if before else None,
-        own_address=options.base_url is not None,
-        effort=options.effort,
-        max_output_tokens=options.max_output_tokens,
-        prices=options.prices,
-    )
+    model = function or choose_model(options, before.model if before else None)
     if model is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
     refuse_senseless(rule)
@@ -161,6 +154,17 @@ def choose_setup(
     sculptor = _choose_sculptor(options, before.sculptor if before else None)
     return Setup(
         model=model, rule_name=rule_name, rule=rule, fingerprint=fingerprint(rule), sculptor=sculptor
+    )
+
+
+def choose_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
+    return _choose_model(
+        options.model,
+        before,
+        own_address=options.base_url is not None,
+        effort=options.effort,
+        max_output_tokens=options.max_output_tokens,
+        prices=options.prices,
     )
 
 

@@ -1,0 +1,162 @@
+"""A whole probe, for the command line and for Python: who reads, what is asked, and the report."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.common.progress_panel import ticker
+from harness.common.terminal import dollars, say
+from harness.errors import InputError
+from harness.models.connect import connect
+from harness.models.hosted import in_the_hosts_form
+from harness.models.hosts import HOSTS
+from harness.models.interface import Model, ModelError, ModelSettings, Reply, Request, UserMessage
+from harness.record import events as ev
+from harness.record.attempts import Halt
+from harness.record.run import Run
+from harness.replays.probes import questions, store
+from harness.replays.probes.reader import Reader
+from harness.replays.probes.store import Answer, Report
+from harness.replays.probes.windows import WindowProbe, request_for, window_ends
+from harness.session.addresses import reader_address
+from harness.session.options import Options, choose_limits, choose_model
+from harness.state import load
+
+OPTIONS = ("model", "base_url", "effort", "max_output_tokens", "prices", "max_cost")
+
+_ASIDE = "Before you play on, answer this in plain text, without calling a tool:\n{question}"
+
+
+def probe(
+    run: Run,
+    turn: int | None,
+    options: Options,
+    *,
+    ask: str | None = None,
+    file: Path | None = None,
+    function: tuple[Model, ModelSettings] | None = None,
+    dry_run: bool = False,
+    interrupted: Callable[[], bool] = lambda: False,
+) -> Report:
+    """With a `turn`, only that moment is probed."""
+    if ask is not None and (file or not ask.strip()):
+        raise InputError("Give either --ask with a question, or --questions with a file.")
+    events = [event for event, _ in run.read() if turn is None or event.turn <= turn]
+    with closing(_reader(run, options, function, interrupted)) as reader:
+        if ask is not None:
+            asking: _Aside | WindowProbe = _Aside(
+                reader,
+                _moment(run, events, reader.settings, ask),
+                ask,
+                run.totals.turns if turn is None else turn,
+            )
+        else:
+            queries = questions.from_file(file) if file else questions.from_referee(run, events)
+            ends = window_ends(events)
+            if not ends:
+                raise InputError(
+                    f"No window of {run.name} has ended, so there is nothing to probe. Try --ask."
+                )
+            asking = WindowProbe(reader, queries, ends if turn is None else ends[-1:])
+        requests = asking.requests()
+        estimate, stopped = reader.estimate(requests), None
+        say(
+            f"{reader.settings.name} reads {len(requests):,} moments, for about {dollars(estimate)} more."
+        )
+        try:
+            with ticker(lambda: f"Asked about {len(asking.answers):,} of {len(requests):,} moments"):
+                if not dry_run:
+                    asking.ask_all()
+        except Halt as halt:
+            stopped = halt.detail
+        except ModelError as error:
+            stopped = str(error)
+    report = Report(
+        run_id=run.header.id,
+        reader=reader.settings.name,
+        questions=ask or (file.name if file else "milestones"),
+        answers=[answer for answers in asking.answers for answer in answers],
+        findings=asking.lapses(run.totals.turns) if isinstance(asking, WindowProbe) else [],
+        estimate_usd=estimate,
+        cost_usd=reader.cost_usd,
+        stopped=stopped,
+    )
+    if (
+        report.answers
+        and ask is None
+        and turn is None
+        and replace(report, estimate_usd=0, cost_usd=0) not in _kept(run)
+    ):
+        store.add(run, report)
+    return report
+
+
+def _kept(run: Run) -> list[Report]:
+    return [replace(report, estimate_usd=0, cost_usd=0) for report in store.reports_on(run)]
+
+
+class _Aside:
+    """One question about one moment."""
+
+    def __init__(self, reader: Reader, request: Request, question: str, turn: int) -> None:
+        self._reader, self._request, self._question, self._turn = reader, request, question, turn
+        self.answers: list[list[Answer]] = []
+
+    def requests(self) -> list[Request]:
+        return [self._request]
+
+    def ask_all(self) -> None:
+        self.answers.append([Answer(self._turn, self._question, self._reader.ask(self._request), None, None)])
+
+
+def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: str) -> Request:
+    """All that the player would be shown next. An imported run holds only its notes and handoffs."""
+    aside = UserMessage((_ASIDE.format(question=question),))
+    if run.header.imported:
+        notes, handoff = (
+            next(
+                (each.text for each in reversed(events) if isinstance(each, kind) and each.text is not None),
+                "",
+            )
+            for kind in (ev.Notes, ev.Handoff)
+        )
+        memory = request_for([], notes, handoff).messages
+        return Request(system="You are playing a video game.", tools=(), messages=(*memory, aside))
+    state = load(run, events[-1].turn if events else 0)
+    if not state.frame:
+        raise InputError(f"{run.name} has shown no screen yet.")
+    request, player = state.request("player"), state.setup.model
+    messages = request.messages
+    if (reader.provider, reader.model) != (player.provider, player.model):  # Signatures are a model's own.
+        messages = tuple(
+            replace(each, raw=Reply().raw) if isinstance(each, Reply) else each for each in messages
+        )
+    if reader.provider in HOSTS:
+        messages = in_the_hosts_form(messages, reader)
+    return replace(request, messages=(*messages, aside), json_schema=None, previous_input=None)
+
+
+def _reader(
+    run: Run, options: Options, function: tuple[Model, ModelSettings] | None, interrupted: Callable[[], bool]
+) -> Reader:
+    setup = run.header.setup
+    settings = (
+        function[1]
+        if function
+        else choose_model(options, setup.model if setup.model.provider in HOSTS else None)
+    )
+    if settings is None or not (function or settings.provider in HOSTS):
+        raise InputError(
+            f"{(settings or setup.model).name} cannot be asked. Name a model to read the memory with --model."
+        )
+    cap = choose_limits(options, replace(setup, model=settings, sculptor=None)).max_cost
+    if function:
+        return Reader(run, settings, lambda: function[0], cap, interrupted)
+    return Reader(run, settings, partial(_connect, run, settings, options), cap, interrupted)
+
+
+def _connect(run: Run, settings: ModelSettings, options: Options) -> Model:
+    return connect(settings, base_url=reader_address(run.header, settings, options), seed=0)
