@@ -6,7 +6,19 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-STANDARD = ("speed", "growth", "startup", "notes", "viewer", "sweep", "bill", "sculptor", "designs", "storms", "probes")
+STANDARD = (
+    "speed",
+    "growth",
+    "startup",
+    "notes",
+    "viewer",
+    "sweep",
+    "bill",
+    "sculptor",
+    "designs",
+    "storms",
+    "probes",
+)
 ON_REQUEST = ("endurance", "games", "presses", "courier", "providers", "install", "real_model")
 
 

@@ -110,7 +110,7 @@ def test_the_parent_loads_nothing_heavy():
     mgba_library("mgba-0.7")
     script = """
 import sys
-from harness.emulator import cores, game, interface, memory, rom, saves
+from harness.emulator import cores, game, interface, rom, saves
 for name in rom.BUNDLED:
     courier = rom.load_rom(name)
     with game.Game(courier, cores.choose_core(courier, None)) as playing:

@@ -23,11 +23,13 @@ answers = { 1 = "the shed", 25 = "well" }
 
 
 def test_probe_names_the_window_and_the_rewrite_of_the_parcel_failure_and_nothing_in_a_sound_run():
-    options = {"seed": 1, "turns": 60, "set": {"handoff_every": 10}}
+    options = {"seed": 1, "turns": 80, "set": {"handoff_every": 10}}
     package.play(courier_player, out="sound", **options)
     package.play(forgets_the_parcel(12), out="faulty", **options)
     (delivered,) = (each.turn for each in events("faulty", Milestone) if each.name == "Delivered the parcel")
-    dropped = next(each.turn for each in events("faulty", Notes) if each.turn > delivered + 5 and "Done" not in each.text)
+    dropped = next(
+        each.turn for each in events("faulty", Notes) if each.turn > delivered + 5 and "Done" not in each.text
+    )
     before = contents(Path("faulty"))
     with Server(reads_the_parcel, keep=True) as server:
         reader = server.options("kimi-k3")
@@ -45,7 +47,14 @@ def test_probe_names_the_window_and_the_rewrite_of_the_parcel_failure_and_nothin
 
 
 def scripted_run():
-    notes = {5: "Key: shed", 25: "Key: well", 47: "Key: well.", 50: "Key: shed", 55: "Key: shed!", 70: "Key: well"}
+    notes = {
+        5: "Key: shed",
+        25: "Key: well",
+        47: "Key: well.",
+        50: "Key: shed",
+        55: "Key: shed!",
+        70: "Key: well",
+    }
     Path("questions.toml").write_text(QUESTIONS, encoding="utf-8")
     return write_run(Path("run"), 100, notes, handoffs={20: "", 40: "", 60: "", 80: "", 100: "Key: attic"})
 
@@ -65,7 +74,9 @@ def test_own_questions_tell_a_rewrite_from_a_handoff_and_say_how_long_it_lasted(
 
 @pytest.mark.parametrize("text", ["1: the shed", '{"1": "The Shed", "2": "x"}', "Well:\n**1.** in the shed."])
 def test_answers_are_read_as_models_write_them(text):
-    found = package.probe(f"{scripted_run().path}@20", lambda _: package.Reply(text=text), questions="questions.toml")
+    found = package.probe(
+        f"{scripted_run().path}@20", lambda _: package.Reply(text=text), questions="questions.toml"
+    )
     assert [answer.right for answer in found.answers] == [True]
 
 
@@ -75,9 +86,9 @@ def test_a_probe_is_estimated_capped_and_finished_later_and_no_answer_is_no_verd
     with Server(lambda _: next(answers)) as server:
         command = ["probe", "run", "--questions", "questions.toml", *server.options("kimi-k3")]
         assert 0.01 < report(*command, "--dry-run")["estimate_usd"] < 0.05 and not server.requests
-        capped = report(*command, "--max-cost", 0.04, env=ENV)
-        assert "--max-cost" in capped["stopped"] and 0.02 < capped["cost_usd"] <= 0.04
-        assert [answer["answer"] for answer in capped["answers"]] == [None, "cannot tell", "cannot tell"]
+        capped = report(*command, "--max-cost", 0.035, env=ENV)
+        assert "--max-cost" in capped["stopped"] and 0.02 < capped["cost_usd"] <= 0.035
+        assert [answer["answer"] for answer in capped["answers"]] == [None, *["cannot tell"] * 2]
         assert [answer["answer"] for answer in report(*command, env=ENV)["answers"]] == ["cannot tell"] * 5
     assert server.requests == 6
 
@@ -88,7 +99,9 @@ def test_ask_shows_the_whole_context_of_the_moment_to_any_model(reader):
         play(server, "claude-fable-5-2", turns=4, out="run")
         server.script = lambda _: Answer("By the well.")
         other = server.options(reader) if reader != "claude-fable-5-2" else []
-        assert harness("probe", "run@3", "--ask", "Where are you?", *other, env=ENV).stdout == "By the well.\n"
+        assert (
+            harness("probe", "run@3", "--ask", "Where are you?", *other, env=ENV).stdout == "By the well.\n"
+        )
     played, asked = server.prompts[-2:]
     assert (asked.replies, asked.png, server.refusals) == (3, played.png, [])
     assert all_text(asked).count("Where are you?") == 1

@@ -63,9 +63,7 @@ def probe(
             asking = WindowProbe(reader, queries, ends if turn is None else ends[-1:])
         requests = asking.requests()
         estimate, stopped = reader.estimate(requests), None
-        say(
-            f"{reader.settings.name} reads {len(requests):,} moments, for about {dollars(estimate)} more."
-        )
+        say(f"{reader.settings.name} reads {len(requests):,} moments, for about {dollars(estimate)} more.")
         try:
             with ticker(lambda: f"Asked about {len(asking.answers):,} of {len(requests):,} moments"):
                 if not dry_run:

@@ -124,7 +124,7 @@ class WindowProbe:
 
         since = self._queries[number].since(end.turn) or 0
         if since and since >= self._start_of(end):
-            # The truth changed in this window, so its first versions are wrong too, and halving would mislead.
+            # The truth changed in this window, so its first versions are wrong too. Halving would mislead.
             versions = [version for version in end.versions if version[0] >= since]
             sound = next((at for at in reversed(range(len(versions))) if not is_wrong(versions[at])), None)
             return None if sound is None else versions[sound + 1][0]
