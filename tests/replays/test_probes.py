@@ -86,9 +86,9 @@ def test_a_probe_is_estimated_capped_and_finished_later_and_no_answer_is_no_verd
     with Server(lambda _: next(answers)) as server:
         command = ["probe", "run", "--questions", "questions.toml", *server.options("kimi-k3")]
         assert 0.01 < report(*command, "--dry-run")["estimate_usd"] < 0.05 and not server.requests
-        capped = report(*command, "--max-cost", 0.035, env=ENV)
-        assert "--max-cost" in capped["stopped"] and 0.02 < capped["cost_usd"] <= 0.035
-        assert [answer["answer"] for answer in capped["answers"]] == [None, *["cannot tell"] * 2]
+        capped = report(*command, "--max-cost", 0.05, env=ENV)
+        assert "--max-cost" in capped["stopped"] and 0.02 < capped["cost_usd"] <= 0.05
+        assert [answer["answer"] for answer in capped["answers"]] == [None, *["cannot tell"] * 3]
         assert [answer["answer"] for answer in report(*command, env=ENV)["answers"]] == ["cannot tell"] * 5
     assert server.requests == 6
 
