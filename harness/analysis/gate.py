@@ -12,7 +12,7 @@ _ABOUT_NOTES = ("collapse", "resurrected")
 
 class Gate:
     def __init__(self, read_png: Callable[[str], bytes], policy: Policy) -> None:
-        self._detectors = Signals(read_png)
+        self._detectors = Signals(read_png, policy.gate_version)
         self._policy = policy
         # Turns are looked at only when the gate is asked, so a resumed run's first request need not wait.
         self._unseen: deque[ev.Played | ev.Notes | ev.Consulted] = deque()

@@ -6,8 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.analysis.notes.beliefs import BeliefTracker
-from harness.analysis.notes.lapses import FIRM, find_lapses
+from harness.analysis.notes.findings import counted
+from harness.analysis.notes.lapses import find_lapses, is_collapse
 from harness.analysis.stalls import DESCRIPTIONS, StallDetector
+from harness.sculptor.policy import GATE_VERSION
 
 
 class Signal(Struct, frozen=True):
@@ -22,8 +24,8 @@ class Signal(Struct, frozen=True):
 class Signals:
     """The same inputs give the same signals. Neither time per turn nor memory grows with the run."""
 
-    def __init__(self, read_png: Callable[[str], bytes]) -> None:
-        self._stalls = StallDetector(read_png)
+    def __init__(self, read_png: Callable[[str], bytes], version: int = GATE_VERSION) -> None:
+        self._stalls = StallDetector(read_png, version)
         self._beliefs = BeliefTracker()
 
     def observe(self, turn: int, frame: str | None, buttons: Sequence[str], notes: str) -> list[Signal]:
@@ -37,9 +39,17 @@ class Signals:
             text = f"For {turns} turns the same presses have brought nothing new to the screen."
             signals.append(Signal("repetition", turn, turn - turns + 1, text))
         if notes != self._beliefs.text:
-            for lapse in find_lapses(self._beliefs.rewrite(turn, notes), self._beliefs):
-                if lapse.weight >= FIRM and (lapse.kind == "collapse" or lapse.kind == "resurrected"):
-                    signals.append(Signal(lapse.kind, turn, turn, lapse.text))
+            rewrite = self._beliefs.rewrite(turn, notes)
+            lapses = find_lapses(rewrite, self._beliefs)
+            signals += [
+                Signal(each.kind, turn, turn, each.text) for each in lapses if each.kind == "resurrected"
+            ]
+            if is_collapse(rewrite):
+                text = (
+                    f"The notes shrank from {len(rewrite.old_text):,} to {len(notes):,} characters, "
+                    f"losing {counted(len(rewrite.removed), 'statement')}."
+                )
+                signals.append(Signal("collapse", turn, turn, text))
         return signals
 
     def overwritten(self, turn: int, notes: str, by: str) -> None:

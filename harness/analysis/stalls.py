@@ -12,6 +12,7 @@ from harness.analysis.notes.revivals import STILL_SAID
 from harness.analysis.notes.statements import Statement, read_page
 from harness.record.events import Notes, Played
 from harness.record.run import Run
+from harness.sculptor.policy import GATE_VERSION
 
 if TYPE_CHECKING:
     from harness.analysis.screens import ScreenMemory, Sighting, View
@@ -30,7 +31,9 @@ _TRAPPED_TURNS = 30
 _FULLY_FRESH = 4
 _TRAPPED_FRESHNESS = 14
 _CIRCLING_TURNS = 100
-_CIRCLING_RETREADS = 35
+_CIRCLING_WALKS = 35
+# By the version of the gate: how many of those walks must cross the player's own track.
+_CIRCLING_RETREADS = {1: 35, 2: 1}
 _IDLING_TURNS = 200
 _LONGEST_CYCLE = 4
 _REPEATING_TURNS = 12
@@ -54,12 +57,12 @@ class Stall(Struct, frozen=True):
 class StallDetector:
     """Time per turn and memory are bounded. NumPy and Pillow load with the first screenshot."""
 
-    def __init__(self, read_png: Callable[[str], bytes]) -> None:
+    def __init__(self, read_png: Callable[[str], bytes], version: int = GATE_VERSION) -> None:
         self.places = 0
         self._read_png = read_png
         self._memory: ScreenMemory | None = None
         self._look = lru_cache(maxsize=64)(self._view)
-        self._trap, self._circle, self._notes = _Trap(), _Circle(), _NotesWatch()
+        self._trap, self._circle, self._notes = _Trap(), _Circle(_CIRCLING_RETREADS[version]), _NotesWatch()
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
         self._still_turns = self._blind_turns = 0
@@ -140,21 +143,24 @@ class _Circle:
     Walking back the way one came crosses no ground twice, and a battle or a dialogue is not walking.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, needed_retreads: int) -> None:
+        self._needed_retreads = needed_retreads
         self._since = 1
-        self._turns = self._retreads = self._stale = 0
+        self._turns = self._walks = self._retreads = self._stale = 0
 
     def observe(self, turn: int, sighting: "Sighting", walked: bool, *, achieved: bool) -> Stall | None:
         if sighting.new_place or achieved:
             # One new place after a long drought is not yet a way out, so a later stall dates from before it.
             if achieved or self._turns < _CIRCLING_TURNS or not self._retreads:
                 self._since = turn + 1
-            self._turns = self._retreads = self._stale = 0
+            self._turns = self._walks = self._retreads = self._stale = 0
             return None
         self._turns += 1
+        self._walks += walked
         self._retreads += walked and sighting.retrodden
         self._stale += sighting.just_seen
-        circling = self._turns >= _CIRCLING_TURNS and self._retreads >= _CIRCLING_RETREADS
+        wandering = self._walks >= _CIRCLING_WALKS and self._retreads >= self._needed_retreads
+        circling = wandering and self._turns >= _CIRCLING_TURNS
         idling = self._turns >= _IDLING_TURNS and self._stale > self._turns / 2
         return Stall(self._since, turn, "circling") if circling or idling else None
 

@@ -144,12 +144,16 @@ def audit(
     name: RunName,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N findings.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Print all the evidence for each.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Add the leads that had no consequence.")] = False,
     json: Json = False,
 ) -> None:
-    """Find where memory may have failed, most important first."""
+    """Find where memory failed and something came of it, most important first."""
     from harness.analysis.notes.audit import audit as audit_run
 
     run = find_run(name)
-    findings = audit_run(run)
+    leads = audit_run(run, all=True)
+    findings = [lead for lead in leads if every or lead.consequence]
     notices = reports.on_screenshots(run)
-    reports.present(run, findings[:top], json, lambda: reports.audit_lines(findings, top, full), notices)
+    hidden = len(leads) - len(findings)
+    lines = reports.audit_lines(findings, top, full, hidden)
+    reports.present(run, findings[:top], json, lambda: lines, notices)

@@ -128,9 +128,9 @@ def blame_lines(origins: "list[Origin]", screenshots: list[str | None]) -> Itera
         lead = f"{origin.section}: " if origin.section not in ("", section) else ""
         section = origin.section
         back = f" [back at turn {origin.returned}]" if origin.returned else ""
-        yield _hanging(
-            f"{origin.turn:>6}  {origin.survived:>8}  ", lead + origin.text + _author(origin.by) + back
-        )
+        unsure = "" if origin.exact else f" [unsure: these words are from turn {origin.reworded}]"
+        said = lead + origin.text + _author(origin.by) + back + unsure
+        yield _hanging(f"{origin.turn:>6}  {origin.survived:>8}  ", said)
     paths = {origin.turn: path for origin, path in zip(origins, screenshots, strict=True) if path}
     if paths:
         yield f"\n{'Turn':>6}  Screenshot"
@@ -154,11 +154,12 @@ def trace_lines(mentions: "list[Mention]", full: bool) -> Iterator[str]:
             yield _hanging(f"{each.turn:>6}  {each.stage:<9} {each.source:<9}", each.text + author)
 
 
-def audit_lines(findings: list[Finding], top: int | None, full: bool) -> Iterator[str]:
+def audit_lines(findings: list[Finding], top: int | None, full: bool, hidden: int) -> Iterator[str]:
+    rest = f" --all adds {counted(hidden, 'lead')} with no consequence in the record." if hidden else ""
     if not findings:
-        yield "No findings."
+        yield f"No findings.{rest}"
         return
-    yield f"{counted(len(findings), 'lead')}, most important first. Check each against the record.\n"
+    yield f"{counted(len(findings), 'finding')}, most important first.{rest}\n"
     for rank, finding in enumerate(findings[:top], 1):
         yield _hanging(f"{rank:>3}. ", f"{finding.kind.upper()} @{finding.turn}: {finding.text}")
         evidence = [each for each in finding.evidence if full or quoted(each.quote) not in finding.text]

@@ -6,9 +6,9 @@ Only a replay checks these, so a run with a false one can still be opened and re
 from harness.models.catalog import is_name_of
 from harness.models.hosts import BUILTIN, PYTHON
 from harness.record import events as ev
-from harness.record.header import Header, Setup
+from harness.record.header import Header, SculptorSetup, Setup
 from harness.rules import SHIPPED, fingerprint, shipped_rules
-from harness.sculptor.policy import POLICIES
+from harness.sculptor.policy import EDITIONS, POLICIES
 from harness.session.named_rules import ToolMode, with_tool_mode
 from harness.state import State
 
@@ -54,14 +54,22 @@ def false_label(header: Header) -> str | None:
         if not _rule_has_its_name(setup, header.format):
             return f"the rule is called {setup.rule_name!r}, and is not that rule"
         sculptor = setup.sculptor
-        shipped = POLICIES.get(sculptor.policy_name) if sculptor else None
-        if sculptor and shipped and sculptor.fingerprint != fingerprint(shipped):
+        if sculptor and not _policy_has_its_name(sculptor, header.format):
             return f"the policy is called {sculptor.policy_name!r}, and is not that policy"
         for model in (setup.model, *([sculptor.model] if sculptor else [])):
             in_process = model.provider in (BUILTIN, PYTHON)
             if not (model.name == model.model if in_process else is_name_of(model)):
                 return f"the model is called {model.name!r}, and the requests went to {model.model!r}"
     return None
+
+
+def _policy_has_its_name(sculptor: SculptorSetup, run_format: int) -> bool:
+    """As for a rule, below."""
+    name = sculptor.policy_name
+    if name not in (EDITIONS if run_format > 1 else POLICIES):
+        return True
+    editions = (policy for each, policy in EDITIONS.items() if name in (each, each.rpartition("-")[0]))
+    return sculptor.fingerprint in map(fingerprint, editions)
 
 
 def _rule_has_its_name(setup: Setup, run_format: int) -> bool:

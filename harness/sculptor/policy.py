@@ -1,7 +1,7 @@
 """A policy says when the sculptor is asked and what it is told. It is frozen like a rule."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from harness.rules import Text, shipped_rules
 from harness.sculptor import prompts
 
 SignalKind = Literal["stall", "repetition", "collapse", "resurrected"]
+GATE_VERSION: Final = 2
 
 
 class Wording(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -34,6 +35,7 @@ class Policy(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     """The four fields after `consult` apply to `on_signal` alone, and so does `gate_version`.
 
     That number stands for the thresholds and words of the signals. A change to them is a new version.
+    Version 1 is the default because the first policies did not record one.
     """
 
     consult: Literal["every_turn", "on_signal"]
@@ -41,11 +43,11 @@ class Policy(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     cooldown_turns: Annotated[int, Meta(ge=1, le=100_000)]
     max_rewrites_in_a_row: Annotated[int, Meta(ge=1, le=100_000)]
     budget_share: Annotated[float, Meta(gt=0, le=1000)]
-    gate_version: Literal[1] = 1
+    gate_version: Literal[1, 2] = 1
     prompts: Wording
 
 
-GATED = Policy(
+_FIRST_GATED = Policy(
     consult="on_signal",
     signals=("stall", "repetition", "collapse", "resurrected"),
     cooldown_turns=20,
@@ -65,10 +67,11 @@ GATED = Policy(
         acknowledgement=prompts.ACKNOWLEDGEMENT,
     ),
 )
+GATED = replace(_FIRST_GATED, gate_version=GATE_VERSION)
 
 
 def _after_every_turn(stance: str) -> Policy:
-    return replace(GATED, consult="every_turn", prompts=replace(GATED.prompts, stance=stance))
+    return replace(_FIRST_GATED, consult="every_turn", prompts=replace(_FIRST_GATED.prompts, stance=stance))
 
 
 POLICIES = {
@@ -76,6 +79,8 @@ POLICIES = {
     "conservative": _after_every_turn(prompts.CONSERVATIVE_STANCE),
     "targeted": _after_every_turn(prompts.TARGETED_STANCE),
 }
+# By every name. A numbered name never moves, and a bare one means the latest edition.
+EDITIONS = POLICIES | {"gated-1": _FIRST_GATED, "gated-2": GATED}
 
 
 def policy_of(setup: SculptorSetup) -> Policy:
@@ -84,18 +89,22 @@ def policy_of(setup: SculptorSetup) -> Policy:
 
 def is_policy(name: str) -> bool:
     """Whether a name or a file is a policy's, and not a rule's."""
-    if name in POLICIES or name in shipped_rules() or not Path(name).is_file():
-        return name in POLICIES
+    if name in EDITIONS or name in shipped_rules() or not Path(name).is_file():
+        return name in EDITIONS
     table = read_toml(Path(name))
-    return "consult" in table or str(table.get("extends")) in POLICIES
+    return "consult" in table or str(table.get("extends")) in EDITIONS
 
 
-def find_policy(name: str) -> tuple[str, Policy]:
-    """A shipped policy or a TOML file, with the label to show for it."""
-    if name in POLICIES:
-        return name, POLICIES[name]
+def find_policy(name: str, *, first_editions: bool = False) -> tuple[str, Policy]:
+    """A shipped policy or a TOML file, with the label to show for it.
+
+    With `first_editions`, a bare name means what it did in format 1, in a file's `extends` too.
+    """
+    shipped = EDITIONS | {"gated": _FIRST_GATED} if first_editions else EDITIONS
+    if name in shipped:
+        return name, shipped[name]
     if Path(name).is_file() or name.lower().endswith(".toml"):
-        return Path(name).name, from_toml(Path(name), Policy, POLICIES)
+        return Path(name).name, from_toml(Path(name), Policy, shipped)
     raise InputError(
         f"There is no policy {name!r}. Give {', '.join(POLICIES)} or a TOML file.{suggestion(name, POLICIES)}"
     )

@@ -8,7 +8,7 @@ from harness.analysis.signals import Signals
 from harness.analysis.stalls import explore
 from harness.api import play
 from harness.errors import InputError
-from tests.notes.test_audit import ENGLISH, story
+from tests.analysis.notes.test_audit import ENGLISH, story
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
 

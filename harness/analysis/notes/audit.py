@@ -3,17 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
+from harness.analysis.notes.answers import explain
 from harness.analysis.notes.beliefs import Belief, Rewrite
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import Convictions
-from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
+from harness.analysis.notes.findings import Evidence, Finding, counted
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.lapses import find_lapses
+from harness.analysis.notes.losses import Losses
 from harness.analysis.notes.refusals import Refusal, RefusalLog
+from harness.analysis.notes.revisits import Revisits
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
-from harness.record.events import Event, Notes, Played
+from harness.record.events import Call, Event, Notes, Played, Trial
 from harness.record.run import Run
 
 _FOLLOWS_WITHIN_TURNS = 40
@@ -29,6 +30,8 @@ class Audit:
         self.stall_log = StallLog(run.png)
         self._refusal_log = RefusalLog(run.header)
         self._convictions = Convictions()
+        self._losses = Losses()
+        self._revisits = Revisits()
         self._lapses: list[Finding] = []
         self._turn = 0
         for event in events:
@@ -40,30 +43,37 @@ class Audit:
         if isinstance(event, Notes):
             rewrite = self.history.rewrites[-1]
             self._lapses += find_lapses(rewrite, self.history.tracker)
+            self._losses.add(rewrite)
             self._convictions.add(rewrite)
+        elif isinstance(event, Trial) and (explained := explain(event, self.history.rewrites)):
+            self._lapses.append(explained)
+        elif isinstance(event, Call) and event.role == "player":
+            self._revisits.add(event, self.history.tracker.text)
         elif isinstance(event, Played):
             self._turn = event.turn
             self.stall_log.add(event, self.history.tracker.text)
 
-    def findings(self) -> list[Finding]:
+    def findings(self, *, all: bool = False) -> list[Finding]:
+        """Those that had a consequence, and then with `all` the rest."""
         stalls, rewrites = self.stall_log.stalls, self.history.rewrites
-        returns = {
-            (each.turn, each.quote): lapse.turn
-            for lapse in self._lapses
-            if lapse.kind == "resurrected"
-            for each in lapse.evidence
-        }
+        # A rewrite whose loss is known to have mattered is not reported a second time.
+        explained = {lapse.turn for lapse in self._lapses if lapse.kind == "dropped"}
+        losses = [loss for loss in self._losses.findings() if loss.turn not in explained]
         found = [
-            *(_near_stall(_needed_again(lapse, returns), stalls) for lapse in self._lapses),
+            *self._lapses,
+            *_before_stalls(losses, stalls),
             *(_stall_finding(stall, rewrites) for stall in stalls),
             *self._convictions.findings(stalls, self._turn),
+            *self._revisits.findings(),
             *_refusal_findings(self._refusal_log.refusals, rewrites),
         ]
-        return sorted(found, key=lambda finding: (-finding.weight, finding.turn))
+        shown = (finding for finding in found if all or finding.consequence)
+        return sorted(shown, key=lambda finding: (not finding.consequence, -finding.weight, finding.turn))
 
 
-def audit(run: Run) -> list[Finding]:
-    return Audit(run, run.events).findings()
+def audit(run: Run, *, all: bool = False) -> list[Finding]:
+    """Where memory failed, with a consequence in the record. `all` adds the leads that had none."""
+    return Audit(run, run.events).findings(all=all)
 
 
 def _refusal_findings(refusals: list[Refusal], rewrites: list[Rewrite]) -> list[Finding]:
@@ -79,29 +89,24 @@ def _refusal_findings(refusals: list[Refusal], rewrites: list[Rewrite]) -> list[
         until=last.turn,
         text=f"The rule refused {len(refusals):,} of {counted(writes, 'write')}, {too_long:,} as too long.",
         weight=2 + 20 * len(refusals) / writes,
+        consequence="lost_write",
         evidence=tuple(Evidence(each.turn, "answered", each.answer) for each in dict.fromkeys([first, last])),
     )
     return [finding]
 
 
-def _needed_again(lapse: Finding, returns: dict[tuple[int, str], int]) -> Finding:
-    """A loss matters more if it had to be made good, or if its goal came back."""
-    for each in lapse.evidence if lapse.kind == "dropped" else ():
-        if (turn := returns.get((each.turn, each.quote), 0)) > lapse.turn:
-            text = f"{lapse.text} {quoted(each.quote)} came up again at turn {turn}."
-            return replace(lapse, text=text, weight=lapse.weight + 1.5)
-    return lapse
-
-
-def _near_stall(lapse: Finding, stalls: list[Stall]) -> Finding:
-    following = bisect_right(stalls, lapse.turn, key=lambda stall: stall.end)
-    if following == len(stalls) or stalls[following].start - lapse.turn > _FOLLOWS_WITHIN_TURNS:
-        return lapse
-    start = stalls[following].start
-    when = f"A stall began at turn {start}." if start >= lapse.turn else "The run was stalled at the time."
-    return replace(
-        lapse, text=f"{lapse.text} {when}", weight=lapse.weight + (1 if start >= lapse.turn else 0.5)
-    )
+def _before_stalls(losses: list[Finding], stalls: list[Stall]) -> list[Finding]:
+    """Each stall is put down to one loss at most: the greatest of those shortly before it."""
+    marked = list(losses)
+    for stall in stalls:
+        first, last = (
+            bisect_right(losses, turn, key=lambda loss: loss.turn)
+            for turn in (stall.start - _FOLLOWS_WITHIN_TURNS, stall.start)
+        )
+        index = max(range(first, last), key=lambda each: (losses[each].weight, each), default=None)
+        if index is not None and not marked[index].consequence:
+            marked[index] = losses[index].followed_by("stall", f"A stall began at turn {stall.start}.")
+    return marked
 
 
 def _routineness(belief: Belief) -> int:
@@ -129,5 +134,6 @@ def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
         until=stall.end,
         text=text,
         weight=4 + min(4.5, stall.turns / 60),
+        consequence="stall",
         evidence=tuple(evidence),
     )

@@ -58,6 +58,9 @@ NEGATIVE = _Cue(
     "no not never none nothing cannot fails? failed blocked impossible unable \\w+n['’]t",
     r"[不没未无] 失败 挡住 않 없 못 실패 \b안\b",
 )
+CHECKED = _Cue("checked visited searched explored")
+CHECKED_BEFORE = _Cue("already.(?:checked|visited|searched|explored|been)")
+HERE = _Cue(r"this_(?:\w+_){0,2}(?:is|was|be|looks) (?:i'm|i_am)_(?:back_)?in(?:side)? entered been_here")
 
 _DONE_LABEL = _Cue(
     "done completed? finished milestones? achievements? accomplished progress beaten defeated",

@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 from rapidfuzz.distance import Indel
 
-from harness.analysis.notes.matching import overlap, pair
+from harness.analysis.notes.claims import carried_over, pair_rest, read_claims
+from harness.analysis.notes.matching import overlap
 from harness.analysis.notes.statements import Page, read_page
 from harness.analysis.notes.words import HAN
 
@@ -38,7 +39,7 @@ class Row(Struct, frozen=True):
 def diff_notes(old_text: str, new_text: str) -> list[Row]:
     """Rows follow the new page, and cover all of both pages but the white space between statements."""
     old, new = read_page(old_text), read_page(new_text)
-    sources = _pair_by_label(old, new, pair(old.statements, new.statements, overlap))
+    sources = _pair_by_label(old, new, _pair_by_words(old_text, new_text))
     paired = [source for source in sources if source is not None]
     in_order = {
         source
@@ -64,6 +65,16 @@ def diff_notes(old_text: str, new_text: str) -> list[Row]:
             )
             rows += removed_after.get(source, [])
     return rows
+
+
+def _pair_by_words(old_text: str, new_text: str) -> list[int | None]:
+    """What blame carries over comes first, so a statement that is shown as unchanged keeps its turn."""
+    old, new = read_claims(old_text), read_claims(new_text)
+    sources = carried_over(old, new)
+    for source, target in pair_rest(old, new, sources, overlap):
+        if old[source].statement.written != new[target].statement.written:
+            sources[target] = source
+    return sources
 
 
 def _pair_by_label(old: Page, new: Page, sources: list[int | None]) -> list[int | None]:

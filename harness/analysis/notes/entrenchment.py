@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.analysis.notes.beliefs import Belief, Rewrite
 from harness.analysis.notes.cues import CERTAIN, RULE, SWEEPING, UNSURE, names_obstacle
@@ -15,7 +16,8 @@ from harness.analysis.stalls import Stall
 _STAMPED_REWRITES = 3
 _STAMPED_TURNS = 100
 _LONG_STALL_TURNS = 80
-_LEADS_PER_STALL = 3
+# A belief may be written down only after the first few bumps. Any later, it is an effect of the stall.
+_ONSET_TURNS = 20
 _STAMP_WORDS = 2
 
 
@@ -91,7 +93,10 @@ class Convictions:
             self._lives.append(life)
 
     def findings(self, stalls: list[Stall], last_turn: int) -> Iterator[Finding]:
-        """Statements that were written together, under one label, are one finding."""
+        """Statements that were written together, under one label, are one finding.
+
+        Many statements stand through any long stall, so only the weightiest is said to lead to it.
+        """
         groups: dict[tuple[int, str | int], list[Life]] = {}
         for index, life in enumerate(self._lives):
             if (life.end or last_turn) - life.start >= _LONG_STALL_TURNS:
@@ -105,12 +110,14 @@ class Convictions:
             rewrites = (life.end_version or self._version + 1) - life.start_version - 1
             stall, stalled = _stalled(life, end, stalls)
             stamped = life.certain and rewrites >= _STAMPED_REWRITES and end - life.start >= _STAMPED_TURNS
-            if stall and not stamped:
+            if stall and life.start <= stall.start + _ONSET_TURNS:
                 during.setdefault(stall, []).append(_finding(lives, end, rewrites, stalled))
-            elif stamped:
+            elif stall or stamped:
                 yield _finding(lives, end, rewrites, stalled)
-        for stall, found in during.items():
-            yield from sorted(found, key=lambda each: -each.weight)[: _LEADS_PER_STALL + stall.turns // 1000]
+        for found in during.values():
+            first, *rest = sorted(found, key=lambda each: (-each.weight, each.turn))
+            yield replace(first, consequence="stall")
+            yield from rest
 
 
 def _stalled(life: Life, end: int, stalls: list[Stall]) -> tuple[Stall | None, int]:
@@ -133,7 +140,7 @@ def _finding(lives: list[Life], end: int, rewrites: int, stalled: int) -> Findin
         "was stamped as certain and stood" if life.certain else "stood"
     )
     stall = f", {stalled:,} turns of it stalled" if stalled else ""
-    weight = 2 + 1.5 * life.certain + 1.5 * life.obstacle + (1 + min(3, stalled / 300) if stalled else 0)
+    weight = 1 + 1.5 * life.certain + 1.5 * life.obstacle + min(6, stalled / 150)
     weight += 0.5 * SWEEPING.search(fold(life.first.text))
     evidence = [Evidence(each.start, "written", each.first.quote) for each in lives[1:]]
     if life.last.text != life.first.text:

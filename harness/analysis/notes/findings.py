@@ -3,8 +3,11 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-Kind = Literal["dropped", "resurrected", "collapse", "entrenched", "stall", "refused"]
+Kind = Literal["dropped", "resurrected", "collapse", "entrenched", "misled", "revisited", "stall", "refused"]
+Consequence = Literal["stall", "relearning", "wrong_answer", "repeated_work", "restored", "lost_write"]
+_ADDED_WEIGHT: dict[Consequence, float] = {"wrong_answer": 7, "relearning": 4, "stall": 3}
 _QUOTED_CHARS = 140
 
 
@@ -17,7 +20,10 @@ class Evidence(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    """A lead, not a verdict. A span runs from `turn` to `until`. `weight` only orders findings."""
+    """A lead, not a verdict. A span runs from `turn` to `until`. `weight` only orders findings.
+
+    `consequence` is what the record shows to have come of it. Without one, it is shown only on request.
+    """
 
     kind: Kind
     turn: int
@@ -25,6 +31,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     until: int | None = None
     weight: float
     evidence: tuple[Evidence, ...] = ()
+    consequence: Consequence | None = None
+
+    def followed_by(self, consequence: Consequence, sentence: str) -> "Finding":
+        weight = self.weight + _ADDED_WEIGHT.get(consequence, 0)
+        return replace(self, text=f"{self.text} {sentence}", weight=weight, consequence=consequence)
 
 
 def quoted(text: str) -> str:

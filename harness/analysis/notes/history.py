@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from harness.analysis.notes.beliefs import BeliefTracker, Rewrite
+from harness.analysis.notes.blame import Sources
 from harness.analysis.notes.cues import Role
 from harness.record.events import Event, Notes, Played
 
@@ -13,7 +14,8 @@ class Origin(Struct, frozen=True, kw_only=True):
     """`text` is `page[start:end]`, in code points. `belief` is the same number in every version.
 
     It first appeared at `turn`, whose screenshot is `frame`, and has `survived` so many rewrites. It was
-    last `reworded`, and last `returned` after an absence, at those turns.
+    last `reworded`, and last `returned` after an absence, at those turns. Unless it is `exact`, the page at
+    `turn` had it in other words, with the same names and numbers.
     """
 
     belief: int
@@ -27,6 +29,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     survived: int
     reworded: int | None
     returned: int | None
+    exact: bool
     frame: str | None
 
 
@@ -37,6 +40,7 @@ class NotesHistory:
         self.rewrites: list[Rewrite] = []
         self.frames: dict[int, str | None] = {}
         self.tracker = BeliefTracker()
+        self._sources = Sources()
         for event in events:
             self.add(event)
 
@@ -50,22 +54,25 @@ class NotesHistory:
         """The statements of a version, in page order. Versions count from 1, and 0 is the blank page."""
         if not version:
             return []
-        rewrite = self.rewrites[version - 1]
+        for unread in self.rewrites[len(self._sources.by_version) - 1 : version]:
+            self._sources.add(unread.turn, unread.text, unread.by)
+        page, sources = self.rewrites[version - 1].page, self._sources.by_version[version]
         return [
             Origin(
-                belief=belief.id,
+                belief=source.id,
                 start=start + statement.lead,
                 end=start + statement.lead + len(statement.text),
                 text=statement.text,
                 section=statement.section,
                 role=statement.role,
-                turn=belief.turn,
-                by=belief.by,
-                survived=version - belief.base,
-                reworded=belief.reworded,
-                returned=belief.returned,
-                frame=self.frames.get(belief.turn),
+                turn=source.turn,
+                by=source.by,
+                survived=version - source.base,
+                reworded=source.reworded,
+                returned=source.returned,
+                exact=source.reworded is None,
+                frame=self.frames.get(source.turn),
             )
-            for belief, start in zip(rewrite.beliefs, rewrite.page.starts, strict=True)
-            if (statement := belief.statement).role != "heading" and statement.text
+            for statement, start, source in zip(page.statements, page.starts, sources, strict=True)
+            if statement.role != "heading" and statement.text
         ]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from harness.analysis.notes.beliefs import Rewrite
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import Refusal, RefusalLog
+from harness.analysis.notes.sections import sections_of
 from harness.record.run import Run
 
 BUDGET_TOKENS = 1000
@@ -108,12 +109,7 @@ def _trend(turns: list[int], sizes: list[int]) -> float | None:
 def _sections(rewrites: list[Rewrite]) -> list[Section]:
     """Labels and headings, most used first, each in its first spelling."""
     spellings: dict[str, str] = {}
-    names: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for rewrite in rewrites:
-        labelled = {statement.label: statement for statement in rewrite.page.statements if statement.label}
-        for label, statement in labelled.items():
-            if label not in names:
-                names[label] = spellings.setdefault(statement.section.casefold(), statement.section)
-        counts.update({names[label]: 1 for label in labelled})
-    return [Section(name, count) for name, count in counts.most_common() if name]
+        counts.update({spellings.setdefault(name.casefold(), name): 1 for name in sections_of(rewrite)})
+    return [Section(name, count) for name, count in counts.most_common()]

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from harness.analysis.notes.beliefs import Belief, BeliefTracker, Rewrite
 from harness.analysis.notes.cues import NEGATIVE, UNSURE, names_obstacle
-from harness.analysis.notes.words import fold, spellings, words_of
+from harness.analysis.notes.words import fold, sentences_of, spellings, words_of
 from harness.errors import InputError
 from harness.record.events import Call, Event, Handoff, Notes, Sculpted
 
@@ -19,7 +19,6 @@ LiveGame = Literal["born", "written", "repeated", "reworded", "doubted", "droppe
 _SHARED_WORDS = 0.65
 _WORK = words_of("work")
 _CLAUSE_END = re.compile(r"[,;，；—(]| - ")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mt\.)(?<!Mr\.)(?<!Prof\.)\s+|(?<=[。！？])|\n")
 
 
 class Mention(Struct, frozen=True):
@@ -128,7 +127,7 @@ def _in_prose(query: _Query, turn: int, source: Source, text: str) -> Iterator[M
     """One mention at most, and a doubt before a repetition."""
     if not query.may_match(fold(text)):
         return
-    sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text) if query.matches(sentence)]
+    sentences = [sentence.strip() for sentence in sentences_of(text) if query.matches(sentence)]
     by = "sculptor" if source == "sculptor" else "player"
     if doubt := next(filter(query.is_doubted_in, sentences), None):
         yield Mention(turn, source, "doubted", by, doubt)

@@ -56,6 +56,7 @@ _GAUGES = {"hp", "pp", "lv", "lvl", "level", "exp", "xp", "money", "turn", "step
 
 _TOKEN = re.compile(rf"([a-z]+)(?: ?#?([0-9]+)(?![0-9/%]))?|([{HAN}]+)|([{HANGUL}]+)|([^\W\d_a-z]+)")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mt\.)(?<!Mr\.)(?<!Prof\.)\s+|(?<=[。！？])|\n")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -76,6 +77,10 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.lower())))
+
+
+def sentences_of(prose: str) -> list[str]:
+    return _SENTENCE_END.split(prose)
 
 
 def words_of(text: str) -> frozenset[str]:
