@@ -1,4 +1,7 @@
-"""Each `notes` command through the real command line, on a run and on one ten times as long."""
+"""Each `notes` command through the real command line, on a run and on one ten times as long.
+
+First, how many lost passwords the audit finds on Courier, and what it says of a flawless player.
+"""
 
 import resource
 import subprocess
@@ -6,9 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+from harness.analysis.notes.audit import audit
 from harness.analysis.signals import Signals
+from harness.api import play
 from harness.record.run import Run
-from tests.support.scripted_runs import long_run
+from tests.support.courier_player import courier_player
+from tests.support.scripted_runs import ForgetfulCourier, long_run
 
 REPEATS = 2
 
@@ -52,7 +58,24 @@ def signal_milliseconds(run: Run) -> list[float]:
     return spent
 
 
+def lost_passwords(scratch: Path) -> None:
+    """Each of the five passwords is struck out in two worlds: at once, and five turns on."""
+    needed = found = others = 0
+    for seed in range(10):
+        player = ForgetfulCourier(password=seed % 5, after_turns=1 if seed < 5 else 5)
+        findings = audit(play(player.play, rom="courier", seed=seed, turns=900, out=scratch / f"lost-{seed}"))
+        naming = sum(player.struck in finding.text for finding in findings) if player.missed else 0
+        needed, found, others = needed + player.missed, found + bool(naming), others + len(findings) - naming
+    print(f"Lost passwords: {found} found of {needed} that were still needed; {others} other findings")
+    flawless = [
+        play(courier_player, rom="courier", seed=seed, turns=900, out=scratch / f"flawless-{seed}")
+        for seed in range(10, 14)
+    ]
+    print(f"Flawless player: {sum(len(audit(each)) for each in flawless)} findings in {len(flawless)} runs")
+
+
 def run(scratch: Path) -> None:
+    lost_passwords(scratch)
     sizes = [(2_000, 200), (2_000, 2_000), (20_000, 2_000)]
     runs = [commands(long_run(scratch / f"notes-{turns}-{pages}", turns, pages)) for turns, pages in sizes]
     print("CPU seconds, by turns/versions. Targets: 1 s on 2,000 turns, and growth of 10x at most.")

@@ -66,7 +66,7 @@ def _time_rescue(scratch: Path) -> None:
 
 def _count_firings(run: Run) -> None:
     """With the cool-down, and without the budget."""
-    gate, kinds, fired, last = Gate(run.png, GATED), Counter(), 0, -GATED.cooldown_turns
+    gate, kinds, fired, last = Gate(run.png, GATED), Counter(), [], -GATED.cooldown_turns
     for event in run.events:
         gate.notice(event)
         if (
@@ -76,6 +76,6 @@ def _count_firings(run: Run) -> None:
         ):
             gate.notice(Consulted(turn=event.turn, trigger=trigger))
             kinds.update(kind for kind in GATED.signals if f"{kind}: " in trigger)
-            fired, last = fired + 1, event.turn
+            fired.append(last := event.turn)
     turns = run.totals.turns
-    print(f"{run.name}: the gate fires on {fired} of {turns:,} turns ({fired / turns:.1%}): {dict(kinds)}")
+    print(f"{run.name}: the gate fires on {len(fired)} of {turns:,} turns: {dict(kinds)}, at {fired}")

@@ -16,7 +16,7 @@ from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
 from harness.record.run import digest
 from harness.rules import NEW, SHIPPED, fingerprint, shipped_rules
-from harness.sculptor.policy import POLICIES, find_policy
+from harness.sculptor.policy import EDITIONS, POLICIES, find_policy
 from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
 
@@ -27,7 +27,9 @@ PINNED_RULES = {
     "lean": ("03f17353d9d9b489", "39a41d1a004ef7190a6665277913db42"),
 }
 PINNED_POLICIES = {
-    "gated": "a6df722e2c8a573f",
+    "gated": "c192bc9227f22a2e",
+    "gated-1": "a6df722e2c8a573f",
+    "gated-2": "c192bc9227f22a2e",
     "conservative": "f08eda6002d1071a",
     "targeted": "9077053a430d3b15",
 }
@@ -70,7 +72,7 @@ def requests_of(rule):
 
 def test_shipped_rules_and_policies_are_frozen():
     assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
-    assert {name: fingerprint(policy) for name, policy in POLICIES.items()} == PINNED_POLICIES
+    assert {name: fingerprint(policy) for name, policy in EDITIONS.items()} == PINNED_POLICIES
     assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
     listed = {row["name"]: row["fingerprint"] for row in report("rules")}
     assert listed == {name: fingerprint(rule) for name, rule in shipped_rules().items()}

@@ -13,8 +13,8 @@ from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
 
 
-def signals_of(run):
-    signals = Signals(run.png)
+def signals_of(run, *version):
+    signals = Signals(run.png, *version)
     return [
         each
         for turn in run.turns
@@ -88,6 +88,13 @@ def test_a_wide_circle_is_a_stall_although_no_two_screenshots_are_equal(tmp_path
     assert len({turn.frame for turn in run.turns}) == 300
     [span] = explore(run).stalls
     assert (span.start, span.end, span.cause) == (pytest.approx(70, abs=8), 279, "circling")
+
+
+def test_circling_is_signalled_soon_after_the_track_is_crossed_but_not_by_the_first_gate(tmp_path):
+    """Ninety turns out, all the way back, and out again."""
+    run = write_run(tmp_path / "run", 200, play=walking(lambda turn: 37 * abs((turn + 90) % 180 - 90)))
+    assert signals_of(run)[0].turn == pytest.approx(190, abs=5)
+    assert signals_of(run, 1) == []
 
 
 @pytest.mark.parametrize("scale", [1, 3])

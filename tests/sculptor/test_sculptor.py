@@ -13,7 +13,7 @@ from harness.record.events import Call as CallEvent
 from harness.record.events import Consulted, Notes, Sculpted
 from harness.record.run import Run
 from harness.rules import fingerprint
-from harness.sculptor.policy import GATED
+from harness.sculptor.policy import EDITIONS, GATED
 from tests.support.command import harness, report
 from tests.support.killing import kill_and_resume
 from tests.support.playing import all_text, play, play_command, resume, rule_file
@@ -158,7 +158,7 @@ def test_a_sculptor_that_never_decides_stops_the_run(answer, status, turns):
 def test_the_gates_words_and_thresholds_belong_to_its_version():
     """If this fails, the signals have changed: give Policy.gate_version a new number."""
     stored = Run(Path(__file__).parents[1] / "stored_runs/format-1-more/gated-sculptor")
-    gate, triggers = Gate(stored.png, GATED), []
+    gate, triggers = Gate(stored.png, EDITIONS["gated-1"]), []
     for event in stored.events:
         if isinstance(event, Consulted):
             triggers.append((gate.trigger(), event.trigger))
@@ -168,9 +168,12 @@ def test_the_gates_words_and_thresholds_belong_to_its_version():
         f"{module.__name__.rpartition('.')[2]}.{name}": value
         for module in (beliefs, lapses, revivals, screens, stalls)
         for name, value in vars(module).items()
-        if name.isupper() and isinstance(value, int | float)
+        if name.isupper() and isinstance(value, int | float | dict)
     }
-    assert (GATED.gate_version, fingerprint([numbers, stalls.DESCRIPTIONS])) == (1, "ec637b26343c197e")
+    assert (GATED.gate_version, fingerprint([repr(sorted(numbers.items())), stalls.DESCRIPTIONS])) == (
+        2,
+        "5aa4b479f83a964c",
+    )
 
 
 def test_a_sculptors_bad_key_is_tried_once_and_the_run_can_be_resumed():

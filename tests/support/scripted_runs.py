@@ -1,17 +1,21 @@
-"""Records written from a script, with no model or emulator: small ones for tests, large for benchmarks."""
+"""Records written from a script, small for tests and large for benchmarks, and a player who forgets."""
 
+import json
 import random
+import re
 from functools import cache, lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from harness.emulator.interface import RomInfo
 from harness.emulator.screenshots import encode_png, frame_of
-from harness.models.interface import ModelSettings, Reply, Usage
+from harness.models.interface import ModelSettings, Reply, ToolCall, Usage
 from harness.record.events import Call, Ended, Handoff, Notes, Played, Scene, Sculpted, Totals
 from harness.record.header import FORMAT, Header, Setup
 from harness.record.run import Run
 from harness.record.writer import create_run, new_id, versions
+from tests.support.courier_player import courier_player
 
 START = 1_800_000_000
 DIRECTIONS = ("up", "down", "left", "right")
@@ -71,6 +75,31 @@ def write_run(path, turns, notes=None, *, play=None, thoughts=None, handoffs=Non
             frame, buttons = following, next_buttons
         writer.append(Ended(turn=turns, at=START + 10 * turns, outcome="turn_limit", totals=totals))
     return Run(path)
+
+
+class ForgetfulCourier:
+    """The scripted player, from whose notes one password is `struck`, some turns after it was written.
+
+    Passwords count from 0. It was still needed if the player later `missed` it.
+    """
+
+    def __init__(self, password, after_turns):
+        self.struck, self.missed = "", False
+        self._password, self._turns_left, self._page = password, after_turns, ""
+
+    def play(self, request):
+        reply = courier_player(request)
+        self.missed |= reply.text.startswith("I do not have the words")
+        if self.struck or not reply.calls:
+            return reply
+        self._page = json.loads(reply.calls[0].arguments).get("notes", self._page)
+        passwords = re.findall(r"The words of \w+ are [A-Z ]+", self._page)
+        self._turns_left -= len(passwords) > self._password
+        if self._turns_left >= 0:
+            return reply
+        self.struck, press = passwords[self._password], reply.calls[-1]
+        page = json.dumps({"notes": self._page.replace(f"\n- {self.struck}.", "")})
+        return replace(reply, calls=(ToolCall(f"{press.id}_notes", request.tools[1].name, page), press))
 
 
 @cache

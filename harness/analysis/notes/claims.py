@@ -14,7 +14,7 @@ from harness.analysis.notes.words import fold
 
 _REWORDED = 0.75
 _NUMBER_OR_WORD = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,/:]-?\d+)*|[^\W\d_]+")
-_NUMBER_WORDS = frozenset("one two three four five six seven eight nine ten first second third".split())
+_NUMBER_WORD = re.compile("one|two|three|four|five|six|seven|eight|nine|ten|first|second|third")
 
 
 class Claim(Struct, frozen=True, gc=False):
@@ -53,7 +53,7 @@ def _subject(label: str) -> str:
 def particulars(text: str) -> tuple[str, ...]:
     """The numbers and names, folded and in order. In a script without capitals, any word may be a name."""
     tokens = _NUMBER_OR_WORD.findall(text)
-    return tuple(fold(token) for token in tokens if not token.islower() or token in _NUMBER_WORDS)
+    return tuple(fold(token) for token in tokens if not token.islower() or _NUMBER_WORD.fullmatch(token))
 
 
 def carried_over(old: list[Claim], new: list[Claim]) -> list[int | None]:

@@ -71,7 +71,7 @@ class Losses:
 
     def _note_returns(self, added: list[Claim], turn: int) -> None:
         for claim in added:
-            terms = _terms(claim.text) if claim.statement.role in ("fact", "done") else frozenset()
+            terms = _terms(claim.text) if _is_knowledge(claim) else frozenset()
             for word in terms & self._awaited.keys():
                 for omission in [each for each in self._awaited[word] if _restates(claim, terms, each)]:
                     omission.back = turn
@@ -83,6 +83,11 @@ class Losses:
 
     def findings(self) -> Iterator[Finding]:
         return filter(None, map(_finding, self._losses))
+
+
+def _is_knowledge(claim: Claim) -> bool:
+    """Goals and passing state are meant to leave the page."""
+    return claim.statement.role in ("fact", "done")
 
 
 def _names(text: str) -> frozenset[str]:
@@ -120,13 +125,16 @@ def _is_complaint(text: str) -> bool:
 
 
 def _omissions(removed: list[Claim], added: list[Claim], page: list[Claim]) -> Iterator[Omission]:
-    gists = [(claim, _gist(claim)) for claim in removed if claim.statement.role in ("fact", "done")]
+    gists = [(claim, _gist(claim)) for claim in removed if _is_knowledge(claim)]
     lines: dict[str, set[str]] = {}
     for claim in page if gists else ():
         lines.setdefault(claim.opening, set()).update(_terms(claim.text))
-    news = frozenset[str]().union(*(claim.statement.subject for claim in added))
+    news = frozenset[str]().union(*(claim.statement.subject for claim in added if _is_knowledge(claim)))
     for claim, gist in gists:
-        if len(gist) >= 2 and not _is_complaint(claim.text) and not any(map(gist.issubset, lines.values())):
+        if len(gist) < 2 or _is_complaint(claim.text) or any(map(gist.issubset, lines.values())):
+            continue
+        # "The gate is open" brings "the gate is locked" up to date. A gist of names is never in `news`.
+        if 2 * len(gist & news) < len(gist):
             replaced = not claim.statement.subject.isdisjoint(news)
             yield Omission(claim, gist, replaced or names_obstacle(claim.statement.quote))
 

@@ -89,7 +89,7 @@ def test_the_parcel_failure_comes_first(tmp_path, style, revived, every):
 @pytest.mark.parametrize("every", [1, 20])
 @pytest.mark.parametrize("style", [ENGLISH, LISTED, COMMAS, CHINESE, KOREAN, FACTS, QUESTS])
 def test_a_healthy_run_has_no_findings(tmp_path, style, every):
-    assert audit(write_run(tmp_path / "run", 240, story(style, every=every))) == []
+    assert audit(write_run(tmp_path / "run", 240, story(style, every=every)), all=True) == []
 
 
 def test_the_command_gives_kind_turn_and_text(tmp_path):
@@ -139,16 +139,13 @@ def test_what_others_write_is_not_the_players_lapse(tmp_path, by):
 def test_a_lesson_that_is_lost_and_comes_back(tmp_path):
     lesson = "The cave door opens only at night."
     notes = {turn: f"HP {turn}/300. {'' if 100 <= turn < 160 else lesson}" for turn in range(20, 201, 20)}
-    assert sorted(kinds(audit(write_run(tmp_path / "run", 200, notes)))) == [
-        ("dropped", 100),
-        ("resurrected", 160),
-    ]
+    assert kinds(audit(write_run(tmp_path / "run", 200, notes))) == [("dropped", 100)]
 
 
 def test_a_sudden_shrink_is_a_collapse(tmp_path):
     page = " ".join(f"Room {number} holds a chest." for number in range(20))
     run = write_run(tmp_path / "run", 30, {10: page, 20: page[:-40], 25: "Keep going."})
-    assert kinds(audit(run)) == [("collapse", 25)]
+    assert kinds(audit(run, all=True)) == [("collapse", 25)]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +162,8 @@ def test_a_sudden_shrink_is_a_collapse(tmp_path):
 )
 def test_a_claim_stamped_as_certain_is_entrenched(tmp_path, claim, hardens):
     notes = {turn: f"HP {turn}/300.\n{claim if turn >= 40 else ''}" for turn in range(20, 301, 20)}
-    assert kinds(audit(write_run(tmp_path / "run", 300, notes))) == [("entrenched", 40)] * hardens
+    run = write_run(tmp_path / "run", 300, notes)
+    assert (audit(run), kinds(audit(run, all=True))) == ([], [("entrenched", 40)] * hardens)
 
 
 def test_a_belief_held_through_a_stall_is_entrenched(tmp_path):

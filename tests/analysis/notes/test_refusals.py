@@ -65,5 +65,5 @@ def test_a_fork_reads_each_turn_by_the_rule_that_was_in_force():
 
 @pytest.mark.parametrize(("name", "refused"), [("feedback", 2), ("gated-sculptor", 0)])
 def test_stored_runs_of_format_1(name, refused):
-    run = Run(Path(__file__).parents[1] / "stored_runs/format-1-more" / name)
+    run = Run(Path(__file__).parents[2] / "stored_runs/format-1-more" / name)
     assert notes_stats(run).refused_writes == refused
