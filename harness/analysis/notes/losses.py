@@ -129,13 +129,14 @@ def _omissions(removed: list[Claim], added: list[Claim], page: list[Claim]) -> I
     lines: dict[str, set[str]] = {}
     for claim in page if gists else ():
         lines.setdefault(claim.opening, set()).update(_terms(claim.text))
+    topics = frozenset[str]().union(*(claim.statement.subject for claim in added))
     news = frozenset[str]().union(*(claim.statement.subject for claim in added if _is_knowledge(claim)))
     for claim, gist in gists:
         if len(gist) < 2 or _is_complaint(claim.text) or any(map(gist.issubset, lines.values())):
             continue
         # "The gate is open" brings "the gate is locked" up to date. A gist of names is never in `news`.
         if 2 * len(gist & news) < len(gist):
-            replaced = not claim.statement.subject.isdisjoint(news)
+            replaced = not claim.statement.subject.isdisjoint(topics)
             yield Omission(claim, gist, replaced or names_obstacle(claim.statement.quote))
 
 
