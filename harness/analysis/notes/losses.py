@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -99,6 +100,7 @@ def _names(text: str) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=1024)
 def _terms(text: str) -> frozenset[str]:
     return words_of(text) | _names(text)
 
