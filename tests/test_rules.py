@@ -17,7 +17,7 @@ from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
 from harness.record.run import digest
 from harness.rules import NEW, fingerprint
-from harness.sculptor.policy import POLICIES, find_policy
+from harness.sculptor.policy import EDITIONS, POLICIES, find_policy
 from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
 
@@ -39,7 +39,9 @@ PINNED_RULES = {
     "action": ("9b7cde4e56d50716", "b7a64badd408675c1a6d4587fb43c5a0"),
 }
 PINNED_POLICIES = {
-    "gated": "a6df722e2c8a573f",
+    "gated": "c192bc9227f22a2e",
+    "gated-1": "a6df722e2c8a573f",
+    "gated-2": "c192bc9227f22a2e",
     "conservative": "f08eda6002d1071a",
     "targeted": "9077053a430d3b15",
 }
@@ -82,7 +84,7 @@ def requests_of(rule):
 
 def test_shipped_rules_and_policies_are_frozen():
     assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
-    assert {name: fingerprint(policy) for name, policy in POLICIES.items()} == PINNED_POLICIES
+    assert {name: fingerprint(policy) for name, policy in EDITIONS.items()} == PINNED_POLICIES
     assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
     listed = {row["name"]: row["fingerprint"] for row in report("rules")}
     assert listed == {name: fingerprint(rule) for name, rule in shipped_rules().items()}
