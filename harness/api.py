@@ -36,12 +36,13 @@ from harness.session.keywords import (
     names_in,
     spelled_out,
 )
-from harness.session.options import Options, choose_setup, options_from, whole_number
+from harness.session.options import Options, choose_setup, options_from
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.state import State
 from harness.sweeps.display import play_sweep
-from harness.sweeps.plan import MAX_JOBS, Entrant, make_plan
+from harness.sweeps.plan import make_plan
+from harness.sweeps.study import Entrant, study_from
 
 if TYPE_CHECKING:
     from harness.analysis.compare.comparison import Comparison
@@ -172,37 +173,28 @@ def fork(
 
 @spelled_out
 def sweep(
-    *players: str | Player | Sequence[str | Player] | Mapping[str, Player],
+    *players: File | Player | Sequence[str | Player] | Mapping[str, Player],
     name: str | None = None,
-    rule: File | Sequence[File] = "new",
-    seeds: int = 1,
-    jobs: int | None = None,
-    start_from: Run | File | None = None,
+    start_from: Run | File | Sequence[Run | File] | None = None,
     **options: Unpack[SweepOptions],
 ) -> list[Run]:
-    """Play players x rules x seeds, and finish what an earlier call left. A dict gives functions their names.
+    """Play a study, and finish what an earlier call left. It takes players, a study's file, or both.
 
-    Functions play one run at a time, unless `jobs` says that they may be called from several threads.
+    A dict gives functions their names. Functions play one run at a time, unless `jobs` says that they may
+    be called from several threads.
     """
-    entrants = list(_entrants(players, name))
-    if not entrants or (name is not None and len(entrants) > 1):
+    files = [each for each in players if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
+    entrants = list(_entrants((each for each in players if each not in files), name))
+    if len(files) > 1 or (name is not None and len(entrants) > 1):
         raise InputError(
-            "A sweep needs a player. `name` labels one, and a dict such as {'a': f} labels several."
+            "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
         )
-    chosen = options_from(options, names_in(SweepOptions), "sweep")
-    rules = [os.fspath(each) for each in ([rule] if isinstance(rule, str | os.PathLike) else rule)]
-    plan = make_plan(
-        entrants, rules, whole_number("seeds", seeds), chosen, _spelled(start_from) if start_from else None
-    )
-    at_once = (
-        whole_number("jobs", jobs, MAX_JOBS)
-        if jobs is not None
-        else 1
-        if any(each.function for each in entrants)
-        else 4
-    )
+    moments = start_from if isinstance(start_from, list | tuple) else [start_from] if start_from else []
+    given = {**options, "from": list(map(_spelled, moments)) or None}
+    study = study_from(entrants, given, Path(files[0]) if files else None)
+    plan = make_plan(study)
     with Interrupts() as interrupted:
-        runner = play_sweep(plan, chosen.max_cost, at_once, interrupted)
+        runner = play_sweep(plan, study.options.max_cost, study.jobs, interrupted)
     interrupted.pass_on()
     for standing in runner.standings:
         if standing.error:

@@ -1,6 +1,7 @@
 """What a run will cost and how long it will take, from its setup and the habits of an earlier run."""
 
 import math
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
@@ -10,9 +11,9 @@ from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.memory.preamble import Preamble
-from harness.models.hosts import BUILTIN
-from harness.models.interface import ModelSettings, Prices, Usage
-from harness.models.prices import cost_of
+from harness.models.hosts import BUILTIN, has_flex
+from harness.models.interface import ModelSettings, Prices, Tier, Usage
+from harness.models.prices import FLEX_SHARE, cost_of
 from harness.models.tokens import picture_tokens
 from harness.record.events import Call
 from harness.record.header import Setup
@@ -83,7 +84,9 @@ _SPREAD_OF_ANOTHER_MODEL = (0.5, 2.5)
 _SPREAD_OF_THE_SAME_MODEL = (0.8, 1.25)
 
 
-def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None) -> Estimate:
+def estimate(
+    setup: Setup, console: Console, turns: int, like: Run | None = None, tier: Tier | None = None
+) -> Estimate:
     rule = setup.rule or NEW
     basis, habits = (like.name, habits_of(like)) if like else _published_habits(setup.model, rule)
     picture = _picture(setup.model, rule, console)
@@ -94,6 +97,9 @@ def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
     player = [_cost(_calls(rule, console, picture, case, turns), setup.model.prices) for case in cases]
     sculptor, slowdown = _sculptor_costs(setup, rule, console, cases, turns, player)
+    if tier == "flex":
+        player = _at_flex(player, setup.model)
+        sculptor = _at_flex(sculptor, setup.sculptor.model) if setup.sculptor else sculptor
     totals = [
         None if own is None or outer is None else own + outer
         for own, outer in zip(player, sculptor, strict=True)
@@ -106,6 +112,10 @@ def estimate(setup: Setup, console: Console, turns: int, like: Run | None = None
         seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
         usage=_usage(_calls(rule, console, picture, habits, turns)),
     )
+
+
+def _at_flex(costs: Sequence[float | None], model: ModelSettings) -> list[float | None]:
+    return [cost * FLEX_SHARE if cost and has_flex(model.provider) else cost for cost in costs]
 
 
 def _published_habits(model: ModelSettings, rule: Rule) -> tuple[str, Habits]:

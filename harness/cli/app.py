@@ -74,6 +74,9 @@ def dispatch(arguments: list[str]) -> None:
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
 
 
+_AXES = ("--model", "--rule", "--effort", "--sculptor", "--plant", "--strike")
+
+
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:
     """Only the last would count, which a user who has just given a sweep two models does not expect."""
     valued = {
@@ -89,7 +92,7 @@ def _refuse_repeats(command: Any, arguments: list[str]) -> None:
             return _refuse_repeats(command.commands[word], list(words))
         if option := valued.get(name):
             if option.name in seen and not option.multiple:
-                advice = " To play several, use `harness sweep`." if name in ("--model", "--rule") else ""
+                advice = " To play several, use `harness sweep`." if name in _AXES else ""
                 raise InputError(f"{name} is given more than once, and takes one value.{advice}")
             seen.add(option.name)
             if not equals:

@@ -5,10 +5,10 @@ import typer
 from harness.analysis import estimate as model
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
-from harness.common.terminal import show, show_json
+from harness.common.terminal import say, show, show_json
 from harness.emulator.rom import default_rom, load_rom
 from harness.record.locate import find_run
-from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup
+from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup, tier_notice
 
 app = new_app()
 
@@ -28,10 +28,12 @@ def estimate(
     """Give a range for the cost and time of a run. It needs no key."""
     setup = choose_setup(options)
     console = load_rom(options.rom or default_rom()).info.console
-    found = model.estimate(setup, console, options.turns or DEFAULT_TURNS, find_run(like) if like else None)
+    basis = find_run(like) if like else None
+    found = model.estimate(setup, console, options.turns or DEFAULT_TURNS, basis, options.tier)
     if as_json:
         show_json(found)
         return
+    say(tier_notice(setup, options.tier))
     show(found.describe())
     usage = found.usage
     show(f"Tokens: {usage.input:,} in, {usage.cache_read:,} of them cached, and {usage.output:,} out.")

@@ -11,7 +11,9 @@ from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.record.summary import summarise
 from harness.session.display import WHY, Display, expected_of
+from harness.session.fork_memory import describe_lines
 from harness.session.interrupts import Interrupts
+from harness.session.options import tier_notice
 from harness.session.session import Session
 from harness.state import State
 
@@ -35,12 +37,14 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
         say(f"memory_bytes does not cover {uncovered}.")
     if session.forked:
         say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
+        say(describe_lines(session.forked))
     if referee := session.referee:
         say(f"The referee scores {len(referee.file.goals)} milestones of {referee.file.name}.")
     if setup.sculptor:
         say(f"Assisted by the sculptor {setup.sculptor.model.name}, policy {setup.sculptor.policy_name}.")
     if header.core and core != header.core:
         say(f"The run began on another core, {header.core.name} {header.core.version}. It may not replay.")
+    say(tier_notice(setup, session.limits.tier))
     if expected:
         say(expected.describe())
     say(f"Recording to {session.run.path}")

@@ -7,7 +7,7 @@ from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
 from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, numbered, shipped_rules
 from harness.rules import fingerprint
-from harness.sculptor.policy import POLICIES, find_policy, is_policy
+from harness.sculptor.policy import EDITIONS, POLICIES, find_policy, is_policy
 from harness.session.named_rules import find_rule, to_toml
 
 app = new_app()
@@ -54,6 +54,7 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     show_columns(["rule", "edition", "fingerprint", ""], rows)
     show("")
     rows = [[name, fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES]
+    rows.append(["gated-1", fingerprint(EDITIONS["gated-1"]), "gated with the earlier, slower signal"])
     show_columns(["policy", "fingerprint", ""], rows)
 
 

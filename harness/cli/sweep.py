@@ -1,9 +1,9 @@
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes, without
@@ -18,8 +18,9 @@ from harness.session.options import PLAY, Options
 from harness.sweeps.commands import single_commands
 from harness.sweeps.display import introduce, play_sweep
 from harness.sweeps.folder import Survey, survey
-from harness.sweeps.plan import MAX_JOBS, Entrant, Plan, make_plan
+from harness.sweeps.plan import Plan, make_plan
 from harness.sweeps.runner import Runner
+from harness.sweeps.study import study_from
 
 app = new_app()
 
@@ -30,42 +31,68 @@ _OWN_HELP = {
 }
 
 
+def _each(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{text} Give it once for each.")
+
+
 @app.command()
-@takes(without(PLAY, "model", "rule", "sweep_max_cost", *_OWN_HELP))
+@takes(without(PLAY, "model", "rule", "rom", "effort", "sculptor", "sweep_max_cost"), **_OWN_HELP)
 def sweep(
     options: Options,
-    models: Annotated[
-        list[str], typer.Option("--model", metavar="M", help="A player. Give it once for each.")
-    ],
-    rules: Annotated[
-        list[str] | None, typer.Option("--rule", metavar="R", help="A rule, once for each. Default: new.")
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY.toml]", help="These options in a file, by their names.")
+    ] = None,
+    model: Annotated[list[str] | None, _each("--model", "M", "A player.")] = None,
+    rule: Annotated[list[str] | None, _each("--rule", "R", "A rule; new by default.")] = None,
+    vary: Annotated[
+        list[str] | None, _each("--vary", "FIELD=V1,V2", "A field of the rule, and its values.")
+    ] = None,
+    rom: Annotated[list[str] | None, _each("--rom", "FILE", "A game.")] = None,
+    effort: Annotated[list[str] | None, _each("--effort", "LEVEL", "A reasoning effort.")] = None,
+    sculptor: Annotated[list[str] | None, _each("--sculptor", "M", "A sculptor, or none.")] = None,
+    moment: Annotated[
+        list[str] | None, _each("--from", "RUN@TURN", "A moment to start from, with blank memory.")
+    ] = None,
+    keep_memory: Annotated[
+        bool, typer.Option("--keep-memory", help="With --from, keep the notes and the last handoff.")
+    ] = False,
+    plant: Annotated[
+        list[str] | None, _each("--plant", "LINE", "Add an arm whose kept memory gains this line.")
+    ] = None,
+    strike: Annotated[
+        list[str] | None,
+        _each("--strike", "TEXT", "Add an arm whose kept memory loses the lines with this text."),
     ] = None,
     seeds: Annotated[
-        int, typer.Option(metavar="N", help="Runs in each arm. A seed is one start for all.")
-    ] = 1,
-    seed: Annotated[int | None, typer.Option(metavar="N", help=_OWN_HELP["seed"])] = None,
-    jobs: Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="J", help="Runs at once.")] = 4,
-    moment: Annotated[
-        str | None,
-        typer.Option("--from", metavar="RUN@TURN", help="Start every run from this game, with blank memory."),
+        int | None,
+        typer.Option(metavar="N", help="Runs in each arm; 1 by default. A seed is one start for all."),
     ] = None,
-    max_cost: Annotated[float | None, typer.Option(metavar="USD", help=_OWN_HELP["max_cost"])] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OWN_HELP["out"])] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="J", help="Runs at once; 4 by default.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print a command for each missing run, and play nothing.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Play models x rules x seeds. The same command again finishes what is missing."""
-
-    chosen = replace(options, seed=seed, max_cost=max_cost, out=out)
-    plan = make_plan([Entrant(model) for model in models], rules or [], seeds, chosen, moment)
+    """Play every combination, on each seed. The same command again finishes what is missing."""
+    given = asdict(options) | {"model": model, "rule": rule, "vary": vary, "rom": rom, "effort": effort}
+    given |= {
+        "sculptor": sculptor,
+        "from": moment,
+        "keep_memory": keep_memory,
+        "plant": plant,
+        "strike": strike,
+    }
+    given |= {"seeds": seeds, "jobs": jobs}
+    study = study_from(
+        [], {name: each for name, each in given.items() if each is not None and each is not False}, file
+    )
+    plan, max_cost = make_plan(study), study.options.max_cost
     if dry_run:
-        introduce(plan, found := survey(plan, max_cost), jobs)
+        introduce(plan, found := survey(plan, max_cost), study.jobs)
         _show_commands(plan, found, as_json)
         return
     with Interrupts() as interrupted:
-        runner = play_sweep(plan, max_cost, jobs, interrupted)
+        runner = play_sweep(plan, max_cost, study.jobs, interrupted)
     _conclude(plan, runner, as_json)
 
 

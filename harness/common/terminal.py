@@ -29,7 +29,8 @@ def one_line(text: str, width: int) -> str:
 def say(text: object) -> None:
     """One message on standard error, never wrapped, so that paths and commands can be copied."""
     with suppress(OSError):  # A closed terminal must not keep a run from recording its end.
-        progress.print(inert(text), soft_wrap=True)
+        if text != "":
+            progress.print(inert(text), soft_wrap=True)
 
 
 def show(text: object) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.models import tokens
 from harness.models.interface import ModelSettings, Quote, Reply, Request, Usage
-from harness.models.prices import cost_of
+from harness.models.prices import FLEX_SHARE, cost_of
 
 # The shortest time for which a host keeps a prefix in its cache.
 _CACHE_SECONDS = 300
@@ -20,8 +20,8 @@ _FIRST_OUTPUT_TOKENS = 500
 class Tariff:
     """The prices of one model. Its estimates learn from the counts that this process has seen."""
 
-    def __init__(self, model: ModelSettings) -> None:
-        self._model = model
+    def __init__(self, model: ModelSettings, flex: bool = False) -> None:
+        self._model, self._expects_flex = model, flex
         self._counted_replies = self._output = self._unseen_output = 0
         self._listed_usd = self._reported_usd = 0.0
         self._cache_hit_at = -math.inf
@@ -29,10 +29,11 @@ class Tariff:
     def quote(self, request: Request) -> Quote | None:
         """None if the attempt is free, or nothing is known of its price."""
         given = self._input(request)
-        likely = self._price(replace(given, output=self._usual_output))
+        likely = self._price(replace(given, output=self._usual_output), self._expects_flex)
         if not likely:
             return None
         longest = self._model.max_output_tokens or 0
+        # A host may serve a flex request at the standard price.
         uncached = (Usage(given.input, output=longest), Usage(cache_write=given.input, output=longest))
         return Quote(round(likely, 6), round(max(self._price(usage) or 0 for usage in uncached), 6))
 
@@ -42,9 +43,8 @@ class Tariff:
         written = 0 if counted.output else tokens.written_tokens(reply)
         if counted.input and (counted.output or (whole and not written)):
             self._learn(reply, counted)
-            if reply.cost_usd is None and self._model.prices:
-                return replace(reply, cost_usd=cost_of(counted, self._model.prices))
-            return reply
+            listed = self._listed(counted, reply.flex)
+            return replace(reply, cost_usd=listed) if reply.cost_usd is None else reply
         if reply.cost_usd is not None:
             return reply
         # A broken stream is taken to have had as much again to come, and at least a usual reply.
@@ -52,7 +52,9 @@ class Tariff:
             self._unseen_output // (self._counted_replies or 1) if whole else max(written, self._usual_output)
         )
         output = counted.output or min(written + unseen, self._model.max_output_tokens or written + unseen)
-        cost = self._price(replace(counted if counted.input else self._input(request), output=output))
+        cost = self._price(
+            replace(counted if counted.input else self._input(request), output=output), reply.flex
+        )
         return replace(reply, cost_usd=cost, estimated=bool(cost))
 
     @property
@@ -61,12 +63,13 @@ class Tariff:
 
     def _learn(self, reply: Reply, counted: Usage) -> None:
         self._counted_replies += 1
+        self._expects_flex = reply.flex
         self._output += counted.output
         self._unseen_output += max(0, counted.output - tokens.written_tokens(reply))
         self._cache_hit_at = time.monotonic() if counted.cache_read else -math.inf
         if reply.cost_usd is not None:
             self._reported_usd += reply.cost_usd
-            self._listed_usd += cost_of(counted, self._model.prices) if self._model.prices else 0
+            self._listed_usd += self._listed(counted, reply.flex) or 0
 
     def _input(self, request: Request) -> Usage:
         """What precedes the latest reply was sent before, and is cached if the cache has just been hit."""
@@ -83,9 +86,13 @@ class Tariff:
             return Usage(cache_write=earlier + new - cached, cache_read=cached)
         return Usage(fresh_input=earlier + new - cached, cache_read=cached)
 
-    def _price(self, usage: Usage) -> float | None:
+    def _listed(self, usage: Usage, flex: bool) -> float | None:
+        prices = self._model.prices
+        return None if prices is None else cost_of(usage, prices) * (FLEX_SHARE if flex else 1)
+
+    def _price(self, usage: Usage, flex: bool = False) -> float | None:
         """A host that reports its own costs may charge more than the list, or have no list."""
-        if self._model.prices is None:
+        if (listed := self._listed(usage, flex)) is None:
             return self._reported_usd / self._counted_replies if self._reported_usd else None
         markup = max(1.0, self._reported_usd / self._listed_usd) if self._listed_usd else 1.0
-        return cost_of(usage, self._model.prices) * markup
+        return listed * markup

@@ -39,6 +39,8 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
     system: object = request.system
     if host.router:
         body["plugins"] = [{"id": "context-compression", "enabled": False}]
+        if settings.pinned:
+            body["provider"] = {"order": [settings.pinned], "allow_fallbacks": False}
         if "anthropic/" in settings.model:
             body["cache_control"] = wire.EPHEMERAL
             system = [{"type": "text", "text": request.system, "cache_control": wire.EPHEMERAL}]
@@ -102,6 +104,7 @@ class _Chunk(Struct):
     usage: Json | None = None
     model: str | None = None
     provider: Any = None
+    service_tier: Any = None
 
 
 class _Reader:
@@ -120,6 +123,7 @@ class _Reader:
         choice = chunk.choices[0] if chunk.choices else _Choice()
         latest.usage = chunk.usage or choice.usage or latest.usage
         latest.model, latest.provider = chunk.model or latest.model, chunk.provider or latest.provider
+        latest.service_tier = chunk.service_tier or latest.service_tier
         if choice.error or choice.finish_reason == "error":
             raise from_error(choice.error)
         self._message.add(choice.delta or {})
@@ -147,6 +151,7 @@ class _Reader:
             usage=_usage(latest.usage),
             cost_usd=_reported_cost(latest.usage or {}),
             served_by=reading.tidy(" via ".join(servers)),
+            flex=latest.service_tier == "flex",
             raw=wire.as_raw(whole),
         )
         return Draft(reply, self._finish, self._closed)

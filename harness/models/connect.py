@@ -3,7 +3,7 @@
 from harness.errors import InputError
 from harness.models import chat, messages, neutral, responses
 from harness.models.hosts import BUILTIN, PYTHON, host_of
-from harness.models.interface import Model, ModelSettings, Request
+from harness.models.interface import Model, ModelSettings, Request, Tier
 from harness.models.players import PLAYERS, BuiltinPlayer
 from harness.models.wire import Wire
 
@@ -18,7 +18,7 @@ def encode(settings: ModelSettings, request: Request) -> bytes:
     return WIRES[host.wire].encode(settings, host, request)
 
 
-def connect(settings: ModelSettings, *, base_url: str | None, seed: int) -> Model:
+def connect(settings: ModelSettings, *, base_url: str | None, seed: int, tier: Tier | None = None) -> Model:
     """Check the key and the address, and send nothing yet."""
     if settings.provider == PYTHON:
         raise InputError(
@@ -31,4 +31,4 @@ def connect(settings: ModelSettings, *, base_url: str | None, seed: int) -> Mode
     from harness.models.remote import RemoteModel
 
     host = host_of(settings.provider)
-    return RemoteModel(settings, host, WIRES[host.wire], base_url)
+    return RemoteModel(settings, host, WIRES[host.wire], base_url, tier == "flex" and host.has_flex)

@@ -15,6 +15,7 @@ _NO_BALANCE_CODES = {
 }
 _BAD_KEY_CODES = {"authentication_error", "invalid_authentication_error", "invalid_api_key"}
 _OVERFLOW_CODES = {"context_length_exceeded", "exceed_context_size_error", "request_too_large"}
+_BUSY_CODES = {"resource_unavailable", "flex_unavailable", "rate_limit_exceeded", "UNAVAILABLE"}
 # Inside a stream there is no status, and an error passes unless its code says otherwise.
 _REJECTED_CODE = re.compile(r"^invalid_|^image_|policy|content_filter|not_found_error|permission_error")
 
@@ -60,7 +61,7 @@ class Setback(Exception):
 
     An outage is retried for long, and another failure not at all, unless `attempts` says how often.
     `cause` is one that has a remedy of its own. An attempt is `unanswered` if its host took the request
-    and said nothing, so that a model may have worked on it.
+    and said nothing, so that a model may have worked on it. A `busy` host had no room for it.
     """
 
     def __init__(
@@ -72,9 +73,10 @@ class Setback(Exception):
         attempts: int | None = None,
         cause: Cause | None = None,
         unanswered: bool = False,
+        busy: bool = False,
     ) -> None:
         super().__init__(reason)
-        self.failure, self.reason, self.cause = failure, reason, cause
+        self.failure, self.reason, self.cause, self.busy = failure, reason, cause, busy
         self.retry_after, self.attempts, self.unanswered = retry_after, attempts, unanswered
 
 
@@ -111,6 +113,7 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
         retry_after=retry_after,
         attempts=ATTEMPTS_AT_A_FILTER if cause == "filtered" else None,
         cause=cause,
+        busy=failure == "outage" and (status in (408, 429, 503) or not _BUSY_CODES.isdisjoint(codes)),
     )
 
 

@@ -28,6 +28,7 @@ class Host(Struct, frozen=True, kw_only=True):
     thinking_on_request: str | None = None
     price_list: str | None = None
     free: bool = False
+    has_flex: bool = False
     efforts: tuple[str, ...] = _EFFORTS
     output_cap: int = 32_000
 
@@ -92,6 +93,7 @@ HOSTS = {
         bare_names=r"gpt-(?!oss)|o\d\b",
         thinking_on_request=r"(?!.*-chat)(gpt-([5-9]|\d\d)\b|o\d\b)",
         price_list="openai",
+        has_flex=True,
         output_cap=16_384,
     ),
     "gemini": Host(
@@ -99,6 +101,7 @@ HOSTS = {
         key_variable="GEMINI_API_KEY",
         bare_names="gemini-",
         price_list="google",
+        has_flex=True,
         signature_stand_in="skip_thought_signature_validator",
         efforts=("none", "minimal", "low", "medium", "high"),
     ),
@@ -106,6 +109,7 @@ HOSTS = {
         url="https://openrouter.ai/api/v1",
         key_variable="OPENROUTER_API_KEY",
         price_list="openrouter",
+        has_flex=True,
         output_cap=16_384,
         router=True,
     ),
@@ -122,6 +126,10 @@ HOSTS = {
         context_setting="the server's context length (OLLAMA_CONTEXT_LENGTH, --ctx-size or --max-model-len)",
     ),
 }
+
+
+def has_flex(provider: str) -> bool:
+    return provider in HOSTS and HOSTS[provider].has_flex
 
 
 def host_of(provider: str) -> Host:

@@ -72,7 +72,8 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched.
 
     The cost is `estimated` where counts were missing. An `unconfirmed` reply came with no finish reason.
-    An `uprooted` one stands in a conversation that has since lost its beginning.
+    An `uprooted` one stands in a conversation that has since lost its beginning. `flex` says that the host's
+    half-price tier served it.
     """
 
     text: str = ""
@@ -85,6 +86,7 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unconfirmed: bool = False
     uprooted: bool = False
     served_by: str = ""
+    flex: bool = False
     raw: Raw = field(default_factory=lambda: Raw(b"null"))
 
 
@@ -158,6 +160,7 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     model is one that returns its reasoning only on request. `variant` tells apart two functions in
     Python that have one name, and is None where the user chose the name. The harness cannot control what an
     `external` player remembers; with `one_window`, it was told to stop at the end of each window.
+    `pinned` is the only provider to which OpenRouter may pass a request.
     """
 
     name: str
@@ -171,8 +174,10 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     variant: str | None = None
     external: bool = False
     one_window: bool = False
+    pinned: str | None = None
 
 
+Tier = Literal["standard", "flex"]
 Failure = Literal["bad_key", "no_balance", "context_overflow", "rejected", "outage"]
 
 

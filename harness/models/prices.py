@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FREE = Prices(input=0.0, output=0.0, cache_read=0.0, cache_write=0.0)
 MAX_PRICE = 100_000
+FLEX_SHARE = 0.5
 
 
 def cost_of(usage: Usage, prices: Prices) -> float:

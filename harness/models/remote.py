@@ -15,7 +15,14 @@ from harness.models.interface import ModelError, ModelSettings, Reply, Request, 
 from harness.models.keys import Redactor, address_redactor, find_key
 from harness.models.local_names import full_name
 from harness.models.retries import RetryPolicy
-from harness.models.transport import AnthropicTransport, Transport, parse_address
+from harness.models.tokens import written_tokens
+from harness.models.transport import (
+    FLEX_SILENCE_SECONDS,
+    SILENCE_SECONDS,
+    AnthropicTransport,
+    Transport,
+    parse_address,
+)
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
 from harness.models.wire import Draft, Reading, Wire, whole_text
@@ -24,13 +31,15 @@ _REASON_WIDTH = 400
 
 
 class RemoteModel:
-    def __init__(self, settings: ModelSettings, host: Host, wire: Wire, base_url: str | None) -> None:
+    def __init__(
+        self, settings: ModelSettings, host: Host, wire: Wire, base_url: str | None, flex: bool
+    ) -> None:
         address = base_url if base_url is not None or settings.own_address else host.url
         if address is None:
             raise InputError(f"{settings.name} was played at an address of the user's own. Give --base-url.")
         url = parse_address(address)
         key = find_key(host)
-        self._host, self._wire = host, wire
+        self._host, self._wire, self._flex = host, wire, flex
         self._recorded_name, self._real_name = map(
             msgspec.json.encode, (settings.model, full_name(settings.model))
         )
@@ -38,13 +47,16 @@ class RemoteModel:
         self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
         self._hide_key = Redactor(key)
         self._hide_address = str if base_url is None else address_redactor(base_url)
-        self._retries, self._trim_watch = RetryPolicy(), TrimWatch()
-        self._tariff, self._judge = Tariff(settings), Judge(settings.max_output_tokens)
-        self._transport = (AnthropicTransport if host.wire == "messages" else Transport)(url, wire.PATH, key)
+        self._retries, self._trim_watch = RetryPolicy(patient=flex), TrimWatch()
+        self._tariff, self._judge = Tariff(settings, flex), Judge(settings.max_output_tokens)
+        transport = AnthropicTransport if host.wire == "messages" else Transport
+        self._transport = transport(url, wire.PATH, key, FLEX_SILENCE_SECONDS if flex else SILENCE_SECONDS)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         if self._real_name != self._recorded_name:
             body = body.replace(self._recorded_name, self._real_name, 1)
+        if self._flex:  # No part of the recorded request, so that a run can change its tier as it goes.
+            body = b'{"service_tier":"flex",' + body[1:]
         try:
             return self._retries.run(
                 partial(self._attempt, request, body, supervisor),
@@ -92,6 +104,13 @@ class RemoteModel:
             draft = reader.draft()
         except (ValueError, RecursionError) as error:
             return Draft(Reply()), _garbled(error)
+        if (
+            self._flex
+            and breakage
+            and breakage.busy
+            and not (draft.reply.usage or written_tokens(draft.reply))
+        ):
+            raise breakage  # Turned away after the stream had opened, which is not billed.
         served_by = without_folders(self._hide_address(draft.reply.served_by))
         return replace(draft, reply=replace(draft.reply, served_by=served_by)), breakage
 
@@ -134,6 +153,8 @@ class RemoteModel:
                 message = f"There is no answer from {server} ({reason}). Is it up, and is the address right?"
             case "outage":
                 message = f"Gave up on {server}: {reason}."
+            case _ if self._flex and "tier" in reason.lower():
+                message = f"{rejected} If this model has no flex tier, give --tier standard."
             case _:
                 message = rejected
         return ModelError(setback.failure, message.rstrip(), fork_with)

@@ -77,6 +77,7 @@ def written_out(reply: Reply, host: Host) -> list[Json]:
 class _Response(Struct):
     output: list[Json] | None = None
     model: str | None = None
+    service_tier: Any = None
     usage: Any = None
     error: Any = None
     incomplete_details: Json | None = None
@@ -154,6 +155,7 @@ def _reply(items: list[Json], response: _Response, reading: Reading) -> Reply:
             wire.tokens(response.usage, "output_tokens"),
         ),
         served_by=reading.tidy(response.model or ""),
+        flex=response.service_tier == "flex",
         raw=wire.as_raw(items),
     )
 

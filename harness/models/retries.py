@@ -1,4 +1,7 @@
-"""The one retry policy. It waits about nine minutes in all, or as long as the host asks, within reason."""
+"""The one retry policy. It waits about nine minutes in all, or as long as the host asks, within reason.
+
+The flex tier is often busy for longer, and that is waited out.
+"""
 
 import os
 import random
@@ -18,6 +21,8 @@ MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 15 * 60
 # No attempt starts later than this after the first, which bounds a series of silent ones.
 GIVE_UP_SECONDS = 60 * 60
+# At one a minute, about a day.
+MAX_BUSY_ATTEMPTS = 1440
 
 
 def number_from_environment(name: str, default: float) -> float:
@@ -44,14 +49,17 @@ def parse_retry_after(header: str | None) -> float | None:
 
 
 class RetryPolicy:
-    def __init__(self) -> None:
+    def __init__(self, patient: bool = False) -> None:
+        self._patient = patient
         self._scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
         self._contacted = False
-        self._odd_setbacks = 0
+        self._odd_setbacks = self._busy_attempts = 0
+        self._busy_until = 0.0
 
     def run(self, attempt: Callable[[], Reply], on_retry: Callable[[Setback, float], None]) -> Reply:
         """Raises the last `Setback` if no attempt succeeds."""
-        self._odd_setbacks = 0
+        self._odd_setbacks = self._busy_attempts = 0
+        self._busy_until = 0.0
         reply = Retrying(
             retry=retry_if_exception(_may_pass),
             wait=self._wait,
@@ -65,7 +73,7 @@ class RetryPolicy:
 
     def _wait(self, state: RetryCallState) -> float:
         # The jitter keeps the runs of a sweep from coming back all at once.
-        backoff = min(2.0 ** (state.attempt_number - 1), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
+        backoff = min(2 ** (state.attempt_number - 1), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
         return round(max(backoff, _setback(state).retry_after or 0) * self._scale, 3)
 
     def _stop(self, state: RetryCallState) -> bool:
@@ -74,11 +82,16 @@ class RetryPolicy:
         if setback.retry_after and setback.retry_after > MAX_RETRY_AFTER_SECONDS:
             setback.reason = f"it asks for a wait of {setback.retry_after:,.0f} s ({setback.reason})"
             return True
+        seconds = state.seconds_since_start or 0
+        if self._patient and setback.busy:
+            self._busy_attempts, self._busy_until = self._busy_attempts + 1, seconds
+            return self._busy_attempts >= MAX_BUSY_ATTEMPTS
         self._odd_setbacks += setback.attempts is not None
         if setback.attempts and self._odd_setbacks >= setback.attempts:
             return True
         attempts = MAX_ATTEMPTS if self._contacted else ATTEMPTS_AT_FIRST_CONTACT
-        return state.attempt_number >= attempts or (state.seconds_since_start or 0) > GIVE_UP_SECONDS
+        tried = state.attempt_number - self._busy_attempts
+        return tried >= attempts or seconds - self._busy_until > GIVE_UP_SECONDS
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -17,6 +17,8 @@ from harness.models.retries import number_from_environment, parse_retry_after
 
 CONNECT_SECONDS = 20
 SILENCE_SECONDS = 600
+# A flex request may stand in a queue for a quarter of an hour.
+FLEX_SILENCE_SECONDS = 1200
 MAX_STREAM_SECONDS = 2 * 60 * 60
 MAX_STREAM_BYTES = 64 << 20
 MAX_ERROR_BYTES = 64 << 10
@@ -37,8 +39,8 @@ def parse_address(base_url: str) -> httpx.URL:
 class Transport:
     """Posts over httpx. It follows no redirect, so a key goes to one address only."""
 
-    def __init__(self, base_url: httpx.URL, path: str, key: str) -> None:
-        self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or SILENCE_SECONDS
+    def __init__(self, base_url: httpx.URL, path: str, key: str, silence: float = SILENCE_SECONDS) -> None:
+        self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or silence
         self._errors: tuple[type[Exception], ...] = (httpx.HTTPError,)
         self._path = path
         base_url = base_url.copy_with(path=base_url.path.rstrip("/").removesuffix(path))

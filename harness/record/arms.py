@@ -19,6 +19,7 @@ def _model(model: ModelSettings, with_address: bool) -> str:
         model_id(model),
         f"effort {model.effort}" if model.effort else "",
         f"output cap {model.max_output_tokens}" if model.max_output_tokens else "",
+        f"provider {model.pinned}" if model.pinned else "",
         "by --base-url" if model.own_address and with_address else "",
     ]
     return ", ".join(filter(None, details))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from harness.emulator.interface import CoreInfo
-from harness.models.interface import Failure, Reply, Usage
+from harness.models.interface import Failure, Reply, Tier, Usage
 
 # Hashes name files, so nothing else may pass for one.
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
@@ -36,6 +36,7 @@ class Limits(Struct, frozen=True):
 
     turns: Count
     max_cost: float | None = None
+    tier: Tier = "standard"
 
 
 class Opened(BaseEvent, kw_only=True):
@@ -215,13 +216,16 @@ class Sculpted(BaseEvent, kw_only=True):
 class Forked(BaseEvent, kw_only=True):
     """All before this is inherited, and the next setup in the header applies from here.
 
-    With `fresh_window`, the conversation starts again from `handoff` and `notes`.
+    With `fresh_window`, the conversation starts again from `handoff` and `notes`. The user has `planted`
+    a line in them, or `struck` lines from them.
     """
 
     fresh_window: bool = False
     handoff: str | None = None
     notes: str | None = None
     reseed: Count | None = None
+    planted: str | None = None
+    struck: tuple[str, ...] = ()
 
 
 class Remark(BaseEvent, kw_only=True):

@@ -1,5 +1,6 @@
 """`sweep.json`: what the runs in a sweep's folder have in common, their cap included."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,8 @@ from harness.record.run import LOCK
 MANIFEST = "sweep.json"
 _MAX_BYTES = 16 << 20
 
+_FREE_TO_ADD = ("model", "rule", "memory")
+
 Conditions = dict[str, str]
 
 
@@ -22,6 +25,24 @@ class Manifest(Struct, frozen=True, kw_only=True):
     shared: Conditions
     arms: dict[str, Conditions]
     max_cost: float | None
+
+    @property
+    def whole_arms(self) -> dict[str, Conditions]:
+        return {name: self.shared | own for name, own in self.arms.items()}
+
+
+def shared_by(arms: Sequence[Conditions]) -> Conditions:
+    """The conditions that are the same in all arms, and that a later command must therefore keep."""
+    return {
+        name: value
+        for name, value in arms[0].items()
+        if name not in _FREE_TO_ADD and all(arm.get(name) == value for arm in arms)
+    }
+
+
+def beyond(arm: Conditions, shared: Conditions) -> Conditions:
+    """What the manifest stores for one arm."""
+    return {name: value for name, value in arm.items() if name not in shared or name == "sculptor"}
 
 
 def read_manifest(folder: Path) -> Manifest | None:

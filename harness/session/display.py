@@ -147,4 +147,8 @@ def play_with_progress(session: Session, interrupted: Callable[[], bool]) -> ev.
 
 def expected_of(session: Session) -> Estimate | None:
     setup, turns = session.header.setup, session.limits.turns - session.state.turn
-    return estimate(setup, session.header.rom.console, turns) if costs_money(setup) else None
+    return (
+        estimate(setup, session.header.rom.console, turns, tier=session.limits.tier)
+        if costs_money(setup)
+        else None
+    )

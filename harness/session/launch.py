@@ -7,12 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.common.files import read_text
 from harness.emulator.cores import Core, choose_core, find_core
 from harness.emulator.rom import Rom, default_rom, find_rom, load_rom, rom_from_bytes
 from harness.emulator.saves import load_save
 from harness.errors import InputError
-from harness.models.interface import Model, ModelSettings
+from harness.models.interface import Model
 from harness.record import events as ev
 from harness.record.header import FORMAT, Ancestor, Header, Setup
 from harness.record.inherit import inherit
@@ -20,7 +19,7 @@ from harness.record.locate import new_folder
 from harness.record.run import EVENTS, Run, digest
 from harness.record.writer import create_run, new_id, refuse_occupied, versions
 from harness.referee.files import table_for, table_for_fork
-from harness.rules import Rule
+from harness.session import fork_memory
 from harness.session.options import Options, choose_limits, choose_setup
 from harness.session.session import Session
 from harness.state import State, load, refuse_imported
@@ -71,6 +70,7 @@ def standing_ending(run: Run, options: Options) -> ev.Ended | None:
 @contextmanager
 def resume(run: Run, options: Options, player: Model | None = None) -> Iterator[Session]:
     _check_rules(run)
+    options = _with_tier_of(run, options)
     with Session(run.header, *game_of(run, options), options, player) as session:
         session.attach(run)
         session.limits = choose_limits(options, run.header.setup, session.state.limits)
@@ -90,17 +90,11 @@ def fork(
     choose: Callable[[Options, Setup | None], Setup] = choose_setup,
 ) -> Iterator[Session]:
     """`choose` gives the fork's setup, from its options and the setup that it inherits."""
-    _check_rules(parent)
+    state, unwritten = state_to_fork(parent, turn)
     rom, core, save = game_of(parent, options)
-    state = load(parent, turn)
-    if state.step or state.unheard or state.turn != turn:
-        raise InputError(f"{parent.name} has not reached turn {turn}.")
-    unwritten = []  # A parent that was killed may owe events that follow from its last reply.
-    while state.owed:
-        unwritten.append(state.owed[0])
-        state.apply(state.owed[0])
+    options = _with_tier_of(parent, options)
     setup = choose(options, None if options.fresh_setup else state.setup)
-    forked = _forked(state, setup, options)
+    forked = fork_memory.forked(state, setup, options)
     limits = choose_limits(options, setup, parent.limits)
     if state.won and options.turns is None:
         raise InputError(f"{parent.name} had won by turn {turn}. To play on all the same, give --turns.")
@@ -134,6 +128,18 @@ def fork(
         yield session
 
 
+def state_to_fork(parent: Run, turn: int) -> tuple[State, list[ev.Event]]:
+    """With the events that follow from the last reply, if the parent was killed before it wrote them."""
+    _check_rules(parent)
+    state, unwritten = load(parent, turn), []
+    if state.step or state.unheard or state.turn != turn:
+        raise InputError(f"{parent.name} has not reached turn {turn}.")
+    while state.owed:
+        unwritten.append(state.owed[0])
+        state.apply(state.owed[0])
+    return state, unwritten
+
+
 def game_of(run: Run, options: Options) -> tuple[Rom, Core, bytes | None]:
     """The ROM, core and battery save that a run was played with."""
     refuse_imported(run)
@@ -153,38 +159,8 @@ def _check_rules(run: Run) -> None:
         raise InputError(f"{run.path} is damaged: its rule or policy no longer has the recorded fingerprint.")
 
 
-def _forked(state: State, setup: Setup, options: Options) -> ev.Forked:
-    memory, before = state.conversation.context, state.setup
-    edits = options.notes or options.handoff or options.fresh_window or options.fresh_memory
-    if not edits and setup.rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
-        return ev.Forked(turn=state.turn, reseed=options.seed)
-    notes, handoff = ("", None) if options.fresh_memory else (None, memory.handoff)
-    if setup.rule and setup.rule.notebook_kind == "none":
-        notes = ""
-    if options.notes:
-        notes = read_text(options.notes).removesuffix("\n")
-    if options.handoff:
-        handoff = read_text(options.handoff).strip() or None
-    assert setup.rule
-    _refuse_excess(setup.rule, memory.notes if notes is None else notes, handoff, options)
-    return ev.Forked(turn=state.turn, fresh_window=True, handoff=handoff, notes=notes, reseed=options.seed)
-
-
-def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options) -> None:
-    if options.notes and rule.notebook_kind == "none":
-        raise InputError("This rule has no notebook, so --notes would never be shown.")
-    if options.notes and (excess := len(notes.encode()) - rule.page_bytes) > 0:
-        raise InputError(f"{options.notes} is {excess:,} bytes over the rule's limit for notes.")
-    if rule.memory_bytes and (excess := len((notes + (handoff or "")).encode()) - rule.memory_bytes) > 0:
-        raise InputError(
-            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
-            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
-        )
-
-
-def _behaviour(model: ModelSettings) -> ModelSettings:
-    """Without what cannot change a reply."""
-    return replace(model, name="", prices=None, own_address=False)
+def _with_tier_of(run: Run, options: Options) -> Options:
+    return options if options.tier or not run.limits else replace(options, tier=run.limits.tier)
 
 
 def _folder(options: Options, setup: Setup, *labels: str) -> Path:

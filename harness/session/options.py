@@ -15,8 +15,8 @@ from harness.common.files import suggestion
 from harness.errors import InputError
 from harness.memory.designs import refuse_senseless
 from harness.models.catalog import resolve_model
-from harness.models.hosts import BUILTIN, PYTHON
-from harness.models.interface import ModelSettings
+from harness.models.hosts import BUILTIN, PYTHON, has_flex
+from harness.models.interface import ModelSettings, Tier
 from harness.record.events import Limits
 from harness.record.header import SculptorSetup, Setup
 from harness.rules import fingerprint
@@ -50,6 +50,8 @@ class Options(Struct, frozen=True, kw_only=True):
     effort: str | None = None
     max_output_tokens: int | None = None
     prices: str | None = None
+    tier: Tier | None = None
+    provider: str | None = None
     tool_mode: ToolMode | None = None
     sculptor: str | None = None
     sculptor_policy: str | None = None
@@ -59,6 +61,8 @@ class Options(Struct, frozen=True, kw_only=True):
     rewind_game: bool = False
     notes: Path | None = None
     handoff: Path | None = None
+    plant: str | None = None
+    strike: str | None = None
     fresh_window: bool = False
     fresh_memory: bool = False
     fresh_setup: bool = False
@@ -72,13 +76,30 @@ class Options(Struct, frozen=True, kw_only=True):
         for option, cap in (("--max-cost", self.max_cost), ("--sweep-max-cost", self.sweep_max_cost)):
             if cap is not None and not cap > 0:
                 raise InputError(f"{option} must be more than 0.")
+        for option, text in (
+            ("--plant", self.plant),
+            ("--strike", self.strike),
+            ("--provider", self.provider),
+        ):
+            if text is not None and len(text.strip().splitlines()) != 1:
+                raise InputError(f"{option} takes one line of text.")
 
 
 # The options that each command takes, at the command line and from Python.
-_FORK_ONLY = ("notes", "handoff", "fresh_window", "fresh_memory", "fresh_setup")
+_FORK_ONLY = ("notes", "handoff", "plant", "strike", "fresh_window", "fresh_memory", "fresh_setup")
 PLAY = tuple(name for name in Options.__struct_fields__ if name not in _FORK_ONLY)
 FORK = tuple(name for name in Options.__struct_fields__ if name != "save")
-RESUME = ("turns", "max_cost", "rom", "core", "notebook", "base_url", "sculptor_base_url", "sweep_max_cost")
+RESUME = (
+    "turns",
+    "max_cost",
+    "tier",
+    "rom",
+    "core",
+    "notebook",
+    "base_url",
+    "sculptor_base_url",
+    "sweep_max_cost",
+)
 
 
 def options_from(given: Mapping[str, object], allowed: tuple[str, ...], command: str) -> Options:
@@ -102,13 +123,14 @@ def whole_number(name: str, value: object, most: int = MAX_TURNS) -> int:
 def _checked(name: str, value: object) -> Any:
     plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     if name == "set" and isinstance(plain, Mapping):
-        plain = [_setting(field, each) for field, each in plain.items()]
+        plain = [setting(field, each) for field, each in plain.items()]
     try:
         return msgspec.convert(
             _plain(plain), Options.__annotations__[name], dec_hook=lambda kind, text: kind(text)
         )
     except msgspec.ValidationError as error:
-        choices = f" It is one of {', '.join(get_args(ToolMode))}." if name == "tool_mode" else ""
+        allowed = {"tool_mode": get_args(ToolMode), "tier": get_args(Tier)}.get(name)
+        choices = f" It is one of {', '.join(allowed)}." if allowed else ""
         raise InputError(f"{name}={value!r} is not allowed: {error}.{choices}") from None
 
 
@@ -116,7 +138,7 @@ def _plain(value: Any) -> Any:
     return value.item() if getattr(value, "ndim", None) == 0 else value  # A NumPy scalar.
 
 
-def _setting(field: str, value: object) -> str:
+def setting(field: str, value: object) -> str:
     """FIELD=VALUE, as --set would be given it. JSON's scalars are TOML too."""
     return (
         f"{field}={'none' if value is None else json.dumps(_plain(value), ensure_ascii=False, default=str)}"
@@ -140,7 +162,7 @@ def choose_setup(
         rule_name, rule = find_rule(options.rule or "new", first_editions=first_editions)
     if options.notebook is not None:
         rule_name, rule = with_own_notebook(rule_name, rule, load_notebook(options.notebook))
-    goal = [] if options.goal is None else [_setting("goal", options.goal)]
+    goal = [] if options.goal is None else [setting("goal", options.goal)]
     rule_name, rule = with_settings(rule_name, rule, [*(options.set or ()), *goal])
     # A fork's model still needs JSON under a new rule, if it did before.
     keeps_json = before and before.rule and before.rule.json_mode and options.model is None
@@ -148,10 +170,14 @@ def choose_setup(
     model = function or choose_model(options, before.model if before else None)
     if model is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
+    if options.provider is not None and model.provider == "openrouter":
+        model = msgspec.structs.replace(model, pinned=options.provider)
+    elif options.provider is not None:
+        raise InputError(f"--provider pins a provider of OpenRouter, and {model.name} is not played there.")
     refuse_senseless(rule)
     if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
         raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")
-    sculptor = _choose_sculptor(options, before.sculptor if before else None)
+    sculptor = _choose_sculptor(options, before.sculptor if before else None, first_editions)
     return Setup(
         model=model, rule_name=rule_name, rule=rule, fingerprint=fingerprint(rule), sculptor=sculptor
     )
@@ -192,10 +218,14 @@ def _choose_model(
         max_output_tokens=max_output_tokens or before.max_output_tokens,
         prices=prices,
     )
-    return changed if prices else msgspec.structs.replace(changed, prices=before.prices)
+    return msgspec.structs.replace(
+        changed, prices=changed.prices if prices else before.prices, pinned=before.pinned
+    )
 
 
-def _choose_sculptor(options: Options, before: SculptorSetup | None) -> SculptorSetup | None:
+def _choose_sculptor(
+    options: Options, before: SculptorSetup | None, first_editions: bool
+) -> SculptorSetup | None:
     if options.sculptor == "none":
         return None
     model = _choose_model(
@@ -221,7 +251,7 @@ def _choose_sculptor(options: Options, before: SculptorSetup | None) -> Sculptor
     rewind_game = options.rewind_game or bool(before and before.rewind_game)
     if before and options.sculptor_policy is None:
         return msgspec.structs.replace(before, model=model, rewind_game=rewind_game)
-    name, policy = find_policy(options.sculptor_policy or "gated")
+    name, policy = find_policy(options.sculptor_policy or "gated", first_editions=first_editions)
     return SculptorSetup(
         model=model,
         policy_name=name,
@@ -235,7 +265,9 @@ def choose_limits(options: Options, setup: Setup, before: Limits | None = None) 
     """`--max-cost inf` lifts an earlier cap."""
     before = before or Limits(DEFAULT_TURNS)
     max_cost = before.max_cost if options.max_cost is None else options.max_cost
-    limits = Limits(options.turns or before.turns, None if max_cost == math.inf else max_cost)
+    limits = Limits(
+        options.turns or before.turns, None if max_cost == math.inf else max_cost, options.tier or before.tier
+    )
     models = {"--prices": setup.model} | (
         {"--sculptor-prices": setup.sculptor.model} if setup.sculptor else {}
     )
@@ -252,6 +284,19 @@ def choose_limits(options: Options, setup: Setup, before: Limits | None = None) 
             "many times the plain run. It needs --max-cost, with a number."
         )
     return limits
+
+
+def tier_notice(setup: Setup, tier: Tier | None) -> str:
+    """What --tier flex comes to for these models, or "" if it was not asked for."""
+    paid = [
+        model for model in (setup.model, setup.sculptor and setup.sculptor.model) if model and is_paid(model)
+    ]
+    return " ".join(
+        f"{model.name} is asked for the flex tier, at half the price."
+        if has_flex(model.provider)
+        else f"{model.name} has no flex tier, and costs the standard price."
+        for model in (paid if tier == "flex" else ())
+    )
 
 
 def is_paid(model: ModelSettings) -> bool:

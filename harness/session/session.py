@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from harness import __version__
@@ -62,13 +63,12 @@ class Session:
         with ExitStack() as stack:
             self._game = LiveGame(rom, core, save)
             stack.callback(self._game.close)
-            self._player = player or connect(
-                header.setup.model, base_url=addresses.player, seed=header.player_seed
-            )
+            reach = partial(connect, seed=header.player_seed, tier=options.tier)
+            self._player = player or reach(header.setup.model, base_url=addresses.player)
             stack.callback(self._player.close)
             self._sculptor = None
             if sculptor := header.setup.sculptor:
-                self._sculptor = connect(sculptor.model, base_url=addresses.sculptor, seed=header.player_seed)
+                self._sculptor = reach(sculptor.model, base_url=addresses.sculptor)
                 stack.callback(self._sculptor.close)
             self._resources = stack.pop_all()
 

@@ -10,31 +10,33 @@ from harness.errors import InputError
 from harness.record.manifest import read_manifest
 from harness.session.options import RESUME, Options, choose_limits, choose_setup, costs_money
 from harness.sweeps.folder import Survey
-from harness.sweeps.plan import Job, Plan, capped
+from harness.sweeps.plan import Job, Plan, stated
 
 
 def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
     """A dry run records no cap, so each paid run gets an equal part of what is left."""
     cap, commands = found.manifest.max_cost, []
-    paid = sum(costs_money(job.setup) for job in found.missing)
+    paid = sum(costs_money(job.arm.setup) for job in found.missing)
     recorded = read_manifest(plan.folder)
     # A dry run writes nothing, so a cap that it changes has to travel in the commands.
     new_cap = (math.inf if cap is None else cap) if recorded and recorded.max_cost != cap else None
     for planned in found.missing:
         options = replace(planned.options, rule=_rule_for(planned, found), sweep_max_cost=new_cap)
+        if plan.format == 1 and planned.arm.setup.sculptor and options.sculptor_policy in (None, "gated"):
+            options = replace(options, sculptor_policy="gated-1")
         job = dataclasses.replace(planned, options=options)
-        choose_limits(capped(job.options, cap), job.setup)
+        choose_limits(stated(job.options, cap), job.arm.setup)
         run, own_cap = found.runs.get(job.folder.name), None
-        if cap is not None and costs_money(job.setup):
+        if cap is not None and costs_money(job.arm.setup):
             share = 0 if found.spent is None else math.floor((cap - found.spent) / paid * 1e6) / 1e6
             if share <= 0:
                 raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
             own_cap = round(share + ((run.totals.own.cost_usd or 0) if run else 0), 6)
         if run:
-            words = ["resume", _operand(job.folder), *_words(capped(job.options, own_cap), RESUME)]
-        elif plan.parent:
-            options = replace(capped(job.options, own_cap), fresh_setup=True)
-            words = ["fork", _operand(f"{plan.parent.path}@{plan.start_turn}"), *_words(options)]
+            words = ["resume", _operand(job.folder), *_words(stated(job.options, own_cap, run), RESUME)]
+        elif parent := job.arm.start.parent:
+            options = replace(stated(job.options, own_cap, parent), fresh_setup=True)
+            words = ["fork", _operand(f"{parent.path}@{job.arm.start.turn}"), *_words(options)]
         else:
             words = _words(replace(job.options, max_cost=own_cap))
         commands.append(["harness", *words])
@@ -43,10 +45,10 @@ def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
 
 def _rule_for(job: Job, found: Survey) -> str | None:
     """A rule file reads otherwise today than in a sweep of format 1, whose runs hold the rule as it was."""
-    if choose_setup(job.options).fingerprint == job.setup.fingerprint:
+    if choose_setup(job.options).fingerprint == job.arm.setup.fingerprint:
         return job.options.rule
     for run in found.runs.values():
-        if run.header.setup.fingerprint == job.setup.fingerprint:
+        if run.header.setup.fingerprint == job.arm.setup.fingerprint:
             return str(run.path)
     raise InputError(f"This sweep reads {job.options.rule} as release 0.1.0 did. Play it without --dry-run.")
 

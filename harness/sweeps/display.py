@@ -9,11 +9,13 @@ from rich.console import Group, RenderableType
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from harness.analysis.estimate import estimate
+from harness.analysis.estimate import Estimate, estimate
 from harness.common.progress_panel import ProgressPanel
 from harness.common.terminal import dollars, duration, one_line, progress, say
 from harness.record.events import FINISHED
 from harness.session.display import WHY
+from harness.session.options import tier_notice
+from harness.sweeps.arms import Arm
 from harness.sweeps.folder import Survey, claim, survey
 from harness.sweeps.plan import Plan
 from harness.sweeps.runner import Runner, check_ready, turn_reached
@@ -22,17 +24,22 @@ _PIPED_EVERY_SECONDS = 15
 
 
 def introduce(plan: Plan, found: Survey, at_once: int) -> None:
-    start = f", from {plan.parent.name}@{plan.start_turn} with blank memory" if plan.parent else ""
     runs, arms = len(plan.jobs), len(plan.arms)
-    say(f"Sweep of {plan.game} to turn {plan.turns:,}{start}: {arms} x {runs // arms} (arms x seeds).")
+    games = " and ".join(dict.fromkeys(start.game.name for start in plan.starts))
+    say(f"Sweep of {games} to turn {plan.turns:,}{_origin(plan)}: {arms} x {runs // arms} (arms x seeds).")
+    for memory in dict.fromkeys(arm.conditions.get("memory", "") for arm in plan.arms):
+        if ":" in memory:
+            say(one_line(memory[0].upper() + memory[1:], 400))
     say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
     if plan.format == 1:
         say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
     if not found.missing:
         return
-    setups = {job.arm: job.setup for job in found.missing}
-    left = Counter((job.arm, plan.turns - turn_reached(plan, found, job)) for job in found.missing)
-    each = [(estimate(setups[arm], plan.console, turns), count) for (arm, turns), count in left.items()]
+    named = {job.arm.name: job.arm for job in found.missing}
+    for notice in dict.fromkeys(tier_notice(arm.setup, arm.options.tier) for arm in named.values()):
+        say(notice)
+    left = Counter((job.arm.name, plan.turns - turn_reached(found, job)) for job in found.missing)
+    each = [(_estimate(named[name], turns), count) for (name, turns), count in left.items()]
     known = [(one.cost_usd, count) for one, count in each if one.cost_usd]
     low, likely, high = (
         sum(getattr(cost, bound) * count for cost, count in known) for bound in ("low", "likely", "high")
@@ -47,6 +54,16 @@ def introduce(plan: Plan, found: Survey, at_once: int) -> None:
         short = (found.spent or 0) + likely > cap
         warning = " That is unlikely to cover the rest." if short else ""
         say(f"The cap for the whole is {dollars(cap)}, and {dollars(found.spent)} is spent.{warning}")
+
+
+def _origin(plan: Plan) -> str:
+    moments = " and ".join(f"{start.parent.name}@{start.turn}" for start in plan.starts if start.parent)
+    memory = "blank memory" if plan.arms[0].options.fresh_memory else "the memory kept"
+    return f", from {moments} with {memory}" if moments else ""
+
+
+def _estimate(arm: Arm, turns: int) -> Estimate:
+    return estimate(arm.setup, arm.start.game.console, turns, tier=arm.options.tier)
 
 
 class SweepDisplay(ProgressPanel):
@@ -92,9 +109,10 @@ class SweepDisplay(ProgressPanel):
         playing = [each for each in self._runner.standings if each.status == "playing"]
         grid = Table.grid(padding=(0, 2))
         for each in playing[:room]:
+            start = each.job.arm.start.turn
             grid.add_row(
                 one_line(each.job.folder.name, 36),
-                ProgressBar(plan.turns - plan.start_turn, each.turn - plan.start_turn, width=16),
+                ProgressBar(plan.turns - start, each.turn - start, width=16),
                 f"{each.turn:,}/{plan.turns:,}",
                 "retrying" if each.retrying else f"milestones: {each.milestones}" if each.milestones else "",
             )
@@ -105,7 +123,7 @@ class SweepDisplay(ProgressPanel):
 
 def play_sweep(plan: Plan, max_cost: float | None, at_once: int, interrupted: Callable[[], bool]) -> Runner:
     """Play what is missing, for the command line and for Python."""
-    check_ready(plan, survey(plan, max_cost))
+    check_ready(survey(plan, max_cost))
     with claim(plan, max_cost) as found:
         introduce(plan, found, at_once)
         runner = Runner(plan, found, interrupted)

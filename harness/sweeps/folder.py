@@ -4,15 +4,18 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
 from harness.errors import InputError
 from harness.record import lock
 from harness.record.arms import arm_of
-from harness.record.events import CONCLUDED
+from harness.record.events import CONCLUDED, Forked
 from harness.record.locate import run_folders
-from harness.record.manifest import Conditions, Manifest, read_manifest, write_manifest
+from harness.record.manifest import Conditions, Manifest, beyond, read_manifest, shared_by, write_manifest
 from harness.record.run import HEADER, LOCK, Run
-from harness.sweeps.plan import Job, Plan, game_conditions
+from harness.sweeps.arms import TYPED, memory_conditions
+from harness.sweeps.plan import Job, Plan
+from harness.sweeps.starts import game_conditions
 
 
 @dataclass(frozen=True)
@@ -38,34 +41,46 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
         raise InputError(f"{folder} is a file. Choose another --out.")
     before = read_manifest(folder)
     runs = {path.name: Run(path) for path in run_folders(folder) if path.parent == folder}
+    arms = before.whole_arms if before else {}
     if before:
-        _refuse_change(folder, before.shared, plan.shared)
-        for arm in before.arms.keys() & plan.arms.keys():
-            _refuse_change(f"The arm {arm} of {folder}", before.arms[arm], plan.arms[arm])
+        # A command may add a game, an effort or a sculptor, but not put one in the place of another.
+        for name, value in before.shared.items():
+            if all(arm.conditions[name] != value for arm in plan.arms):
+                _refuse_change(folder, {name: value}, plan.arms[0].conditions)
+        for arm in (arm for arm in plan.arms if arm.name in arms):
+            played = {name: value for name, value in arms[arm.name].items() if name not in TYPED}
+            _refuse_change(f"The arm {arm.name} of {folder}", played, arm.conditions)
     elif strangers := runs.keys() - {job.folder.name for job in plan.jobs}:
         raise InputError(
             f"{folder} holds {min(strangers)}, which is not of this sweep. Choose another --out."
         )
     for job in plan.jobs:
         if run := runs.get(job.folder.name):
-            check_run(plan, job, run)
+            check_run(job, run)
     if max_cost is None and before:
         max_cost = before.max_cost
+    arms |= {arm.name: arm.conditions for arm in plan.arms if arm.name not in arms}
+    shared = shared_by(list(arms.values()))
     manifest = Manifest(
         format=plan.format,
-        shared=plan.shared,
-        arms=(before.arms if before else {}) | plan.arms,
+        shared=shared,
+        arms={name: beyond(conditions, shared) for name, conditions in arms.items()},
         max_cost=None if max_cost == math.inf else max_cost,
     )
     missing = [job for job in plan.jobs if not _finished(runs.get(job.folder.name), plan.turns)]
     return Survey(manifest, runs, missing)
 
 
-def check_run(plan: Plan, job: Job, run: Run) -> None:
+def check_run(job: Job, run: Run) -> None:
     header = run.header
-    _refuse_change(run.path, game_conditions(header), plan.shared)
-    found = {**arm_of(header.setup), "seed": str(header.player_seed)}
-    _refuse_change(run.path, found, {**plan.arms[job.arm], "seed": str(job.options.seed)})
+    forks = islice((event for event, _ in run.read() if isinstance(event, Forked)), len(header.lineage))
+    found = {
+        **game_conditions(header),
+        **arm_of(header.setup),
+        **(memory_conditions([None, *forks][-1]) or {"memory": "blank"}),
+        "seed": str(header.player_seed),
+    }
+    _refuse_change(run.path, found, {**job.arm.conditions, "seed": str(job.options.seed)})
 
 
 @contextmanager
@@ -83,9 +98,9 @@ def claim(plan: Plan, max_cost: float | None) -> Iterator[Survey]:
 
 def _refuse_change(owner: object, before: Conditions, now: Conditions) -> None:
     for name, value in before.items():
-        if now.get(name) != value:
+        if (given := now.get(name, "blank")) != value:
             raise InputError(
-                f"{owner} was played with another {name}: {value}, where this command gives {now.get(name)}. "
+                f"{owner} was played with another {name}: {value}, where this command gives {given}. "
                 "Choose another --out, so that the two are not mixed."
             )
 

@@ -18,7 +18,7 @@ from harness.session.addresses import refuse_straying_keys
 from harness.session.options import choose_limits, costs_money
 from harness.session.session import Session
 from harness.sweeps.folder import Survey, check_run
-from harness.sweeps.plan import Job, Plan, capped
+from harness.sweeps.plan import Job, Plan, stated
 
 
 @dataclass
@@ -34,14 +34,14 @@ class Standing:
     error: Exception | None = None
 
 
-def check_ready(plan: Plan, found: Survey) -> None:
+def check_ready(found: Survey) -> None:
     """A missing key or price is found out before any run begins."""
-    for job in {job.arm: job for job in found.missing}.values():
-        setup, options = job.setup, job.options
-        choose_limits(capped(options, found.manifest.max_cost), setup)
-        parent = plan.parent.header.setup if plan.parent else None
+    for job in {job.arm.name: job for job in found.missing}.values():
+        setup, options = job.arm.setup, job.options
+        choose_limits(stated(options, found.manifest.max_cost), setup)
+        parent = job.arm.start.parent.header.setup if job.arm.start.parent else None
         refuse_straying_keys(setup, options.base_url, options.sculptor_base_url, parent)
-        models = [] if job.function else [(setup.model, options.base_url)]
+        models = [] if job.arm.function else [(setup.model, options.base_url)]
         if setup.sculptor:
             models.append((setup.sculptor.model, options.sculptor_base_url))
         for model, address in models:
@@ -50,11 +50,11 @@ def check_ready(plan: Plan, found: Survey) -> None:
 
 class Runner:
     def __init__(self, plan: Plan, found: Survey, should_stop: Callable[[], bool]) -> None:
-        self._plan, self._runs, self._should_stop = plan, found.runs, should_stop
+        self._runs, self._should_stop = found.runs, should_stop
         self.cap = found.manifest.max_cost
         self._budget = None if self.cap is None else Budget(plan.folder, self.cap)
         self._costs = {name: run.totals.own.cost_usd for name, run in found.runs.items()}
-        self.standings = [Standing(job, turn_reached(plan, found, job)) for job in found.missing]
+        self.standings = [Standing(job, turn_reached(found, job)) for job in found.missing]
         self.ended: deque[Standing] = deque()
         self._waiting = deque(self.standings)
         # Dozens of emulators that start together would each take long enough to pass for hung.
@@ -107,23 +107,24 @@ class Runner:
             starting.enter_context(self._starting)
             if self._should_stop():
                 return "interrupted", ""
-            if self._budget and costs_money(job.setup) and self._budget.is_exhausted(job.setup):
+            if self._budget and costs_money(job.arm.setup) and self._budget.is_exhausted(job.arm.setup):
                 return "cost_limit", SWEEP_CAP
             with self._open(job) as session:
-                check_run(self._plan, job, session.run)  # A ROM or a save can change while a sweep plays.
+                check_run(job, session.run)  # A ROM or a save can change while a sweep plays.
                 standing.status = "playing"
                 ending = session.play(session.begin([notice], before_request, self._budget))
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
-        options, plan = capped(job.options, self.cap), self._plan
-        if job.folder.name in self._runs:
-            return launch.resume(Run(job.folder), options, job.function)
-        if plan.parent:
-            return launch.fork(plan.parent, plan.start_turn, options, job.function, lambda *_: job.setup)
-        return launch.start(options, job.function, job.setup)
+        arm, run = job.arm, self._runs.get(job.folder.name)
+        options = stated(job.options, self.cap, run or arm.start.parent)
+        if run:
+            return launch.resume(Run(job.folder), options, arm.function)
+        if arm.start.parent:
+            return launch.fork(arm.start.parent, arm.start.turn, options, arm.function, lambda *_: arm.setup)
+        return launch.start(options, arm.function, arm.setup)
 
 
-def turn_reached(plan: Plan, found: Survey, job: Job) -> int:
+def turn_reached(found: Survey, job: Job) -> int:
     run = found.runs.get(job.folder.name)
-    return run.totals.turns if run else plan.start_turn
+    return run.totals.turns if run else job.arm.start.turn

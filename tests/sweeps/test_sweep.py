@@ -13,9 +13,9 @@ from harness.errors import InputError
 from harness.record.events import Forked
 from harness.record.locate import find_runs
 from harness.record.run import Run
-from harness.session.options import Options
 from harness.sweeps.folder import claim, survey
-from harness.sweeps.plan import Entrant, make_plan
+from harness.sweeps.plan import make_plan
+from harness.sweeps.study import study_from
 from tests.support.command import harness, report, started
 from tests.support.server import ENV, KEY, Answer, Server, play, press
 
@@ -69,9 +69,8 @@ def test_more_seeds_and_turns_extend_a_sweep_to_what_it_would_have_been():
 
 
 def plan(models=("random",), rules=(), seeds=1, moment=None, **options):
-    return make_plan(
-        list(map(Entrant, models)), rules, seeds, Options(**{"out": Path("sweep"), **options}), moment
-    )
+    given = {"model": models, "rule": rules, "seeds": seeds, "from": moment, "out": "sweep", **options}
+    return make_plan(study_from([], given))
 
 
 @pytest.mark.parametrize(

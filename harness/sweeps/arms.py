@@ -1,0 +1,110 @@
+"""The arms of a study: every combination of its axes, with the conditions that tell it from the others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from msgspec.structs import replace
+
+from harness.memory.designs import IN_SECOND_EDITION
+from harness.models.interface import Model
+from harness.record.arms import arm_of
+from harness.record.events import Forked
+from harness.record.header import Setup
+from harness.record.locate import slug
+from harness.record.manifest import Conditions
+from harness.session import fork_memory
+from harness.session.options import Options, choose_setup
+from harness.sweeps.starts import Start, short
+from harness.sweeps.study import Entrant, Study
+
+# As they were typed. The condition `model` holds what they came to.
+TYPED = ("effort", "output cap")
+
+
+@dataclass(frozen=True)
+class Arm:
+    """`options` are those of the single command that plays a run of it, but for the seed and the folder."""
+
+    name: str
+    conditions: Conditions
+    setup: Setup
+    options: Options
+    start: Start
+    function: Model | None
+
+
+def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list[Arm]:
+    """A setup owes nothing to a parent run, and one that is given twice is one arm."""
+    arms: dict[str, Arm] = {}
+    for start, (player, options, words) in product(starts, _setups(study, first_editions)):
+        setup = choose_setup(options, function=player.settings, first_editions=first_editions)
+        label = setup.rule_name
+        if first_editions and (bare := (options.rule or "").removesuffix("-1")) in IN_SECOND_EDITION:
+            label = label.replace(f"{bare}-1", bare)
+        for chosen in _memories(study, replace(options, rom=start.rom), start):
+            fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
+            conditions = {
+                **start.conditions,
+                "effort": words["effort"],
+                "output cap": str(study.options.max_output_tokens or "default"),
+                **arm_of(setup),
+                **memory_conditions(fork),
+            }
+            parts = [setup.model.name, label, start.name if len(starts) > 1 else ""]
+            parts += [words["effort"] if len(study.efforts) > 1 and setup.model.effort else ""]
+            parts += [words["sculptor"] if len(study.sculptors) > 1 and setup.sculptor else ""]
+            parts += [conditions.get("memory", "").partition(":")[0]]
+            name = "-".join(filter(None, map(slug, parts))).lower()
+            arms.setdefault(
+                identity(conditions), Arm(name, conditions, setup, chosen, start, player.function)
+            )
+    return list(arms.values())
+
+
+def identity(conditions: Conditions) -> str:
+    return short({name: value for name, value in conditions.items() if name not in TYPED}, 32)
+
+
+def memory_conditions(fork: Forked | None) -> Conditions:
+    """Blank memory, as at power-on, goes without saying."""
+    if fork and fork.planted:
+        return {"memory": f"planted: {fork.planted}"}
+    if fork and fork.struck:
+        return {"memory": f"struck: {' / '.join(fork.struck)}"}
+    return {"memory": "kept"} if fork and (fork.notes != "" or fork.handoff) else {}
+
+
+def _setups(study: Study, first_editions: bool) -> Iterator[tuple[Entrant, Options, dict[str, str]]]:
+    given = study.options
+    routed = [each for each in study.players if each.name.lower().startswith("openrouter/")] or study.players
+    for player, rule, settings, effort, sculptor in product(
+        study.players,
+        study.rules or ["new"],
+        product(*study.vary.values()),
+        study.efforts or [""],
+        study.sculptors or [""],
+    ):
+        options = replace(
+            given,
+            model=player.name,
+            rule=f"{rule}-1" if first_editions and rule in IN_SECOND_EDITION else rule,
+            set=[*(given.set or ()), *settings] or None,
+            effort=effort or None,
+            sculptor=sculptor or None,
+            provider=given.provider if player in routed else None,
+        )
+        if player.function:  # The settings of a sweep's hosted models are not for it.
+            options = replace(options, base_url=None, effort=None, max_output_tokens=None, prices=None)
+        yield player, options, {"effort": (effort or "default").lower(), "sculptor": sculptor}
+
+
+def _memories(study: Study, options: Options, start: Start) -> list[Options]:
+    """An edit opens a fresh window, so its control does too."""
+    if not start.state:
+        return [options]
+    if not study.keep_memory:
+        return [replace(options, fresh_memory=True)]
+    planted = [replace(options, plant=line) for line in study.plants]
+    struck = [replace(options, strike=text) for text in study.strikes]
+    return [replace(options, fresh_window=True), *planted, *struck]
