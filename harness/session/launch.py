@@ -26,7 +26,12 @@ from harness.state import State, load, refuse_imported
 
 
 @contextmanager
-def start(options: Options, player: Model | None = None, setup: Setup | None = None) -> Iterator[Session]:
+def start(
+    options: Options,
+    player: Model | None = None,
+    setup: Setup | None = None,
+    checkpoint_every: int | None = None,
+) -> Iterator[Session]:
     setup = setup or choose_setup(options)
     limits = choose_limits(options, setup)
     rom = load_rom(options.rom or default_rom())
@@ -42,7 +47,7 @@ def start(options: Options, player: Model | None = None, setup: Setup | None = N
         seed=options.seed or 0,
         player_seed=options.seed or 0,
         save=digest(save) if save is not None else None,
-        checkpoint_every=core.checkpoint_every,
+        checkpoint_every=checkpoint_every or core.checkpoint_every,
         milestones=table_for(options.milestones, rom),
         versions=versions(),
     )

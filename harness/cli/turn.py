@@ -1,0 +1,62 @@
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from harness.cli.options import Json, new_app
+from harness.cli.run_options import takes, without
+from harness.common.terminal import show_document, show_json
+from harness.drivers import joining
+from harness.drivers.shell import Answer, take_turn
+from harness.errors import InputError
+from harness.session.options import Options
+
+app = new_app()
+
+AgentName = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="Who plays, for reports. Default: agent.")
+]
+OneWindow = Annotated[
+    bool,
+    typer.Option("--one-window", help="Tell the agent to stop when its window ends, to be started afresh."),
+]
+
+
+class _WithPairedCalls(TyperCommand):
+    """Typer has no way to declare an option that takes two values and may be repeated."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        next(option for option in self.params if option.name == "call").nargs = 2
+        ctx.meta["calls"] = self.make_parser(ctx).parse_args(list(args))[0].get("call")
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_WithPairedCalls)
+@takes(without(joining.OPTIONS, "out"))
+def turn(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="The run, or the folder in which to begin it.")],
+    options: Options,
+    context: typer.Context,
+    press: Annotated[
+        list[str] | None, typer.Option(metavar="BUTTONS", help='Press these, as in "up a". "" waits.')
+    ] = None,
+    say: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A thought, or the handoff when it is asked for.")
+    ] = None,
+    page: Annotated[str | None, typer.Option("--notes", metavar="PAGE", help="Replace the notes.")] = None,
+    call: Annotated[
+        list[str] | None, typer.Option(metavar="TOOL JSON", help="Call a tool of the rule. May be repeated.")
+    ] = None,
+    name: AgentName = None,
+    one_window: OneWindow = False,
+    as_json: Json = False,
+) -> None:
+    """Play from a shell, one command to a reply. With no answer, begin the run or show where it stands."""
+    answer = Answer(press or (), say, page, context.meta["calls"] or ())
+    if answer and not joining.exists(run):
+        raise InputError(f"There is no run {run!r} to answer. To begin one, leave the answer out.")
+    shown = take_turn(joining.join(run, options, name, one_window), options, answer)
+    if as_json:
+        show_json(shown)
+    else:
+        show_document(shown.text)

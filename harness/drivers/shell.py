@@ -1,0 +1,126 @@
+"""One turn from a shell: the options make a reply, and what follows is text and picture files."""
+
+import glob
+import json
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness.common import user_index
+from harness.common.files import write_whole
+from harness.drivers import views
+from harness.drivers.seat import Seat, call_of, page_tool
+from harness.errors import InputError
+from harness.models.interface import Request, ToolCall
+from harness.record.run import Run
+from harness.session.options import Options
+
+_TOLD_TO_STOP = "told-to-stop"
+
+
+@dataclass(frozen=True)
+class Answer:
+    presses: Sequence[str]
+    say: str | None
+    notes: str | None
+    calls: Sequence[tuple[str, str]]
+
+    def __bool__(self) -> bool:
+        return bool(self.presses or self.calls) or self.say is not None or self.notes is not None
+
+    def calls_for(self, request: Request) -> Iterator[ToolCall]:
+        yield from (ToolCall("", tool, arguments) for tool, arguments in self.calls)
+        if self.notes is not None:
+            if not (tool := page_tool(request.tools)):
+                others = ", ".join(tool.name for tool in request.tools[1:])
+                advice = f" Use --call with one of {others}." if others else ""
+                raise InputError(f"This rule has no page for --notes to replace.{advice}")
+            yield call_of(tool.name, {"notes": self.notes})
+        if self.presses:
+            buttons = " ".join(self.presses).replace(",", " ").split()
+            yield call_of(request.tools[0].name, {"buttons": buttons})
+
+
+class Shown(Struct):
+    text: str
+    screenshot: str | None
+    due: views.Due
+    ended: bool
+
+
+def take_turn(run: Run, options: Options, answer: Answer) -> Shown:
+    with Seat(run, options) as seat:
+        view = _answered(seat, answer) if answer else views.whole(seat.request())
+    if run.header.setup.model.one_window:  # Only a bare command, which is how an agent starts, lifts this.
+        user_index.remember(_TOLD_TO_STOP, run.header.id, "yes" if view is views.STOP else "")
+    return _shown(view, run.path)
+
+
+def _answered(seat: Seat, answer: Answer) -> views.View:
+    request = seat.question()
+    if seat.run.header.setup.model.one_window and user_index.recall(_TOLD_TO_STOP, seat.run.header.id):
+        raise InputError(f"Nothing was done. {views.STOP.new[0]}")
+    return seat.answer(list(answer.calls_for(request)), answer.say or "")
+
+
+def _shown(view: views.View, folder: Path) -> Shown:
+    pictures = _Pictures(folder)
+    command = f"harness turn {shlex.quote(str(folder))}"
+    blocks = list(_briefing(view.briefing, command)) if view.briefing else []
+    if view.earlier:
+        blocks += ["# So far", *map(pictures.spelled, view.earlier)]
+    if view.briefing:
+        blocks.append("# Now")
+    blocks += map(pictures.spelled, view.new)
+    screenshot = pictures.write("screen", view.screenshot.png) if view.screenshot else None
+    if view.due == "handoff":
+        blocks.append(f"Answer with: {command} --say TEXT")
+    if screenshot:
+        blocks.append(f"Screenshot: {screenshot}")
+    return Shown("\n\n".join(blocks), screenshot, view.due, view.due == "end")
+
+
+def _briefing(request: Request, command: str) -> Iterator[str]:
+    yield from (request.system, "# Tools")
+    for tool in request.tools:
+        yield f"{tool.name}: {tool.description}\n{json.dumps(tool.parameters, ensure_ascii=False)}"
+    ways = {'--press "up a"': f'calls {request.tools[0].name}; --press "" waits'}
+    if tool := page_tool(request.tools):
+        ways["--notes PAGE"] = f"calls {tool.name}"
+    if len(request.tools) > len(ways):
+        ways["--call TOOL JSON"] = "calls any tool, and may be repeated"
+    ways["--say TEXT"] = "is what you say: your thoughts, or plain text when you are asked for it"
+    yield "# How to answer"
+    yield "\n".join(
+        [
+            f"Look at the screenshot, then run `{command}` with any of these. One command is one reply.",
+            *(f"  {option:<18}{meaning}" for option, meaning in ways.items()),
+            "It prints what follows, and replaces the screenshot. Go on until you are told to stop.",
+            "Open only the pictures that it names, and keep no notes in files.",
+        ]
+    )
+
+
+class _Pictures:
+    """They lie beside the run and not in it, under names that tell nothing, until the next command."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._earlier = folder.resolve(), 0
+        for old in self._folder.parent.glob(f"{glob.escape(self._folder.name)}.*.png"):
+            if re.fullmatch(r"\.(screen|earlier-\d+)\.png", old.name.removeprefix(self._folder.name)):
+                old.unlink(missing_ok=True)
+
+    def spelled(self, part: views.Part) -> str:
+        if isinstance(part, str):
+            return part
+        self._earlier += 1
+        return f"Earlier picture: {self.write(f'earlier-{self._earlier}', part.png)}"
+
+    def write(self, label: str, png: bytes) -> str:
+        path = self._folder.with_name(f"{self._folder.name}.{label}.png")
+        write_whole(path, png)
+        return str(path)
