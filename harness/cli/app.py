@@ -19,6 +19,7 @@ COMMANDS = {
     "resume": ("resume", "Continue a run exactly where it stopped."),
     "fork": ("fork", "Start a new run from any turn of another."),
     "turn": ("turn", "Let a coding agent play from a shell, one command to a reply."),
+    "mcp": ("mcp", "Let a coding agent play as an MCP client."),
     "replay": ("replay", "Check every screenshot and request of a run, with no key."),
     "check": ("check", "Try a ROM on this machine before paying to play it."),
     "estimate": ("estimate", "Give a range for the cost and time of a run."),

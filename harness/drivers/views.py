@@ -34,17 +34,12 @@ STOP = View(
 )
 
 
-def whole(request: Request | None) -> View:
+def whole(request: Request | None, *, retell: bool = True) -> View:
     """For a player who may know nothing yet."""
     if request is None:
         return ENDED
-    earlier = request.messages[: len(request.messages) - len(request.new_messages)]
+    earlier = request.messages[: -len(request.new_messages)] if retell else ()
     return _view(request, request.new_messages, earlier=tuple(_retold(earlier)), briefing=request)
-
-
-def latest(request: Request | None, answered: int = 0) -> View:
-    """For a player who has followed along, and has had the first `answered` results already."""
-    return _view(request, request.new_messages[answered:]) if request else ENDED
 
 
 def following(before: Request, request: Request | None, *, one_window: bool, answered: int = 0) -> View:

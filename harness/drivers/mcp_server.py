@@ -1,0 +1,119 @@
+"""A run as an MCP server on standard input and output. It has tools, and no resources or prompts."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import mcp.types as mcp
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from harness import __version__
+from harness.drivers import single_calls, views
+from harness.drivers.seat import Seat, call_of
+from harness.errors import HarnessError, InputError
+from harness.models.interface import Tool
+from harness.tools import object_schema
+
+
+class Tools:
+    """The rule's own, and two more for what a hosted model does without a tool."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._briefed = self._stopped = False
+        own = seat.state.conversation.preamble.tools
+        self._look, self._handoff = (_free_name(name, own) for name in ("look", "handoff"))
+        look = "Show how to play, and the game as it stands. Call this first. It changes nothing."
+        handoff = "Give the plain text that you were asked to write. Only for when you are asked."
+        self.offered = (
+            Tool(self._look, look, object_schema({})),
+            *own,
+            Tool(self._handoff, handoff, object_schema({"text": {"type": "string"}})),
+        )
+        self.instructions = f"Call {self._look} to begin. Then play on until you are told to stop."
+
+    def call(self, name: str, arguments: dict[str, Any]) -> mcp.CallToolResult:
+        try:
+            view = self._view(name, arguments)
+            content = list(self._content(view))
+        except (HarnessError, OSError) as error:
+            return mcp.CallToolResult(content=[_text(str(error))], is_error=True)
+        self._stopped = view is views.STOP
+        return mcp.CallToolResult(content=content, is_error=view.refused)
+
+    def _view(self, name: str, arguments: dict[str, Any]) -> views.View:
+        seat = self._seat
+        if self._stopped:
+            return views.STOP
+        if name == self._look:
+            briefed, self._briefed = self._briefed, True
+            return views.whole(seat.request(), retell=not briefed)
+        if name != self._handoff:
+            return single_calls.answer(seat, [call_of(name, arguments)])
+        if not seat.question().is_handoff:
+            raise InputError("No such text is asked for now. Go on playing.")
+        if not isinstance(text := arguments.get("text"), str):
+            raise InputError(f"{name} needs the argument 'text', a string.")
+        return single_calls.answer(seat, [], text)
+
+    def _content(self, view: views.View) -> Iterator[mcp.ContentBlock]:
+        parts: list[views.Part] = [view.briefing.system, _HOW_TO_GO_ON] if view.briefing else []
+        if view.earlier:
+            parts += ["# So far", *view.earlier, "# Now"]
+        parts += view.new
+        if view.due == "handoff":
+            parts.append(f"Here, plain text is given by calling {self._handoff}.")
+        for part in [*parts, view.screenshot]:
+            if isinstance(part, str):
+                yield _text(part or "(nothing)")
+            elif part:
+                yield mcp.ImageContent(type="image", data=part.base64, mime_type="image/png")
+
+
+_HOW_TO_GO_ON = "Each press returns the next screenshot. Go on until you are told to stop."
+
+
+def serve(seat: Seat) -> None:
+    asyncio.run(_serve(seat, Tools(seat)))
+
+
+async def _serve(seat: Seat, tools: Tools) -> None:
+    async def list_tools(*_: object) -> mcp.ListToolsResult:
+        offered = [
+            mcp.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters)
+            for tool in tools.offered
+        ]
+        return mcp.ListToolsResult(tools=offered)
+
+    # It never awaits, so calls that arrive together run one after another, and a signal falls between them.
+    async def call_tool(_: object, call: mcp.CallToolRequestParams) -> mcp.CallToolResult:
+        return tools.call(call.name, call.arguments or {})
+
+    def leave() -> None:
+        seat.close()
+        os._exit(0)  # The SDK's thread is blocked on standard input, and an ordinary exit would wait for it.
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        with suppress(AttributeError, NotImplementedError):  # Windows has no such handlers.
+            asyncio.get_running_loop().add_signal_handler(getattr(signal, name), leave)
+    server: Server[Any] = Server(
+        "harness",
+        version=__version__,
+        instructions=tools.instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _free_name(name: str, taken: tuple[Tool, ...]) -> str:
+    return _free_name(f"{name}_", taken) if any(tool.name == name for tool in taken) else name
+
+
+def _text(text: str) -> mcp.TextContent:
+    return mcp.TextContent(type="text", text=text)
