@@ -27,7 +27,7 @@ def fork(
     """
     from harness.cli.outside import outsider, play_outside
     from harness.cli.playing import play_in_terminal
-    from harness.drivers.players import NOBODY, setup_for
+    from harness.drivers.players import NOBODY, setup_for, setup_for_model
     from harness.session import launch
 
     parent, turn = find_moment(moment)
@@ -37,5 +37,5 @@ def fork(
         with launch.fork(parent, turn, options, NOBODY, partial(setup_for, player)) as session:
             play_outside(session, options, as_json)
         return
-    with launch.fork(parent, turn, options) as session:
+    with launch.fork(parent, turn, options, choose=setup_for_model) as session:
         play_in_terminal(session, as_json)

@@ -68,7 +68,7 @@ class Person:
         self._view, self._question = view, secrets.token_hex(8)
 
     def _told(self, *, shows_page: bool) -> str:
-        """The rule's words, less those that have a place of their own on the page or only concern tool calls."""
+        """The rule's words, less those that the page shows elsewhere or that only concern tool calls."""
         conversation = self._seat.state.conversation
         rule, context = conversation.rule, conversation.context
         text = "\n\n".join(

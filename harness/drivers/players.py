@@ -47,5 +47,12 @@ def setup_for(player: ModelSettings, options: Options, before: Setup | None = No
     return setup
 
 
+def setup_for_model(options: Options, before: Setup | None) -> Setup:
+    """An outside player may bear a model's name, which must not pass for that model's settings."""
+    if before and before.model.external:
+        before = replace(before, model=replace(before.model, name=""))
+    return choose_setup(options, before)
+
+
 def _windows_end(rule: Rule) -> bool:
     return bool(rule.handoff_every)

@@ -21,7 +21,7 @@ _HELD = "held-calls"
 
 
 class _Held(Struct):
-    """They are kept in the user's index, and so outlive the process. `asked` is the question that they await."""
+    """Kept in the user's index, to outlive the process. `asked` is the question that they belong to."""
 
     asked: tuple[int, bool, int]
     calls: list[ToolCall]
