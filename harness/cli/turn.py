@@ -43,7 +43,7 @@ def turn(
     say: Annotated[
         str | None, typer.Option(metavar="TEXT", help="A thought, or the handoff when it is asked for.")
     ] = None,
-    page: Annotated[str | None, typer.Option("--notes", metavar="PAGE", help="Replace the notes.")] = None,
+    page: Annotated[str | None, typer.Option("--notes", metavar="PAGE", help="Write the notes.")] = None,
     call: Annotated[
         list[str] | None, typer.Option(metavar="TOOL JSON", help="Call a tool of the rule. May be repeated.")
     ] = None,

@@ -51,7 +51,7 @@ class Tools:
             return views.STOP
         if name == self._look:
             briefed, self._briefed = self._briefed, True
-            return views.whole(seat.request(), retell=not briefed)
+            return seat.overview(retell=not briefed)
         if name != self._handoff:
             return single_calls.answer(seat, [call_of(name, arguments)])
         if not seat.question().is_handoff:

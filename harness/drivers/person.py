@@ -6,9 +6,10 @@ from typing import Any
 from msgspec import Struct
 
 from harness.drivers import single_calls, views
-from harness.drivers.seat import Seat, call_of, page_tool
+from harness.drivers.seat import Seat, call_of, notes_tool
 from harness.emulator.interface import BUTTONS
 from harness.errors import InputError
+from harness.memory.notebooks.page import Page
 from harness.models.interface import Screenshot
 
 
@@ -28,7 +29,7 @@ class Answer(Struct, forbid_unknown_fields=True):
 class Person:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
-        self._show(views.whole(seat.request()))
+        self._show(seat.overview(retell=False))
 
     @property
     def has_ended(self) -> bool:
@@ -46,28 +47,30 @@ class Person:
             return {"due": "end"}
         conversation = self._seat.state.conversation
         press, *others = request.tools
-        page = page_tool(request.tools)
+        # Only a page that is replaced whole can be edited in place.
+        page = notes_tool(request.tools) if isinstance(conversation.notebook, Page) else None
         return {
             "question": self._question,
             "due": view.due,
             "opens_window": view.briefing is not None,
             "system": request.system,
             "screenshot": request.screenshot.base64,
-            "told": self._told(shows_page=page is not None),
+            "told": self._told(),
             "refused": view.refused,
             "recalled": [part.base64 for part in view.new if isinstance(part, Screenshot) and part.recalled],
             "handoff": conversation.context.handoff,
             "notes": page and {"tool": page.name, "about": page.description, "text": conversation.notes},
+            "notebook": None if page else conversation.notebook.shown(conversation.notes),
             "tools": [tool for tool in others if tool is not page],
             "press": press.name,
             "buttons": BUTTONS[self._seat.run.header.rom.console],
-            "holds": "enum" not in press.parameters["properties"]["buttons"]["items"],
+            "holds": conversation.rule.chords and conversation.rule.chords.max_frames,
         }
 
     def _show(self, view: views.View) -> None:
         self._view, self._question = view, secrets.token_hex(8)
 
-    def _told(self, *, shows_page: bool) -> str:
+    def _told(self) -> str:
         """The rule's words, less those that the page shows elsewhere or that only concern tool calls."""
         conversation = self._seat.state.conversation
         rule, context = conversation.rule, conversation.context
@@ -78,7 +81,7 @@ class Person:
         )
         for needless in (
             rule.fill(rule.prompts.handoff_frame, handoff=context.handoff) if context.handoff else "",
-            rule.fill(rule.prompts.notes_frame, notes=context.notes) if shows_page else "",
+            rule.fill(rule.prompts.notes_frame, notes=conversation.notebook.shown(context.notes) or ""),
             rule.fill(rule.prompts.opening),
             rule.fill(rule.feedback.no_press),
         ):

@@ -6,7 +6,6 @@ from harness.errors import InputError
 from harness.models.functions import FunctionModel, named
 from harness.models.interface import ModelSettings, Reply
 from harness.record.header import Setup
-from harness.rules import Rule
 from harness.session.options import Options, choose_setup
 
 HUMAN = "human"
@@ -42,7 +41,7 @@ def setup_for(player: ModelSettings, options: Options, before: Setup | None = No
             "JSON mode is for models that cannot call tools, and a player from outside is given tools. "
             "Use --tool-mode native."
         )
-    if player.one_window and not _windows_end(setup.rule):
+    if player.one_window and setup.rule.window_kind == "whole":
         raise InputError(f"--one-window needs a window that ends, and under {setup.rule_name} none does.")
     return setup
 
@@ -52,7 +51,3 @@ def setup_for_model(options: Options, before: Setup | None) -> Setup:
     if before and before.model.external:
         before = replace(before, model=replace(before.model, name=""))
     return choose_setup(options, before)
-
-
-def _windows_end(rule: Rule) -> bool:
-    return bool(rule.handoff_every)

@@ -13,7 +13,7 @@ from msgspec import Struct
 from harness.common import user_index
 from harness.common.files import write_whole
 from harness.drivers import views
-from harness.drivers.seat import Seat, call_of, page_tool
+from harness.drivers.seat import Seat, call_of, notes_tool
 from harness.errors import InputError
 from harness.models.interface import Request, ToolCall
 from harness.record.run import Run
@@ -35,10 +35,10 @@ class Answer:
     def calls_for(self, request: Request) -> Iterator[ToolCall]:
         yield from (ToolCall("", tool, arguments) for tool, arguments in self.calls)
         if self.notes is not None:
-            if not (tool := page_tool(request.tools)):
+            if not (tool := notes_tool(request.tools)):
                 others = ", ".join(tool.name for tool in request.tools[1:])
                 advice = f" Use --call with one of {others}." if others else ""
-                raise InputError(f"This rule has no page for --notes to replace.{advice}")
+                raise InputError(f"This rule has no tool that takes --notes.{advice}")
             yield call_of(tool.name, {"notes": self.notes})
         if self.presses:
             buttons = " ".join(self.presses).replace(",", " ").split()
@@ -54,10 +54,10 @@ class Shown(Struct):
 
 def take_turn(run: Run, options: Options, answer: Answer) -> Shown:
     with Seat(run, options) as seat:
-        view = _answered(seat, answer) if answer else views.whole(seat.request())
+        view = _answered(seat, answer) if answer else seat.overview()
     if run.header.setup.model.one_window:  # Only a bare command, which is how an agent starts, lifts this.
         user_index.remember(_TOLD_TO_STOP, run.header.id, "yes" if view is views.STOP else "")
-    return _shown(view, run.path)
+    return _shown(view, run.path, options)
 
 
 def _answered(seat: Seat, answer: Answer) -> views.View:
@@ -67,9 +67,11 @@ def _answered(seat: Seat, answer: Answer) -> views.View:
     return seat.answer(list(answer.calls_for(request)), answer.say or "")
 
 
-def _shown(view: views.View, folder: Path) -> Shown:
+def _shown(view: views.View, folder: Path, options: Options) -> Shown:
     pictures = _Pictures(folder)
-    command = f"harness turn {shlex.quote(str(folder))}"
+    command = shlex.join(
+        ["harness", "turn", str(folder), *(["--notebook", options.notebook] if options.notebook else [])]
+    )
     blocks = list(_briefing(view.briefing, command)) if view.briefing else []
     if view.earlier:
         blocks += ["# So far", *map(pictures.spelled, view.earlier)]
@@ -89,7 +91,7 @@ def _briefing(request: Request, command: str) -> Iterator[str]:
     for tool in request.tools:
         yield f"{tool.name}: {tool.description}\n{json.dumps(tool.parameters, ensure_ascii=False)}"
     ways = {'--press "up a"': f'calls {request.tools[0].name}; --press "" waits'}
-    if tool := page_tool(request.tools):
+    if tool := notes_tool(request.tools):
         ways["--notes PAGE"] = f"calls {tool.name}"
     if len(request.tools) > len(ways):
         ways["--call TOOL JSON"] = "calls any tool, and may be repeated"

@@ -5,15 +5,21 @@ that would do so is answered as the rule will answer it, and held back to go in 
 """
 
 import copy
+import dataclasses
+from contextlib import nullcontext
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.common import user_index
 from harness.drivers import views
-from harness.drivers.seat import Seat
+from harness.drivers.seat import Seat, asking
+from harness.memory.conversation import Answer
+from harness.memory.notebooks.custom import Custom
 from harness.models.functions import checked_reply
-from harness.models.interface import Reply, Request, Screenshot, ToolCall, ToolResult
+from harness.models.interface import Message, Reply, Request, Screenshot, ToolCall, ToolResult
+from harness.session.own_notebook import notebook_for
 
 # After so many, the rule's own limit applies.
 _MAX_HELD = 100
@@ -35,7 +41,8 @@ def answer(seat: Seat, calls: list[ToolCall], text: str = "") -> views.View:
     held = msgspec.json.decode(stored, type=_Held) if stored else None
     earlier = held.calls if held and held.asked == asked else []
     calls = [*earlier, *calls]
-    if not text and len(earlier) < _MAX_HELD and (view := _if_held(seat, request, calls, len(earlier))):
+    may_wait = not text and len(earlier) < _MAX_HELD and calls[-1].name != request.tools[0].name
+    if may_wait and (view := _if_held(seat, request, calls, len(earlier))):
         user_index.remember(_HELD, key, now_held := msgspec.json.encode(_Held(asked, calls)).decode())
         if user_index.recall(_HELD, key) == now_held:
             return view
@@ -44,18 +51,23 @@ def answer(seat: Seat, calls: list[ToolCall], text: str = "") -> views.View:
 
 def _if_held(seat: Seat, request: Request, calls: list[ToolCall], answered: int) -> views.View | None:
     """The results of the latest calls, if recording them now would cost the player its chance to answer."""
-    conversation = seat.state.conversation
-    trial, reply = copy.copy(conversation), checked_reply(Reply(calls=tuple(calls)))
-    heard = trial.hear("handoff" if request.is_handoff else "player", seat.state.frame, reply)
-    # A handoff cannot share a reply with calls, and may need its re-asks to come within a budget.
-    costly = heard.final or (request.is_handoff and trial.attempts > conversation.attempts)
-    if heard.buttons is not None or not costly:
+    heard, messages = _rehearse(seat, request, checked_reply(Reply(calls=tuple(calls))))
+    if heard.buttons is not None or heard.handoff is not None:
         return None
-    added = trial.context.messages[len(request.messages) :]
-    results = [message for message in added if isinstance(message, ToolResult)][answered:]
-    recalled = [part for part in views.parts_of(added) if isinstance(part, Screenshot) and part.recalled]
-    return views.View(
-        "handoff" if request.is_handoff else "press",
-        (*(result.text for result in results), *recalled),
-        refused=any(result.is_error for result in results),
-    )
+    view = views.latest(replace(request, messages=messages), answered)
+    if heard.final:  # The rule's parting words would not be true.
+        results = [each.text for each in messages[len(request.messages) :] if isinstance(each, ToolResult)]
+        pictures = (part for part in view.new if isinstance(part, Screenshot))
+        return dataclasses.replace(view, new=(*results[answered:], *pictures))
+    # A handoff cannot share a reply with calls, and may need its re-asks to come within a budget.
+    return view if request.is_handoff and (heard.notes is not None or view.refused) else None
+
+
+def _rehearse(seat: Seat, request: Request, reply: Reply) -> tuple[Answer, tuple[Message, ...]]:
+    """What a reply would come to, tried on a copy of the conversation."""
+    real = seat.state.conversation
+    unchanging = (real.rule, real.preamble, real.notebook, real.context)
+    trial = copy.deepcopy(real, {id(each): each for each in unchanging})
+    code = notebook_for(real.rule, seat.options.notebook)
+    with real.notebook.running(code) if code and isinstance(real.notebook, Custom) else nullcontext():
+        return trial.hear(asking(request), seat.state.frame, reply), trial.context.messages

@@ -1,19 +1,13 @@
 """What a player from outside is shown. It is made from requests alone, so it holds nothing else."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from msgspec.structs import replace
-
-from harness.models import neutral
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
 
 Part = str | Screenshot
 Due = Literal["press", "handoff", "stop", "end"]
-
-# A window may never end, and a newcomer is not sent all of such a one.
-_MAX_EARLIER_TURNS = 50
 
 
 @dataclass(frozen=True)
@@ -34,25 +28,28 @@ STOP = View(
 )
 
 
-def whole(request: Request | None, *, retell: bool = True) -> View:
+def whole(request: Request | None, replies_retold: int) -> View:
     """For a player who may know nothing yet."""
     if request is None:
         return ENDED
-    earlier = request.messages[: -len(request.new_messages)] if retell else ()
-    return _view(request, request.new_messages, earlier=tuple(_retold(earlier)), briefing=request)
+    earlier = request.messages[: -len(request.new_messages)] if replies_retold else ()
+    return replace(latest(request), earlier=tuple(_retold(earlier, replies_retold)), briefing=request, refused=False)
 
 
-def following(before: Request, request: Request | None, *, one_window: bool, answered: int = 0) -> View:
-    """For the player who has just answered `before`."""
+def latest(request: Request | None, answered: int = 0) -> View:
+    """For a player who has followed along, and has had the first `answered` results already."""
     if request is None:
         return ENDED
-    if not _extends(before, request):
-        return STOP if one_window else whole(request)
-    added = request.messages[len(before.messages) :]
-    return _view(request, [each for each in added if not isinstance(each, Reply)][answered:])
+    new, screenshot = request.new_messages[answered:], request.screenshot
+    return View(
+        "handoff" if request.is_handoff else "press",
+        tuple(part for part in _parts_of(new) if part is not screenshot),
+        screenshot,
+        refused=any(isinstance(each, ToolResult) and each.is_error for each in new),
+    )
 
 
-def parts_of(messages: Iterable[Message]) -> Iterator[Part]:
+def _parts_of(messages: Iterable[Message]) -> Iterator[Part]:
     for message in messages:
         if isinstance(message, Reply):
             calls = (f"You called: {call.name} {call.arguments}" for call in message.calls)
@@ -63,31 +60,15 @@ def parts_of(messages: Iterable[Message]) -> Iterator[Part]:
             yield from message.parts
 
 
-def _view(
-    request: Request, new: Sequence[Message], earlier: tuple[Part, ...] = (), briefing: Request | None = None
-) -> View:
-    screenshot = request.screenshot
-    parts = tuple(part for part in parts_of(new) if part is not screenshot)
-    refused = any(isinstance(each, ToolResult) and each.is_error for each in new)
-    return View("handoff" if request.is_handoff else "press", parts, screenshot, earlier, briefing, refused)
-
-
-def _extends(before: Request, request: Request) -> bool:
-    """Within a window the conversation only grows. A handoff, a cut and a sculptor all break that."""
-    length = len(before.messages)
-    start = replace(request, messages=request.messages[:length])
-    return len(request.messages) > length and neutral.encode(start) == neutral.encode(before)
-
-
-def _retold(messages: Sequence[Message]) -> Iterator[Part]:
+def _retold(messages: Sequence[Message], most: int) -> Iterator[Part]:
     """Notes that a rule repeats on every turn are given only where they changed."""
     replies = [at for at, message in enumerate(messages) if isinstance(message, Reply)]
-    if len(replies) > _MAX_EARLIER_TURNS:
+    if len(replies) > most:
         gap = UserMessage(("(Older turns are left out.)",))
-        messages = [*messages[: replies[0]], gap, *messages[replies[-_MAX_EARLIER_TURNS] :]]
+        messages = [*messages[: replies[0]], gap, *messages[replies[-most] :]]
     said = ""
     for message in messages:
-        for part in parts_of([message]):
+        for part in _parts_of([message]):
             if isinstance(message, UserMessage) and isinstance(part, str):
                 if said.endswith(part):
                     continue

@@ -1,5 +1,6 @@
 """A run that its caller drives, one question at a time."""
 
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import Self
 
@@ -15,14 +16,19 @@ from harness.session.session import Session
 class Stepper:
     """Closing it before the run has ended leaves the run `waiting`, to be taken up again."""
 
-    def __init__(self, opening: AbstractContextManager[Session], ending: ev.Ended | None = None) -> None:
+    def __init__(
+        self,
+        opening: AbstractContextManager[Session],
+        ending: ev.Ended | None = None,
+        listeners: Sequence[Callable[[ev.Event], None]] = (),
+    ) -> None:
         """A run that has its `ending` already is opened, and left as it is."""
         self._question: Question | None = None
         with ExitStack() as resources:
             self.session = resources.enter_context(opening)
             self.session.ending = ending
             if not ending:
-                self._agent = self.session.begin()
+                self._agent = self.session.begin(listeners)
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:

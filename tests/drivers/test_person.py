@@ -79,6 +79,30 @@ def test_a_person_plays_25_turns_with_a_reload(browser):
     assert run.external and run.header.setup.model.name == "ada" and api.replay(run)
 
 
+def test_holds_and_chords_by_keyboard_and_by_mouse(browser):
+    with page_of("--model", "human", "--rule", "action", "--out", "run") as address:
+        page = opened(browser, address)
+        press(page, "ArrowRight+x")
+        page.get_by_label("Frames to hold").fill("30")
+        page.get_by_role("button", name="Together").click()
+        page.click('[data-button="left"]')
+        page.click('[data-button="b"]')
+        page.click("#send")
+        settled(page)
+    assert recorded(ev.Played, "buttons") == [("right+a",), ("left+b:30",)]
+
+
+def test_any_tool_has_a_form(browser):
+    with page_of("--model", "human", "--rule", "edit", "--set", "window=whole", "--out", "run") as address:
+        page = opened(browser, address)
+        for field, text in (("add", "one\ntwo"), ("change", '[{"old": "two", "new": "three"}]')):
+            page.fill(f"[name={field}]", text)
+            press(page, "Control+Enter")
+        assert page.inner_text("#notebook pre") == "one\nthree"
+        press(page, "x")
+    assert recorded(ev.Played, "buttons") == [("a",)]
+
+
 def test_only_its_own_page_may_press():
     with page_of("--model", "human", "--out", "run") as address, httpx.Client(trust_env=False) as client:
         origin, token = address.split("/#")

@@ -28,7 +28,8 @@ export class Pad {
   }
 
   show({ buttons, holds, due }) {
-    this.#holds = holds;
+    this.#holds = Boolean(holds);
+    this.#one("#hold input").max = holds;
     this.#element.disabled = due !== "press";
     for (const button of this.#all("[data-button]")) button.hidden = !buttons.includes(button.dataset.button);
     this.#one("#hold").hidden = this.#one('[data-mode="chord"]').hidden = !holds;

@@ -74,6 +74,8 @@ function showWords({ due, told, refused, recalled }) {
 }
 
 function showNotes(next, before) {
+  $("#notebook").hidden = next.notebook === null;
+  $("#notebook pre").textContent = next.notebook || "Nothing yet.";
   $("#notes").hidden = !next.notes;
   if (!next.notes) return;
   $("#notes p").textContent = next.notes.about;

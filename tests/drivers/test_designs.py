@@ -1,0 +1,138 @@
+"""Each driver under each shipped rule, in this process, where a turn is cheap."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import harness as api
+from harness.drivers import joining
+from harness.drivers.mcp_server import Tools
+from harness.drivers.person import Answer, Call, Person
+from harness.drivers.seat import Seat
+from harness.drivers.shell import Answer as Command
+from harness.drivers.shell import take_turn
+from harness.errors import InputError
+from harness.memory.designs import SHIPPED
+from harness.record import events as ev
+from harness.session.options import Options
+
+CALLS = {
+    "update_notes": {"notes": "a fact"},
+    "add_notes": {"notes": "a fact"},
+    "edit_notes": {"add": ["a fact"]},
+    "write_page": {"name": "facts", "text": "a fact"},
+    "open_page": {"name": "facts"},
+    "search_past": {"words": "fact"},
+    "see_again": {"turns_ago": 1},
+    "remember": {"fact": "a fact"},
+}
+NOTEBOOK = """
+import harness
+
+class Facts(harness.Notebook):
+    prompt = "You can remember facts."
+    tools = [harness.Tool("remember", "Keep a fact.", {"type": "object", "properties": {"fact": {}}})]
+
+    def call(self, page, tool, arguments):
+        return page + arguments["fact"], "kept"
+"""
+
+
+def begin(rule, *settings, one_window=False, **more):
+    keeps = ["window.keep_turns=1"] if rule == "sliding" else []
+    options = Options(rule=rule, set=["handoff_every=2", *keeps, *settings], goal="Win.", turns=5, **more)
+    joining.join("run", options, None, one_window)
+    return joining.join("run", options, None, one_window), options
+
+
+def command(run, options, *presses, say=None, calls=()):
+    return take_turn(run, options, Command(presses, say, None, calls))
+
+
+def other_calls(run):
+    return [(tool.name, CALLS[tool.name]) for tool in Seat(run, Options()).request().tools[1:]]
+
+
+def by_shell(run, options):
+    calls = [(tool, json.dumps(arguments)) for tool, arguments in other_calls(run)]
+    shown = command(run, options, "start")
+    while not shown.ended:
+        pressing = shown.due == "press"
+        shown = command(run, options, *["a"] * pressing, say="so far", calls=calls)
+
+
+def by_mcp(run, options):
+    calls = other_calls(run) * 4
+    with Seat(run, options) as seat:
+        tools = Tools(seat)
+        tools.call("press_button", {"buttons": ["start"]})
+        while request := seat.request():
+            assert not tools.call("look", {}).is_error
+            for tool, arguments in calls:
+                tools.call(tool, arguments)
+            last = (
+                ("handoff", {"text": "so far"})
+                if request.is_handoff
+                else ("press_button", {"buttons": ["a"]})
+            )
+            tools.call(*last)
+
+
+def by_person(run, options):
+    calls = other_calls(run)
+    with Seat(run, options) as seat:
+        person = Person(seat)
+        while (page := person.page())["due"] != "end":
+            for call in calls:
+                person.answer(Answer(person.page()["question"], [Call(*call)]))
+            press, question = Call("press_button", {"buttons": ["a"]}), person.page()["question"]
+            person.answer(
+                Answer(question, [press]) if page["due"] == "press" else Answer(question, [], "so far")
+            )
+
+
+@pytest.mark.parametrize("driver", [by_shell, by_mcp, by_person])
+@pytest.mark.parametrize("rule", [*SHIPPED, "custom"])
+def test_every_tool_is_used_and_no_turn_or_handoff_is_lost(rule, driver):
+    Path("facts.py").write_text(NOTEBOOK)
+    driver(*(begin("new", notebook="facts.py") if rule == "custom" else begin(rule)))
+    run = api.open_run("run")
+    design = run.header.setup.rule
+    assert [event.forfeited for event in run.events if isinstance(event, ev.Played)] == [False] * 5
+    handoffs = [event.text for event in run.events if isinstance(event, ev.Handoff)]
+    assert handoffs == ["so far"] * (0 if design.window else 2)
+    notes = [event.text for event in run.events if isinstance(event, ev.Notes)]
+    assert any("a fact" in text for text in notes) == (design.notebook_kind != "none")
+    assert api.replay(run)
+
+
+@pytest.mark.parametrize(("rule", "kept"), [("notes-only", False), ("sliding", True)])
+def test_a_cut_stops_the_agent_and_the_next_is_shown_what_was_kept(rule, kept):
+    run, options = begin(rule, one_window=True)
+    said = ["thought 0"]
+    while command(run, options, "a", say=said[-1]).due != "stop":
+        said.append(f"thought {len(said)}")
+    fresh = command(run, options).text
+    assert (said[0] in fresh, said[-1] in fresh, "Earlier picture" in fresh) == (False, kept, kept)
+
+
+def test_a_window_that_never_ends_cannot_be_played_one_at_a_time():
+    with pytest.raises(InputError, match="needs a window that ends"):
+        begin("whole", one_window=True)
+
+
+def test_a_recalled_screenshot_comes_beside_the_present_one():
+    run, options = begin("recall")
+    first = Path(command(run, options).screenshot).read_bytes()
+    command(run, options, "start")
+    shown = command(run, options, calls=[("see_again", json.dumps(CALLS["see_again"]))])
+    assert Path("run.earlier-1.png").read_bytes() == first != Path(shown.screenshot).read_bytes()
+
+
+def test_a_handoff_over_the_budget_is_asked_for_again():
+    run, options = begin("tight", one_window=True)
+    command(run, options, "start")
+    command(run, options, "a")
+    assert command(run, options, say="x" * 600).due == "handoff"
+    assert command(run, options, say="short").due == "stop"
