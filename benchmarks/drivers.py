@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import median
 
 import harness
-from benchmarks.measure import measure, megabytes
+from benchmarks.measure import Measure, measure, megabytes
 from harness.drivers import joining
 from harness.drivers.seat import Seat, call_of
 from harness.session.options import Options
@@ -30,7 +30,7 @@ def run(scratch: Path) -> None:
         print(f"  late / early CPU: {ratio:.2f}x; only showing: {measure('turn', folder).wall:.2f} s")
 
 
-def _turns(folder: Path, options: tuple[object, ...]) -> list:
+def _turns(folder: Path, options: tuple[object, ...]) -> list[Measure]:
     return [measure("turn", folder, *options, "--press", "a up left", "--say", "On.") for _ in range(REPEATS)]
 
 

@@ -54,6 +54,7 @@ class Person:
             "due": view.due,
             "opens_window": view.briefing is not None,
             "system": request.system,
+            "goal": conversation.rule.goal,
             "screenshot": request.screenshot.base64,
             "told": self._told(),
             "refused": view.refused,

@@ -91,8 +91,8 @@ def _briefing(request: Request, command: str) -> Iterator[str]:
     for tool in request.tools:
         yield f"{tool.name}: {tool.description}\n{json.dumps(tool.parameters, ensure_ascii=False)}"
     ways = {'--press "up a"': f'calls {request.tools[0].name}; --press "" waits'}
-    if tool := notes_tool(request.tools):
-        ways["--notes PAGE"] = f"calls {tool.name}"
+    if writing := notes_tool(request.tools):
+        ways["--notes PAGE"] = f"calls {writing.name}"
     if len(request.tools) > len(ways):
         ways["--call TOOL JSON"] = "calls any tool, and may be repeated"
     ways["--say TEXT"] = "is what you say: your thoughts, or plain text when you are asked for it"

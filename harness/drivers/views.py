@@ -33,7 +33,9 @@ def whole(request: Request | None, replies_retold: int) -> View:
     if request is None:
         return ENDED
     earlier = request.messages[: -len(request.new_messages)] if replies_retold else ()
-    return replace(latest(request), earlier=tuple(_retold(earlier, replies_retold)), briefing=request, refused=False)
+    return replace(
+        latest(request), earlier=tuple(_retold(earlier, replies_retold)), briefing=request, refused=False
+    )
 
 
 def latest(request: Request | None, answered: int = 0) -> View:

@@ -1,5 +1,7 @@
 import json
 import random
+import re
+import shlex
 import subprocess
 import time
 from pathlib import Path
@@ -124,6 +126,23 @@ def test_one_window_shows_nothing_of_the_next_until_a_fresh_start(short):
     fresh = turn()["text"]
     assert "go east" in fresh and "the page" in fresh and "You called" not in fresh
     assert turn("--press", "a")["due"] == "press"
+
+
+def test_the_manuals_loop_starts_an_agent_for_each_window_and_ends(short):
+    manual = (Path(__file__).parents[2] / "docs/players.md").read_text(encoding="utf-8")
+    loop = re.search(r"^while .*?^done$", manual, re.MULTILINE | re.DOTALL)[0]
+    harness("turn", "logs/game", "--rule", short, "--turns", 3, "--one-window")
+    stand_ins = f"""
+        harness() {{ {shlex.join(HARNESS)} "$@"; }}
+        claude() {{
+            echo start >> starts
+            for answer in --press=start --press=a --say=handoff; do harness turn logs/game $answer; done
+            true
+        }}
+    """
+    subprocess.run(["sh", "-c", stand_ins + loop], check=True, capture_output=True, timeout=120)
+    assert Path("starts").read_text().split() == ["start"] * 2
+    assert api.open_run("game").status == "turn_limit"
 
 
 def test_resume_and_fork_leave_the_run_to_its_driver():

@@ -17,11 +17,17 @@ function field(schema, required) {
   if (type === "boolean") return element("input", { type: "checkbox" });
   if (type === "integer") return element("input", { type: "number", required });
   if (type === "number") return element("input", { type: "number", step: "any", required });
-  const placeholder = type === "string" ? "" : isListOfText(schema) ? "One to a line" : "JSON";
+  const placeholder = type === "string" ? "" : isListOfText(schema) ? "One to a line" : JSON.stringify(example(schema));
   return element("textarea", { rows: 2, placeholder });
 }
 
 const isListOfText = (schema) => typeOf(schema) === "array" && schema.items?.type === "string";
+
+function example(schema) {
+  if (schema.items) return [example(schema.items)];
+  if (!schema.properties) return "…";
+  return Object.fromEntries(Object.entries(schema.properties).map(([key, inner]) => [key, example(inner)]));
+}
 
 function valueOf(input, schema) {
   if (input.type === "checkbox") return input.checked;

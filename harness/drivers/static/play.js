@@ -57,6 +57,8 @@ function show(next) {
   }
   $("#screen").src = picture(next.screenshot);
   $("#system").textContent = next.system;
+  $("#goal").hidden = !next.goal;
+  $("#goal p").textContent = next.goal;
   pad.show(next);
   if (!before) $("#tools").append(...next.tools.map((tool) => toolForm(tool, (call) => answer([call]), complain)));
   showWords(next);
