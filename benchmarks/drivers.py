@@ -11,18 +11,19 @@ from harness.session.options import Options
 
 TURNS = 2000
 REPEATS = 2 * joining.CHECKPOINT_EVERY
+CASES = (("courier", "new"), ("courier-gba", "new"), ("courier", "recall"), ("courier", "whole"))
 PRESSES = ["start", "a", "up", "left", "down", "right"]
 
 
 def run(scratch: Path) -> None:
-    for rom in ("courier", "courier-gba"):
-        folder = scratch / rom
-        options = ("--rom", rom, "--rule", "new", "--seed", 1)
+    for rom, rule in CASES:
+        folder = scratch / f"{rom}-{rule}"
+        options = ("--rom", rom, "--rule", rule, "--seed", 1)
         measure("turn", folder, *options)
         early = _turns(folder, options)
         _play_to(folder, TURNS - 2 * REPEATS)
         late = _turns(folder, options)
-        print(f"{rom}, {megabytes(folder):.0f} MB at the end (target 1 s):")
+        print(f"{rom} under {rule}, {megabytes(folder):.0f} MB at the end (target 1 s):")
         for name, taken in (("first turns", early), (f"near turn {TURNS:,}", late)):
             walls, cpu = [each.wall for each in taken], median(each.cpu for each in taken)
             print(f"  {name}: median {median(walls):.2f} s, slowest {max(walls):.2f} s, CPU {cpu:.2f} s")
@@ -41,7 +42,9 @@ def _play_to(folder: Path, last: int) -> None:
             turn = seat.state.turn
             notes = call_of("update_notes", {"notes": f"Turn {turn // 5}. " + "A line of notes. " * 60})
             press = call_of("press_button", {"buttons": [PRESSES[turn * turn // 7 % len(PRESSES)]]})
-            calls = [] if request.is_handoff else [press] if turn % 5 else [notes, press]
+            calls = (
+                [] if request.is_handoff else [press] if turn % 5 or not request.tools[1:] else [notes, press]
+            )
             seat.answer(calls, "What I see, and what I mean to do. " * 6)
     log = folder / "events.jsonl"
     lines = log.read_bytes().splitlines(keepends=True)
