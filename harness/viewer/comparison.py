@@ -4,10 +4,11 @@ import base64
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
+from msgspec.structs import asdict, replace
 
 from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.plots import draw
+from harness.analysis.compare.report import report
 from harness.common.paths import without_folders
 from harness.errors import InputError
 from harness.viewer.run_view import RunView
@@ -15,22 +16,19 @@ from harness.viewer.run_view import RunView
 
 def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
     """A run that cannot be measured is named, and does not stop the rest."""
-    measured, left_out, by_path = [], [], {}
+    measured, left_out, keys = [], [], {}
     for view in views:
         try:
             measured.append(view.measured())
-            by_path[measured[-1].figures.path] = view
+            keys[measured[-1].figures.path] = view.key
         except (InputError, OSError) as error:
             left_out.append({"name": view.name, "problem": without_folders(str(error))})
     comparison = compare_measured(measured)
-    shown = msgspec.to_builtins(comparison)
-    for run in shown["runs"]:
-        view = by_path[run.pop("path")]
-        run.update(key=view.key, name=view.name)
-        del run["place_turns"], run["notes_sizes"]
+    shown = report(comparison)
+    tables = [replace(table, runs=[keys[path] for path in table.runs]) for table in shown.tables]
     # As pictures, in which no script can run.
     plots = {
         name: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
         for name, svg in draw(comparison).items()
     }
-    return {**shown, "plots": plots, "left_out": left_out}
+    return {**asdict(shown), "tables": tables, "plots": plots, "left_out": left_out}
