@@ -10,7 +10,7 @@ from harness.cli.options import new_app
 from harness.common.terminal import say, show
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
-from harness.record.run import HEADER, Run
+from harness.record.run import EVENTS, HEADER, Run
 
 if TYPE_CHECKING:
     from socket import socket
@@ -40,7 +40,7 @@ def view(
 
     roots = [find_folder(name) for name in names or ()]
     for root in roots:
-        if (root / HEADER).exists() and len(roots) == 1:
+        if len(roots) == 1 and any((root / name).exists() for name in (HEADER, EVENTS)):
             Run(root)
         elif not (root / HEADER).exists() and not run_folders(root) and any(root.iterdir()):
             raise InputError(f"{root} is not a run, and holds none.")

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from harness.analysis.notes.refusals import RefusalLog
 from harness.common.paths import without_folders
-from harness.record.events import Event
+from harness.record.events import Cut, Event
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper
 from harness.referee.files import recorded_file
@@ -39,6 +39,8 @@ class Row(Struct, kw_only=True):
     inherited: bool
     refused_writes: int | None
     served_by: list[str]
+    external: bool
+    kept_by_cut: int | None
 
 
 def each_turn(run: Run, listen: Callable[[Event], None] = lambda event: None) -> Iterator[Turn]:
@@ -53,16 +55,19 @@ def each_turn(run: Run, listen: Callable[[Event], None] = lambda event: None) ->
 
 
 def rows(run: Run, name: str) -> Iterator[Row]:
-    assisted = run.assisted
+    assisted, external = run.assisted, run.external
     forked_at = run.header.lineage[-1].turn if run.header.lineage else 0
     # A fork may bring in a referee, which has seen nothing of the turns up to there.
     referee = recorded_file(run.header)
     refusals, refused = RefusalLog(run.header), Counter[int]()
+    kept: dict[int, int] = {}
 
-    def count_refusals(event: Event) -> None:
+    def notice(event: Event) -> None:
         refused[event.turn] += len(refusals.add(event))
+        if isinstance(event, Cut):
+            kept[event.turn] = event.kept
 
-    for turn in each_turn(run, count_refusals):
+    for turn in each_turn(run, notice):
         totals = turn.totals
         usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
         scored = turn.milestones or (referee and turn.turn > (referee.since or 0))
@@ -88,4 +93,6 @@ def rows(run: Run, name: str) -> Iterator[Row]:
             inherited=turn.turn <= forked_at,
             refused_writes=refused[turn.turn] if refusals.known else None,
             served_by=list(dict.fromkeys(servers)),
+            external=external,
+            kept_by_cut=kept.pop(turn.turn, None),
         )

@@ -52,8 +52,6 @@ class Site:
 
     def _write_run(self, view: RunView, advance: Callable[[], None]) -> None:
         index, here = view.index(), ("runs", view.key)
-        if index.damage:
-            raise InputError(index.damage)
         self._store(view.outline(called=view.run.name), *here, "outline")
         conversations = Conversations(view.run) if view.run.header.setup.rule else None
         marker, auditor = NotesMarker(index), Auditor(view.run)

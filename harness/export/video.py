@@ -1,6 +1,7 @@
 """A timelapse, encoded one turn at a time."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -36,14 +37,15 @@ def write_video(
 ) -> None:
     width, height = SCREEN_SIZES[run.header.rom.console]
     scale = _MP4_SCALE if kind == "mp4" else _GIF_WIDTH // width
-    captions, label = Captions(width * scale, thoughts=thoughts), " (assisted)" if run.assisted else ""
+    captions = Captions(width * scale, thoughts=thoughts)
+    label = " (assisted)" * run.assisted + " (external)" * run.external
 
     def stills() -> Iterator[Still]:
         for turn in each_turn(run):
             if turn.turn >= turns.stop:
                 return
             if turn.turn in turns:
-                buttons = " ".join(_SIGNS.get(button, button.upper()) for button in turn.buttons) or "waits"
+                buttons = " ".join(map(_signs, turn.buttons)) or "waits"
                 thought = (turn.text or turn.thinking) if thoughts else ""
                 yield (
                     _screen(run, turn, (width, height)),
@@ -55,6 +57,11 @@ def write_video(
         _write_gif(path, stills(), scale, fps)
     else:
         _write_mp4(path, stills(), (width * scale, height * scale + captions.size[1]), fps)
+
+
+def _signs(press: str) -> str:
+    """A chord that is held, such as right+a:30, becomes →+A:30."""
+    return re.sub("[a-z]+", lambda name: _SIGNS.get(name[0], name[0].upper()), press)
 
 
 def _screen(run: Run, turn: Turn, native: tuple[int, int]) -> Image.Image:

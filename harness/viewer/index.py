@@ -15,10 +15,10 @@ BLOCK_TURNS = 50
 
 
 class Series(Struct):
-    """A value for each turn. Costs are sums so far of the calls that have a price, a parent's included."""
+    """A value for each turn. Costs are sums so far of the run's own priced calls, and None if inherited."""
 
-    player_cost: list[float] = []
-    sculptor_cost: list[float] = []
+    player_cost: list[float | None] = []
+    sculptor_cost: list[float | None] = []
     cache_percent: list[int | None] = []
     notes_chars: list[int] = []
 
@@ -34,6 +34,7 @@ class Marks(Struct):
 
     rewrites: list[int] = []
     handoffs: list[int] = []
+    cuts: list[int] = []
     forks: list[int] = []
     milestones: list[ev.Milestone] = []
     decisions: list[Decision] = []
@@ -50,6 +51,7 @@ class LogIndex:
         self.totals = ev.Totals()
         self.limits: ev.Limits | None = None
         self.ending: ev.Ended | None = None
+        self.under_way: ev.Asked | None = None
         self.damage: str | None = None
         self.series = Series()
         self._refusal_log, self._serving_log = RefusalLog(run.header), ServingLog()
@@ -96,10 +98,12 @@ class LogIndex:
     def _add(self, event: ev.Event, end: int) -> None:
         if isinstance(event, ev.Played) and event.turn != self.turns + 1:
             raise self.run.damage(self.length, f"turn {event.turn} follows turn {self.turns}")
+        if isinstance(event, ev.Ended) and event.totals != self.totals:
+            raise self.run.damage(self.length, "the totals are not the sums of the log")
         self.totals.count(event)
         self._refusal_log.add(event)
         self._serving_log.add(event)
-        self.ending = None
+        self.ending, self.under_way = None, event if isinstance(event, ev.Asked) else None
         match event:
             case ev.Call() | ev.Lost():
                 self._pay(event)
@@ -113,12 +117,17 @@ class LogIndex:
                     self.series.notes_chars[-1] = self._notes_chars
             case ev.Handoff(text=str()):
                 self.marks.handoffs.append(event.turn)
+            case ev.Cut():
+                self.marks.cuts.append(event.turn)
             case ev.Milestone() if event.number:
                 self.marks.milestones.append(event)
             case ev.Sculpted():
                 self.marks.decisions.append(Decision(event.turn, event.action, event.to_turn))
             case ev.Forked():
                 self.marks.forks.append(event.turn)
+                self._player_cost = self._sculptor_cost = 0.0
+                self.series.player_cost = [None] * self.turns
+                self.series.sculptor_cost = [None] * self.turns
             case ev.Opened():
                 self.limits = event.limits
             case ev.Ended():

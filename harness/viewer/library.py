@@ -1,6 +1,10 @@
 """The runs that a viewer was given. Folders are looked through again, so new runs appear."""
 
+import math
+import os
 import threading
+import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +12,8 @@ from msgspec import Struct
 
 from harness.errors import InputError
 from harness.record.locate import LOGS, run_folders
-from harness.record.run import HEADER
-from harness.viewer.names import distinct_names, new_key
+from harness.record.run import EVENTS, HEADER, Run
+from harness.viewer.names import distinct_names, endings, lasting_name, new_key
 from harness.viewer.run_view import RunView
 
 # The group of the runs that belong to no sweep.
@@ -17,7 +21,7 @@ LOOSE = "runs"
 
 
 class _Entry(Struct):
-    """`stamp` tells a run from another that has taken its folder."""
+    """`stamp` tells a run from another that has taken its folder. `log` is the log as last seen."""
 
     key: str
     name: str
@@ -25,12 +29,15 @@ class _Entry(Struct):
     group: str
     view: RunView | None = None
     stamp: tuple[int, int] | None = None
+    log: os.stat_result | None = None
 
     def open(self) -> RunView:
         header = (self.folder / HEADER).lstat()
         stamp = header.st_ino, header.st_mtime_ns
-        if self.view is None or stamp != self.stamp:
-            self.view, self.stamp = RunView(self.key, self.name, self.folder), stamp
+        log = (self.folder / EVENTS).stat() if (self.folder / EVENTS).exists() else None
+        if self.view is None or stamp != self.stamp or _was_edited(self.log, log):
+            self.view = RunView(self.key, self.name, self.folder)
+        self.view.name, self.stamp, self.log = self.name, stamp, log
         return self.view
 
 
@@ -44,22 +51,30 @@ class Library:
         self._links: list[Path] = []
         self._lock = threading.Lock()
 
-    def listing(self) -> dict[str, Any]:
+    def listing(self, seconds: float = 0) -> dict[str, Any]:
+        """It looks for damage for `seconds`, from where the last listing left off."""
         runs, damaged = [], []
         for entry in self._scan():
             try:
                 with self._lock:
                     view = entry.open()
+                if seconds > 0:
+                    started = time.thread_time()
+                    view.check(seconds)
+                    seconds -= time.thread_time() - started
                 runs.append({**view.row(), "group": entry.group})
             except (InputError, OSError) as error:
                 damaged.append({"name": entry.name, "problem": str(error)})
         for link in self._links:
             problem = f"{link} is a link out of its folder. To include that run, name it itself."
             damaged.append({"name": link.name, "problem": problem})
+        for folder in (each for root in self._roots for each in _without_header(root)):
+            problem = f"{folder} has a log but no {HEADER}. Restore that from a copy, or remove the folder."
+            damaged.append({"name": folder.name, "problem": problem})
         return {"runs": runs, "damaged": damaged, "single": len(self._roots) == 1 and _is_run(self._roots[0])}
 
     def view(self, key: str) -> RunView:
-        entry = self._known(key) or (self._scan() and self._known(key))
+        entry = self._known(key) or self._also_called(key)
         if not entry:
             raise InputError(f"There is no run {key!r} here.")
         with self._lock:
@@ -70,6 +85,16 @@ class Library:
 
     def _known(self, key: str) -> _Entry | None:
         return next((entry for entry in self._entries.values() if entry.key == key), None)
+
+    def _also_called(self, key: str) -> _Entry | None:
+        """A new run, or one whose link was made while an older run had its name."""
+        entries = self._scan()
+        named = (
+            entry
+            for entry in entries
+            if key in (new_key(name, ()) for name in endings(entry.folder.resolve()))
+        )
+        return self._known(key) or next(named, None)
 
     def _scan(self) -> list[_Entry]:
         found: dict[Path, tuple[Path, bool]] = {}
@@ -85,13 +110,18 @@ class Library:
         with self._lock:
             entries = {place: entry for place, entry in self._entries.items() if place in found}
             keys = {entry.key for entry in entries.values()}
-            for (place, (folder, grouped)), name in zip(
-                found.items(), distinct_names(list(found)), strict=True
-            ):
-                if place not in entries:
-                    group = self._group_of(place.parent) if grouped else LOOSE
-                    entries[place] = _Entry(new_key(name, keys), name, folder, group)
-                    keys.add(entries[place].key)
+            # All of logs/ has a say in a key, so that a link holds whichever part of it is being viewed.
+            unseen = [place for place in found if place not in entries]
+            others = {*found, *(folder.resolve() for folder in run_folders())} if unseen else set()
+            created = cache(_created)
+            for place in sorted(unseen, key=created):
+                folder, grouped = found[place]
+                key = new_key(lasting_name(place, others, created), keys)
+                entries[place] = _Entry(key, "", folder, self._group_of(place.parent) if grouped else LOOSE)
+                keys.add(key)
+            entries = {place: entries[place] for place in found}
+            for entry, name in zip(entries.values(), distinct_names(list(found)), strict=True):
+                entry.name = name
             self._entries = entries
             self._links = [link for link in links if link.resolve() not in found]
             return list(entries.values())
@@ -100,6 +130,28 @@ class Library:
         if folder not in self._groups:
             self._groups[folder] = new_key(folder.name, [LOOSE, *self._groups.values()])
         return self._groups[folder]
+
+
+def _was_edited(before: os.stat_result | None, now: os.stat_result | None) -> bool:
+    """Playing only makes a log longer."""
+    if before is None or now is None:
+        return before is not now
+    return now.st_ino != before.st_ino or (
+        now.st_size <= before.st_size and now.st_mtime_ns != before.st_mtime_ns
+    )
+
+
+def _created(folder: Path) -> float:
+    try:
+        return Run(folder).header.created
+    except (InputError, OSError):
+        return math.inf
+
+
+def _without_header(root: Path) -> list[Path]:
+    """Folders that hold a log, but no header."""
+    logs = [log for depth in ("", "[!.]*/", "[!.]*/[!.]*/") for log in sorted(root.glob(depth + EVENTS))]
+    return [log.parent for log in logs if not _is_run(log.parent)]
 
 
 def _is_run(folder: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 _KEY_CHARS = 80
@@ -20,6 +20,19 @@ def distinct_names(folders: list[Path]) -> list[str]:
             return names
         for at in clashing:
             depths[at] += 1
+
+
+def endings(folder: Path) -> list[str]:
+    """The names that a folder can go by: its own, and then with one more of its parents each time."""
+    return ["/".join(folder.parts[-depth:]) for depth in range(1, len(folder.parts))]
+
+
+def lasting_name(folder: Path, others: Iterable[Path], created: Callable[[Path], float]) -> str:
+    """The shortest name that no older run goes by, so that no run played later can change it."""
+    namesakes = (other for other in others if other.name == folder.name and other != folder)
+    older = [other for other in namesakes if (created(other), other) < (created(folder), folder)]
+    taken = {name for other in older for name in endings(other)}
+    return next((name for name in endings(folder) if name not in taken), folder.name)
 
 
 def new_key(name: str, taken: Collection[str]) -> str:

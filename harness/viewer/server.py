@@ -29,7 +29,9 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# For how long one request may audit notes, or look for damage.
 _AUDIT_SECONDS = 0.4
+_CHECK_SECONDS = 0.2
 
 
 class Answers:
@@ -43,10 +45,11 @@ class Answers:
         library, run, pair = self._library, "/data/runs/{key}", "/data/pairs/{left}/{right}"
         table: dict[str, Callable[..., Any]] = {
             "/data/listing": library.listing,
+            "/data/checked-listing": lambda: library.listing(_CHECK_SECONDS),
             "/data/comparisons/{group}": self._comparison,
             f"{run}/measure": lambda key: library.view(key).measured(afresh=True).figures.turns,
             f"{run}/outline": lambda key: library.view(key).outline(),
-            f"{run}/revision": lambda key: library.view(key).outline()["revision"],
+            f"{run}/revision": self._revision,
             f"{run}/turns/{{block:int}}": lambda key, block: library.view(key).turns(block),
             f"{run}/notes/{{block:int}}": lambda key, block: library.view(key).notes(block),
             f"{run}/findings": lambda key: library.view(key).findings(_AUDIT_SECONDS),
@@ -72,6 +75,11 @@ class Answers:
             raise InputError("There is no such screenshot.")
         headers = {**_HEADERS, "Cache-Control": "private, max-age=86400, immutable"}
         return Response(self._library.view(key).run.png(frame), media_type="image/png", headers=headers)
+
+    def _revision(self, key: str) -> str:
+        view = self._library.view(key)
+        view.check(_CHECK_SECONDS)
+        return view.revision()
 
     def _conversation(self, question: str) -> Callable[..., Any]:
         def answer(key: str, **numbers: int) -> Any:

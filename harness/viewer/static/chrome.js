@@ -80,10 +80,14 @@ const COMMON_SHORTCUTS = [
   { keys: ["?"], help: "These keys", action: showShortcuts },
 ];
 
+// Space presses a button that was reached by keyboard. After a click it still plays and pauses.
+let focusedByPointer = false;
+
 function pressKey(event) {
   const { target, key } = event;
   const typing = target.matches("select, input:not([type=range], [type=checkbox])");
-  const activating = key === " " && target.matches("button, summary, input[type=checkbox]");
+  if (key === "Tab") focusedByPointer = false;
+  const activating = key === " " && !focusedByPointer && target.matches("button, summary, input[type=checkbox]");
   if (typing && key === "Escape") target.blur();
   if (typing || activating || event.ctrlKey || event.metaKey || event.altKey) return;
   const shortcut = [...shortcuts, ...COMMON_SHORTCUTS].find(({ keys }) => keys.includes(key));

@@ -8,7 +8,7 @@ function el(selector, ...rest) {
   if (classes.length) node.className = classes.join(" ");
   const hasAttributes = rest[0]?.constructor === Object;
   for (const [name, value] of Object.entries(hasAttributes ? rest.shift() : {})) {
-    if (typeof value === "function") node.addEventListener(name.slice(2), value);
+    if (typeof value === "function") node[name] = (node.handlers ??= {})[name] = value;
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
   return fill(node, rest);
@@ -21,6 +21,60 @@ function fill(node, ...children) {
   }
   node.replaceChildren(fragment);
   return node;
+}
+
+/**
+ * As `fill`, but nodes that are there already are changed in place, so that an update takes away no focus,
+ * selection, scroll position or half-made click. A node with an id stands only for the one with that id.
+ */
+function patch(node, ...children) {
+  const focused = document.activeElement;
+  patchChildren(node, fill(document.createDocumentFragment(), children));
+  if (focused !== document.activeElement && focused.isConnected) focused.focus({ preventScroll: true });
+  return node;
+}
+
+function patchChildren(node, model) {
+  const kind = (child) => `${child.nodeName} ${child.id || child.classList?.[0]}`;
+  const spare = Map.groupBy([...node.childNodes].reverse(), kind);
+  const children = [...model.childNodes].map((wanted) => {
+    const old = spare.get(kind(wanted))?.pop();
+    return old ? patchNode(old, wanted) : wanted;
+  });
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  let next = node.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else node.insertBefore(child, next);
+  }
+}
+
+function patchNode(node, model) {
+  if (node instanceof Text) {
+    if (node.data !== model.data) node.data = model.data;
+    return node;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
+    const value = model.getAttribute(name);
+    // Whether details are open is the reader's choice, and the security policy forbids a style attribute.
+    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (name === "style") node.style.cssText = model.style.cssText;
+    else if (value == null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  if (node.type === "checkbox") node.checked = model.checked;
+  for (const name of Object.keys({ ...node.handlers, ...model.handlers })) node[name] = model[name];
+  node.handlers = model.handlers;
+  patchChildren(node, model);
+  return node;
+}
+
+/** Scrolls the panel that holds `node`, where scrollIntoView would move a narrow page too. */
+function revealInPanel(node) {
+  const panel = node?.closest(".scroll");
+  if (!panel) return;
+  const [inner, outer] = [node.getBoundingClientRect(), panel.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) panel.scrollTop += inner.top - outer.top - outer.height / 3;
 }
 
 function svg(tag, attributes, ...children) {

@@ -8,14 +8,24 @@ const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%
 const spaced = (name) => name.replaceAll("_", " ");
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
-function dollars(amount) {
-  if (amount == null) return "unknown";
-  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+/** A whole number as the page prints it or a reader types it, or else null. */
+function parseCount(text = "") {
+  const digits = text.replace(/[,\s_]/g, "");
+  return /^\d+$/.test(digits) ? Number(digits) : null;
 }
 
+/** Rounded as the command line rounds: from the exact value, with a tie going to the even digit. */
+function dollars(amount, digits = 2) {
+  const style = { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" };
+  return amount == null ? "unknown" : `$${new Intl.NumberFormat("en-US", style).format(amount.toFixed(40))}`;
+}
+
+const callDollars = (amount) => dollars(amount, amount > 0 && amount < 0.1 ? 4 : 2);
+
 function runCost(run) {
-  if (!run.assisted) return dollars(run.cost_usd);
-  return `player ${dollars(run.player_cost_usd)} + sculptor ${dollars(run.sculptor_cost_usd)}`;
+  const parts = `player ${dollars(run.player_cost_usd)} + sculptor ${dollars(run.sculptor_cost_usd)}`;
+  const own = run.assisted ? parts : dollars(run.cost_usd);
+  return run.parent && run.inherited_cost_usd !== 0 ? `${own} own, ${dollars(run.inherited_cost_usd)} inherited` : own;
 }
 
 const serverChanges = ({ servings }) => servings.filter(({ before }) => before);
@@ -31,11 +41,17 @@ const STATUS_TONES = new Map([
   ...["turn_limit", "cost_limit", "terminated", "imported", "interrupted"].map((status) => [status, "plain"]),
 ]);
 
+const LABELS = {
+  assisted: "A sculptor could rewrite the player's context.",
+  external: "The player's memory was outside the harness's control.",
+};
+const labelsOf = (run) => Object.keys(LABELS).filter((label) => run[label]);
+
 function badges(run) {
   const playing = run.status === "playing" && !LIVE;
   return [
     el(`span.badge.${STATUS_TONES.get(run.status) ?? "bad"}`, playing ? "unfinished" : spaced(run.status)),
-    run.assisted && el("span.badge.assisted", { title: "A sculptor could rewrite the player's context." }, "assisted"),
+    labelsOf(run).map((label) => el("span.badge.violet", { title: LABELS[label] }, label)),
   ];
 }
 

@@ -14,28 +14,37 @@ const COLUMNS = [
   { head: "Model", value: (run) => run.model },
   { head: "Rule", value: (run) => run.rule },
   { head: "Game", value: (run) => run.game, minor: true },
-  { head: "Seed", value: (run) => run.seed ?? -1, cell: (run) => run.seed ?? "–", figure: true, minor: true },
+  { head: "Seed", value: (run) => run.seed, cell: (run) => run.seed ?? "–", figure: true, minor: true },
   { head: "Turns", value: (run) => run.turns, cell: (run) => meter(run.turns, run.turn_limit, "blue"), figure: true },
   {
     head: "Milestones",
-    value: (run) => run.milestones ?? -1,
+    value: (run) => run.milestones,
     cell: (run) => (run.milestones == null ? "–" : meter(run.milestones, run.milestones_of, "green")),
     figure: true,
   },
-  { head: "Cost", value: (run) => run.cost_usd ?? -1, cell: runCost, figure: true },
+  { head: "Cost", value: (run) => run.cost_usd, cell: runCost, figure: true },
   { head: "Status", value: (run) => run.status, cell: badges },
   { head: "Started", value: (run) => run.created, cell: (run) => dateTime(run.created), minor: true },
 ];
 
 // These outlast the page, so that coming back to it finds it as it was left.
-const listingState = { column: COLUMNS.at(-1), descending: true, filter: "", chosen: [] };
+const listingState = { column: null, descending: true, filter: "", chosen: [], scroll: 0 };
 
-/** Each run with its depth: forks stand under their parents, and siblings in the chosen order. */
-function familyOrder(runs) {
+/** Each run with its depth. What is unknown comes last, whichever way a column is sorted. */
+function ordered(runs) {
   const { column, descending } = listingState;
+  if (!column) return familyOrder(runs);
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const compare = (one, other) => (typeof one === "number" ? one - other : collator.compare(one, other));
-  const sorted = runs.toSorted((one, other) => compare(column.value(one), column.value(other)) * (descending ? -1 : 1));
+  const compare = (one, other) => {
+    if (one == null || other == null) return (one == null) - (other == null);
+    return (typeof one === "number" ? one - other : collator.compare(one, other)) * (descending ? -1 : 1);
+  };
+  return runs.toSorted((one, other) => compare(column.value(one), column.value(other))).map((run) => [run, 0]);
+}
+
+/** Until a column is chosen, the newest come first and forks stand under their parents. */
+function familyOrder(runs) {
+  const sorted = runs.toSorted((one, other) => other.created - one.created);
   const ids = new Set(runs.map((run) => run.id));
   const depths = new Map();
   const place = (run, depth) => {
@@ -48,7 +57,8 @@ function familyOrder(runs) {
 }
 
 async function listingPage(signal) {
-  let listing = await load("listing");
+  const fetchListing = () => load(LIVE ? "checked-listing" : "listing");
+  let listing = await fetchListing();
   const tables = el("main.document.listing");
   const pairButton = el("button.primary", { onclick: () => (location.hash = address("pair", ...listingState.chosen, "turn", 1)) });
   const filter = el("input", {
@@ -66,7 +76,10 @@ async function listingPage(signal) {
 
   function head(column, group) {
     const sorted = column === listingState.column;
-    const onclick = () => change({ column, descending: sorted ? !listingState.descending : Boolean(column.figure) });
+    // Clicks sort one way, then the other, and then not at all.
+    const first = Boolean(column.figure);
+    const reversed = sorted && listingState.descending !== first;
+    const onclick = () => change({ column: reversed ? null : column, descending: sorted ? !first : first });
     const order = sorted && (listingState.descending ? "descending" : "ascending");
     return el(`th${columnClasses(column)}`, { "aria-sort": order }, el("button", { onclick, id: `sort/${group}/${column.head}` }, column.head));
   }
@@ -84,44 +97,46 @@ async function listingPage(signal) {
     name.style.setProperty("--depth", depth);
     const box = el("input", { type: "checkbox", checked, onchange, id: `choose/${run.key}`, "aria-label": `Choose ${run.name}` });
     const cells = COLUMNS.slice(1).map((column) => el(`td${columnClasses(column)}`, (column.cell ?? column.value)(run)));
-    return el("tr", el("td", box), name, cells);
+    return el("tr", { id: `row/${run.key}` }, el("td", box), name, cells);
   }
 
   function table([group, runs]) {
     const link = el("a.button", { href: address("compare", group), id: `compare/${group}` }, "Compare");
     const title = el("header", el("h2", group === "runs" ? "Single runs" : group), el("span.faint", counted(runs.length, "run")), runs.length > 1 && link);
     const heads = el("thead", el("tr", el("td"), COLUMNS.map((column) => head(column, group))));
-    return el("section", title, el("div.card", el("table", heads, el("tbody", familyOrder(runs).map(row)))));
+    return el("section", { id: `group/${group}` }, title, el("div.card", el("table", heads, el("tbody", ordered(runs).map(row)))));
   }
 
   function draw() {
-    const words = listingState.filter.toLowerCase().split(/\s+/);
-    const text = (run) => joined(run.name, run.group, run.model, run.rule, run.game, spaced(run.status), run.assisted && "assisted");
-    const runs = listing.runs.filter((run) => words.every((word) => text(run).toLowerCase().includes(word)));
-    const focused = document.activeElement.id;
+    const words = folded(listingState.filter).toLowerCase().split(/\s+/);
+    const text = (run) => joined(run.name, run.group, run.model, run.rule, run.game, spaced(run.status), ...labelsOf(run));
+    const runs = listing.runs.filter((run) => words.every((word) => folded(text(run)).toLowerCase().includes(word)));
     const nothing = listing.runs.length ? "No run matches." : ["There are no runs yet. Try ", el("code", "harness --model explorer --turns 200")];
-    fill(
+    patch(
       tables,
       runs.length ? [...Map.groupBy(runs, (run) => run.group)].map(table) : el("p.blank", nothing),
+      runs.filter((run) => run.damage).map(({ name, damage }) => callout("red", `${name} is damaged`, prose(damage))),
       listing.damaged.map(({ name, problem }) => callout("red", `${name} cannot be read`, prose(problem))),
     );
-    document.getElementById(focused)?.focus({ preventScroll: true });
     pairButton.disabled = listingState.chosen.length !== 2;
-    pairButton.textContent = pairButton.disabled ? "Tick two runs to see them side by side" : "Side by side";
+    patch(pairButton, pairButton.disabled ? "Tick two runs to see them side by side" : "Side by side");
   }
 
   poll(
     signal,
     async () => {
-      const latest = await load("listing");
-      if (JSON.stringify(latest) === JSON.stringify(listing)) return;
+      const latest = await fetchListing();
+      // No row may move away from under a click.
+      if (tables.matches(":active") || JSON.stringify(latest) === JSON.stringify(listing)) return;
       listing = latest;
       draw();
     },
     LISTING_POLL_MILLISECONDS,
   );
+  signal.addEventListener("abort", () => (listingState.scroll = scrollY));
   draw();
   return {
+    scroll: listingState.scroll,
     nodes: [topBar(null, filter, pairButton), tables],
     shortcuts: [{ keys: ["/"], help: "Filter the runs", action: () => filter.focus() }],
   };

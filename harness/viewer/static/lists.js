@@ -7,13 +7,14 @@ function entry(data, turn, tone, label, ...content) {
 }
 
 function eventList(data) {
-  const { milestones, decisions, forks, handoffs } = data.outline.marks;
+  const { milestones, decisions, forks, handoffs, cuts } = data.outline.marks;
   const events = [
     ...milestones.map(({ turn, name }) => [turn, "green", "milestone", name]),
     ...decisions.filter(isIntervention).map(({ turn, action }) => [turn, "violet", "sculptor", spaced(action)]),
     ...serverChanges(data.outline.marks).map((change) => [change.turn, "amber", "served by", serverChange(change)]),
     ...forks.map((turn) => [turn, "grey", "fork"]),
     ...handoffs.map((turn) => [turn, "grey", "handoff"]),
+    ...cuts.map((turn) => [turn, "grey", "window cut"]),
   ].sort(([one], [other]) => one - other);
   return events.length ? events.map((event) => entry(data, ...event)) : el("p.faint", "There are no events yet.");
 }
@@ -48,7 +49,7 @@ function setupFacts({ run, outline: { header, marks } }) {
     Core: header.core && `${header.core.name} ${header.core.version}`,
     "Forked from": run.parent && `${run.parent}@${run.parent_turn}`,
     Cost: runCost(run),
-    "Inherited cost": run.parent && dollars(run.inherited_cost_usd),
+    Labels: labelsOf(run).map((label) => `${label}: ${LABELS[label]}`).join(" "),
     "Cache hits": run.cache_hit_rate != null && percent(run.cache_hit_rate),
     Started: dateTime(run.created),
     Versions: joined(...Object.entries(header.versions).map((pair) => pair.join(" "))),

@@ -20,9 +20,9 @@ function parseAddress() {
 }
 
 /** For a page that has moved within itself. It yields to a link that was followed but not yet routed. */
-function replaceAddress(hash) {
+function replaceAddress(hash, state) {
   if (location.hash !== routedHash) return;
-  history.replaceState(null, "", hash);
+  history.replaceState(state, "", hash);
   routedHash = location.hash;
   current.name = parseAddress().name;
 }
@@ -46,6 +46,7 @@ async function openPage() {
 function showPage(page) {
   shortcuts = page.shortcuts ?? [];
   fill(document.getElementById("page"), page.nodes);
+  scrollTo(0, page.scroll ?? 0);
 }
 
 function followAddress() {
@@ -61,5 +62,6 @@ function followAddress() {
 showTheme(storedTheme());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => showTheme(storedTheme()));
 addEventListener("keydown", pressKey);
+addEventListener("pointerdown", () => (focusedByPointer = true));
 addEventListener("hashchange", followAddress);
 followAddress();

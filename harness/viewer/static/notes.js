@@ -18,36 +18,44 @@ function blameText([turn, by, survived, reworded, returned]) {
   );
 }
 
+// A click waits this long, in case it is the start of a double click that selects a word.
+const DOUBLE_CLICK_MILLISECONDS = 400;
+
 class NotesPanel {
   #turn = null;
-  #marked = false;
+  #marks = null;
+  #query = null;
+  #chosen = null;
+  #clickTimer = null;
 
   constructor(data) {
     this.data = data;
     this.heading = el("span.faint");
     this.page = el("div.notes", { dir: "auto" });
     this.removed = el("div.removed");
-    this.origin = el("footer");
+    this.origin = el("footer.origin", { "aria-live": "polite" });
     this.node = el(
       "section.panel.notes-panel",
       { "aria-label": "Notes" },
       el("header", el("h2", "Notes"), this.heading),
-      el("div.scroll", { tabindex: 0 }, this.page, this.removed),
+      el("div.scroll", { tabindex: 0, onkeydown: (event) => this.#pressKey(event), onpointerdown: () => clearTimeout(this.#clickTimer) }, this.page, this.removed),
       this.origin,
     );
   }
 
-  /** The text appears at once, and its marks when the analysis has come that far. */
-  show(turn) {
+  /** The text appears at once, and its marks when the analysis has come that far. `query` is marked too. */
+  show(turn, query) {
     const { version, notes, number } = turn;
-    const same = this.#turn?.version === version && this.#turn.notes.text === notes.text;
+    const same = this.#turn?.version === version && this.#turn.notes.text === notes.text && this.#query === query;
     const when = notes.turn === number ? "written in this turn" : ["from turn ", turnLink(this.data.key, Math.max(1, notes.turn), count(notes.turn))];
     this.#turn = turn;
+    this.#query = query;
     this.node.classList.toggle("fresh", notes.turn === number);
-    fill(this.heading, version > 0 && [`version ${count(version)}, `, when, notes.by !== "player" && ` (${notes.by})`]);
+    patch(this.heading, version > 0 && [`version ${count(version)}, `, when, notes.by !== "player" && ` (${notes.by})`]);
     if (!same) {
-      this.#marked = !version;
+      this.#marks = null;
       fill(this.page, notes.text || el("span.faint", "The page is blank."));
+      revealInPanel(markMatches(this.page, query));
       fill(this.removed);
       fill(this.origin, version > 0 && "Tracing the statements…");
     }
@@ -56,41 +64,70 @@ class NotesPanel {
 
   #mark = latestOnly(async () => {
     const { version, notes, number } = this.#turn;
-    if (!this.#marked) {
+    if (version && !this.#marks) {
       const block = await this.data.cache.get("notes", this.data.place(number)[0]);
       // In a live run, a sculptor may have replaced the version since the turn was fetched.
       if (this.#turn.version !== version || !block[version]) return;
-      this.#marked = true;
-      this.#draw(Array.from(notes.text), block[version]);
+      this.#marks = block[version];
+      this.#draw(Array.from(notes.text), this.#marks);
     }
     this.data.warm("notes", number);
   });
 
   #draw(letters, { statements, removed }) {
-    const hint = () => fill(this.origin, "Click a statement to go to the turn where it was first written.");
     let done = 0;
     const nodes = statements.map(([cuts, blame]) => {
       const gap = letters.slice(done, cuts[0]).join("");
       const content = pieces(letters, cuts, "ins");
       done = cuts.at(-1);
       if (!blame) return [gap, el("span.heading", content)];
-      const explain = () => fill(this.origin, blameText(blame));
-      const href = address("run", this.data.key, Math.max(1, blame[0]));
-      const listeners = { onpointerenter: explain, onfocus: explain, onpointerleave: hint, onblur: hint };
-      return [gap, el("a.statement", { href, draggable: "false", "data-by": blame[1], ...listeners }, content)];
+      // Not a link, in which no text could be selected.
+      const statement = el("span.statement", { "data-by": blame[1], "data-turn": Math.max(1, blame[0]) }, content);
+      statement.blame = blame;
+      statement.onpointerenter = () => this.#explain(statement);
+      statement.onpointerleave = () => this.#explain(this.#chosen);
+      statement.onclick = ({ detail }) => {
+        const open = () => statement.isConnected && getSelection().isCollapsed && this.#open(statement);
+        if (detail < 2) this.#clickTimer = setTimeout(open, DOUBLE_CLICK_MILLISECONDS);
+      };
+      return [gap, statement];
     });
     fill(this.page, nodes, letters.slice(done).join(""));
     const lines = removed.map(([text, cuts]) => prose(pieces(Array.from(text), cuts, "del")));
     fill(this.removed, lines.length > 0 && passage("Removed by this rewrite", lines));
-    hint();
-    this.#reveal(this.page.querySelector("ins"));
+    const first = markMatches(this.page, this.#query);
+    this.#choose(this.#statements.find((each) => each.textContent === this.#chosen?.textContent));
+    revealInPanel(first ?? this.#chosen ?? this.page.querySelector("ins"));
   }
 
-  /** Scrolls the notes alone, where scrollIntoView would move a narrow page too. */
-  #reveal(change) {
-    const box = this.page.parentElement;
-    const top = change ? change.offsetTop - box.scrollTop : 0;
-    if (top < 0 || top > box.clientHeight - 40) box.scrollTop += top - box.clientHeight / 2;
+  get #statements() {
+    return [...this.page.querySelectorAll(".statement")];
+  }
+
+  /** The panel keeps the focus, so that it is one tab stop and outlasts the statements in it. */
+  #pressKey(event) {
+    const { key } = event;
+    const statements = this.#statements;
+    if (key === "Enter" && this.#chosen) this.#open(this.#chosen);
+    const next = statements[statements.indexOf(this.#chosen) + { ArrowDown: 1, ArrowUp: -1 }[key]];
+    if (!next) return;
+    event.preventDefault();
+    this.#choose(next);
+    revealInPanel(next);
+  }
+
+  #choose(statement) {
+    this.#chosen?.classList.remove("chosen");
+    statement?.classList.add("chosen");
+    this.#explain((this.#chosen = statement));
+  }
+
+  #explain(statement) {
+    fill(this.origin, statement ? blameText(statement.blame) : "Click a statement, or press ↓ and Enter, to go to the turn where it was first written.");
+  }
+
+  #open(statement) {
+    location.hash = address("run", this.data.key, statement.dataset.turn);
   }
 }
 

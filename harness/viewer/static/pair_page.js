@@ -18,14 +18,16 @@ class PairSide {
   show({ turn, picture }) {
     const { key, run } = this.data;
     this.screen.show(turn, picture);
+    const moved = Number(this.node.dataset.turn) !== turn.number;
     this.node.dataset.turn = turn.number;
-    fill(
+    patch(
       this.heading,
       el("h2", { title: run.name }, turnLink(key, turn.number, run.name)),
       badges(run),
-      el("span.faint", joined(`turn ${count(turn.number)}`, run.model, `rule ${run.rule}`, runCost(run))),
+      el("span.faint", joined(`turn ${count(turn.number)}`, run.model, `rule ${run.rule}`, `cost ${runCost(run)}`)),
     );
-    fill(this.story, describeTurn(this.data, turn));
+    (moved ? fill : patch)(this.story, describeTurn(this.data, turn));
+    if (moved) this.story.scrollTop = 0;
     this.data.warm("turns", turn.number);
   }
 }
@@ -36,8 +38,7 @@ class PairPage {
     const keys = LIVE ? [left, right] : [left, right].sort();
     const runs = await Promise.all(keys.map(RunData.open));
     const page = new PairPage(runs, lock === "milestone" ? lock : "turn", signal);
-    page.playhead.position = Number(step);
-    await page.#loadOutline();
+    await page.#loadOutline(page.playhead.named(step));
     poll(signal, async () => {
       const changes = await Promise.all(runs.map((run) => run.refresh()));
       if (changes.includes(true)) await page.#loadOutline();
@@ -66,7 +67,7 @@ class PairPage {
   }
 
   go(step) {
-    return this.playhead.move(Number(step));
+    return this.playhead.move(this.playhead.named(step));
   }
 
   get shortcuts() {
@@ -79,7 +80,7 @@ class PairPage {
     ];
   }
 
-  async #loadOutline() {
+  async #loadOutline(step) {
     const outline = await load("pairs", ...this.keys, "outline").catch((error) => {
       if (LIVE || !this.runs.every((run) => run.turns)) throw error;
       return { steps: { turn: Math.max(...this.runs.map((run) => run.turns)) }, milestones: [], leftOut: true };
@@ -90,12 +91,13 @@ class PairPage {
     if (milestone.disabled) this.locks.choose((this.lock = "turn"));
     const leftOut = "this export holds no diff and no milestone lock for this pair; export the two alone for those";
     this.legend.textContent = outline.leftOut ? leftOut : "what only one side holds is marked";
-    this.#resize();
+    await this.#resize(step);
   }
 
-  #resize() {
-    this.playhead.resize(this.outline.steps[this.lock], this.runs.some((run) => run.playing));
+  #resize(step) {
+    const drawn = this.playhead.resize(this.outline.steps[this.lock], this.runs.some((run) => run.playing), step);
     this.timeline.draw(this.#lanes());
+    return drawn;
   }
 
   #lanes() {
@@ -111,8 +113,7 @@ class PairPage {
   #switchTo(lock) {
     if (lock === this.lock) return;
     this.lock = lock;
-    this.playhead.position = this.#step.switched;
-    this.#resize();
+    this.#resize(this.#step.switched);
   }
 
   async #stepAt(number) {
@@ -129,8 +130,8 @@ class PairPage {
     const prepared = await Promise.all(this.sides.map((side, at) => side.prepare(step.turns[at])));
     const pages = prepared.map(({ turn }) => turn.notes.text);
     this.sides.forEach((side, at) => side.show(prepared[at]));
-    if (!step.rows) fill(this.diff, el("div.sides", pages.map((page) => prose(page))));
-    else if (step.rows !== this.#step?.rows) fill(this.diff, diffTable(step.rows, ...pages));
+    if (!step.rows) patch(this.diff, el("div.sides", pages.map((page) => prose(page))));
+    else if (step.rows !== this.#step?.rows) patch(this.diff, diffTable(step.rows, ...pages));
     this.#step = step;
     this.timeline.point(number);
     this.main.dataset.step = number;

@@ -8,19 +8,35 @@ const ADDRESS_MILLISECONDS = 120;
 class Playhead {
   #timer = null;
   #addressTimer = null;
+  #typing = false;
 
-  /** `show(position)` draws a position, and `addressOf(position)` names it. */
+  /** `show(position)` draws a position, and `addressOf(position)` names it. `shown` trails `position` until then. */
   constructor({ noun, show, addressOf, signal }) {
-    Object.assign(this, { position: 1, length: 1, following: false, addressOf, signal });
-    this.draw = latestOnly(() => show(this.position));
-    const moveToValue = (event) => this.move(Number(event.target.value));
-    this.slider = el("input.scrubber", { type: "range", min: 1, "aria-label": "Scrubber", oninput: moveToValue });
-    this.field = el("input.position", { type: "number", min: 1, "aria-label": noun, onchange: moveToValue });
+    Object.assign(this, { position: 1, shown: 1, length: 1, following: false, addressOf, signal });
+    this.draw = latestOnly(async () => {
+      const { position } = this;
+      await show(position);
+      this.shown = position;
+      if (!this.#typing) this.#writeField();
+      this.#addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_MILLISECONDS);
+    });
+    this.slider = el("input.scrubber", { type: "range", min: 1, "aria-label": "Scrubber", oninput: () => this.move(Number(this.slider.value)) });
+    this.field = el("input.position", {
+      role: "spinbutton",
+      inputmode: "numeric",
+      "aria-label": noun,
+      oninput: () => (this.#typing = true),
+      onblur: () => this.#typing && this.#takeTyped(),
+      onkeydown: ({ key }) => {
+        if (key === "Enter") this.#takeTyped();
+        if (key === "ArrowUp" || key === "ArrowDown") this.move(this.position + (key === "ArrowUp" ? 1 : -1));
+      },
+    });
     this.total = el("span.faint");
     this.playButton = iconButton("play", "Play or pause (Space)", () => this.toggle());
     this.speed = el(
       "select",
-      { "aria-label": "Speed", onchange: () => this.speed.blur() },
+      { "aria-label": "Speed", onchange: () => focusedByPointer && this.speed.blur() },
       SPEEDS.map((speed) => el("option", { value: speed, selected: speed === 4 }, `${speed} / s`)),
     );
     this.followButton = el("button.follow", { hidden: true, onclick: () => this.move(this.length) }, "Live");
@@ -55,29 +71,46 @@ class Playhead {
     return { keys, help, action };
   }
 
-  /** While a run is `live`, a playhead at its end stays at its end. */
-  resize(length, live) {
-    this.length = Math.max(1, length);
-    this.slider.max = this.field.max = this.length;
-    this.total.textContent = `of ${count(length)}`;
-    this.followButton.hidden = !live;
-    return this.move(this.following ? this.length : this.position, { typed: document.activeElement === this.field });
+  /** The position that an address names. A page that was following goes on following, after a reload too. */
+  named(text, otherwise = 1) {
+    return history.state?.following ? Infinity : (parseCount(text) ?? otherwise);
   }
 
-  move(position, { typed = false } = {}) {
-    this.position = Math.min(Math.max(1, Math.round(position) || 1), this.length);
-    this.following = !this.followButton.hidden && this.position === this.length;
+  /** A playhead at the end stays at the end, also while a run is stopped and resumed. */
+  resize(length, live, position = this.following ? length : this.position) {
+    this.length = Math.max(1, length);
+    this.slider.max = this.field.ariaValueMax = this.length;
+    this.total.textContent = `of ${count(length)}`;
+    this.followButton.hidden = !live;
+    return this.move(position);
+  }
+
+  move(position) {
+    this.position = Math.min(Math.max(1, position), this.length);
+    this.following = LIVE && this.position === this.length;
     this.followButton.setAttribute("aria-pressed", this.following);
     this.slider.value = this.position;
-    if (!typed) this.field.value = this.position;
-    this.#addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_MILLISECONDS);
     return this.draw();
   }
 
   writeAddress() {
     clearTimeout(this.#addressTimer);
     this.#addressTimer = null;
-    if (!this.signal.aborted) replaceAddress(this.addressOf(this.position));
+    if (!this.signal.aborted) replaceAddress(this.addressOf(this.shown), { following: this.following });
+  }
+
+  #takeTyped() {
+    const position = parseCount(this.field.value) ?? this.position;
+    this.#typing = false;
+    this.#writeField();
+    this.move(position);
+  }
+
+  #writeField() {
+    const { field, shown } = this;
+    const selected = document.activeElement === field && field.selectionStart < field.selectionEnd;
+    field.value = field.ariaValueNow = shown;
+    if (selected) field.select();
   }
 
   toggle() {

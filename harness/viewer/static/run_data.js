@@ -6,7 +6,8 @@ const WARM_TURNS = 20;
 
 class RunData {
   static async open(key) {
-    return new RunData(key, await load("runs", key, "outline"));
+    const outline = await load("runs", key, "outline");
+    return new RunData(outline.run.key, outline);
   }
 
   constructor(key, outline) {
@@ -59,7 +60,8 @@ class RunData {
   async refresh() {
     if ((await load("runs", this.key, "revision")) === this.outline.revision) return false;
     const outline = await load("runs", this.key, "outline");
-    this.cache.forgetFrom(outline.run.id === this.run.id ? this.place(this.turns)[0] : 0);
+    const grew = outline.run.id === this.run.id && outline.run.turns >= this.turns && !outline.run.damage && !this.run.damage;
+    this.cache.forgetFrom(grew ? this.place(this.turns)[0] : 0);
     this.outline = outline;
     return true;
   }

@@ -13,14 +13,15 @@ function runLanes(data, audit) {
   return [...markLanes(data, audit), ...plotLanes(data, audit)];
 }
 
-function markLanes({ outline: { marks } }, audit) {
+function markLanes({ run, outline: { marks } }, audit) {
   const at = (turns, label) => turns.map((from) => ({ from, label }));
   const stalls = audit.findings.filter((finding) => finding.kind === "stall");
   const lapses = audit.findings.filter((finding) => finding.kind !== "stall" && finding.kind !== "refused");
   const decisions = marks.decisions.map(({ turn, action }) => ({ from: turn, label: spaced(action) }));
   const lanes = [
-    ["Milestones", "green", marks.milestones.map(({ turn, name }) => ({ from: turn, label: name }))],
+    ["Milestones", "green", marks.milestones.map(({ turn, name }) => ({ from: turn, label: name })), run.milestones_of],
     ["Handoffs", "grey", at(marks.handoffs, "handoff")],
+    ["Cuts", "grey", at(marks.cuts, "the window was cut with no handoff")],
     ["Rewrites", "blue", at(marks.rewrites, "the notes were rewritten")],
     ["Refused", "red", marks.refusals.map(({ turn, answer }) => ({ from: turn, label: answer }))],
     ["Served by", "amber", serverChanges(marks).map((change) => ({ from: change.turn, label: serverChange(change) }))],
@@ -33,27 +34,27 @@ function markLanes({ outline: { marks } }, audit) {
   ];
   return lanes
     .filter(([, , spans]) => spans.length)
-    .map(([name, tone, spans]) => ({
+    .map(([name, tone, spans, possible]) => ({
       name,
       tone,
       spans,
-      reading: (turn) => `${count(spans.filter((span) => span.from <= turn).length)} of ${count(spans.length)}`,
+      reading: (turn) => `${count(spans.filter((span) => span.from <= turn).length)} ${possible ? `of ${count(possible)}` : "so far"}`,
     }));
 }
 
 function plotLanes({ run, outline: { series, marks } }, audit) {
   const reached = series.notes_chars.map((_, at) => marks.milestones.filter(({ turn }) => turn <= at + 1).length);
-  const cost = (known) => (amount) => `${known == null || run.inherited_cost_usd == null ? "≥ " : ""}${dollars(amount)}`;
+  const cost = (known) => (amount) => `${known == null ? "≥ " : ""}${dollars(amount)} so far`;
   const plots = [
     marks.milestones.length
       ? ["Progress", "green", reached, (value) => counted(value, "milestone"), run.milestones_of]
-      : ["Progress", "green", audit.places, (value) => counted(value, "place")],
+      : ["Progress", "green", audit.places, (value) => `${counted(value, "place")} seen`],
     ["Notes size", "blue", series.notes_chars, (value) => `${count(value)} chars`],
-    [run.assisted ? "Player cost" : "Cost", "amber", series.player_cost, cost(run.player_cost_usd)],
+    [run.assisted ? "Player cost" : run.parent ? "Own cost" : "Cost", "amber", series.player_cost, cost(run.player_cost_usd)],
     ["Sculptor cost", "violet", series.sculptor_cost, cost(run.sculptor_cost_usd)],
   ].filter(([, , values]) => values.some(Boolean));
   if (series.cache_percent.some((value) => value != null)) {
-    plots.push(["Cache hits", "teal", series.cache_percent, (value) => `${value}%`, 100]);
+    plots.push(["Cache hits", "teal", series.cache_percent, (value) => `${value}% this turn`, 100]);
   }
   return plots.map(([name, tone, values, format, top]) => ({
     name,

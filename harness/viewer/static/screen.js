@@ -2,7 +2,8 @@
 "use strict";
 
 const BUTTON_SIGNS = new Map(Object.entries({ up: "↑", down: "↓", left: "←", right: "→" }));
-const buttonSign = (name) => BUTTON_SIGNS.get(name) ?? name.toUpperCase();
+/** A chord that is held, such as right+a:30, becomes →+A:30. */
+const buttonSign = (press) => press.replace(/[a-z]+/g, (name) => BUTTON_SIGNS.get(name) ?? name.toUpperCase());
 
 class GameScreen {
   constructor(data) {
@@ -15,16 +16,18 @@ class GameScreen {
   /** Loaded before it is shown, so that a picture never stands beside another turn's words. */
   async prepare(turn, frame = turn.played.frame) {
     if (!frame) return el("p.blank", "This turn has no screenshot.");
-    return new Promise((resolve) => {
-      const onload = () => resolve(image);
-      const onerror = () => resolve(el("p.blank", "This screenshot is missing or damaged."));
-      const alt = `The game at turn ${turn.number}`;
-      const image = el("img", { decoding: "sync", alt, onload, onerror, src: this.data.frameUrl(frame) });
-    });
+    const url = this.data.frameUrl(frame);
+    const attempt = () =>
+      new Promise((resolve) => {
+        const alt = `The game at turn ${turn.number}`;
+        const image = el("img", { decoding: "sync", alt, onload: () => resolve(image), onerror: () => resolve(null), src: url });
+      });
+    // A picture does not say why it failed, and the server may only have been away.
+    return (await attempt()) || (LIVE && (await reach(url).then(attempt))) || el("p.blank", "This screenshot is missing or damaged.");
   }
 
   show({ played }, picture) {
-    const keys = played.buttons.map((name) => el("kbd", { "aria-label": name }, buttonSign(name)));
+    const keys = played.buttons.map((name) => el("kbd", { "aria-label": name, title: name.replace(/:(\d+)$/, ", held for $1 frames") }, buttonSign(name)));
     const idle = played.forfeited ? "no usable reply" : "waits";
     fill(this.picture, picture);
     fill(this.buttons, keys.length ? keys : el("span.faint", idle));

@@ -10,13 +10,21 @@ function load(...parts) {
   return LIVE ? loadFromServer(dataUrl(parts)) : loadFromFile(`${dataUrl(parts)}.js`);
 }
 
+/** Waits for a server that is away, so that whatever was under way goes on when it is back. */
+async function reach(url) {
+  while (true) {
+    const response = await fetch(url).catch(() => null);
+    const text = await response?.text().catch(() => null);
+    document.getElementById("outage").hidden = text != null;
+    if (text != null) return { response, text };
+    await pause(POLL_MILLISECONDS);
+  }
+}
+
 async function loadFromServer(url) {
-  const response = await fetch(url).catch(() => {
-    throw new Error("The viewer's server cannot be reached. Is `harness view` still running?");
-  });
-  if (response.ok) return response.json();
-  const answer = await response.json().catch(() => ({}));
-  throw new Error(answer.error ?? `The server could not answer ${url}.`);
+  const { response, text } = await reach(url);
+  if (response.ok) return JSON.parse(text);
+  throw new Error(response.headers.get("Content-Type") === "application/json" ? JSON.parse(text).error : `The server could not answer ${url}.`);
 }
 
 // A page on disk may not fetch, so each file of an export is a script that calls this.

@@ -10,7 +10,7 @@ const SNAP_PIXELS = 5;
  */
 class Timeline {
   #lanes = [];
-  #readings = [];
+  #position = 1;
 
   constructor(playhead) {
     this.playhead = playhead;
@@ -31,23 +31,23 @@ class Timeline {
 
   draw(lanes) {
     this.#lanes = lanes;
-    this.#readings = lanes.map(() => el("span.reading"));
-    const rows = lanes.map((lane, at) =>
+    const rows = lanes.map((lane) =>
       el(
         `div.lane.${lane.tone}.${lane.values ? "plot" : "marks"}`,
-        { "data-lane": lane.name },
+        { id: `lane/${lane.name}`, "data-lane": lane.name },
         el("span.name", lane.name),
         this.#track(lane),
-        this.#readings[at],
+        el("span.reading"),
       ),
     );
-    fill(this.rows, rows);
-    this.point(this.playhead.position);
+    patch(this.rows, rows);
+    this.point(this.#position);
   }
 
   point(position) {
+    this.#position = position;
     this.cursor.style.transform = `translateX(${100 * this.#share(position)}%)`;
-    this.#lanes.forEach((lane, at) => (this.#readings[at].textContent = lane.reading?.(position) ?? ""));
+    this.#lanes.forEach((lane, at) => (this.rows.children[at].lastChild.textContent = lane.reading?.(position) ?? ""));
   }
 
   #track(lane) {
@@ -55,14 +55,20 @@ class Timeline {
     const frame = { viewBox: `0 0 ${LANE_WIDTH} 100`, preserveAspectRatio: "none", "aria-hidden": "true" };
     const onpointermove = (event) => {
       const { position, label } = this.#under(event, lane);
-      if (event.buttons) this.playhead.move(position);
+      if (event.currentTarget.hasPointerCapture(event.pointerId)) this.playhead.move(position);
       fill(this.tip, el("b", count(position)), label);
       this.tip.hidden = false;
       this.tip.style.setProperty("--at", this.#share(position));
       this.tip.style.top = `${event.currentTarget.offsetTop}px`;
     };
+    // Capturing the pointer ties a drag to the lane on which it began. A finger may only be scrolling past.
+    const onpointerdown = (event) => {
+      if (event.button) return;
+      event.currentTarget.setPointerCapture(event.pointerId);
+      if (event.pointerType !== "touch") onpointermove(event);
+    };
     const onpointerleave = () => (this.tip.hidden = true);
-    return el("div.track", { onpointermove, onpointerdown: onpointermove, onpointerleave }, svg("svg", frame, shapes));
+    return el("div.track", { onpointermove, onpointerdown, onpointerup: onpointermove, onpointerleave }, svg("svg", frame, shapes));
   }
 
   /** The position under the pointer, or the start of a mark that is close to it. */

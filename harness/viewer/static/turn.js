@@ -7,15 +7,18 @@ const callout = (tone, title, ...content) => el(`section.callout.${tone}`, el("h
 
 function describeTurn(data, turn) {
   const undone = rolledBack(data.outline.marks).find(({ from, to }) => from <= turn.number && turn.number <= to);
-  const parts = turn.events.map((event) => EVENT_VIEWS[event.type]?.(event, data));
+  const describe = (event) => EVENT_VIEWS[event.type]?.(event, data);
+  // These come first, since a long reply would push them out of sight.
+  const leads = ({ type }) => type === "sculpted" || type === "milestone";
   const { refusals } = data.outline.marks;
   const here = (mark) => mark.turn === turn.number;
   const spoke = turn.events.some(({ type, role, reply }) => type === "call" && role === "player" && (reply.text || reply.thinking));
   return [
     undone && callout("violet", "Rolled back", el("p", ["The player forgot this at turn ", turnLink(data.key, undone.to), "."])),
     serverChanges(data.outline.marks).filter(here).map((change) => callout("amber", "Another model", prose(serverChange(change)))),
+    turn.events.filter(leads).map(describe),
     !spoke && el("p.faint", "The model wrote nothing in this turn."),
-    parts,
+    turn.events.filter((event) => !leads(event)).map(describe),
     refusals.filter(here).map(({ answer }) => callout("red", "A write of the notes was refused", prose(answer))),
   ];
 }
@@ -40,7 +43,7 @@ function callFigures({ reply, seconds, role }) {
   return joined(
     input && `${count(input)} in (${percent(cache_read / input)} cached)`,
     output && `${count(output)} out`,
-    reply.cost_usd && dollars(reply.cost_usd) + (reply.estimated ? " by estimate" : ""),
+    reply.cost_usd && callDollars(reply.cost_usd) + (reply.estimated ? " by estimate" : ""),
     seconds >= 0.05 && `${seconds.toFixed(1)} s`,
   ).replace(/^(?=.)/, role === "player" ? "" : `${role}: `);
 }
@@ -69,9 +72,16 @@ function describeDecision(decision, data) {
       el("p", ["To turn ", turnLink(data.key, Math.max(1, to_turn), count(to_turn)), decision.rewind_game ? ", game and all." : ". The game stayed."]),
     decision.problem && prose(`Counted as a pass: ${decision.problem}`),
     decision.reason && prose(decision.reason),
-    el("p.figures", joined(`Trigger: ${decision.trigger}`, `cost ${dollars(decision.cost_usd)}`)),
+    decision.context && el("details", el("summary", "The new context"), prose(decision.context)),
+    el("p.figures", joined(`Trigger: ${decision.trigger}`, `cost ${callDollars(decision.cost_usd)}`)),
     changed && el("button", { onclick: () => showIntervention(data, turn) }, "Before and after"),
   );
+}
+
+function describeEnd({ turn, outcome, detail }, { run }) {
+  const stands = turn === run.turns && outcome === run.status;
+  if (!stands) return el("p.faint", `The run went on from here, after a break (${spaced(outcome)}).`);
+  return callout("grey", `Stopped: ${spaced(outcome)}`, detail && prose(detail));
 }
 
 const EVENT_VIEWS = {
@@ -80,10 +90,12 @@ const EVENT_VIEWS = {
   milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given, so the conversation stood") : callout("grey", "Handoff", prose(text)),
+  cut: ({ kept }) =>
+    callout("grey", "Window cut", el("p", kept ? `There was no handoff. The player keeps its last ${counted(kept, "turn")}.` : "There was no handoff, and no turn was kept.")),
   lost: (lost) => callout("amber", "An attempt gave no reply", prose(lost.reason), el("p.figures", callFigures(lost))),
   retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
   remark: ({ tag, text }) => callout("grey", tag, prose(text)),
   forked: ({ fresh_window }) =>
     callout("grey", "Forked here", fresh_window && el("p", "The conversation starts again from the handoff and the notes.")),
-  ended: ({ outcome, detail }) => callout("grey", `Stopped: ${spaced(outcome)}`, detail && prose(detail)),
+  ended: describeEnd,
 };
