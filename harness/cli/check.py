@@ -31,7 +31,7 @@ def check(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Play a little with no key, write a sheet of screenshots, and test checkpoints, saves and replay."""
+    """Play a little with no key, write a sheet of screenshots, and test saves, replay and presses."""
     from msgspec.structs import asdict
 
     from harness.common.terminal import say, show, show_json
@@ -49,26 +49,26 @@ def check(
     file = choose_file(milestones, rom)
     sheet = out if out and out.suffix.lower() == ".png" else (out or LOGS) / f"check-{rom.info.name}.png"
     say(f"Trying {rom.info.name}...")
-    checkup = check_rom(rom, chosen, battery, sheet)
-    referee = probe(rom, chosen, battery, file) if file and checkup.ok else None
+    result = check_rom(rom, chosen, battery, sheet)
+    referee = probe(rom, chosen, battery, file) if file and result.ok else None
     if json:
-        show_json({**asdict(checkup), "referee": referee})
+        show_json({**asdict(result), "referee": referee})
     else:
-        show("\n".join(f"{label:<13}{text}" for label, text in _rows(checkup)))
-        if checkup.ok:
+        show("\n".join(f"{label:<13}{text}" for label, text in _rows(result)))
+        if result.ok:
             show(f"{'Referee':<13}" + f"\n{'':<13}".join(describe(referee)))
-    if not checkup.ok:
+    if not result.ok:
         raise typer.Exit(1)
 
 
-def _rows(checkup: "RomCheck") -> list[tuple[str, str]]:
+def _rows(result: "RomCheck") -> list[tuple[str, str]]:
     from harness.emulator.interface import CONSOLE_NAMES
 
-    rom, core = checkup.rom, checkup.core
-    if checkup.save_type in _SAVE_NAMES:
-        save = f"{_SAVE_NAMES[checkup.save_type]}, {checkup.save_bytes:,} bytes"
+    rom, core = result.rom, result.core
+    if result.save_type in _SAVE_NAMES:
+        save = f"{_SAVE_NAMES[result.save_type]}, {result.save_bytes:,} bytes"
     else:
-        save = "none" if checkup.save_type == "none" else "not stated in the ROM; the core will detect it"
+        save = "none" if result.save_type == "none" else "not stated in the ROM; the core will detect it"
     header = " ".join(filter(None, (rom.title, rom.code)))
     return [
         ("ROM", f"{rom.name} ({header})" if header else rom.name),
@@ -76,11 +76,11 @@ def _rows(checkup: "RomCheck") -> list[tuple[str, str]]:
         ("Console", CONSOLE_NAMES[rom.console]),
         ("Core", f"{'PyBoy' if core.name == 'pyboy' else 'mGBA'} {core.version}"),
         ("Save type", save),
-        ("Clock", "pinned to emulated time" if checkup.clock else "none"),
-        ("Settling", f"{checkup.capped_turns} of {checkup.turns} turns ran to the cap"),
+        ("Clock", "pinned to emulated time" if result.clock else "none"),
+        ("Settling", f"{result.capped_turns} of {result.turns} turns ran to the cap"),
         *(
             (finding.name.capitalize(), f"{'ok' if finding.passed else 'FAILED'}. {finding.detail}")
-            for finding in checkup.findings
+            for finding in result.findings
         ),
-        ("Sheet", checkup.sheet or "none"),
+        ("Sheet", result.sheet or "none"),
     ]
