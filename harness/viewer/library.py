@@ -3,7 +3,6 @@
 import math
 import os
 import threading
-import time
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -59,9 +58,7 @@ class Library:
                 with self._lock:
                     view = entry.open()
                 if seconds > 0:
-                    started = time.thread_time()
-                    view.check(seconds)
-                    seconds -= time.thread_time() - started
+                    seconds -= view.check(seconds)
                 runs.append({**view.row(), "group": entry.group})
             except (InputError, OSError) as error:
                 damaged.append({"name": entry.name, "problem": str(error)})

@@ -3,6 +3,7 @@
 import copy
 import shlex
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -54,16 +55,18 @@ class RunView:
         self.run = self._snapshot()
         self._frozen = True
 
-    def check(self, seconds: float) -> None:
-        """Look further into the log for damage."""
-        if self.run.header.imported or not self.run.header.setup.rule:
-            self.index()
-            return
+    def check(self, seconds: float) -> float:
+        """Look further into the log for damage, and say how long that took."""
         from harness.viewer.soundness import Soundness
 
         with self._locks["soundness"]:
-            self._soundness = self._soundness or Soundness(self.run)
-            self._soundness.advance(seconds)
+            started = time.monotonic()
+            if self.run.header.imported or not self.run.header.setup.rule:
+                self.index()
+            else:
+                self._soundness = self._soundness or Soundness(self.run)
+                self._soundness.advance(seconds)
+            return time.monotonic() - started
 
     def row(self) -> dict[str, Any]:
         """The run in a listing. Only one that has not said how it ended is read in full."""

@@ -32,9 +32,9 @@ def chromium():
 
 
 @contextmanager
-def viewer(*names, cwd=None):
+def viewer(*names, cwd=None, port=0):
     """The address of a real `harness view`."""
-    command = [*HARNESS, "view", *map(str, names), "--port", "0"]
+    command = [*HARNESS, "view", *map(str, names), "--port", str(port)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=cwd)
     try:
         address = process.stdout.readline().strip()
@@ -48,6 +48,19 @@ def viewer(*names, cwd=None):
 
 def wait_for_turn(page, turn):
     page.wait_for_selector(f'main[data-turn="{turn}"]')
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
+def point_in(locator, across):
+    """A point on the first line of an element, a share of the way `across` it."""
+    box = locator.evaluate("node => node.getClientRects()[0].toJSON()")
+    return box["x"] + across * box["width"], box["y"] + box["height"] / 2
 
 
 def press_button(page, name):

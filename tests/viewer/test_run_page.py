@@ -2,18 +2,23 @@
 
 import re
 import shlex
+from pathlib import Path
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from harness import api
 from harness.analysis.notes.history import NotesHistory
+from harness.common.terminal import dollars
+from harness.record.events import Cut, Played
 from harness.record.run import Run
-from tests.support import command
+from tests.support import command, playing
 from tests.support.browser import press_button, viewer, wait_for_turn
 from tests.support.hostile import MARKUP
 from tests.support.scripted_runs import walking, write_run
+from tests.support.server import Server
 
 
 @pytest.fixture
@@ -69,11 +74,11 @@ def test_a_statement_leads_to_its_first_turn_and_back(page, site, courier):
     history = NotesHistory(courier.events)
     origins = history.blame(len(history.rewrites))
     page.goto(f"{site}#/run/seed1/110")
-    statements = page.locator(".notes a.statement")
+    statements = page.locator(".notes .statement")
     expect(statements).to_have_count(len(origins))
     for statement, origin in zip(statements.all(), origins, strict=True):
         assert origin.text in statement.text_content()
-        assert statement.get_attribute("href").endswith(f"/{origin.turn}")
+        assert statement.get_attribute("data-turn") == str(origin.turn)
     oldest = min(origins, key=lambda origin: origin.turn)
     statements.nth(origins.index(oldest)).click()
     assert_shows(page, courier.turns[oldest.turn - 1])
@@ -178,7 +183,7 @@ def test_a_stall_arrives_on_the_timeline_and_among_the_findings(page, tmp_path):
     [finding] = command.report("notes", "audit", "stuck")
     with viewer("stuck") as address:
         page.goto(address)
-        expect(page.locator('[data-lane="Stalls"] .reading')).to_have_text("0 of 1")
+        expect(page.locator('[data-lane="Stalls"] .reading')).to_have_text("0 so far")
         press_button(page, "Findings")
         page.get_by_text(finding["text"]).click()
         wait_for_turn(page, finding["turn"])
@@ -210,3 +215,53 @@ def test_refused_writes_and_a_change_of_the_serving_model_are_shown(page):
         )
         expect(page.locator(".story")).to_contain_text("now served by m-2, and no longer by m-1")
         expect(page.locator(".story")).to_contain_text("1000 bytes over the limit")
+
+
+def test_an_external_run_with_a_cut_and_a_held_chord(page):
+    path = write_run(Path("run"), 6, play=lambda turn: (None, ["right+a:30", "b"])).path
+    run = Run(path)
+    setup = replace(run.header.setup, model=replace(run.header.setup.model, external=True))
+    events = run.events[:]
+    events.insert(
+        1 + [at for at, each in enumerate(events) if isinstance(each, Played)][3], Cut(turn=4, kept=2)
+    )
+    (path / "run.json").write_bytes(msgspec.json.encode(replace(run.header, setup=setup)))
+    (path / "events.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(events))
+    rows = command.exported_turns("run")
+    assert [(row["external"], row["kept_by_cut"]) for row in rows[2:4]] == [(True, None), (True, 2)]
+    command.harness("export", "run", "--format", "html", "--out", "site")
+    page.goto(Path("site/index.html").resolve().as_uri())
+    expect(page.locator(".top .badge")).to_have_text(["turn limit", "external"])
+    expect(page.locator(".buttons kbd")).to_have_text(["→+A:30", "B"])
+    page.keyboard.press("h")
+    expect(page.locator(".story")).to_contain_text("keeps its last 2 turns")
+    expect(page.locator('[data-lane="Cuts"] .reading')).to_have_text("1 so far")
+
+
+def test_each_figure_says_what_it_is(page, library):
+    with Server() as server:
+        playing.play(server, out="logs/parent", turns=6)
+        arguments = [
+            "logs/parent@4",
+            "--turns",
+            7,
+            "--base-url",
+            server.base_url("kimi-k3"),
+            "--out",
+            "logs/fork",
+        ]
+        command.harness("fork", *arguments, env=server.env)
+    totals, seed1 = Run("logs/fork").totals, Run(library / "logs/sweep/seed1")
+    own, inherited = dollars(totals.own.cost_usd), dollars(totals.inherited.cost_usd)
+    with viewer("logs", seed1.path) as address:
+        page.goto(f"{address}#/run/fork/7")
+        expect(page.locator(".top")).to_contain_text(f"cost {own} own, {inherited} inherited")
+        expect(page.locator('[data-lane="Own cost"] .reading')).to_have_text(f"{own} so far")
+        page.goto(f"{address}#/run/seed1/110")
+        possible = len(seed1.header.milestones["milestone"])
+        assert seed1.totals.milestones < possible
+        expect(page.locator('[data-lane="Milestones"] .reading')).to_have_text(
+            f"{seed1.totals.milestones} of {possible}"
+        )
+        amounts = [0.004, 0.015, 0.125, 0.375, 1234.565]
+        assert page.evaluate("all => all.map(each => dollars(each))", amounts) == [*map(dollars, amounts)]

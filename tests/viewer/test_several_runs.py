@@ -1,13 +1,16 @@
 """The listing, two runs side by side, and a comparison."""
 
 import re
+import shlex
 import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from playwright.sync_api import expect
 
+import harness
 from harness.analysis.notes.diff import diff_notes
 from harness.record.run import Run
 from tests.support import command
@@ -19,13 +22,17 @@ def turns_shown(page, step):
     return [int(side.get_attribute("data-turn")) for side in page.locator(".side").all()]
 
 
-def test_the_listing_sorts_and_filters_with_forks_under_their_parents(page, site):
+def test_forks_stand_under_their_parents_until_a_column_is_sorted(page, site):
     page.goto(site)
     single = page.locator("section", has_text="Single runs")
+    names = single.locator(".run-name a")
+    expect(names).to_have_text(["sculpted", "a parent", "z-fork", "hostile"])
     single.get_by_role("button", name="Run", exact=True).click()
-    expect(single.locator(".run-name a")).to_have_text(["a parent", "z-fork", "hostile", "sculpted"])
+    expect(names).to_have_text(["a parent", "hostile", "sculpted", "z-fork"])
     page.keyboard.press("Enter")
-    expect(single.locator(".run-name a")).to_have_text(["sculpted", "hostile", "a parent", "z-fork"])
+    expect(names).to_have_text(["z-fork", "sculpted", "hostile", "a parent"])
+    page.keyboard.press("Enter")
+    expect(names).to_have_text(["sculpted", "a parent", "z-fork", "hostile"])
     page.get_by_label("Filter").fill("assisted")
     expect(page.locator("tbody tr")).to_have_text(re.compile(r"sculpted.*kimi-k3.*12 / 12.*sculptor \$"))
 
@@ -50,7 +57,7 @@ def test_two_runs_by_turn_and_by_milestone(page, site, library):
     assert any(left != right for left, right in shared)
     for turns in shared:
         page.keyboard.press("m")
-        assert turns_shown(page, page.get_by_role("spinbutton").input_value()) == list(turns)
+        assert turns_shown(page, page.get_by_label("Scrubber").input_value()) == list(turns)
     press_button(page, "Lock by turn")
     assert turns_shown(page, shared[-1][0]) == [shared[-1][0]] * 2
 
@@ -69,6 +76,10 @@ def test_a_sweep_shows_what_compare_says(page, site, library):
         "images => Promise.all(images.map(image => image.decode().then(() => image.naturalWidth)))"
     )
     assert len(widths) == 4 and all(widths)
+    printed = command.harness("compare", library / "logs/sweep").stdout.partition("\nConclusion")[0]
+    shown = page.locator("section:has(table)").all_inner_texts()
+    assert "Turns to each milestone" in printed and "censored" in printed
+    assert " ".join(shown).split() == ["Runs", *printed.split()]
     page.get_by_role("link", name="seed2").click()
     wait_for_turn(page, 1)
 
@@ -106,7 +117,7 @@ def test_damage_takes_down_only_what_it_touches(page, library, tmp_path):
     with viewer() as address:
         page.goto(address)
         expect(page.locator(".run-name a")).to_have_count(3)
-        expect(page.locator(".callout")).to_contain_text("no-header cannot be read")
+        expect(page.locator(".callout h3")).to_have_text(["torn is damaged", "no-header cannot be read"])
         page.goto(f"{address}#/run/torn/12")
         wait_for_turn(page, 8)
         expect(page.locator(".problem")).to_contain_text("is damaged at line")
@@ -116,3 +127,46 @@ def test_damage_takes_down_only_what_it_touches(page, library, tmp_path):
         expect(page.locator(".callout.red")).to_have_count(2)
         page.goto(f"{address}#/run/nowhere/1")
         expect(page.locator("main")).to_contain_text("There is no run 'nowhere'")
+
+
+def test_a_log_that_lost_a_line_or_its_header_is_listed_with_the_next_step(page, library):
+    kinds = ["call", "notes", "played"]
+    for name in [*kinds, "headless"]:
+        shutil.copytree(library / "logs/hostile", f"logs/{name}")
+    with viewer() as address:
+        page.goto(address)
+        expect(page.locator("tbody .badge")).to_have_text(["turn limit"] * 4)
+        Path("logs/headless/run.json").unlink()
+        for kind in kinds:
+            log = Path(f"logs/{kind}/events.jsonl")
+            log.write_bytes(re.sub(rb'{"type":"%b","turn":9,.*\n' % kind.encode(), b"", log.read_bytes()))
+        expect(page.locator("tbody .badge")).to_have_text(["damaged"] * 3)
+        expect(page.locator(".callout").last).to_contain_text("has a log but no run.json. Restore")
+        advice = page.locator(".callout", has_text="notes is damaged").inner_text()
+    fork = shlex.split(advice.rpartition(": harness ")[2])
+    command.harness(*fork, "--model", "random", "--turns", 9, "--out", "mended")
+
+
+def test_what_is_unknown_is_sorted_last_both_ways(page, library):
+    shutil.copytree(library / "logs/sculpted", "logs/paid")
+    shutil.copytree(library / "logs/a parent", "logs/free")
+    Path("run.log").write_text("07-13 09:48:46 [press]  start a\n", encoding="utf-8")
+    command.harness("import", "run.log", "--out", "logs/unknown")
+    with viewer() as address:
+        page.goto(address)
+        for order in ["paid", "free", "unknown"], ["free", "paid", "unknown"]:
+            press_button(page, "Cost")
+            expect(page.locator(".run-name a")).to_have_text(order)
+
+
+def test_links_outlast_a_second_sweep_with_the_same_names(page):
+    links = {}
+    for sweep, turns in ("older", 2), ("a-newer", 3):
+        harness.play("random", rom="courier", turns=turns, out=f"logs/{sweep}/seed1")
+        with viewer(sweep) as address:
+            page.goto(address)
+            links[turns] = page.locator(".run-name a").get_attribute("href")
+    with viewer() as address:
+        for turns, link in links.items():
+            page.goto(address + link)
+            expect(page.locator(".counter")).to_contain_text(f"of {turns}")

@@ -8,7 +8,8 @@ function el(selector, ...rest) {
   if (classes.length) node.className = classes.join(" ");
   const hasAttributes = rest[0]?.constructor === Object;
   for (const [name, value] of Object.entries(hasAttributes ? rest.shift() : {})) {
-    if (typeof value === "function") node[name] = (node.handlers ??= {})[name] = value;
+    // What a handler returns is dropped, since false would cancel the event.
+    if (typeof value === "function") node[name] = (node.handlers ??= {})[name] = (event) => void value(event);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
   return fill(node, rest);

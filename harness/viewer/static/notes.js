@@ -123,7 +123,7 @@ class NotesPanel {
   }
 
   #explain(statement) {
-    fill(this.origin, statement ? blameText(statement.blame) : "Click a statement, or press ↓ and Enter, to go to the turn where it was first written.");
+    fill(this.origin, statement ? blameText(statement.blame) : "Click a statement to go to the turn where it was first written. By keyboard, use ↑, ↓ and Enter.");
   }
 
   #open(statement) {

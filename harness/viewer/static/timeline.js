@@ -64,6 +64,7 @@ class Timeline {
     // Capturing the pointer ties a drag to the lane on which it began. A finger may only be scrolling past.
     const onpointerdown = (event) => {
       if (event.button) return;
+      getSelection().removeAllRanges(); // Or the browser would drag that instead.
       event.currentTarget.setPointerCapture(event.pointerId);
       if (event.pointerType !== "touch") onpointermove(event);
     };
