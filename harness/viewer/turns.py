@@ -35,7 +35,7 @@ def read_block(index: LogIndex, block: int) -> Block:
             elif isinstance(event, ev.Call):
                 reply = replace(event.reply, raw=_NO_RAW, served_by=without_folders(event.reply.served_by))
                 turn.events.append(replace(event, reply=reply, sent=None))
-            elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted):
+            elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted | ev.Effects):
                 turn.events.append(event)
         if end >= index.length:
             break

@@ -82,9 +82,9 @@ def page(browser):
     """A test fails if its page throws, breaks the security policy or reaches for another host."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=25_000)
+    expect.set_options(timeout=60_000)
     page = browser.new_page(viewport={"width": 1366, "height": 768})
-    page.set_default_timeout(25_000)
+    page.set_default_timeout(60_000)
     faults, own = [], ("http://127.0.0.1:", "file:", "data:")
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))

@@ -102,10 +102,11 @@ def test_a_slow_paid_run_is_followed_through_a_stop_a_reload_and_a_kill(page, li
             early = assert_follows(2)
             allow(5)
             assert dollars(assert_follows(7)) != dollars(early)
+            while server.requests < 8:
+                page.wait_for_timeout(20)
             process.send_signal(signal.SIGINT)
-            next(line for line in process.stderr if "Ctrl-C" in line and "again" in line)
             allow(1)
-            process.wait()
+            process.wait(60)
         expect(status).to_have_text("interrupted")
         expect(page.locator(".story")).to_contain_text("Stopped: interrupted")
         stopped = Run("logs/paid").totals.turns

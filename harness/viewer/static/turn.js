@@ -89,7 +89,7 @@ const EVENT_VIEWS = {
   sculpted: describeDecision,
   milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
-    text == null ? callout("red", "No handoff was given, so the conversation stood") : callout("grey", "Handoff", prose(text)),
+    text == null ? callout("red", "No handoff was given") : callout("grey", "Handoff", prose(text)),
   cut: ({ kept }) =>
     callout("grey", "Window cut", el("p", kept ? `There was no handoff. The player keeps its last ${counted(kept, "turn")}.` : "There was no handoff, and no turn was kept.")),
   lost: (lost) => callout("amber", "An attempt gave no reply", prose(lost.reason), el("p.figures", callFigures(lost))),
