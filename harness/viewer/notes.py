@@ -24,6 +24,7 @@ class Blame(Struct, array_like=True):
     survived: int
     reworded: int | None
     returned: int | None
+    exact: bool
 
 
 class MarkedNotes(Struct):
@@ -67,7 +68,14 @@ class NotesMarker:
                 blame = None
                 if origins and origins[-1].start < row.new.end:
                     origin = origins.pop()
-                    blame = Blame(origin.turn, origin.by, origin.survived, origin.reworded, origin.returned)
+                    blame = Blame(
+                        origin.turn,
+                        origin.by,
+                        origin.survived,
+                        origin.reworded,
+                        origin.returned,
+                        origin.exact,
+                    )
                 marked.statements.append((_cuts(row.new), blame))
             if row.old and any(piece.changed for piece in row.old.pieces):
                 marked.removed.append((rewrite.old_text[row.old.start : row.old.end], _cuts(row.old, 0)))

@@ -9,11 +9,11 @@ function pieces(letters, cuts, tag) {
   });
 }
 
-function blameText([turn, by, survived, reworded, returned]) {
+function blameText([turn, by, survived, reworded, returned, exact]) {
   return joined(
     `First written at turn ${count(turn)}${by === "player" ? "" : ` by the ${by}`}`,
     `survived ${counted(survived, "rewrite")}`,
-    reworded && `reworded at ${count(reworded)}`,
+    exact ? reworded && `reworded at ${count(reworded)}` : `unsure: these words are from turn ${count(reworded)}`,
     returned && `came back at ${count(returned)}`,
   );
 }
