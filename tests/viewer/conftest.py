@@ -83,7 +83,7 @@ def page(browser):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=60_000)
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(60_000)
     faults, own = [], ("http://127.0.0.1:", "file:", "data:")
     page.on("pageerror", lambda error: faults.append(error))
