@@ -9,7 +9,6 @@ from pathlib import Path
 
 ART = Path(__file__).parent / "art"
 MARKS = ".-+#"
-LOGO = "COURIER"
 BACKGROUND_TILES = 256
 
 Picture = tuple[str, ...]
@@ -74,12 +73,23 @@ def _enum(prefix: str, names: Iterable[str]) -> str:
     return "enum { " + ", ".join(f"{prefix}_{name.upper()}" for name in names) + " };"
 
 
-def as_c() -> tuple[str, str]:
-    """The text of art.h and of art.c."""
-    font, people = pictures("font"), pictures("people")
-    scenery = {tuple(name.split(":")): picture for name, picture in pictures("scenery").items()}
-    logo = [logo_letter(font[letter]) for letter in LOGO]
-    *regions, clothes = (rows for _, rows in blocks("palettes"))
+def font_of(own: str) -> dict[str, Picture]:
+    return pictures("font") | pictures(f"{own}font")
+
+
+def glyph_table(own: str) -> str:
+    """A line for each letter: its 64 pixels as bits in hex, a space, and the letter."""
+    letters = {name: "".join(picture) for name, picture in font_of(own).items() if len(name.strip()) == 1}
+    bits = str.maketrans(MARKS, "0111")
+    return "".join(f"{int(marks.translate(bits), 2):016x} {name}\n" for name, marks in letters.items())
+
+
+def as_c(title: str, own: str = "") -> tuple[str, str]:
+    """The text of art.h and of art.c. `own` is the folder of a game's scenery, palettes and extra letters."""
+    font, people = font_of(own), pictures("people")
+    scenery = {tuple(name.split(":")): picture for name, picture in pictures(f"{own}scenery").items()}
+    logo = [logo_letter(font[letter]) for letter in title]
+    *regions, clothes = (rows for _, rows in blocks(f"{own}palettes"))
     palettes = [name for name, *_ in regions[0]]
 
     parts = [tile for picture in (*scenery.values(), *logo) for tile in quarters(picture)]

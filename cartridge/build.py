@@ -1,10 +1,12 @@
-"""Builds Courier for both consoles: python cartridge/build.py [--out DIR]"""
+"""Builds Courier and Clerk: python cartridge/build.py [--out DIR]"""
 
 import argparse
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import art
@@ -13,13 +15,22 @@ SOURCE = Path(__file__).parent
 BUNDLED = SOURCE.parent / "harness" / "emulator" / "cartridges"
 TITLE = b"COURIER"
 ZIG = (sys.executable, "-m", "ziglang")
+# What Clerk takes from Courier.
+SHARED = (
+    *("game/console.h", "game/game.h", "game/dice.c", "game/input.c", "game/screen.c"),
+    *("gb/console.c", "gb/layout.h", "gb/start.s"),
+)
 
 
 def stage(console: str, folder: Path) -> list[str]:
     """Put all that one console needs into `folder`, so that no tool sees a path. Name its C files."""
     for part in ("game", console):
         shutil.copytree(SOURCE / part, folder, dirs_exist_ok=True)
-    for name, text in zip(("art.h", "art.c"), art.as_c(), strict=True):
+    return add_art(folder, art.as_c("COURIER"))
+
+
+def add_art(folder: Path, texts: tuple[str, str]) -> list[str]:
+    for name, text in zip(("art.h", "art.c"), texts, strict=True):
         (folder / name).write_text(text, encoding="utf-8")
     return sorted(path.stem for path in folder.glob("*.c"))
 
@@ -29,21 +40,35 @@ def run(folder: Path, *command: str) -> None:
 
 
 def build_gb(folder: Path) -> bytes:
-    units = stage("gb", folder)
+    return link_gb(folder, stage("gb", folder), TITLE, data_at="0xC020", has_battery=True)
+
+
+def build_clerk(title: bytes, defines: tuple[str, ...], folder: Path) -> bytes:
+    shutil.copytree(SOURCE / "clerk", folder, dirs_exist_ok=True)
+    for shared in SHARED:
+        shutil.copy(SOURCE / shared, folder)
+    units = add_art(folder, art.as_c("CLERK", "clerk/"))
+    return link_gb(folder, units, title, "-DNO_ROOMS", *defines, data_at="0xC220", has_battery=False)
+
+
+def link_gb(
+    folder: Path, units: list[str], title: bytes, *defines: str, data_at: str, has_battery: bool
+) -> bytes:
+    """Variables begin at `data_at`, after the record that the referee reads."""
     run(folder, "sdasgb", "-o", "start.rel", "start.s")
     for unit in units:
-        run(folder, "sdcc", "-msm83", "--std-c11", "--Werror", "-c", f"{unit}.c")
-    layout = ("--no-std-crt0", "--nostdlib", "--code-loc", "0x200", "--data-loc", "0xC020")
+        run(folder, "sdcc", "-msm83", "--std-c11", "--Werror", *defines, "-c", f"{unit}.c")
+    layout = ("--no-std-crt0", "--nostdlib", "--code-loc", "0x200", "--data-loc", data_at)
     run(folder, "sdcc", "-msm83", *layout, "-o", "rom.ihx", "start.rel", *(f"{unit}.rel" for unit in units))
     run(folder, "makebin", "-s", "32768", "rom.ihx", "rom.gb")
 
     rom = bytearray((folder / "rom.gb").read_bytes())
     rom[0x104:0x150] = bytes(0x4C)
     rom[0x104:0x108] = b"\xce\xed\x66\x66"  # mGBA knows a Game Boy ROM by these; the logo is left out
-    rom[0x134 : 0x134 + len(TITLE)] = TITLE
+    rom[0x134 : 0x134 + len(title)] = title
     rom[0x143] = 0x80  # in colour where there is colour
-    rom[0x147] = 0x1B  # MBC5 with battery-backed RAM
-    rom[0x149] = 0x02  # 8 KiB of it
+    rom[0x147] = 0x1B if has_battery else 0x19  # MBC5, with or without battery-backed RAM
+    rom[0x149] = 0x02 if has_battery else 0x00  # 8 KiB of it
     rom[0x14D] = -sum(byte + 1 for byte in rom[0x134:0x14D]) & 0xFF
     rom[0x14E:0x150] = (sum(rom) & 0xFFFF).to_bytes(2, "big")
     return bytes(rom)
@@ -67,14 +92,27 @@ def build_gba(folder: Path) -> bytes:
     return bytes(rom.ljust(32768, b"\xff"))
 
 
+BUILDS: dict[str, Callable[[Path], bytes]] = {
+    "courier.gb": build_gb,
+    "courier.gba": build_gba,
+    "clerk.gb": partial(build_clerk, b"CLERK", ()),
+    "clerk-long.gb": partial(build_clerk, b"CLERK LONG", ("-DLONG_DAY",)),
+    "clerk.font": lambda _: art.glyph_table("clerk/").encode(),  # for reading Clerk's screenshots
+}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Build Courier for both consoles.")
-    parser.add_argument("--out", type=Path, default=BUNDLED, metavar="DIR", help="where the two ROMs go")
-    out = parser.parse_args().out
+    parser = argparse.ArgumentParser(description="Build Courier and Clerk.")
+    parser.add_argument("--out", type=Path, default=BUNDLED, metavar="DIR", help="where the ROMs go")
+    parser.add_argument("--only", choices=("courier", "clerk"), help="build one game")
+    arguments = parser.parse_args()
+    out = arguments.out
     if not shutil.which("sdcc"):
         sys.exit("sdcc is not installed. On Debian: apt-get install sdcc")
     out.mkdir(parents=True, exist_ok=True)
-    for name, build in (("courier.gb", build_gb), ("courier.gba", build_gba)):
+    for name, build in BUILDS.items():
+        if arguments.only and not name.startswith(arguments.only):
+            continue
         with tempfile.TemporaryDirectory() as folder:
             try:
                 (out / name).write_bytes(build(Path(folder)))

@@ -96,6 +96,7 @@ void draw_cell(u8 x, u8 y, u8 cell) {
     console_tile(x + 1, y + 1, *tiles, palette);
 }
 
+#ifndef NO_ROOMS
 /* Each quarter of a road or of water takes its edges from the two cells that it touches.
  * Both run on beyond the edge of the room. */
 static void draw_joined_cell(u8 x, u8 y) {
@@ -124,3 +125,4 @@ void draw_room(void) {
         input_poll();
     }
 }
+#endif

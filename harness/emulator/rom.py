@@ -19,7 +19,12 @@ MAX_ROM_BYTES = 32 << 20
 MAX_ZIP_BYTES = 64 << 20
 MAX_ZIP_ENTRIES = 1000
 ROM_FOLDER = Path("roms")
-BUNDLED = {"courier": "courier.gb", "courier-gba": "courier.gba"}
+BUNDLED = {
+    "courier": "courier.gb",
+    "courier-gba": "courier.gba",
+    "clerk": "clerk.gb",
+    "clerk-long": "clerk-long.gb",
+}
 
 _HEADER_BYTES = 0x200
 _ROM_SUFFIXES = (".gb", ".gbc", ".gba")

@@ -7,7 +7,7 @@ from harness.errors import InputError
 from harness.models.hosts import BUILTIN, CUSTOM, HOSTS, Host
 from harness.models.interface import ModelSettings, Prices
 from harness.models.local_names import recorded_name
-from harness.models.players import PLAYERS
+from harness.models.players import BUILTIN_NAMES
 from harness.models.prices import FREE, listed_models, listed_prices, parse_prices
 
 MAX_OUTPUT_TOKENS = 1_000_000
@@ -26,7 +26,7 @@ def resolve_model(
     name = name.strip()
     if not name or not name.isprintable():
         raise InputError(f"{name!r} is not a model's name.")
-    if name in PLAYERS:
+    if name in BUILTIN_NAMES:
         # A sweep gives every model the same options, so those that mean nothing here are left out.
         return ModelSettings(name=name, provider=BUILTIN, model=name, prices=FREE)
     if max_output_tokens is not None and not 1 <= max_output_tokens <= MAX_OUTPUT_TOKENS:
@@ -93,7 +93,7 @@ def _prices(host: Host, model: str, given: str | None) -> Prices | None:
 
 
 def _known_names() -> list[str]:
-    names = list(PLAYERS)
+    names = list(BUILTIN_NAMES)
     for host in HOSTS.values():
         if host.price_list:
             names += [name for name in listed_models(host.price_list) if _matches(host.bare_names, name)]

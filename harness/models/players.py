@@ -69,6 +69,8 @@ PLAYERS: dict[str, Callable[[Recollection, list[str], Random], Choice]] = {
     "random": _random,
     "explorer": _explorer,
 }
+SCRIBE = "scribe"
+BUILTIN_NAMES = (*PLAYERS, SCRIBE)
 
 
 class BuiltinPlayer:

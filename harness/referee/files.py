@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -39,6 +39,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Memory is believed only while all of `valid` hold.
 
     `titles`, `codes` and `rom`, which tests the ROM's own bytes, say which ROMs a shipped file fits.
+    `trials` names a game whose every answer is scored too.
     """
 
     name: Name
@@ -47,6 +48,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     codes: tuple[str, ...] = ()
     rom: Conditions = ()
     valid: Conditions = ()
+    trials: Literal["clerk"] | None = None
     goals: Annotated[tuple[Goal, ...], Meta(min_length=1, max_length=MAX_MILESTONES)] = field(
         name="milestone"
     )

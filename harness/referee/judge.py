@@ -1,8 +1,10 @@
-"""From memory to milestone events. The referee keeps nothing, so a resumed run is judged the same."""
+"""From memory to events. The referee keeps nothing but what the log holds, so a resumed run is judged the same."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,6 +16,10 @@ from harness.record.run import Run
 from harness.referee.conditions import Condition, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.referee.game_memory import read_memory
+from harness.referee.ledger import read_ledger
+
+if TYPE_CHECKING:
+    from harness.referee.trials import Examiner
 
 
 class Reading(Struct, frozen=True):
@@ -47,6 +53,7 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
+    _examiners: "dict[Path, Examiner]" = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
@@ -86,7 +93,21 @@ class Referee:
 
     def watch(self, game: Game, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
         """The events that live play adds after a step, or again when a run is taken up."""
-        return self.judge(self.look(game), turn, reached)
+        return [*self._trials(game, run), *self.judge(self.look(game), turn, reached)]
+
+    def ledger(self, game: Game) -> bytes:
+        return read_ledger(partial(read_memory, game))
+
+    def _trials(self, game: Game, run: Run) -> list[Event]:
+        if not self.file.trials:
+            return []
+        if run.path not in self._examiners:
+            from harness.referee.trials import Examiner  # It loads NumPy and Pillow.
+
+            self._examiners[run.path] = Examiner(run)
+        examiner = self._examiners[run.path]
+        examiner.catch_up()
+        return [trial] if (trial := examiner.trial(self.ledger(game))) else []
 
     def judge(self, reading: Reading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import msgspec
+
 from harness.emulator.game import Game
 from harness.emulator.position import RecordedStep
 from harness.errors import HarnessError
-from harness.record.events import Milestone
+from harness.record.events import Forked, Milestone, Played, Trial
 from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Reading, Referee, Rescored, Scored
@@ -20,9 +22,12 @@ class Scorecard:
     def __init__(self, referee: Referee) -> None:
         self.referee = referee
         self._readings: list[tuple[RecordedStep, Reading]] = []
+        self._ledgers: dict[int, bytes] = {}
 
     def observe(self, game: Game, recorded: RecordedStep) -> None:
         self._readings.append((recorded, self.referee.look(game)))
+        if self.referee.file.trials and recorded.step.kind == "press":
+            self._ledgers[recorded.turn] = self.referee.ledger(game)
 
     def milestones(self, inherited: list[Milestone] | None = None) -> list[Milestone]:
         """The events that live play would have added to `inherited`."""
@@ -42,7 +47,34 @@ class Scorecard:
         return self.referee.score(self.milestones())
 
     def mismatch(self, run: Run) -> Mismatch | None:
-        """The first turn at which the log's milestones are not those that the game gives."""
+        """The first turn at which the log's milestones or trials are not those that the game gives."""
+        found = filter(None, (self._false_milestone(run), self._false_trial(run)))
+        return min(found, key=lambda mismatch: mismatch.turn, default=None)
+
+    def _false_trial(self, run: Run) -> Mismatch | None:
+        if not self.referee.file.trials:
+            return stray_trial(run)
+        from harness.referee.trials import Examiner
+
+        examiner, since = Examiner(run), self.referee.since or 0
+        due: Trial | None = None
+        for event, _ in run.read():
+            if isinstance(event, Trial) and event.turn > since:
+                if due is None:
+                    return Mismatch(event.turn, f"trial {event.number} is in the log and not in the game")
+                if _described(event) != _described(due):
+                    what = f"trial {event.number} is not scored as the game scores it"
+                    return Mismatch(event.turn, what, _described(event), _described(due))
+            elif due and isinstance(event, Played):
+                return Mismatch(due.turn, f"trial {due.number} is in the game and not in the log")
+            examiner.notice(event)
+            if isinstance(event, Played) and event.turn > since:
+                due = examiner.trial(self._ledgers.get(event.turn, b""))
+            elif isinstance(event, Trial | Forked):  # A run can stop, and be forked, before its last scoring.
+                due = None
+        return None
+
+    def _false_milestone(self, run: Run) -> Mismatch | None:
         logged = [event for event, _ in run.read() if isinstance(event, Milestone)]
         since = self.referee.since
         inherited = [event for event in logged if since is not None and event.turn <= since]
@@ -55,6 +87,20 @@ class Scorecard:
         turn, name, _ = first = min(wrong)
         where = "the game and not in the log" if first in missing else "the log and not in the game"
         return Mismatch(turn, f"the milestone {name!r} is in {where}")
+
+
+def stray_trial(run: Run) -> Mismatch | None:
+    """For a run whose referee scores no trials. It may have inherited some from one that did."""
+    forks_to_come = len(run.header.lineage)
+    for event, _ in run.read():
+        forks_to_come -= isinstance(event, Forked)
+        if isinstance(event, Trial) and not forks_to_come:
+            return Mismatch(event.turn, f"trial {event.number} is in the log of a run that scores no trials")
+    return None
+
+
+def _described(trial: Trial) -> str:
+    return msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(trial, at=0))).decode()
 
 
 def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | None:

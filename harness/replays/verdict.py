@@ -8,7 +8,7 @@ from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Scored
 from harness.replays.proof import Mismatch, Replay
-from harness.replays.rescore import Scorecard
+from harness.replays.rescore import Scorecard, stray_trial
 from harness.session.launch import game_of
 from harness.session.options import Options
 
@@ -39,7 +39,9 @@ def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
     card = Scorecard(referee) if referee else None
     proof, total = Replay(run, rom, core, save, card.observe if card else None), run.totals.turns
     with ticker(lambda: f"Replayed {proof.turns:,} of {total:,} turns"):
-        mismatch = proof.check(jobs) or (card.mismatch(run) if card and not file else None)
+        mismatch = proof.check(jobs)
+        if not mismatch and not options.milestones:
+            mismatch = card.mismatch(run) if card else stray_trial(run)
     return Verdict(
         ok=mismatch is None,
         turns=proof.turns,

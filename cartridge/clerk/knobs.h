@@ -1,0 +1,37 @@
+/* All that sets how hard the day is. After a change, run build.py and `python -m benchmarks clerk`. */
+#pragma once
+
+#ifdef LONG_DAY
+#define CUSTOMERS 1000 /* a multiple of 4, up to 1020 */
+#define TOWNSFOLK 240 /* at most NAMES */
+#define REGULARS 40
+#else
+#define CUSTOMERS 120
+#define TOWNSFOLK 80
+#define REGULARS 12
+#endif
+
+#define NEWS_LINES 3 /* 2 or 3 */
+
+/* Chances, in sixteenths. */
+#define NEWS_OF_A_REGULAR 4
+#define VISIT_OF_A_REGULAR 4
+#define QUESTION_OF_A_REGULAR 8
+#define NEWS_OF_AN_ERRAND 5 /* on a screen */
+#define ERRAND_IS_FINISHED 7
+#define NOTICE_IS_TRUE 4
+#define QUESTION_IS_OLD 14
+
+/* An old question is about what was told at least this many customers ago: a whole window. */
+#define OLD_LAG 20
+
+/* The kinds are dealt from this deck, shuffled again and again. */
+#define KIND_DECK { \
+    READ, READ, RECALL, RECALL, RECALL, RECALL, RECALL, RECALL, RECALL, UPDATE, \
+    UPDATE, UPDATE, UPDATE, ERRAND, ERRAND, BELIEF, BELIEF, INCIDENTAL, INCIDENTAL, UNKNOWN}
+
+/* The beliefs take turns to be in the news, so each is heard of once in BELIEFS * BELIEF_GAP customers. */
+#define BELIEFS 4
+#define BELIEF_GAP 5
+#define SIGHTINGS 7    /* and then a notice about other goods takes its place */
+#define DECIDING_LEAD 2 /* nobody asks until one carrier is this many sightings ahead */

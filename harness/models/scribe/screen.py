@@ -1,0 +1,99 @@
+"""Reading Clerk's screen from a PNG alone, at any scale. cartridge/clerk/office.c draws it."""
+
+import io
+import re
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from msgspec import Struct
+from PIL import Image
+
+from harness.emulator.interface import SCREEN_SIZES
+from harness.emulator.screenshots import MAX_PIXELS, Pixels
+from harness.errors import InputError
+
+# In the order of their rows.
+ANSWER_BUTTONS = ("up", "down", "left", "right", "b")
+DONT_KNOW = "Don't know"
+
+_WIDTH, _HEIGHT = SCREEN_SIZES["gbc"]
+_COLUMNS = _WIDTH // 8
+_COATS = {"red": (232, 48, 40), "blue": (48, 96, 224), "green": (32, 168, 56), "yellow": (248, 224, 0)}
+_HEADING = re.compile(r" No\. ([0-9]+) of ")
+_NAME = re.compile(r"\*?[A-Z][a-z]+")
+
+
+class Visit(Struct, frozen=True):
+    """One customer's screen. A regular's name begins with `*`. `options` has the words of each button."""
+
+    number: int
+    customer: str
+    coat: str
+    news: tuple[str, ...]
+    question: str
+    options: dict[str, str]
+
+    @property
+    def subject(self) -> str:
+        """Whom or what the question is about: its one capitalised word after the first."""
+        return found[0] if (found := _NAME.search(self.question, 1)) else ""
+
+
+class Screen(Struct, frozen=True):
+    """A `busy` game takes no press. There is no `visit` then, nor on a page of rules or in another game."""
+
+    busy: bool = False
+    visit: Visit | None = None
+
+
+def read_screen(png: bytes) -> Screen:
+    if (pixels := _at_console_size(png)) is None:
+        return Screen()
+    rows = _rows(pixels)
+    if re.search("[a-z]", rows[1]):
+        return Screen(busy=True)
+    heading, customer = _HEADING.match(rows[0]), _NAME.search(rows[2])
+    if not heading or not customer:
+        return Screen()
+    options = {button: row[9:].strip() for button, row in zip(ANSWER_BUTTONS, rows[10:15], strict=True)}
+    return Screen(
+        visit=Visit(
+            number=int(heading[1]),
+            customer=customer[0],
+            coat=_coat(pixels),
+            news=tuple(row.strip() for row in rows[5:8] if row.strip()),
+            question=" ".join(row.strip() for row in rows[8:10]),
+            options={button: words for button, words in options.items() if words},
+        )
+    )
+
+
+def _at_console_size(png: bytes) -> "Pixels | None":
+    try:
+        image = Image.open(io.BytesIO(png), formats=["PNG"])
+        if image.width * _HEIGHT != image.height * _WIDTH or image.width * image.height > MAX_PIXELS:
+            return None
+        return np.asarray(image.resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST).convert("RGBA"))
+    except Exception as error:  # Pillow has no one exception for a damaged file.
+        raise InputError(f"A screenshot is not a readable PNG: {error}") from error
+
+
+def _rows(pixels: Pixels) -> list[str]:
+    """Ink is whatever differs from a tile's last pixel, so the palette and the core do not matter."""
+    tiles = pixels.view(np.uint32).reshape(-1, 8, _COLUMNS, 8).swapaxes(1, 2).reshape(-1, 64)
+    shapes, glyphs = np.packbits(tiles != tiles[:, -1:]).view(">u8"), _glyphs()
+    text = "".join([glyphs.get(shape, " ") for shape in shapes.tolist()])
+    return [text[start : start + _COLUMNS] for start in range(0, len(text), _COLUMNS)]
+
+
+def _coat(pixels: Pixels) -> str:
+    person = pixels[8:24, 20:36, :3].reshape(-1, 1, 3).astype(int)
+    nearest = np.abs(person - np.array(list(_COATS.values()))).sum(axis=2).min(axis=0)
+    return list(_COATS)[int(nearest.argmin())]
+
+
+@cache
+def _glyphs() -> dict[int, str]:
+    table = files("harness.emulator").joinpath("cartridges", "clerk.font").read_text(encoding="utf-8")
+    return {int(shape, 16): letter for shape, letter in map(str.split, table.splitlines())}
