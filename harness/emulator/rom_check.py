@@ -16,6 +16,7 @@ from harness.emulator.game import Game
 from harness.emulator.headers import KIB, SaveType
 from harness.emulator.interface import (
     BUTTONS,
+    FIRST_CONTROLS,
     SCREEN_SIZES,
     STANDARD_CONTROLS,
     CoreInfo,
@@ -24,15 +25,17 @@ from harness.emulator.interface import (
     Screen,
     Step,
 )
+from harness.emulator.lost_presses import OPENING, compare_lists
 from harness.emulator.rom import Rom
 
 TURNS = 29
 CHECKPOINT_AFTER = (0, 10, 20, TURNS)
+LISTS = 6
 
 _SHEET_COLUMNS, _SHEET_GAP = 6, 4
 
 
-class Finding(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     name: str
     passed: bool
     detail: str
@@ -49,11 +52,11 @@ class RomCheck(Struct, frozen=True, kw_only=True):
     clock: bool
     turns: int
     capped_turns: int
-    findings: list[Finding]
+    findings: list[CheckResult]
     sheet: str | None
 
 
-class Trial:
+class ShortPlay:
     """A short run. Item 0 of each list is the boot, and checkpoints are filed by the step they follow."""
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
@@ -85,22 +88,23 @@ class Trial:
 
 
 def check_rom(rom: Rom, core: Core, save: bytes | None, sheet: Path) -> RomCheck:
-    trial = Trial(rom, core, save)
+    played = ShortPlay(rom, core, save)
     findings = []
     for name, examine in (
         ("play", _play),
         ("checkpoints", _checkpoints),
         ("battery", _battery),
         ("replay", _replay),
+        ("presses", _presses),
     ):
         try:
-            findings.append(Finding(name, *examine(trial)))
+            findings.append(CheckResult(name, *examine(played)))
         except EmulatorError as error:
-            findings.append(Finding(name, False, str(error)))
+            findings.append(CheckResult(name, False, str(error)))
             break
-    if trial.pngs:
+    if played.pngs:
         sheet.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(sheet, contact_sheet(trial.pngs, SCREEN_SIZES[rom.info.console]))
+        write_whole(sheet, contact_sheet(played.pngs, SCREEN_SIZES[rom.info.console]))
     return RomCheck(
         ok=all(finding.passed for finding in findings),
         rom=rom.info,
@@ -108,10 +112,10 @@ def check_rom(rom: Rom, core: Core, save: bytes | None, sheet: Path) -> RomCheck
         save_type=rom.cartridge.save_type,
         save_bytes=rom.cartridge.save_bytes,
         clock=rom.cartridge.has_clock,
-        turns=len(trial.screens[1:]),
-        capped_turns=sum(not screen.settled for screen in trial.screens[1:]),
+        turns=len(played.screens[1:]),
+        capped_turns=sum(not screen.settled for screen in played.screens[1:]),
         findings=findings,
-        sheet=str(sheet) if trial.pngs else None,
+        sheet=str(sheet) if played.pngs else None,
     )
 
 
@@ -129,41 +133,41 @@ def contact_sheet(pngs: list[bytes], size: tuple[int, int]) -> bytes:
 
 
 def _steps(rom: Rom) -> list[Step]:
-    """Start and A get past most titles. The rest is drawn by lot, the same way every time."""
+    """After the opening, the presses are drawn by lot, the same way every time."""
     lots = random.Random(0)
     choices = [button for button in BUTTONS[rom.info.console] if button not in ("start", "select")] + [
         "a"
     ] * 3
-    presses: list[tuple[str, ...]] = [("start",), ("a",), ("a",)] * 2
+    presses = list(OPENING)
     presses += [tuple(lots.choices(choices, k=2)) for _ in range(TURNS - len(presses))]
     return [Step("boot", STANDARD_CONTROLS), *(Step("press", STANDARD_CONTROLS, press) for press in presses)]
 
 
-def _play(trial: Trial) -> tuple[bool, str]:
-    trial.play()
-    distinct = set(trial.pngs)
+def _play(played: ShortPlay) -> tuple[bool, str]:
+    played.play()
+    distinct = set(played.pngs)
     if all(Image.open(io.BytesIO(png)).getcolors(1) for png in distinct):
         return False, "Every screenshot is blank. The ROM may be cut short, or need another core."
     if len(distinct) == 1:
         return True, "The screen never changed. Look at the sheet: the game may be stuck."
-    return True, f"{len(distinct)} of the {len(trial.pngs)} screenshots are distinct."
+    return True, f"{len(distinct)} of the {len(played.pngs)} screenshots are distinct."
 
 
-def _checkpoints(trial: Trial) -> tuple[bool, str]:
+def _checkpoints(played: ShortPlay) -> tuple[bool, str]:
     for after, last in pairwise(CHECKPOINT_AFTER):
-        if (turn := trial.first_difference(after, last)) is not None:
+        if (turn := played.first_difference(after, last)) is not None:
             return False, f"Restored after turn {after}, the game differs at turn {turn}."
     return True, f"Each of {len(CHECKPOINT_AFTER) - 1}, restored in a new process, led exactly to the next."
 
 
-def _battery(trial: Trial) -> tuple[bool, str]:
+def _battery(played: ShortPlay) -> tuple[bool, str]:
     """Start from a marked save, and look for the mark after a checkpoint has been restored elsewhere."""
-    cartridge = trial.rom.cartridge
+    cartridge = played.rom.cartridge
     if cartridge.save_type == "none":
         return True, "The cartridge has none."
     marked = bytes(0xF0 | place % 15 for place in range(cartridge.save_bytes or 128 * KIB))
-    brief = replace(STANDARD_CONTROLS, boot_frames=2, hold_frames=1, release_frames=1, settle_max_frames=0)
-    with Game(trial.rom, trial.core, marked) as first, Game(trial.rom, trial.core) as second:
+    brief = replace(FIRST_CONTROLS, boot_frames=2, hold_frames=1, release_frames=1, settle_max_frames=0)
+    with Game(played.rom, played.core, marked) as first, Game(played.rom, played.core) as second:
         first.step(Step("boot", brief))
         second.restore(first.checkpoint())
         for game in (first, second):
@@ -177,7 +181,19 @@ def _battery(trial: Trial) -> tuple[bool, str]:
     return True, "A save reaches the cartridge and survives a checkpoint."
 
 
-def _replay(trial: Trial) -> tuple[bool, str]:
-    if (turn := trial.first_difference(None, TURNS)) is not None:
+def _replay(played: ShortPlay) -> tuple[bool, str]:
+    if (turn := played.first_difference(None, TURNS)) is not None:
         return False, f"Played again from power-on, the game differs at turn {turn}."
     return True, "Played again from power-on, every screenshot and checkpoint is the same."
+
+
+def _presses(played: ShortPlay) -> tuple[bool, str]:
+    found = compare_lists(played.rom, played.core, played.save, STANDARD_CONTROLS, LISTS)
+    if found.lost:
+        return False, (
+            f"The game loses presses: [{', '.join(found.lost[0])}] does not do what they do one at a time "
+            f"({len(found.lost)} of {found.judged} lists). Give it a rule with more release_frames."
+        )
+    if not found.judged:
+        return True, f"Not judged: in all {LISTS} lists, the game ignored the presses or ran on a clock."
+    return True, f"Each of {found.judged} lists did what its presses do one at a time."
