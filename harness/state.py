@@ -166,7 +166,7 @@ class State:
             case ev.Forked():
                 in_order = self.forks < len(self.run.header.lineage)
             case _:
-                in_order = isinstance(event, ev.Milestone | ev.Trial)
+                in_order = isinstance(event, ev.Milestone | ev.Number | ev.Trial)
         if not in_order or event.turn != turn:
             raise Inconsistent(f"a {_kind(event)} event of turn {event.turn} cannot come here")
 

@@ -16,7 +16,12 @@ from harness.errors import InputError
 
 MAX_ROM_BYTES = 32 << 20
 ROM_FOLDER = Path("roms")
-BUNDLED = {"courier": "courier.gb", "courier-gba": "courier.gba"}
+BUNDLED = {
+    "courier": "courier.gb",
+    "courier-gba": "courier.gba",
+    "clerk": "clerk.gb",
+    "clerk-long": "clerk-long.gb",
+}
 
 _ROM_SUFFIXES = (".gb", ".gbc", ".gba")
 

@@ -170,6 +170,13 @@ class Milestone(BaseEvent, kw_only=True):
     final: bool = False
 
 
+class Number(BaseEvent, kw_only=True):
+    """The referee read a new `value` of one of its file's numbers, such as a score."""
+
+    name: str
+    value: Count
+
+
 TrialKind = Literal["read", "recall", "update", "errand", "belief", "incidental", "unknown"]
 TrialOutcome = Literal["right", "stale", "wrong", "abstained", "invented"]
 
@@ -326,6 +333,7 @@ Event = (
     | Effects
     | Checkpoint
     | Milestone
+    | Number
     | Trial
     | Consulted
     | Sculpted
