@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import msgspec
 from msgspec.structs import replace
@@ -45,6 +45,8 @@ from harness.sweeps.plan import make_plan
 from harness.sweeps.study import Entrant, study_from
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from harness.analysis.compare.comparison import Comparison
 
 __all__ = [
@@ -74,6 +76,7 @@ __all__ = [
     "resume",
     "start",
     "sweep",
+    "table",
 ]
 
 
@@ -210,16 +213,38 @@ def replay(
     return replay_run(open_run(run), options_from(given, tuple(given), "replay"))
 
 
-def compare(*runs: Run | File | Iterable[Run | File], milestones: File | None = None) -> "Comparison":
-    """Runs, lists of runs and sweeps' folders. It loads SciPy, which the rest does without."""
-    from harness.replays.comparing import compare_runs
+Runs = Run | File | Iterable[Run | File]
 
-    each = (
-        one
-        for given in runs
-        for one in ([given] if isinstance(given, record.Run | str | os.PathLike) else given)
+
+def compare(
+    *runs: Runs,
+    baseline: str | None = None,
+    measure: str | None = None,
+    milestones: File | None = None,
+    plots: File | None = None,
+) -> "Comparison":
+    """Runs, lists of runs and sweeps' folders. It loads SciPy, which the rest does without."""
+    from harness.analysis.compare.comparison import compare_measured
+    from harness.replays.comparing import measure_runs
+
+    found = _find_runs(runs)
+    if plots:
+        from harness.analysis.plots.drawing import refuse_folder, write_plots
+
+        refuse_folder(Path(plots), found)
+    comparison = compare_measured(
+        measure_runs(found, Path(milestones) if milestones else None), baseline, measure
     )
-    return compare_runs(find_runs(list(map(_spelled, each))), Path(milestones) if milestones else None, None)
+    if plots:
+        write_plots(comparison, Path(plots))
+    return comparison
+
+
+def table(*runs: Runs, per: Literal["turn", "run"] = "turn") -> "DataFrame":
+    """The rows of `harness export`, as a pandas DataFrame."""
+    from harness.export.tables import data_frame
+
+    return data_frame(_find_runs(runs), per)
 
 
 def probe(
@@ -293,6 +318,15 @@ def end_run(reason: str = "") -> Reply:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=lambda odd: odd.item()).decode()
+
+
+def _find_runs(runs: Iterable[Runs]) -> list[record.Run]:
+    each = (
+        one
+        for given in runs
+        for one in ([given] if isinstance(given, record.Run | str | os.PathLike) else given)
+    )
+    return find_runs(list(map(_spelled, each)))
 
 
 def _spelled(run: record.Run | File) -> str:

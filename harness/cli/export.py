@@ -1,7 +1,7 @@
 import io
+import os
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,7 +14,8 @@ from harness.errors import InputError
 from harness.export import spreadsheet
 from harness.export.destination import choose_path, draft_of
 from harness.export.progress import Track, tracking
-from harness.export.rows import Row, each_turn, rows
+from harness.export.rows import each_turn
+from harness.export.tables import Per, Table, table_of
 from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
 from harness.viewer.names import distinct_names, new_key, new_keys
@@ -41,6 +42,7 @@ def export(
             metavar="PATH", help="Default: standard output for jsonl and csv, else a new name here."
         ),
     ] = None,
+    per: Annotated[Per, typer.Option(help="jsonl and csv: a row for each turn, or for each run.")] = "turn",
     thoughts: Annotated[bool, typer.Option("--thoughts", help="Video: show what the model said.")] = False,
     turns: Annotated[str | None, typer.Option(metavar="FIRST-LAST", help="Video: only these turns.")] = None,
     every: Annotated[int | None, typer.Option(min=1, metavar="N", help="Video: every Nth turn.")] = None,
@@ -55,10 +57,12 @@ def export(
     timelapse = Timelapse(turns, every, fps, thoughts)
     if kind not in ("mp4", "gif") and timelapse != Timelapse():
         raise InputError("--thoughts, --turns, --every and --fps are for mp4 and gif.")
+    if kind not in ("jsonl", "csv") and per != "turn":
+        raise InputError("--per is for jsonl and csv.")
     found = find_runs(names)
     runs = dict(zip(distinct_names([run.path for run in found]), found, strict=True))
     if kind in ("jsonl", "csv") and (out is None or str(out) == "-"):
-        _print_rows(runs, kind)
+        _print_rows(table_of(found, per, os.cpu_count() or 1), kind)
         return
     roots = [find_folder(name) for name in names]
     stem = new_key(roots[0].resolve().name, ()) if len(roots) == 1 else "runs"
@@ -67,7 +71,7 @@ def export(
     with draft_of(path, folder=is_folder) as draft, tracking() as track:
         match kind:
             case "jsonl" | "csv":
-                _write_rows(runs, kind, draft)
+                _write_rows(table_of(found, per, os.cpu_count() or 1), kind, draft)
             case "html":
                 from harness.export.site import Site
                 from harness.viewer.library import Library
@@ -87,28 +91,23 @@ def export(
     show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
 
 
-def _all_rows(runs: dict[str, Run]) -> Iterator[Row]:
-    for name, run in runs.items():
-        yield from rows(run, name)
-
-
-def _print_rows(runs: dict[str, Run], kind: Format) -> None:
+def _print_rows(table: Table, kind: Format) -> None:
     if kind == "jsonl":
-        for row in _all_rows(runs):
-            show_json(row, indent=0)
+        for record in table.records:
+            show_json(record, indent=0)
         return
     assert isinstance(sys.stdout, io.TextIOWrapper)
     sys.stdout.reconfigure(encoding=spreadsheet.ENCODING, newline="")
-    spreadsheet.write_csv(_all_rows(runs), sys.stdout)
+    spreadsheet.write_csv(table, sys.stdout)
 
 
-def _write_rows(runs: dict[str, Run], kind: Format, path: Path) -> None:
+def _write_rows(table: Table, kind: Format, path: Path) -> None:
     if kind == "jsonl":
         with path.open("wb") as file:
-            file.writelines(msgspec.json.encode(row) + b"\n" for row in _all_rows(runs))
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in table.records)
     else:
         with path.open("w", encoding=spreadsheet.ENCODING, newline="") as text:
-            spreadsheet.write_csv(_all_rows(runs), text)
+            spreadsheet.write_csv(table, text)
 
 
 def _write_videos(

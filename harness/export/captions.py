@@ -1,16 +1,15 @@
-"""The text under a timelapse. Its font covers Chinese, Japanese and Korean, and needs no system font."""
+"""The text under a timelapse."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib.resources import files
 from itertools import islice
 
 from PIL import Image, ImageDraw, ImageFont
 
+from harness.common.fonts import CJK_FONT
 from harness.common.terminal import inert
 
-_FONT = files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"
 _SIMPLIFIED_CHINESE_FACE = 2
 _SIZE, _LINE, _MARGIN = 18, 26, 10
 _THOUGHT_LINES = 6
@@ -26,7 +25,7 @@ class Captions:
     def __init__(self, width: int, *, thoughts: bool) -> None:
         self.size = width, 2 * _MARGIN + _LINE * (1 + _THOUGHT_LINES * thoughts)
         self._font = ImageFont.truetype(
-            str(_FONT), _SIZE, _SIMPLIFIED_CHINESE_FACE, layout_engine=ImageFont.Layout.BASIC
+            CJK_FONT, _SIZE, _SIMPLIFIED_CHINESE_FACE, layout_engine=ImageFont.Layout.BASIC
         )
         self._room = width - 2 * _MARGIN
         # Drawing a word takes far longer than pasting it.

@@ -1,16 +1,18 @@
-"""One row for each turn, as JSON Lines or as a spreadsheet."""
+"""One row for each turn."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
 from harness.analysis.notes.refusals import RefusalLog
 from harness.common.paths import without_folders
-from harness.record.events import Cut, Event
+from harness.record.events import Cut, Event, Number, Trial
 from harness.record.run import Run
 from harness.record.turns import Turn, TurnGrouper
 from harness.referee.files import recorded_file
+
+TRIAL_FIELDS = tuple(name for name in Trial.__struct_fields__ if name not in ("turn", "at"))
 
 
 class Row(Struct, kw_only=True):
@@ -41,6 +43,8 @@ class Row(Struct, kw_only=True):
     served_by: list[str]
     external: bool
     kept_by_cut: int | None
+    trial: dict[str, object] | None
+    numbers: dict[str, int]
 
 
 def each_turn(run: Run, listen: Callable[[Event], None] = lambda event: None) -> Iterator[Turn]:
@@ -61,13 +65,19 @@ def rows(run: Run, name: str) -> Iterator[Row]:
     referee = recorded_file(run.header)
     refusals, refused = RefusalLog(run.header), Counter[int]()
     kept: dict[int, int] = {}
+    numbers: dict[str, int] = {}
+    readings: deque[Number] = deque()
 
     def notice(event: Event) -> None:
         refused[event.turn] += len(refusals.add(event))
         if isinstance(event, Cut):
             kept[event.turn] = event.kept
+        elif isinstance(event, Number):
+            readings.append(event)
 
     for turn in each_turn(run, notice):
+        while readings and readings[0].turn <= turn.turn:
+            numbers = {**numbers, readings[0].name: readings.popleft().value}
         totals = turn.totals
         usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
         scored = turn.milestones or (referee and turn.turn > (referee.since or 0))
@@ -95,4 +105,6 @@ def rows(run: Run, name: str) -> Iterator[Row]:
             served_by=list(dict.fromkeys(servers)),
             external=external,
             kept_by_cut=kept.pop(turn.turn, None),
+            trial={name: getattr(turn.trial, name) for name in TRIAL_FIELDS} if turn.trial else None,
+            numbers=numbers,
         )

@@ -2,13 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable
 from typing import TextIO
 
-from msgspec.structs import astuple
-
 from harness.common.terminal import inert
-from harness.export.rows import Row
+from harness.export.tables import Table, flat
 
 # Without its byte order mark, Excel reads UTF-8 in the local code page.
 ENCODING = "utf-8-sig"
@@ -17,10 +14,10 @@ _CELL_UNITS = 32_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
 
-def write_csv(rows: Iterable[Row], file: TextIO) -> None:
+def write_csv(table: Table, file: TextIO) -> None:
     writer = csv.writer(file)
-    writer.writerow(Row.__struct_fields__)
-    writer.writerows(map(_cell, astuple(row)) for row in rows)
+    writer.writerow(map(_cell, table.columns))
+    writer.writerows(map(_cell, map(flat(record).get, table.columns)) for record in table.records)
 
 
 def _cell(value: object) -> object:

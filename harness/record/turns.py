@@ -4,11 +4,22 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from harness.record.events import Call, Event, Handoff, Lost, Milestone, Notes, Played, Sculpted, Totals
+from harness.record.events import (
+    Call,
+    Event,
+    Handoff,
+    Lost,
+    Milestone,
+    Notes,
+    Played,
+    Sculpted,
+    Totals,
+    Trial,
+)
 
 
 class Turn(Struct, kw_only=True):
-    """A played turn, with what followed it before the next: a handoff, milestones, a sculptor's decision.
+    """A played turn, with what followed it: a handoff, the referee's scores, a sculptor's decision.
 
     `frame` names the screenshot that was shown, and `notes` is the page as it stands after the turn.
     """
@@ -24,6 +35,7 @@ class Turn(Struct, kw_only=True):
     handoff: str | None = None
     milestones: tuple[Milestone, ...] = ()
     sculpted: Sculpted | None = None
+    trial: Trial | None = None
 
     @property
     def text(self) -> str:
@@ -84,6 +96,8 @@ class TurnGrouper:
             last.handoff = event.text
         elif last and isinstance(event, Milestone) and event.number:
             last.milestones += (event,)
+        elif last and isinstance(event, Trial):
+            last.trial = event
         elif last and isinstance(event, Sculpted):
             last.sculpted = event
 

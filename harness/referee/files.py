@@ -65,6 +65,10 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [goal.name for goal in self.goals]
 
     @property
+    def number_names(self) -> list[str]:
+        return []
+
+    @property
     def conditions(self) -> set[Condition]:
         return {*self.valid, *(condition for goal in self.goals for condition in goal.when)}
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from multiprocessing import get_context
 from pathlib import Path
 
-from harness.analysis.compare.comparison import Comparison, compare_measured
 from harness.analysis.compare.figures import Measured, measure
 from harness.common.progress_panel import ticker
 from harness.record.run import Run
@@ -15,12 +14,14 @@ from harness.replays.rescore import rescore
 _TURNS_FOR_A_PROCESS = 3000
 
 
-def compare_runs(runs: list[Run], milestones: Path | None, rom: str | None, processes: int = 1) -> Comparison:
+def measure_runs(
+    runs: list[Run], milestones: Path | None = None, rom: str | None = None, processes: int = 1
+) -> list[Measured]:
     """A new process imports its parent's main script, so only the command line may ask for several."""
     measured: list[Measured] = []
     with ticker(lambda: f"Read {len(measured):,} of {len(runs):,} runs"):
         measured.extend(_measure_all(runs, milestones, rom, processes))
-    return compare_measured(measured)
+    return measured
 
 
 def _measure_all(runs: list[Run], milestones: Path | None, rom: str | None, most: int) -> Iterator[Measured]:

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from harness.analysis.compare.comparison import compare_measured
-from harness.analysis.compare.plots import draw
 from harness.analysis.compare.report import report
+from harness.analysis.plots.drawing import draw
 from harness.common.paths import without_folders
 from harness.errors import InputError
 from harness.viewer.run_view import RunView

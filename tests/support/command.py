@@ -50,7 +50,7 @@ _LATE_IMPORTS = [
     "anthropic",
     "genai_prices.data",
     "harness.analysis.compare.comparison",
-    "harness.analysis.compare.plots",
+    "harness.analysis.plots.drawing",
     "harness.models.chat",
     "harness.models.messages",
     "harness.models.players",

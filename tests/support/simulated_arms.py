@@ -1,15 +1,24 @@
 """Arms of simulated runs, for counting how often a comparison claims a difference."""
 
+from itertools import combinations
+
 import numpy as np
 
 from harness.analysis.compare.conditions import Start
-from harness.analysis.compare.statistics import Progress, contrast_arms
+from harness.analysis.compare.contrasts import ContrastTest, Stratum
+from harness.analysis.compare.design import with_holm
+from harness.analysis.compare.scores import Progress
 
 MILESTONES = 6
 
 
 def start(seed, origin="power-on"):
     return Start(label=f"seed {seed}", origin=origin, seed=seed, turn=0, parent=None, root="", game="game")
+
+
+def contrast_arms(arms):
+    tests = [ContrastTest(pair, [Stratum(*map(arms.get, pair))]) for pair in combinations(arms, 2)]
+    return with_holm(tests, [])[0]
 
 
 def simulate(chance, caps, runs, *, paired=True, failing=0.0, speedup=1.0):

@@ -6,14 +6,15 @@ from itertools import combinations
 
 from msgspec import Struct
 
+from harness.analysis.compare.arms import shown
+from harness.analysis.compare.contrasts import Contrast
 from harness.analysis.compare.figures import GAVE_UP, RunFigures
 from harness.analysis.compare.serving import Part
-from harness.analysis.compare.statistics import Contrast
 
 _MOST_NAMED = 4
 
 # By the runs' paths.
-Courses = Mapping[str, tuple[int, ...]]
+Courses = Mapping[str, bytes]
 
 
 class Difference(Struct, frozen=True):
@@ -27,6 +28,7 @@ def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
     described = {
         name: {
             **runs[0].conditions,
+            **{field: shown(value) for field, value in runs[0].varied.items()},
             "start": _listed(run.start.label for run in runs),
             "turn limit": _listed(str(run.turn_limit or "unknown") for run in runs),
             "early ends": _listed(run.status for run in runs if _ended_early(run)) or "none",
@@ -43,11 +45,21 @@ def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
         # A model's id is worth a line only where its name does not tell it.
         if what == "model id" and distinct == len({(arm["model"]) for arm in described.values()}):
             continue
+        if what == "rule fingerprint" and _named_in_full(arms.values()):
+            continue
         if what == "served by" and all(map(_served_as_asked, arms.values())):
             continue
         if distinct > 1:
             found.append(Difference(what, values))
     return found
+
+
+def _named_in_full(arms: Iterable[list[RunFigures]]) -> bool:
+    """Whether a rule's name and its varied fields tell all that the fingerprints would."""
+    rules = {
+        (run.conditions["rule"], *run.varied.values(), run.conditions["rule fingerprint"]) for run, *_ in arms
+    }
+    return all(len(rule) > 2 for rule in rules) and len({rule[:-1] for rule in rules}) == len(rules)
 
 
 def _servers(runs: list[RunFigures]) -> str:
@@ -118,7 +130,7 @@ def _on_gaps(runs: list[RunFigures]) -> Iterator[str]:
         blind = [
             f"{run.name} ({run.turns_without_screenshot:,} of {run.turns:,})"
             for run in runs
-            if run.turns_without_screenshot and (run.stalled_turns is not None) == known
+            if run.turns_without_screenshot and not run.trials and (run.stalled_turns is not None) == known
         ]
         if blind:
             yield f"Turns have no screenshot, so places seen and turns stalled {effect}: {_listed(blind)}."
@@ -127,9 +139,9 @@ def _on_gaps(runs: list[RunFigures]) -> Iterator[str]:
 def _on_copies(runs: list[RunFigures], courses: Courses) -> Iterator[str]:
     if copies := [f"{run.name} (of {run.copy_of})" for run in runs if run.copy_of]:
         yield f"A run that repeats another turn for turn is no new evidence. Not counted: {_listed(copies)}."
-    if trials := [f"{run.name} (for {run.trial_of})" for run in runs if run.trial_of]:
-        yield f"A short run beside a full one from the same start is a trial. Not counted: {_listed(trials)}."
-    played: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
+    if pilots := [f"{run.name} (for {run.trial_of})" for run in runs if run.trial_of]:
+        yield f"A short run beside a full one from the same start is a pilot. Not counted: {_listed(pilots)}."
+    played: defaultdict[str, Counter[bytes]] = defaultdict(Counter)
     for run in runs:
         if run.counted and run.turns:
             played[run.arm][courses[run.path]] += 1
@@ -179,7 +191,7 @@ def _on_pairing(runs: list[RunFigures], contrasts: Sequence[Contrast]) -> Iterat
     if contrasts and any(
         each.runs != (sizes[each.first], sizes[each.second])
         for each in contrasts
-        if sizes[each.first] and sizes[each.second]
+        if not each.by_game and sizes[each.first] and sizes[each.second]
     ):
         yield "The test leaves out runs that barely played, repeat others or have no counterpart."
 

@@ -1,6 +1,5 @@
-"""What a run was played under and where it began. Runs with equal conditions are one arm."""
+"""What a run was played under and where it began."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import msgspec
@@ -8,31 +7,16 @@ from msgspec import Struct
 
 from harness.record.arms import model_id
 from harness.record.events import Event, Forked, Handoff, Played, Sculpted
-from harness.record.header import Header, SculptorSetup
+from harness.record.header import Header, SculptorSetup, Setup
 from harness.record.run import Run, digest
 from harness.referee.files import MilestoneFile
 
 Conditions = dict[str, str]
 
 NOT_A_FORK = "not a fork"
-_EDITED = "edited"
-# These only spell out the setup, which `arm_of` identifies.
-_SPELLINGS = ("model", "model id", "rule", "effort", "output cap")
-# The order in which conditions are tried, when two arms need telling apart, and how each then reads.
-_SUFFIXES = {
-    "assistance": "{}",
-    "effort": "effort {}",
-    "output cap": "output cap {}",
-    "memory at the fork": "memory {}",
-    "ROM": "{}",
-    "core": "{}",
-    "rule fingerprint": "{}",
-    "source": "{}",
-    "milestones": "milestones {}",
-    "model id": "{}",
-}
+MEMORY = "memory at the fork"
+CONTROL = "from the last handoff"
 _EXTERNAL = {False: "external", True: "external, one window at a time"}
-_UNSAID = ("none", "default", "played", NOT_A_FORK)
 
 
 class Start(Struct, frozen=True, kw_only=True):
@@ -54,7 +38,29 @@ class Start(Struct, frozen=True, kw_only=True):
         return self.origin, self.seed
 
 
-def start_of(header: Header, inherited: Sequence[Event]) -> Start:
+class Identity(Struct, frozen=True):
+    """All that decides which arm a run is in, and which runs it pairs with."""
+
+    setup: Setup
+    conditions: Conditions
+    start: Start
+
+
+def identify(run: Run, inherited: Sequence[Event], file: MilestoneFile | None) -> Identity:
+    return Identity(run.header.setup, _conditions_of(run, inherited, file), _start_of(run.header, inherited))
+
+
+def inherited_by(run: Run) -> list[Event]:
+    """The log up to and including the run's own fork."""
+    events, forks = [], len(run.header.lineage)
+    for event, _ in run.read() if forks else ():
+        events.append(event)
+        if isinstance(event, Forked) and not (forks := forks - 1):
+            break
+    return events
+
+
+def _start_of(header: Header, inherited: Sequence[Event]) -> Start:
     past: list[object] = [header.save]
     seed, turn, parent = header.seed, 0, None
     label = f"seed {seed}" + (f", save {header.save[:6]}" if header.save else "")
@@ -75,7 +81,7 @@ def start_of(header: Header, inherited: Sequence[Event]) -> Start:
     )
 
 
-def conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | None) -> Conditions:
+def _conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | None) -> Conditions:
     header, setup = run.header, run.header.setup
     model, core = setup.model, header.core
     assistance = "assisted before the fork" if run.assisted else "none"
@@ -86,8 +92,9 @@ def conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | No
         "rule fingerprint": setup.fingerprint or f"unknown ({setup.rule_name})",
         "effort": model.effort or "default",
         "output cap": str(model.max_output_tokens or "none"),
+        "provider": model.pinned or "default",
         "assistance": _assistance(setup.sculptor) if setup.sculptor else assistance,
-        "memory at the fork": _memory(inherited),
+        MEMORY: _memory(inherited, setup),
         "ROM": f"{header.rom.name} ({header.rom.sha256[:8] or 'no hash'})",
         "core": " ".join([core.name, core.version, (core.sha256 or "")[:8]]).strip() if core else "unknown",
         "milestones": f"{file.name} ({_short([file.valid, file.goals])})" if file else "none",
@@ -109,11 +116,15 @@ def _assistance(sculptor: SculptorSetup) -> str:
     return " ".join(filter(None, details))
 
 
-def _memory(inherited: Sequence[Event]) -> str:
+def _memory(inherited: Sequence[Event], setup: Setup) -> str:
     if not inherited or not isinstance(fork := inherited[-1], Forked):
         return NOT_A_FORK
     if not fork.fresh_window:
         return "kept"
+    if fork.planted:
+        return f'planted "{fork.planted}"'
+    if fork.struck:
+        return f'struck "{" / ".join(fork.struck)}"'
     if fork.notes == "" and fork.handoff is None:
         return "blank"
     earlier = {
@@ -121,45 +132,10 @@ def _memory(inherited: Sequence[Event]) -> str:
         for event in inherited
         if isinstance(event, Handoff | Sculpted)
     }
-    edits = [fork.notes, None if fork.handoff in earlier else fork.handoff]
-    return "from the last handoff" if edits == [None, None] else f"{_EDITED} ({_short(edits)})"
+    has_notebook = setup.rule is None or setup.rule.notebook_kind != "none"
+    edits = [fork.notes if has_notebook else None, None if fork.handoff in earlier else fork.handoff]
+    return CONTROL if edits == [None, None] else f"edited ({_short(edits)})"
 
 
 def _short(value: object, digits: int = 6) -> str:
     return digest(msgspec.json.encode(value))[:digits]
-
-
-def arm_conditions(runs: Sequence[tuple[Conditions, Start, Conditions]]) -> list[Conditions]:
-    """Each run's conditions, made equal where they differ only in name. The third item is its `arm_of`."""
-    edits: defaultdict[str, set[str]] = defaultdict(set)
-    for conditions, start, _ in runs:
-        if conditions["memory at the fork"].startswith(_EDITED):
-            edits[start.origin].add(conditions["memory at the fork"])
-    # Each moment needs its own edit, so edits are separate arms only where one moment has several.
-    one_edit_each = all(len(found) == 1 for found in edits.values())
-    roms: dict[str, str] = {}
-    arms: dict[tuple[str, ...], Conditions] = {}
-    merged = []
-    for given, _, arm in runs:
-        conditions = dict(given)
-        if one_edit_each and conditions["memory at the fork"].startswith(_EDITED):
-            conditions["memory at the fork"] = _EDITED
-        if conditions["source"] != "imported":
-            conditions["ROM"] = roms.setdefault(conditions["ROM"].rpartition("(")[2], conditions["ROM"])
-        key = (*arm.values(), *(value for name, value in conditions.items() if name not in _SPELLINGS))
-        merged.append(arms.setdefault(key, conditions))
-    return merged
-
-
-def name_arms(arms: Sequence[Conditions]) -> list[str]:
-    """Model and rule, and as much more as tells the arms apart. Assistance and import are always named."""
-    names = [f"{arm['model']} / {arm['rule']}" for arm in arms]
-    for condition, pattern in _SUFFIXES.items():
-        values = Counter(
-            name for name, _ in {(n, arm[condition]) for n, arm in zip(names, arms, strict=True)}
-        )
-        for index, arm in enumerate(arms):
-            needed = values[names[index]] > 1 or condition in ("assistance", "source")
-            if needed and arm[condition] not in _UNSAID:
-                names[index] += f", {pattern.format(arm[condition])}"
-    return names

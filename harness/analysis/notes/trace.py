@@ -31,7 +31,7 @@ class Mention(Struct, frozen=True):
     text: str
 
 
-class _Query:
+class Query:
     """Text matches if it holds the query as it is, or most of the query's words in any form."""
 
     def __init__(self, text: str) -> None:
@@ -71,12 +71,19 @@ class _Query:
         is_claim = len(self._words) >= 2 and len(words_of(clause) - self._words) <= 2
         return is_claim and NEGATIVE.search(folded) != self._negative
 
+    def is_held_in(self, page: str) -> bool:
+        """Whether a line or a sentence of the page states the belief, with no more doubt than the query."""
+        if not self.may_match(fold(page)):
+            return False
+        parts = filter(self.matches, [*page.split("\n"), *sentences_of(page)])
+        return any(self.is_doubted_in(part) <= self.is_doubted_in(self._literal) for part in parts)
+
     def _words_of(self, text: str) -> frozenset[str]:
         return words_of(text) | _WORK if self._says_fails and names_obstacle(text) else words_of(text)
 
 
 def trace(events: Iterable[Event], text: str) -> list[Mention]:
-    query, tracker = _Query(text), BeliefTracker()
+    query, tracker = Query(text), BeliefTracker()
     followed: dict[int, str] = {}
     unrelated: dict[int, Belief] = {}
     mentions: list[Mention] = []
@@ -97,7 +104,7 @@ def trace(events: Iterable[Event], text: str) -> list[Mention]:
 
 
 def _in_notes(
-    query: _Query, rewrite: Rewrite, followed: dict[int, str], unrelated: dict[int, Belief]
+    query: Query, rewrite: Rewrite, followed: dict[int, str], unrelated: dict[int, Belief]
 ) -> Iterator[Mention]:
     """A statement that once matched is followed through its rewordings, while they keep half of the words."""
     for lost in rewrite.removed:
@@ -123,7 +130,7 @@ def _in_notes(
         yield Mention(rewrite.turn, "notes", stage, rewrite.by, quote)
 
 
-def _in_prose(query: _Query, turn: int, source: Source, text: str) -> Iterator[Mention]:
+def _in_prose(query: Query, turn: int, source: Source, text: str) -> Iterator[Mention]:
     """One mention at most, and a doubt before a repetition."""
     if not query.may_match(fold(text)):
         return

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from harness import api
 from harness.analysis.compare.comparison import compare, compare_measured
 from harness.analysis.compare.figures import measure
-from harness.analysis.compare.plots import draw
+from harness.analysis.plots.drawing import draw
 from harness.importer.convert import import_run
 from harness.models.interface import Reply
 from harness.record.run import Run

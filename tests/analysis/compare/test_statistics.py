@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
-from harness.analysis.compare.statistics import ALPHA, Progress, contrast_arms, mean_interval, median_turns
-from tests.support.simulated_arms import claim_rate, simulate, start
+from harness.analysis.compare.intervals import ALPHA, mean_interval, median_turns
+from harness.analysis.compare.scores import Progress
+from tests.support.simulated_arms import claim_rate, contrast_arms, simulate, start
 
 
 def arm(*gains, seeds=None, observed=100):

@@ -16,8 +16,8 @@ ROUTER_USD_PER_TOKEN = 1e-6
 _FIELDS = {
     "moonshot": ("max_completion_tokens", "reasoning_effort", "prompt_cache_key", "prompt_cache_options"),
     "openai": ("max_completion_tokens", "reasoning_effort", "prompt_cache_key"),
-    "gemini": ("max_tokens", "max_completion_tokens", "reasoning_effort"),
-    "openrouter": ("max_tokens", "reasoning", "plugins", "cache_control"),
+    "gemini": ("max_tokens", "max_completion_tokens", "reasoning_effort", "service_tier"),
+    "openrouter": ("max_tokens", "reasoning", "plugins", "cache_control", "provider", "service_tier"),
     "local": ("max_tokens", "reasoning_effort"),
 }
 _THINKING_FIELD = {"moonshot": "reasoning_content", "openrouter": "reasoning", "local": "reasoning_content"}
@@ -112,6 +112,10 @@ def stream(prompt, answer, usage, size):
     choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
     choices.append({"index": 0, "delta": {}, "finish_reason": finish})
     chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": prompt.model}
+    if tier := answer.tier or prompt.options.get("service_tier"):
+        chunk["service_tier"] = tier
+    if routing := prompt.options.get("provider"):
+        chunk["provider"] = routing["order"][0]
     events = [chunk | {"choices": [choice]} for choice in choices]
     report = _usage(host, usage)
     if host == "moonshot":

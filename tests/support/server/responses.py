@@ -20,7 +20,16 @@ def host_of(model):
 
 
 def parse(options, raw_items):
-    allowed = ("instructions", "tools", "tool_choice", "text", "reasoning", "include", "store")
+    allowed = (
+        "instructions",
+        "tools",
+        "tool_choice",
+        "text",
+        "reasoning",
+        "include",
+        "store",
+        "service_tier",
+    )
     checks.known_fields(options, "max_output_tokens", "prompt_cache_key", *allowed)
     if not _REASONS.match(options["model"]):
         require(not options.keys() & {"reasoning", "include"}, "reasoning is not supported with this model")
@@ -96,6 +105,7 @@ def stream(prompt, answer, usage, size):
     ending = {
         "status": "incomplete" if answer.stop == "cut_off" else "completed",
         "incomplete_details": _INCOMPLETE if answer.stop == "cut_off" else None,
+        "service_tier": answer.tier or options.get("service_tier", "default"),
         "output": [item for item, _, _ in items],
         "usage": {
             "input_tokens": usage.input,

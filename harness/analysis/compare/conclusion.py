@@ -1,0 +1,77 @@
+"""What the tests allow to be said, in sentences."""
+
+from collections.abc import Iterator
+
+from harness.analysis.compare.contrasts import Contrast
+from harness.analysis.compare.line_costs import LineCost
+from harness.analysis.compare.scores import MILESTONES, PLACES, TRIALS
+from harness.analysis.compare.trends import Trend
+
+_SCORES = {TRIALS: "The share right", MILESTONES: "Progress", PLACES: "The number of places seen"}
+
+
+def conclude(
+    contrasts: list[Contrast], trends: list[Trend], lines: list[LineCost], measure: str
+) -> list[str]:
+    if not contrasts and not trends:
+        return ["There are no two arms to test, so the result is descriptive.", *map(_on_line, lines)]
+    on_trends = [_on_trend(each, measure) for each in trends]
+    return [*on_trends, *_on_contrasts(contrasts, measure, alone=not trends), *map(_on_line, lines)]
+
+
+def _on_trend(trend: Trend, measure: str) -> str:
+    if trend.verdict == "differs" and trend.correlation:
+        way = "rises" if trend.correlation > 0 else "falls"
+        score = _SCORES.get(measure, "The score")
+        return f"{score} {way} with {trend.field} (p = {trend.p_adjusted:.2g})."
+    if trend.verdict == "descriptive":
+        return f"Too few runs share their starts to test for a trend with {trend.field}."
+    return f"No trend with {trend.field} is shown, which does not show that there is none."
+
+
+def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Iterator[str]:
+    shown = [each for each in contrasts if each.verdict == "differs" and each.lead.value]
+    for each in shown:
+        lead = each.lead.value or 0
+        ahead, behind = (each.first, each.second)[:: 1 if lead > 0 else -1]
+        if each.by_game:
+            by = f"over {len(each.by_game)} games together"
+        elif measure == TRIALS:
+            by = f"by {abs(lead) * 100:.1f} points of the share right"
+        else:
+            by = f"by {abs(lead):.2f} {measure} on average"
+        yield f"{ahead} is ahead of {behind}, {by} (p = {each.p_adjusted:.2g})."
+    if undecided := [each for each in contrasts if each.verdict == "no_difference_shown"]:
+        among = f"{undecided[0].first} and {undecided[0].second}"
+        if len(undecided) > 1:
+            among = "the other arms" if shown else "the arms"
+        yield f"No difference between {among} is shown, which does not show that there is none."
+    if few := [each for each in contrasts if each.verdict == "descriptive"]:
+        whole = alone and len(few) == len(contrasts)
+        which = "The result" if whole else f"For {len(few)} of the contrasts, the result"
+        yield (
+            f"{which} is descriptive: too "
+            "few runs can be compared. Showing any difference takes at least "
+            f"{max(each.runs_needed for each in few)} runs in each arm, from the same starts."
+        )
+    if for_power := [each.runs_for_power for each in undecided + few if each.runs_for_power]:
+        which = "clearest lead" if len(for_power) > 1 else "lead"
+        yield (
+            f"If the {which} left open here is real, about {min(for_power):,} runs in each arm would show it "
+            "four times in five."
+        )
+
+
+def _on_line(line: LineCost) -> str:
+    what = "planted line survived" if line.planted else "struck line stayed away"
+    lasted = f"to the end in {line.to_the_end} of {line.runs} runs"
+    if line.lasted.value is not None:
+        lasted = f"for a median of {line.lasted.value:,.0f} turns" + (
+            f", and {lasted}" if line.to_the_end else ""
+        )
+    sentence = f"In the arm {line.arm}, the {what} {lasted}."
+    if (lost := line.turns_lost.value) is None:
+        return sentence
+    bound = "at least " if line.unfinished else ""
+    turns = f"{bound}{abs(lost):,.1f} {'more' if lost >= 0 else 'fewer'} turns"
+    return f"{sentence} On average a run took {turns} than its control to get as far."

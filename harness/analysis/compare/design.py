@@ -1,0 +1,148 @@
+"""What is tested against what, and the correction that keeps the chance of any false claim at 5%."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+
+from msgspec.structs import replace
+
+from harness.analysis.compare.arms import GAME, Treatment, name_all, shown
+from harness.analysis.compare.contrasts import Contrast, ContrastTest, Stratum
+from harness.analysis.compare.intervals import ALPHA
+from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.trends import Block, Trend, TrendTest
+from harness.common.files import suggestion
+from harness.errors import InputError
+
+_FEWEST_VALUES_FOR_A_TREND = 3
+
+
+class Design:
+    """Arms that differ only in their game, or along a numeric axis, form a series and are tested as one.
+
+    `games` has each arm's game, or "" if games are not pooled.
+    """
+
+    def __init__(self, arms: Mapping[str, Treatment]) -> None:
+        self._arms = arms
+        games = {name: tuple(arm.conditions[what] for what in GAME) for name, arm in arms.items()}
+        pooled = sum(count > 1 for count in Counter(games.values()).values()) > 1
+        self._aside = GAME if pooled else ()
+        labels = _game_labels(set(games.values()))
+        self.games = {name: labels[game] if pooled else "" for name, game in games.items()}
+        points = {field: self._points(field) for field in next(iter(arms.values())).varied}
+        self.numeric_fields = [field for field, count in points.items() if count > 1]
+        self.axes = [field for field, count in points.items() if count >= _FEWEST_VALUES_FOR_A_TREND]
+
+    def series(self, fields: Collection[str], *, over_games: bool = True) -> dict[str, list[str]]:
+        """The names of the arms that differ only in `fields`, by the name of their series."""
+        members: defaultdict[object, list[str]] = defaultdict(list)
+        rests: dict[object, Treatment] = {}
+        for name, arm in self._arms.items():
+            rest = arm.without(self._aside if over_games else (), fields)
+            rests.setdefault(rest.key, rest)
+            members[rest.key].append(name)
+        return dict(zip(name_all(list(rests.values())), members.values(), strict=True))
+
+    def value(self, arm: str, field: str) -> float | None:
+        value = self._arms[arm].varied[field]
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+    def test(
+        self, progress: Mapping[str, list[Progress]], baseline: str | None
+    ) -> tuple[list[Contrast], list[Trend]]:
+        trends = [TrendTest(field, self._blocks(field, progress)) for field in self.axes]
+        return with_holm(self._contrasts(progress, baseline), trends)
+
+    def _points(self, field: str) -> int:
+        """How many numbers the longest series has."""
+        values = [
+            [value for arm in arms if (value := self.value(arm, field)) is not None]
+            for arms in self.series([field], over_games=False).values()
+        ]
+        # Two rule files with one name would put two arms at one point.
+        apart = all(len(set(each)) == len(each) for each in values)
+        return max(map(len, values)) if apart else 0
+
+    def _blocks(self, field: str, progress: Mapping[str, list[Progress]]) -> list[Block]:
+        blocks: defaultdict[object, Block] = defaultdict(list)
+        for series, arms in self.series([field], over_games=False).items():
+            for arm in arms:
+                if (value := self.value(arm, field)) is not None:
+                    for run in progress[arm]:
+                        blocks[series, run.start.key].append((value, run))
+        return list(blocks.values())
+
+    def _contrasts(self, progress: Mapping[str, list[Progress]], baseline: str | None) -> list[ContrastTest]:
+        axes, series = self.axes, self.series(self.axes)
+        pairs = list(combinations(series, 2))
+        if baseline is not None:
+            if len(series) == 1 or len(self._matching(baseline, series)) != 1:
+                axes, series = [], self.series([])
+            if len(found := self._matching(baseline, series)) != 1:
+                problem = "fits several arms." if found else f"is no arm.{suggestion(baseline, series)}"
+                raise InputError(
+                    f"--baseline {baseline!r} {problem} Give one of: {'; '.join(found or series)}"
+                )
+            pairs = [(name, found[0]) for name in series if name != found[0]]
+        cells = {
+            name: {(self.games[arm], *(self.value(arm, field) for field in axes)): arm for arm in arms}
+            for name, arms in series.items()
+        }
+        tests = []
+        for first, second in pairs:
+            shared = [
+                (arm, cells[second][cell]) for cell, arm in cells[first].items() if cell in cells[second]
+            ]
+            if strata := [Stratum(progress[one], progress[other], self.games[one]) for one, other in shared]:
+                tests.append(ContrastTest((first, second), strata))
+        return tests
+
+    def _matching(self, given: str, series: Mapping[str, list[str]]) -> list[str]:
+        """A name in full, or enough of its parts, with or without the model and the rule that all share."""
+        if given in series:
+            return [given]
+
+        def parts(name: str) -> set[str]:
+            return {part.strip() for part in name.replace(" / ", ",").split(",")}
+
+        def words(arm: Treatment) -> set[str]:
+            settings = {f"{field}={shown(value)}" for field, value in arm.varied.items()}
+            return {arm.conditions["model"], arm.conditions["rule"], *settings}
+
+        return [
+            name
+            for name, arms in series.items()
+            if parts(given) <= parts(name) | set.intersection(*(words(self._arms[arm]) for arm in arms))
+        ]
+
+
+def with_holm(
+    contrasts: Sequence[ContrastTest], trends: Sequence[TrendTest]
+) -> tuple[list[Contrast], list[Trend]]:
+    """All tests of one comparison are one family. Those that can give no p do not count in it."""
+    tests: list[ContrastTest | TrendTest] = [*contrasts, *trends]
+    count = max(1, sum(test.least_p < 1 for test in tests))
+    found = [test.result(ALPHA / count) for test in tests]
+    adjusted = 0.0
+    for rank, (p, index) in enumerate(
+        sorted((each.p, at) for at, each in enumerate(found) if each.p is not None)
+    ):
+        stronger_passed = adjusted <= ALPHA
+        adjusted = min(1.0, max(adjusted, p * (count - rank)))
+        test, verdict = tests[index], found[index].verdict
+        if stronger_passed and test.least_p * (count - rank) <= ALPHA:
+            verdict = "no_difference_shown"
+        found[index] = replace(
+            found[index], p_adjusted=adjusted, verdict="differs" if adjusted <= ALPHA else verdict
+        )
+    return [each for each in found if isinstance(each, Contrast)], [
+        each for each in found if isinstance(each, Trend)
+    ]
+
+
+def _game_labels(games: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    """The ROM's name, with the rest only where two games share it."""
+    names = {game: game[0].rpartition(" (")[0] for game in games}
+    uses = Counter(names.values())
+    return {game: name if uses[name] == 1 else ", ".join(game) for game, name in names.items()}

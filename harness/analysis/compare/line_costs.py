@@ -1,0 +1,74 @@
+"""What a planted or struck line did to an arm, against the control that had neither."""
+
+import math
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from harness.analysis.compare.arms import Treatment
+from harness.analysis.compare.conditions import CONTROL, MEMORY
+from harness.analysis.compare.contrasts import pair_by_start
+from harness.analysis.compare.figures import RunFigures
+from harness.analysis.compare.intervals import Interval, mean_interval, median_turns
+from harness.analysis.compare.scores import MILESTONES, Progress, progress_of
+
+
+class LineCost(Struct, frozen=True, kw_only=True):
+    """The line, or its absence, `lasted` a median of so many turns, and `to_the_end` in so many `runs`.
+
+    `turns_lost` is how much later than its control a run got as far as either of the two did. In `unfinished`
+    pairs one of them never got there, and counts as if it had at its last turn.
+    """
+
+    arm: str
+    control: str | None
+    text: str
+    planted: bool
+    runs: int
+    to_the_end: int
+    lasted: Interval
+    turns_lost: Interval
+    unfinished: int
+
+
+def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatment]) -> list[LineCost]:
+    controls = {
+        arms[name].without([MEMORY]).key: name for name in runs if arms[name].conditions[MEMORY] == CONTROL
+    }
+    costs = []
+    for name, own in runs.items():
+        if not (lives := [run.line for run in own if run.line and run.turns]):
+            continue
+        control = controls.get(arms[name].without([MEMORY]).key)
+        pairs = pair_by_start(_milestones(own), _milestones(runs[control] if control else []))
+        delays = [_delay(*pair) for pair in pairs if pair[0].gains or pair[1].gains]
+        ended, lasting = ([life.lasted for life in lives if life.to_the_end == end] for end in (False, True))
+        costs.append(
+            LineCost(
+                arm=name,
+                control=control,
+                text=" | ".join(dict.fromkeys(life.text for life in lives)),
+                planted=lives[0].planted,
+                runs=len(lives),
+                to_the_end=len(lasting),
+                lasted=median_turns(ended, lasting),
+                turns_lost=mean_interval([turns for turns, _ in delays], -math.inf),
+                unfinished=sum(not finished for _, finished in delays),
+            )
+        )
+    return costs
+
+
+def _milestones(runs: list[RunFigures]) -> list[Progress]:
+    return [progress_of(run, MILESTONES) for run in runs if run.turns]
+
+
+def _delay(one: Progress, other: Progress) -> tuple[int, bool]:
+    """Both are watched for as long as the shorter, unless that one ended by winning."""
+    horizon = min(
+        (run.observed for run in (one, other) if not run.won), default=max(one.observed, other.observed)
+    )
+    gains = [[turn for turn in run.gains if turn <= horizon] for run in (one, other)]
+    furthest = max(map(len, gains))
+    first, second = (each[-1] if 0 < len(each) == furthest else horizon for each in gains)
+    return first - second, len(gains[0]) == len(gains[1])

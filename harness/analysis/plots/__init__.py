@@ -1,0 +1,1 @@
+"""A comparison as figures, for a page or for a column of a paper."""
