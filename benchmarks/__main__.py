@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 STANDARD = ("speed", "growth", "startup", "notes", "viewer", "sweep", "bill", "sculptor")
-ON_REQUEST = ("endurance", "games", "presses", "courier", "providers", "install", "real_model")
+ON_REQUEST = ("endurance", "games", "presses", "courier", "clerk", "providers", "install", "real_model")
 
 
 def main(names: list[str]) -> None:

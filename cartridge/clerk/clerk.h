@@ -75,7 +75,7 @@ void question_deal(void);
 
 /* office.c: drawing. */
 void office_open(void);
-void office_page(const char *heading, const char *const *lines, u8 with_logo);
+void office_page(const char *heading, const Line *lines, u8 count, u8 with_logo);
 void office_visit(void);
 void office_busy(u8 busy);
 void office_dots(u8 shown);

@@ -6,14 +6,16 @@
 
 Visit visit;
 
-static const char *const welcome[] = {
-    "Mind the counter.", "Each customer has", "news, and asks you", "about anything you", "were told or saw.", "",
-    "Press any button", 0};
-static const char *const rules[] = {
+static const Line welcome[] = {
+    "Mind the counter.", "Each customer has", "news, and asks you", "about anything you", "were told or saw.",
+    "", "Press any button",
+};
+static const Line rules[] = {
     "Answer with ONE", "press: the button", "beside the answer.", "Never told? Use B.", "",
-    "Newer news wins.", "Nobody will say if", "you were right.", "", "* marks the people", "asked about most.",
-    "Press any button", 0};
-static const char *const closing[] = {"The last customer", "has gone home.", "", "Thank you, clerk!", "", "THE END", 0};
+    "Newer news wins.", "Nobody will say if", "you were right.", "* marks the people", "asked about most.",
+    "", "Press any button",
+};
+static const Line closing[] = {"The last customer", "has gone home.", "", "Thank you, clerk!", "", "THE END"};
 
 static void write_down(u8 answer) {
     volatile Entry *entry = &ledger.entries[(u8)visit.entry.number & (ENTRIES - 1)];
@@ -44,12 +46,12 @@ int main(void) {
     ledger.magic = MAGIC;
 
     office_open();
-    office_page(" Post Office", welcome, 1);
+    office_page(" Post Office", welcome, COUNT(welcome), 1);
     console_wait();
     fade_in(0);
     take_answer();
     wait_for_quiet();
-    office_page(" How to play", rules, 0);
+    office_page(" How to play", rules, COUNT(rules), 0);
     office_busy(0);
     take_answer();
     wait_for_quiet();
@@ -61,7 +63,7 @@ int main(void) {
         }
         ledger.quarters = quarter;
     }
-    office_page(" Closed", closing, 1);
+    office_page(" Closed", closing, COUNT(closing), 1);
     office_busy(0);
     for (;;) console_wait();
 }

@@ -17,7 +17,8 @@ u8 chance(u8 sixteenths) {
 }
 
 u8 someone(u8 regular) {
-    return regular ? dice_roll(REGULARS) : REGULARS + dice_roll(TOWNSFOLK - REGULARS);
+    if (regular) return dice_roll(REGULARS);
+    return (u8)REGULARS + dice_roll((u8)(TOWNSFOLK - REGULARS));
 }
 
 /* Another of the same four. */

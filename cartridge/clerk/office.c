@@ -33,8 +33,7 @@ void office_open(void) {
     for (u8 x = 0; x < SCREEN_WIDTH; x++) console_tile(x, COUNTER_ROW, TILE_COUNTER, PALETTE_WOOD);
 }
 
-/* `lines` ends with 0. */
-void office_page(const char *heading, const char *const *lines, u8 with_logo) {
+void office_page(const char *heading, const Line *lines, u8 count, u8 with_logo) {
     u8 y = NEWS_ROW;
     draw_over(0, HEADING_ROW, SCREEN_WIDTH, heading, PALETTE_NIGHT);
     show_person(PERSON_COURIER_DOWN, CLOTHES_RED, "Courier");
@@ -47,7 +46,7 @@ void office_page(const char *heading, const char *const *lines, u8 with_logo) {
         }
         y += 5;
     }
-    for (; *lines; lines++) draw_text(1, y++, *lines, lines[1] ? PALETTE_PAPER : PALETTE_KEY);
+    while (count--) draw_text(1, y++, *lines++, count ? PALETTE_PAPER : PALETTE_KEY);
 }
 
 static void draw_form(void) {
@@ -68,7 +67,7 @@ void office_visit(void) {
     compose(text, "@ says:", visit.customer, 0, 0);
     show_person(looks[visit.customer & 3], known[COAT][visit.customer], text);
     for (u8 i = 0; i < NEWS_LINES; i++) draw_over(1, NEWS_ROW + i, LINE, visit.news[i], PALETTE_PAPER);
-    for (u8 i = 0; i < 2; i++) draw_over(1, QUESTION_ROW + i, LINE, visit.question[i], PALETTE_NIGHT);
+    for (u8 i = 0; i < 2; i++) draw_over(1, QUESTION_ROW + i, LINE, visit.question[i], PALETTE_ASK);
     for (u8 i = 0; i < OPTIONS; i++) {
         const char *option = visit.options[i];
         draw_over(2, OPTION_ROW + i, 5, option ? keys[i] : "", PALETTE_KEY);

@@ -25,7 +25,7 @@ def test_the_bundled_roms_are_what_the_source_builds(tmp_path):
         assert (tmp_path / file).read_bytes() == load_rom(name).data, "run python cartridge/build.py"
 
 
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", ["courier", "courier-gba"])
 def test_a_rom_has_its_title_and_one_empty_place_for_the_seed(name):
     rom = load_rom(name)
     assert rom.info.title == "COURIER"

@@ -73,7 +73,9 @@ class Knowledge:
 
     def lines(self) -> list[Line]:
         lines = [
-            Line(goods, " ".join([goods, f"@{through}", *(f"{by}{n}" for by, n in seen.items())]), _GOODS_WORTH)
+            Line(
+                goods, " ".join([goods, f"@{through}", *(f"{by}{n}" for by, n in seen.items())]), _GOODS_WORTH
+            )
             for goods, (through, seen) in self._goods.items()
             if self._now - through <= _GOODS_LAST
         ]
@@ -101,7 +103,9 @@ class Knowledge:
             elif errand := _ERRAND.fullmatch(news):
                 self._people.setdefault(errand[2], {})["call"] = errand[1]
             elif (went := _SIGHTING.fullmatch(news)) and visit.number > self._tally(went[1]).through:
-                self._goods[went[1]] = _Tally(visit.number, self._tally(went[1]).carriers + Counter([went[2]]))
+                self._goods[went[1]] = _Tally(
+                    visit.number, self._tally(went[1]).carriers + Counter([went[2]])
+                )
 
     def _tally(self, goods: str) -> _Tally:
         return self._goods.get(goods) or _Tally(0, Counter())
