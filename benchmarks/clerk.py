@@ -24,9 +24,8 @@ def run(scratch: Path) -> None:
         complete = sum(len({entry.kind for _, entry in visits}) == 7 for visits in days)
         print(f"  days with all seven kinds: {complete} (target: all)")
         print(f"  from an earlier window: {mean(is_earlier(*trial) for trial in trials):.0%}")
-        print(
-            f"  days all right with no bound: {sum(kept_score(each, 10**6) == 1 for each in days)} (target: all)"
-        )
+        perfect = sum(kept_score(each, 10**6) == 1 for each in days)
+        print(f"  days all right with no bound: {perfect} (target: all)")
         sizes = [
             sum(len(line.text) + 1 for line in Knowledge((), (v for v, _ in each)).lines()) for each in days
         ]

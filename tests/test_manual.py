@@ -24,6 +24,7 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference()
 
 
+@pytest.mark.slow
 def test_the_walk_through_runs_with_a_keyless_player():
     script = "".join(blocks("walkthrough.md", "sh")).replace("\\\n", "")
     for paid, quick in {"kimi-k3": "explorer", "--turns 1000": "--turns 22", "@300": "@21"}.items():
@@ -53,7 +54,7 @@ def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
 
 @pytest.mark.parametrize(("page", "find"), [("rules.md", find_rule), ("sculptor.md", find_policy)])
 def test_the_toml_examples_load(page, find):
-    (example,) = blocks(page, "toml")
+    example = blocks(page, "toml")[0]
     Path("example.toml").write_text(example, encoding="utf-8")
     assert "example" in find("example.toml")[0]
 

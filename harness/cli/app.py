@@ -18,12 +18,15 @@ COMMANDS = {
     "play": ("play", "Play a new run. This is what happens without a command."),
     "resume": ("resume", "Continue a run exactly where it stopped."),
     "fork": ("fork", "Start a new run from any turn of another."),
+    "turn": ("turn", "Let a coding agent play from a shell, one command to a reply."),
+    "mcp": ("mcp", "Let a coding agent play as an MCP client."),
     "replay": ("replay", "Check every screenshot and request of a run, with no key."),
     "check": ("check", "Try a ROM on this machine before paying to play it."),
     "estimate": ("estimate", "Give a range for the cost and time of a run."),
     "runs": ("runs", "List runs."),
     "rules": ("rules", "List, show and compare the frozen rules."),
     "notes": ("notes", "Read, compare and audit a model's notes."),
+    "probe": ("probe", "Check what a run's memory says against the truth."),
     "sweep": ("sweep", "Play models x rules x seeds."),
     "compare": ("compare", "Compare runs, or the arms of a sweep."),
     "view": ("view", "Watch and scrub through runs in a browser."),
@@ -73,6 +76,9 @@ def dispatch(arguments: list[str]) -> None:
         raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
 
 
+_AXES = ("--model", "--rule", "--effort", "--sculptor", "--plant", "--strike")
+
+
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:
     """Only the last would count, which a user who has just given a sweep two models does not expect."""
     valued = {
@@ -88,7 +94,7 @@ def _refuse_repeats(command: Any, arguments: list[str]) -> None:
             return _refuse_repeats(command.commands[word], list(words))
         if option := valued.get(name):
             if option.name in seen and not option.multiple:
-                advice = " To play several, use `harness sweep`." if name in ("--model", "--rule") else ""
+                advice = " To play several, use `harness sweep`." if name in _AXES else ""
                 raise InputError(f"{name} is given more than once, and takes one value.{advice}")
             seen.add(option.name)
             if not equals:

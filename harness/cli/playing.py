@@ -6,11 +6,14 @@ import typer
 
 from harness.analysis.estimate import Estimate
 from harness.common.terminal import dollars, say, show, show_json
+from harness.memory.designs import beyond_the_budget
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.record.summary import summarise
 from harness.session.display import WHY, Display, expected_of
+from harness.session.fork_memory import describe_lines
 from harness.session.interrupts import Interrupts
+from harness.session.options import tier_notice
 from harness.session.session import Session
 from harness.state import State
 
@@ -30,14 +33,18 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
     game = f"Courier (bundled, {header.rom.name})" if header.rom.bundled else header.rom.name
     say(f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}.")
     say(f"Rule {setup.rule_name} ({setup.fingerprint}), {turns}.")
+    if setup.rule and (uncovered := beyond_the_budget(setup.rule)):
+        say(f"memory_bytes does not cover {uncovered}.")
     if session.forked:
         say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
+        say(describe_lines(session.forked))
     if referee := session.referee:
         say(f"The referee scores {len(referee.file.goals)} milestones of {referee.file.name}.")
     if setup.sculptor:
         say(f"Assisted by the sculptor {setup.sculptor.model.name}, policy {setup.sculptor.policy_name}.")
     if header.core and core != header.core:
         say(f"The run began on another core, {header.core.name} {header.core.version}. It may not replay.")
+    say(tier_notice(setup, session.limits.tier))
     if expected:
         say(expected.describe())
     say(f"Recording to {session.run.path}")

@@ -15,7 +15,13 @@ HELP = {
         "M",
         "The player: kimi-k3, claude-..., gpt-..., PROVIDER/MODEL, or the keyless random or explorer.",
     ),
-    "rule": ("R", "old, new (the default), lean, a TOML file, or a run whose rule to use."),
+    "rule": (
+        "R",
+        "new (the default) or another of `harness rules`, a TOML file, or a run whose rule to use.",
+    ),
+    "set": ("FIELD=VALUE", "Change a field of the rule, such as memory_bytes=500. Give it once for each."),
+    "goal": ("TEXT", "A task to add to the system prompt, as part of the rule."),
+    "notebook": ("FILE.py", "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one."),
     "rom": (
         "FILE",
         "A ROM, courier or courier-gba. Default: the run's own, or the one in roms/, or courier.",
@@ -31,6 +37,10 @@ HELP = {
     "effort": ("LEVEL", "Reasoning effort, in the provider's own terms, such as low or high."),
     "max_output_tokens": ("N", "The cap on one reply, reasoning included."),
     "prices": ("IN,OUT", "USD for a million tokens: IN,OUT[,CACHE_READ[,CACHE_WRITE]]."),
+    "tier": ("TIER", "flex waits longer and pays half, where the host offers that. Or standard."),
+    "provider": ("NAME", "On OpenRouter, the only provider that may serve the player."),
+    "plant": ("LINE", "Add this line to the notes, or to the handoff if the rule has no notebook."),
+    "strike": ("TEXT", "Remove each line that holds this text from the notes and the handoff."),
     "tool_mode": ("MODE", "json asks through a JSON schema, for models that cannot call tools. Or native."),
     "sculptor": ("M", "An outer model that may rewrite the player's context. In a fork, none turns it off."),
     "sculptor_policy": ("P", "gated (the default), conservative, targeted or a TOML file."),
@@ -56,13 +66,13 @@ def without(names: tuple[str, ...], *left_out: str) -> tuple[str, ...]:
     return tuple(name for name in names if name not in left_out)
 
 
-def takes(names: tuple[str, ...]) -> Callable[[Command], Command]:
+def takes(names: tuple[str, ...], **own_help: str) -> Callable[[Command], Command]:
     """Give a command these options. It receives them together, as its parameter `options`."""
-    kinds, blank = get_type_hints(Options), Options()
+    kinds, blank = get_type_hints(Options) | {"notebook": str | None}, Options()
 
     def parameter(name: str) -> inspect.Parameter:
         metavar, text = HELP[name]
-        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=own_help.get(name, text))
         return inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from harness.emulator.interface import CoreInfo
-from harness.models.interface import Failure, Reply, Usage
+from harness.models.interface import Failure, Reply, Tier, Usage
 
 # Hashes name files, so nothing else may pass for one.
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
@@ -36,6 +36,7 @@ class Limits(Struct, frozen=True):
 
     turns: Count
     max_cost: float | None = None
+    tier: Tier = "standard"
 
 
 class Opened(BaseEvent, kw_only=True):
@@ -130,9 +131,27 @@ class Handoff(BaseEvent, kw_only=True):
 
 
 class Cut(BaseEvent, kw_only=True):
-    """The window was cut with no handoff. Its last `kept` turns stay."""
+    """The window was cut with no handoff. Its last `kept` turns stay.
+
+    Under a budget this also follows a `failed_handoff`, since a conversation that stood would get round it.
+    """
 
     kept: Count = 0
+    failed_handoff: bool = False
+
+
+class CustomEffect(Struct, frozen=True, omit_defaults=True):
+    """What a custom notebook made of one call. Without a `page`, it only read or `refused`."""
+
+    answer: str
+    page: str | None = None
+    refused: bool = False
+
+
+class Effects(BaseEvent, kw_only=True):
+    """What a custom notebook's code did with the calls of the reply before, so that no replay need run it."""
+
+    effects: tuple[CustomEffect, ...]
 
 
 class Checkpoint(BaseEvent, kw_only=True):
@@ -149,6 +168,13 @@ class Milestone(BaseEvent, kw_only=True):
     number: Count
     of: Count
     final: bool = False
+
+
+class Number(BaseEvent, kw_only=True):
+    """The referee read a new `value` of one of its file's numbers, such as a score."""
+
+    name: str
+    value: Count
 
 
 TrialKind = Literal["read", "recall", "update", "errand", "belief", "incidental", "unknown"]
@@ -197,13 +223,16 @@ class Sculpted(BaseEvent, kw_only=True):
 class Forked(BaseEvent, kw_only=True):
     """All before this is inherited, and the next setup in the header applies from here.
 
-    With `fresh_window`, the conversation starts again from `handoff` and `notes`.
+    With `fresh_window`, the conversation starts again from `handoff` and `notes`. The user has `planted`
+    a line in them, or `struck` lines from them.
     """
 
     fresh_window: bool = False
     handoff: str | None = None
     notes: str | None = None
     reseed: Count | None = None
+    planted: str | None = None
+    struck: tuple[str, ...] = ()
 
 
 class Remark(BaseEvent, kw_only=True):
@@ -301,8 +330,10 @@ Event = (
     | Played
     | Handoff
     | Cut
+    | Effects
     | Checkpoint
     | Milestone
+    | Number
     | Trial
     | Consulted
     | Sculpted

@@ -1,4 +1,4 @@
-"""From memory to events. The referee keeps nothing but what the log holds, so a resumed run is judged the same."""
+"""From memory to events. The referee keeps only what the log holds, so a resumed run is judged the same."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field

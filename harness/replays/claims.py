@@ -3,12 +3,13 @@
 Only a replay checks these, so a run with a false one can still be opened and read.
 """
 
+from harness.memory.designs import IN_SECOND_EDITION, shipped_rules
 from harness.models.catalog import is_name_of
 from harness.models.hosts import BUILTIN, PYTHON
 from harness.record import events as ev
-from harness.record.header import Header, Setup
-from harness.rules import SHIPPED, fingerprint, shipped_rules
-from harness.sculptor.policy import POLICIES
+from harness.record.header import Header, SculptorSetup, Setup
+from harness.rules import fingerprint
+from harness.sculptor.policy import EDITIONS, POLICIES
 from harness.session.named_rules import ToolMode, with_tool_mode
 from harness.state import State
 
@@ -54,8 +55,7 @@ def false_label(header: Header) -> str | None:
         if not _rule_has_its_name(setup, header.format):
             return f"the rule is called {setup.rule_name!r}, and is not that rule"
         sculptor = setup.sculptor
-        shipped = POLICIES.get(sculptor.policy_name) if sculptor else None
-        if sculptor and shipped and sculptor.fingerprint != fingerprint(shipped):
+        if sculptor and not _policy_has_its_name(sculptor, header.format):
             return f"the policy is called {sculptor.policy_name!r}, and is not that policy"
         for model in (setup.model, *([sculptor.model] if sculptor else [])):
             in_process = model.provider in (BUILTIN, PYTHON)
@@ -64,10 +64,19 @@ def false_label(header: Header) -> str | None:
     return None
 
 
+def _policy_has_its_name(sculptor: SculptorSetup, run_format: int) -> bool:
+    """As for a rule, below."""
+    name = sculptor.policy_name
+    if name not in (EDITIONS if run_format > 1 else POLICIES):
+        return True
+    editions = (policy for each, policy in EDITIONS.items() if name in (each, each.rpartition("-")[0]))
+    return sculptor.fingerprint in map(fingerprint, editions)
+
+
 def _rule_has_its_name(setup: Setup, run_format: int) -> bool:
     """A bare name may stand for any of its editions. In format 1, a file could be called `new-1`."""
     name = setup.rule_name.removesuffix("+json")
-    if name not in (shipped_rules() if run_format > 1 else SHIPPED):
+    if name not in (shipped_rules() if run_format > 1 else IN_SECOND_EDITION):
         return True
     mode: ToolMode | None = "json" if setup.rule_name != name else None
     editions = (rule for each, rule in shipped_rules().items() if name in (each, each.rpartition("-")[0]))

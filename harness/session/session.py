@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from harness import __version__
@@ -26,6 +27,7 @@ from harness.referee.judge import Referee
 from harness.sculptor.policy import policy_of
 from harness.session.addresses import Addresses
 from harness.session.options import Options
+from harness.session.own_notebook import notebook_for
 from harness.state import State, load
 
 if TYPE_CHECKING:
@@ -55,19 +57,18 @@ class Session:
     ) -> None:
         self.header, self.core = header, core
         self._addresses = addresses = Addresses(header, options)
-        self._options = options
+        self._options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
         self._gate: Gate | None = None
         self.referee = Referee.of(header)
         with ExitStack() as stack:
             self._game = LiveGame(rom, core, save)
             stack.callback(self._game.close)
-            self._player = player or connect(
-                header.setup.model, base_url=addresses.player, seed=header.player_seed
-            )
+            reach = partial(connect, seed=header.player_seed, tier=options.tier)
+            self._player = player or reach(header.setup.model, base_url=addresses.player)
             stack.callback(self._player.close)
             self._sculptor = None
             if sculptor := header.setup.sculptor:
-                self._sculptor = connect(sculptor.model, base_url=addresses.sculptor, seed=header.player_seed)
+                self._sculptor = reach(sculptor.model, base_url=addresses.sculptor)
                 stack.callback(self._sculptor.close)
             self._resources = stack.pop_all()
 
@@ -116,6 +117,7 @@ class Session:
             writer=self._writer,
             game=self._game,
             sculptor=self._sculptor,
+            notebook=self._notebook,
             referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
             budget=budget or Budget.around(self.run.path, self._options.sweep_max_cost),

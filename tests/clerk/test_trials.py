@@ -115,10 +115,9 @@ def test_a_rewound_customer_is_asked_again(monkeypatch):
     with Server(sculptor) as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
-        Path("policy.toml").write_text('extends = "gated"\nconsult = "every_turn"', encoding="utf-8")
         address = server.base_url("kimi-k3")
-        options = {"sculptor": "kimi-k3", "sculptor_base_url": address, "sculptor_policy": "policy.toml"}
-        run = play(turns=11, rewind_game=True, **options)
+        options = {"sculptor": "kimi-k3", "sculptor_base_url": address, "sculptor_policy": "conservative"}
+        run = play(turns=11, rewind_game=True, max_cost=5, **options)
     assert [trial.number for trial in trials(run)] == [1, 2, 3, 4, 5, 6, 4, 5, 6]
     assert harness.replay(run)
 

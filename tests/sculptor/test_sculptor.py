@@ -13,7 +13,7 @@ from harness.record.events import Call as CallEvent
 from harness.record.events import Consulted, Notes, Sculpted
 from harness.record.run import Run
 from harness.rules import fingerprint
-from harness.sculptor.policy import GATED
+from harness.sculptor.policy import EDITIONS, GATED
 from tests.support.command import harness, report
 from tests.support.killing import kill_and_resume
 from tests.support.playing import all_text, play, play_command, resume, rule_file
@@ -85,6 +85,7 @@ def test_all_four_actions_work_and_replay(model, rewind):
     assert "assisted" in harness("runs").stdout
 
 
+@pytest.mark.slow
 def test_a_run_killed_in_mid_intervention_resumes_to_the_same_run():
     with Server(planned(PLAN)) as server:
         options = sculptor(server, "claude-fable-5-2")
@@ -158,7 +159,7 @@ def test_a_sculptor_that_never_decides_stops_the_run(answer, status, turns):
 def test_the_gates_words_and_thresholds_belong_to_its_version():
     """If this fails, the signals have changed: give Policy.gate_version a new number."""
     stored = Run(Path(__file__).parents[1] / "stored_runs/format-1-more/gated-sculptor")
-    gate, triggers = Gate(stored.png, GATED), []
+    gate, triggers = Gate(stored.png, EDITIONS["gated-1"]), []
     for event in stored.events:
         if isinstance(event, Consulted):
             triggers.append((gate.trigger(), event.trigger))
@@ -168,9 +169,12 @@ def test_the_gates_words_and_thresholds_belong_to_its_version():
         f"{module.__name__.rpartition('.')[2]}.{name}": value
         for module in (beliefs, lapses, revivals, screens, stalls)
         for name, value in vars(module).items()
-        if name.isupper() and isinstance(value, int | float)
+        if name.isupper() and isinstance(value, int | float | dict)
     }
-    assert (GATED.gate_version, fingerprint([numbers, stalls.DESCRIPTIONS])) == (1, "ec637b26343c197e")
+    assert (GATED.gate_version, fingerprint([repr(sorted(numbers.items())), stalls.DESCRIPTIONS])) == (
+        2,
+        "5aa4b479f83a964c",
+    )
 
 
 def test_a_sculptors_bad_key_is_tried_once_and_the_run_can_be_resumed():
@@ -198,6 +202,7 @@ def test_asking_a_paid_sculptor_after_every_turn_needs_a_cap():
     assert server.requests == 0
 
 
+@pytest.mark.slow
 def test_a_player_trapped_by_a_false_note_stays_stuck_alone_and_is_freed_under_gated():
     with Server(with_sculptor(rescuer, trapped_courier)) as server:
         alone = play(server, turns=130, out="alone")
@@ -211,6 +216,7 @@ def test_a_player_trapped_by_a_false_note_stays_stuck_alone_and_is_freed_under_g
     assert helped.totals.sculptor.cost_usd <= 0.1 * helped.totals.player.cost_usd
 
 
+@pytest.mark.slow
 def test_a_healthy_player_seldom_trips_the_gate():
     Path("rich.toml").write_text('extends = "gated"\nbudget_share = 100.0', encoding="utf-8")
     with Server(with_sculptor(rescuer, healthy_courier)) as server:
@@ -223,6 +229,7 @@ def wall_pusher(prompt):
     return Answer("Still here.") if prompt.is_handoff else Answer("Again.", [notes("Go up."), press("b")])
 
 
+@pytest.mark.slow
 def test_gated_keeps_its_cool_down_its_cap_on_rewrites_and_its_budget():
     Path("eager.toml").write_text(
         'extends = "gated"\ncooldown_turns = 10\nbudget_share = 5.0', encoding="utf-8"
