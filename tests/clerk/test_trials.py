@@ -110,7 +110,7 @@ def test_forks_and_the_referee_change_no_request():
 
 def test_a_rewound_customer_is_asked_again(monkeypatch):
     def sculptor(prompt):
-        return decide("rollback", to_turn=5) if turn_of(prompt) == 8 else decide("pass_through")
+        return decide("rollback", turn=5) if turn_of(prompt) == 8 else decide("pass_through")
 
     with Server(sculptor) as server:
         for name, value in server.env.items():
