@@ -19,7 +19,7 @@ STANDARD = (
     "storms",
     "probes",
 )
-ON_REQUEST = ("endurance", "games", "presses", "courier", "providers", "install", "real_model")
+ON_REQUEST = ("endurance", "games", "presses", "courier", "clerk", "providers", "install", "real_model")
 
 
 def main(names: list[str]) -> None:
