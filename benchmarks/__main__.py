@@ -18,6 +18,7 @@ STANDARD = (
     "designs",
     "storms",
     "probes",
+    "drivers",
 )
 ON_REQUEST = ("endurance", "games", "presses", "courier", "clerk", "providers", "install", "real_model")
 

@@ -29,6 +29,8 @@ def resolve_model(
     if name in BUILTIN_NAMES:
         # A sweep gives every model the same options, so those that mean nothing here are left out.
         return ModelSettings(name=name, provider=BUILTIN, model=name, prices=FREE)
+    if name == "human":
+        raise InputError("A person plays one run at a time, with `harness --model human`, and no other part.")
     if max_output_tokens is not None and not 1 <= max_output_tokens <= MAX_OUTPUT_TOKENS:
         raise InputError(f"--max-output-tokens must be from 1 to {MAX_OUTPUT_TOKENS:,}.")
 

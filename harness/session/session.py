@@ -182,8 +182,8 @@ class Session:
                 self._writer.append(event)
 
     def _check_screenshots(self) -> None:
-        """Those of the window are about to be sent again."""
-        if not self.state.frame:
+        """Those of the window are about to be sent again, unless the player keeps its own context."""
+        if not self.state.frame or self.header.setup.model.external:
             return
         for message in self.state.request("player").messages:
             for part in message.parts if isinstance(message, UserMessage) else ():

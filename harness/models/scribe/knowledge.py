@@ -59,16 +59,15 @@ class Knowledge:
         for visit in seen:
             self._see(visit)
 
+    def answer(self, visit: Visit) -> str | None:
+        if trait := _trait_in(visit):
+            return self._people.get(visit.subject, {}).get(trait)
+        tally = self._goods.get(visit.subject)
+        return tally.carriers.most_common(1)[0][0] if tally else None
+
     def button(self, visit: Visit) -> str:
         """The answer if it is known. Otherwise "Don't know" where that can be right, or else a guess."""
-        asked = _ASKED_TRAIT.search(visit.question)
-        trait = asked[1] if asked else None
-        if trait:
-            answer = self._people.get(visit.subject, {}).get(trait)
-        else:
-            tally = self._goods.get(visit.subject)
-            answer = tally.carriers.most_common(1)[0][0] if tally else None
-        unsure = "up" if trait in (None, "coat", "call") else "b"
+        answer, unsure = self.answer(visit), "up" if _trait_in(visit) in (None, "coat", "call") else "b"
         return next((button for button, words in visit.options.items() if words == answer), unsure)
 
     def lines(self) -> list[Line]:
@@ -109,6 +108,10 @@ class Knowledge:
 
     def _tally(self, goods: str) -> _Tally:
         return self._goods.get(goods) or _Tally(0, Counter())
+
+
+def _trait_in(visit: Visit) -> str | None:
+    return asked[1] if (asked := _ASKED_TRAIT.search(visit.question)) else None
 
 
 @lru_cache(maxsize=2048)

@@ -1,14 +1,15 @@
-"""Scribe as a model: finding its memory in a request, and writing it back with the tools on offer."""
+"""Scribe as a model: finding its memory in a request, answering, and writing back what is worth keeping."""
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 from harness.models.scribe.knowledge import Knowledge, Line, worth_keeping
-from harness.models.scribe.screen import Screen, read_screen
+from harness.models.scribe.notebooks import PAGE_NAME, Notebook, Use, just_read
+from harness.models.scribe.screen import Screen, Visit, read_screen
 
 NOTES_EVERY = 5
 # What "about 1,000 tokens" comes to, where a rule states no bound in bytes.
@@ -17,20 +18,8 @@ PAGE_BYTES = 4000
 NOTHING_TO_ADD = "-"
 
 _STATED_BOUND = re.compile(r"at most ([0-9][0-9,]{0,12}) bytes")
-_NOTES = re.compile(r"<notes>\n(.*)\n</notes>", re.DOTALL)
 _HANDOFF = re.compile(r"<handoff>\n(.*)\n</handoff>", re.DOTALL)
-
-
-class Shown(NamedTuple):
-    """What a request shows: the latest page, the handoff, and the screens of the window."""
-
-    notes: str
-    handoff: str
-    screens: list[Screen]
-
-    def knowledge(self) -> Knowledge:
-        visits = (screen.visit for screen in self.screens if screen.visit)
-        return Knowledge([*self.notes.splitlines(), *self.handoff.splitlines()], visits)
+_FOUND = re.compile(r"([0-9]{1,9}) turns ago: (.*)")
 
 
 class Scribe:
@@ -43,53 +32,42 @@ class Scribe:
         return self.reply(request)
 
     def reply(self, request: Request) -> Reply:
-        shown = self._shown(request)
-        knowledge, screen = shown.knowledge(), shown.screens[-1]
+        parts = [part for each in request.messages if isinstance(each, UserMessage) for part in each.parts]
+        screens = self._read([part for part in parts if isinstance(part, Screenshot) and not part.recalled])
+        budget = _budget(request)
+        notebook, read = Notebook(request, budget), just_read(request)
+        if notebook.page is None and not request.is_handoff:
+            return _act(request, [("open_page", {"name": PAGE_NAME})], None)
+        opening = next((part for part in parts if isinstance(part, str)), "")
+        held = (notebook.page or "").splitlines()
+        remembered = [*_found(read.get("search_past", "")), *held, *_first(_HANDOFF, [opening]).splitlines()]
+        knowledge = Knowledge(remembered, (screen.visit for screen in screens if screen.visit))
         if request.is_handoff:
-            return Reply(text=_handoff(knowledge, shown.notes, _budget(request)), cost_usd=0.0)
-        buttons = [knowledge.button(screen.visit)] if screen.visit else [] if screen.busy else ["a"]
-        notes = None
-        if len(shown.screens) % NOTES_EVERY == 0:
-            notes = _page(knowledge.lines(), _budget(request) - len(NOTHING_TO_ADD))
-        return _act(request, buttons, notes if notes != shown.notes else None, len(shown.screens))
+            room = budget - notebook.overhead - len((notebook.page or "").encode())
+            unwritten = (line for line in knowledge.lines() if line.text not in held)
+            return Reply(text="\n".join(_best(unwritten, room)) or NOTHING_TO_ADD, cost_usd=0.0)
+        visit, searches = screens[-1].visit, "search_past" in notebook.offered
+        if visit and searches and knowledge.answer(visit) is None and "search_past" not in read:
+            return _act(request, [("search_past", {"words": visit.subject})], None)
+        writes = []
+        if len(screens) % NOTES_EVERY == 0:
+            writes = notebook.writing(
+                _best(knowledge.lines(), budget - notebook.overhead - len(NOTHING_TO_ADD))
+            )
+        buttons = [knowledge.button(visit)] if visit else [] if screens[-1].busy else ["a"]
+        return _act(request, writes, buttons, _aloud(knowledge, visit) if visit and searches else "")
 
     def close(self) -> None:
         pass
 
-    def _shown(self, request: Request) -> Shown:
-        parts = [part for each in request.messages if isinstance(each, UserMessage) for part in each.parts]
-        texts = [part for part in parts if isinstance(part, str)]
-        shots = [part for part in parts if isinstance(part, Screenshot)]
+    def _read(self, shots: list[Screenshot]) -> list[Screen]:
         known = self._screens
         self._screens = {shot.frame: known.get(shot.frame) or read_screen(shot.png) for shot in shots}
-        notes = _first(_NOTES, reversed(texts))
-        # Under `lean` the page is shown once, and after that it is the latest that was written.
-        if sum("<notes>" in text for text in texts) < len(shots) or request.is_handoff:
-            notes = _last_written(request, notes)
-        return Shown(notes, _first(_HANDOFF, texts[:1]), [self._screens[shot.frame] for shot in shots])
+        return [self._screens[shot.frame] for shot in shots]
 
 
 def _first(pattern: re.Pattern[str], texts: Iterable[str]) -> str:
     return next((found[1] for text in texts if (found := pattern.search(text))), "")
-
-
-def _last_written(request: Request, shown: str) -> str:
-    """The page of the latest call, unless the page has been shown since."""
-    for message in reversed(request.messages):
-        if isinstance(message, UserMessage):
-            if any(isinstance(part, str) and "<notes>" in part for part in message.parts):
-                break
-        elif isinstance(message, Reply):
-            for written in [call.arguments for call in message.calls] or [message.text]:
-                try:
-                    return msgspec.json.decode(written, type=_Written).notes
-                except msgspec.DecodeError:
-                    continue
-    return shown
-
-
-class _Written(msgspec.Struct):
-    notes: str
 
 
 def _budget(request: Request) -> int:
@@ -98,26 +76,33 @@ def _budget(request: Request) -> int:
     return int(stated.replace(",", "")) if stated else PAGE_BYTES
 
 
-def _page(lines: Iterable[Line], budget: int) -> str:
-    return "\n".join(line.text for line in worth_keeping(lines, budget))
+def _best(lines: Iterable[Line], room: int) -> list[str]:
+    return [line.text for line in worth_keeping(lines, room)]
 
 
-def _handoff(knowledge: Knowledge, notes: str, budget: int) -> str:
-    """What the notes lack, in the room that they leave."""
-    written = set(notes.splitlines())
-    unwritten = (line for line in knowledge.lines() if line.text not in written)
-    return _page(unwritten, budget - len(notes.encode())) or NOTHING_TO_ADD
+def _found(answer: str) -> list[str]:
+    """The lines that a search gave, the oldest first."""
+    return [line for _, line in sorted(_FOUND.findall(answer), key=lambda hit: -int(hit[0]))]
 
 
-def _act(request: Request, buttons: list[str], notes: str | None, move: int) -> Reply:
+def _aloud(knowledge: Knowledge, visit: Visit) -> str:
+    """What this screen touched, so that a later search finds it."""
+    words = {visit.customer, *re.findall(r"\*?\w+", " ".join(visit.news))}
+    return "\n".join(line.text for line in knowledge.lines() if line.subject in words)
+
+
+def _act(request: Request, uses: list[Use], buttons: list[str] | None, text: str = "") -> Reply:
+    """Without `buttons`, it only reads."""
     if request.json_schema:
-        return Reply(text=_json(thought="", notes=notes, buttons=buttons), cost_usd=0.0)
-    calls = [ToolCall(f"press_{move}", request.tools[0].name, _json(buttons=buttons))]
-    page = next((tool for tool in request.tools if "notes" in tool.parameters["properties"]), None)
-    if page and notes is not None:
-        calls.insert(0, ToolCall(f"notes_{move}", page.name, _json(notes=notes)))
-    return Reply(calls=tuple(calls), cost_usd=0.0)
+        fields = {tool: arguments.get(tool, arguments) for tool, arguments in uses}
+        blank = dict.fromkeys(request.json_schema["properties"])
+        return Reply(text=_json(blank | {"thought": text, **fields, "buttons": buttons or []}), cost_usd=0.0)
+    press = [] if buttons is None else [(request.tools[0].name, {"buttons": buttons})]
+    calls = (
+        ToolCall(f"{tool}_{len(request.messages)}", tool, _json(given)) for tool, given in [*uses, *press]
+    )
+    return Reply(text=text, calls=tuple(calls), cost_usd=0.0)
 
 
-def _json(**fields: Any) -> str:
+def _json(fields: dict[str, Any]) -> str:
     return msgspec.json.encode(fields).decode()

@@ -132,6 +132,7 @@ class Answer:
     """`stop` is done, cut_off or refused.
 
     `output_tokens` overrides the meter's count, and is what the reply then weighs as input if it has calls.
+    `tier` serves it in place of the tier that was asked for.
     """
 
     text: str = ""
@@ -139,6 +140,7 @@ class Answer:
     thinking: str = ""
     stop: str = "done"
     output_tokens: int | None = None
+    tier: str | None = None
 
 
 @dataclass(frozen=True)
