@@ -20,7 +20,17 @@ STANDARD = (
     "probes",
     "drivers",
 )
-ON_REQUEST = ("endurance", "games", "presses", "courier", "clerk", "providers", "install", "real_model")
+ON_REQUEST = (
+    "lapses",
+    "endurance",
+    "games",
+    "presses",
+    "courier",
+    "clerk",
+    "providers",
+    "install",
+    "real_model",
+)
 
 
 def main(names: list[str]) -> None:

@@ -30,7 +30,7 @@ def play_in_terminal(session: Session, as_json: bool) -> None:
 def _introduce(session: Session, expected: Estimate | None) -> None:
     header, setup, core = session.header, session.header.setup, session.core.info
     turns = f"turns {session.state.turn + 1} to {session.limits.turns}"
-    game = f"Courier (bundled, {header.rom.name})" if header.rom.bundled else header.rom.name
+    game = f"{header.rom.name} (bundled)" if header.rom.bundled else header.rom.name
     say(f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}.")
     say(f"Rule {setup.rule_name} ({setup.fingerprint}), {turns}.")
     if setup.rule and (uncovered := beyond_the_budget(setup.rule)):
@@ -66,6 +66,9 @@ def conclude(state: State, ending: Ended, as_json: bool) -> None:
     else:
         assisted = ", assisted" if run.header.setup.sculptor or totals.assisted else ""
         show(f"Ended after turn {ending.turn} ({ending.outcome}{assisted}): {run.path}")
+        if totals.trials:
+            share = totals.trials_right / totals.trials
+            show(f"Trials: {totals.trials_right:,} of {totals.trials:,} right ({share:.0%}).")
         show(_costs(state, ending))
     say(ending.detail or WHY.get(ending.outcome, ""))
     if totals.failed_decisions:
@@ -112,6 +115,8 @@ def _next_step(state: State, ending: Ended) -> str:
             return _why_no_action(state, fork)
         case "no_decision":
             return f"To go on with another: {fork} --sculptor M"
+        case "won" if ending.totals.trials:
+            return f"For the trials by kind: harness compare {folder}\nTo look: harness view {folder}"
         case "frozen":
             return f"To look: harness view {folder}\nTo play on all the same: harness resume {folder}"
         case "cost_limit" if ending.detail == SWEEP_CAP:

@@ -13,7 +13,7 @@ from harness.session.options import Options
 HELP = {
     "model": (
         "M",
-        "The player: kimi-k3, claude-..., gpt-..., PROVIDER/MODEL, human, or the keyless random, explorer or scribe.",
+        "The player: kimi-k3, claude-..., PROVIDER/MODEL, human, or the keyless random, explorer or scribe.",
     ),
     "rule": (
         "R",
@@ -24,7 +24,7 @@ HELP = {
     "notebook": ("FILE.py", "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one."),
     "rom": (
         "FILE",
-        "A ROM, or courier, courier-gba, clerk or clerk-long. Default: the run's own, or the one in roms/, or courier.",
+        "A ROM, or courier, courier-gba, clerk or clerk-long. Default: the one in roms/, or else courier.",
     ),
     "turns": ("N", "Stop after this turn, counted from turn 1. A new run's default is 2000."),
     "seed": ("N", "Varies the game's randomness, and draws Courier's world at the start of a run."),

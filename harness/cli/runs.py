@@ -32,13 +32,21 @@ def runs(
     if as_json:
         show_json(found)
     elif found:
-        heads = ["run", "model", "rule", "game", "turns", "milestones", "cost", "status"]
-        show_columns(heads, [_row(run, root) for run in found], right={"turns", "milestones", "cost"})
+        heads = ["run", "model", "rule", "game", "turns", progress_head(found), "cost", "status"]
+        show_columns(heads, [_row(run, root) for run in found], right=heads[4:7])
     else:
         show(f"There are no runs under {root}/ yet. Try: harness --model explorer --turns 200")
 
 
-def milestones_cell(run: Summary) -> str:
+def progress_head(runs: list[Summary]) -> str:
+    return (
+        " or ".join(sorted({"trials right" if run.trials else "milestones" for run in runs})) or "milestones"
+    )
+
+
+def progress_cell(run: Summary) -> str:
+    if run.trials:
+        return f"{run.trials_right}/{run.trials}"
     return "-" if run.milestones is None else str(run.milestones)
 
 
@@ -58,7 +66,7 @@ def _row(run: Summary, root: Path) -> list[str]:
         run.rule,
         run.game,
         turns,
-        milestones_cell(run),
+        progress_cell(run),
         dollars(run.cost_usd),
         ", ".join(labels),
     ]

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes, without
-from harness.cli.runs import milestones_cell
+from harness.cli.runs import progress_cell, progress_head
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.record.events import FINISHED
 from harness.record.run import Run
@@ -108,8 +108,8 @@ def _conclude(plan: Plan, runner: Runner, as_json: bool) -> None:
     if as_json:
         show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
     else:
-        rows = [[r.name, str(r.turns), milestones_cell(r), dollars(r.cost_usd), r.status] for r in runs]
-        heads = ["run", "turns", "milestones", "cost", "status"]
+        rows = [[r.name, str(r.turns), progress_cell(r), dollars(r.cost_usd), r.status] for r in runs]
+        heads = ["run", "turns", progress_head(runs), "cost", "status"]
         show_columns(heads, rows, right=heads[1:4])
         done = len(plan.jobs) - len(unfinished)
         show(f"{done} of {len(plan.jobs)} runs finished, for {dollars(spent)} in all: {plan.folder}")

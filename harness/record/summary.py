@@ -25,6 +25,8 @@ class Summary(Struct, kw_only=True):
     turns: int
     turn_limit: int | None
     milestones: int | None
+    trials: int
+    trials_right: int
     cost_usd: float | None
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
@@ -58,6 +60,8 @@ def summarise(run: Run, ending: Ended | None = None) -> Summary:
         turns=totals.turns,
         turn_limit=limits.turns if limits else None,
         milestones=None if header.milestones is None else totals.milestones,
+        trials=totals.trials,
+        trials_right=totals.trials_right,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,

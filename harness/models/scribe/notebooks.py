@@ -24,7 +24,7 @@ class Notebook:
         schema = request.json_schema or {"properties": {}}
         self.offered = {tool.name for tool in request.tools} | set(schema["properties"])
         pages = (tool.name for tool in request.tools if "notes" in tool.parameters["properties"])
-        self._rewrite = "notes" if "notes" in schema["properties"] else next(pages, None)
+        self._rewrite = next(iter(self.offered & {"notes", "update_notes"} or pages), None)
         self._budget, messages = budget, request.messages
         shown_at, shown = next(_pages_shown(messages), (0, ""))
         # A notebook of pages shows only their names.

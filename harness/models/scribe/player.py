@@ -96,7 +96,7 @@ def _act(request: Request, uses: list[Use], buttons: list[str] | None, text: str
     if request.json_schema:
         fields = {tool: arguments.get(tool, arguments) for tool, arguments in uses}
         blank = dict.fromkeys(request.json_schema["properties"])
-        return Reply(text=_json(blank | {"thought": text, **fields, "buttons": buttons or []}), cost_usd=0.0)
+        return Reply(text=_json(blank | {"thought": text, **fields, "buttons": buttons}), cost_usd=0.0)
     press = [] if buttons is None else [(request.tools[0].name, {"buttons": buttons})]
     calls = (
         ToolCall(f"{tool}_{len(request.messages)}", tool, _json(given)) for tool, given in [*uses, *press]
