@@ -1,13 +1,22 @@
 /* The question of each visit. Which one is asked never depends on its answer's value. */
 #include "clerk.h"
 
-#define TRIES 12
+#define TRIES 24
 
 static const u8 kinds[] = KIND_DECK;
 static u8 kind_deck[COUNT(kinds)], kinds_left;
 
 /* The fact that is to be asked about, and the least lag that will do. */
-static u8 person, trait, least_lag;
+static u8 person, trait;
+static u16 least_lag;
+
+static u8 was_asked_about[256];
+
+/* Old questions spread over many people, so that a line lost anywhere in a player's notes shows. */
+static u8 pick_person(u8 regular) {
+    person = someone(regular);
+    return regular || least_lag == 1 || !was_asked_about[person];
+}
 
 static u8 is_old_enough(u16 when) {
     return when && visit.entry.number - when >= least_lag;
@@ -48,7 +57,7 @@ static void ask_fact(void) {
 }
 
 static u8 try_fact(u8 kind, u8 regular) {
-    person = someone(regular);
+    if (!pick_person(regular)) return 0;
     trait = dice_roll(COAT);
     u8 value = known[trait][person], has_changed = value >> 4 != (value & 15);
     if (kind == UNKNOWN) {
@@ -61,8 +70,7 @@ static u8 try_fact(u8 kind, u8 regular) {
 }
 
 static u8 try_coat(u8 regular) {
-    person = someone(regular);
-    if (!is_old_enough(told[COAT][person])) return 0;
+    if (!pick_person(regular) || !is_old_enough(told[COAT][person])) return 0;
     pose("What colour was", "@'s coat?", 0, told[COAT][person]);
     offer(coats, OPTIONS, known[COAT][person], NONE);
     return 1;
@@ -93,14 +101,18 @@ static u8 try_belief(void) {
     return 1;
 }
 
-static u8 try_kind(u8 kind, u8 regular, u8 lag) {
+static u8 try_kind(u8 kind, u8 regular, u16 lag) {
     visit.entry.kind = kind;
     least_lag = lag;
     if (visit.entry.number <= lag) return 0;
     if (kind == ERRAND) return try_errand();
     for (u8 tries = 0; tries < TRIES; tries++) {
-        if (kind == BELIEF ? try_belief() : kind == INCIDENTAL ? try_coat(regular) : try_fact(kind, regular))
+        if (kind == BELIEF) {
+            if (try_belief()) return 1;
+        } else if (kind == INCIDENTAL ? try_coat(regular) : try_fact(kind, regular)) {
+            was_asked_about[person] |= lag > 1;
             return 1;
+        }
     }
     return 0;
 }
@@ -111,6 +123,8 @@ void question_deal(void) {
     u8 kind = kinds[kind_deck[--kinds_left]];
     if (kind != READ) {
         u8 regular = chance(QUESTION_OF_A_REGULAR), lag = chance(QUESTION_IS_OLD) ? OLD_LAG : 1;
+        u16 far = visit.entry.number - (visit.entry.number >> 2) - (visit.entry.number >> 4); /* no division here */
+        if (lag > 1 && far > lag && chance(QUESTION_IS_EARLY) && try_kind(kind, regular, far)) return;
         if (try_kind(kind, regular, lag) || try_kind(kind, regular, 1) || try_kind(kind, !regular, 1)) return;
         if (try_kind(RECALL, regular, lag) || try_kind(RECALL, 1, 1) || try_kind(RECALL, 0, 1)) return;
     }

@@ -17,7 +17,7 @@ PAGE_BYTES = 4000
 # A handoff may not be empty.
 NOTHING_TO_ADD = "-"
 
-_STATED_BOUND = re.compile(r"at most ([0-9][0-9,]{0,12}) bytes")
+_STATED_BOUND = re.compile(r"(?:at most|shares) ([0-9][0-9,]{0,12}) bytes")
 _HANDOFF = re.compile(r"<handoff>\n(.*)\n</handoff>", re.DOTALL)
 _FOUND = re.compile(r"([0-9]{1,9}) turns ago: (.*)")
 
