@@ -1,4 +1,4 @@
-"""How often a study of six seeds on Clerk shows a small fault of memory, and how often it claims one falsely."""
+"""How often a study of six seeds on Clerk shows a small fault of memory, or claims one falsely."""
 
 import os
 import random
@@ -45,6 +45,4 @@ def run(scratch: Path) -> None:
         ]
         claims = mean(compare_measured(study).verdict == "differs" for study in studies)
         turns = mean(sum(each.figures.turns for each in study) for study in studies)
-        print(
-            f"{' against '.join(arms)}: a difference in {claims:.0%} of {STUDIES} studies of {turns:,.0f} turns ({target})"
-        )
+        print(f"{' against '.join(arms)}: {claims:.0%} of studies of {turns:,.0f} turns differ ({target})")

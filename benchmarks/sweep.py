@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support.command import report
 from tests.support.server import ENV, base_url, own_process
-from tests.support.simulated_arms import claim_rate
+from tests.support.simulated_arms import TIES, claim_rate, tie_claims
 
 MODEL = "kimi-k3"
 RUNS = 32
@@ -29,6 +29,8 @@ def run(scratch: Path) -> None:
     print(f"ratio {many / one:.3f} (target {TARGET} or less, on two cores)")
     for name, (caps, runs, conditions) in NO_DIFFERENCE.items():
         print(f"false claims, {name}: {claim_rate(TRIALS, caps, runs, **conditions):.1%} (target 5% or less)")
+    for name in TIES:
+        print(f"false claims, {name}: {tie_claims(name, TRIALS) / TRIALS:.1%} (target 5% or less)")
 
 
 def _time_sweep(scratch: Path, url: str, runs: int) -> float:

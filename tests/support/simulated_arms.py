@@ -3,11 +3,13 @@
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from harness.analysis.compare.conditions import Start
 from harness.analysis.compare.contrasts import ContrastTest, Stratum
 from harness.analysis.compare.design import with_holm
 from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.trends import TrendTest
 
 MILESTONES = 6
 
@@ -44,3 +46,56 @@ def claim_rate(trials, caps, runs, **conditions):
     chance = np.random.default_rng(5)
     found = (contrast_arms(simulate(chance, caps, runs, **conditions)) for _ in range(trials))
     return sum(any(each.verdict == "differs" for each in contrasts) for contrasts in found) / trials
+
+
+def _claims(contrasts, trends):
+    return any(each.verdict == "differs" for found in with_holm(contrasts, trends) for each in found)
+
+
+def _trend(arms):
+    blocks = [list(enumerate(runs)) for runs in zip(*arms.values(), strict=True)]
+    return TrendTest("field", blocks)
+
+
+def _shares(chance, seeds):
+    """Two arms that answer trials equally well. Some days are harder, and some runs stop early."""
+    arms = [], []
+    for seed, skill in enumerate(chance.uniform(0.6, 1, seeds)):
+        for arm in arms:
+            asked = list(range(1, 121 if chance.random() < 0.8 else chance.integers(2, 121)))
+            right = [number for number in asked if chance.random() < skill - number / 400]
+            arm.append(Progress(start(seed), right, asked[-1], asked=asked))
+    return arms
+
+
+def _games(chance):
+    """The second game counts in a unit that is a hundred times as large."""
+    small, large = (list(simulate(chance, [500, 200], 4).values()) for _ in range(2))
+    large = [[replace(run, amounts=[100] * len(run.gains)) for run in arm] for arm in large]
+    return [Stratum(*small, "small"), Stratum(*large, "large")]
+
+
+def _against_a_baseline(arms):
+    base, *others = arms
+    return [ContrastTest((name, base), [Stratum(arms[name], arms[base])]) for name in others]
+
+
+# Each makes a study in which nothing differs, and says whether it claims that something does.
+TIES = {
+    "a trend over 4 values, 6 seeds": lambda chance: _claims([], [_trend(simulate(chance, [500] * 4, 6))]),
+    "a trend over 3 values, 3 seeds, unequal caps, failures": lambda chance: _claims(
+        [], [_trend(simulate(chance, [200, 500, 1000], 3, failing=0.3))]
+    ),
+    "3 arms against a baseline, 8 seeds": lambda chance: _claims(
+        _against_a_baseline(simulate(chance, [500] * 4, 8)), []
+    ),
+    "2 games pooled, 4 seeds each": lambda chance: _claims([ContrastTest(("a", "b"), _games(chance))], []),
+    "the share right, 8 seeds": lambda chance: _claims(
+        [ContrastTest(("a", "b"), [Stratum(*_shares(chance, 8))])], []
+    ),
+}
+
+
+def tie_claims(name, studies):
+    chance = np.random.default_rng(7)
+    return sum(TIES[name](chance) for _ in range(studies))

@@ -1,6 +1,6 @@
 """Means with their intervals, along an axis: the score against a varied field, and the forgetting curve."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -27,7 +27,7 @@ _SCORES = {
 # Values that span more than this factor go on a logarithmic axis.
 _WIDE = 4
 # The share of the axis by which neighbouring series are moved apart, so that their intervals both show.
-_DODGE = 0.018
+_DODGE = 0.025
 
 Style = dict[str, Any]
 
@@ -133,9 +133,11 @@ def _number(arm: Arm, axis: Axis) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def _styles() -> "cycle[Style]":
-    pairs = zip(COLOURS * len(MARKERS), MARKERS * len(COLOURS), strict=True)
-    return cycle({"color": colour, "marker": marker, "ms": 4, "lw": 1.4} for colour, marker in pairs)
+def _styles() -> Iterator[Style]:
+    kinds = zip(cycle(COLOURS), cycle(MARKERS), cycle(["-", (0, (4, 1.5)), (0, (1, 1))]))
+    return (
+        {"color": colour, "marker": marker, "ls": line, "ms": 3, "lw": 1.2} for colour, marker, line in kinds
+    )
 
 
 def _curve(axes: Axes, points: Sequence[tuple[float, Interval]], scale: int, style: Style) -> None:
@@ -143,7 +145,8 @@ def _curve(axes: Axes, points: Sequence[tuple[float, Interval]], scale: int, sty
     axes.plot([place for place, _ in known], [value for _, value in known], **style, **OVER_THE_EDGE)
     for place, mean in points:
         if mean.low is not None and mean.high is not None:
-            axes.plot([place, place], [mean.low * scale, mean.high * scale], color=style["color"], lw=0.9)
+            bounds = [mean.low * scale, mean.high * scale]
+            axes.plot([place, place], bounds, "-_", color=style["color"], lw=0.8, ms=3.5, mew=0.8)
 
 
 def _finish(axes: Axes, is_share: bool) -> None:

@@ -1,6 +1,7 @@
 """Which plots a comparison has, as SVG for a page, and as PDF and PNG for a column of a paper."""
 
 import io
+import logging
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -76,5 +77,6 @@ def _saved(figure: Figure, kind: str) -> bytes:
 
 @cache
 def _cjk_family() -> str:
+    logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)  # It would report the lack of a bold.
     font_manager.fontManager.addfont(CJK_FONT)
     return font_manager.FontProperties(fname=CJK_FONT).get_name()

@@ -60,7 +60,7 @@ def differences(comparison):
 def test_the_command_shows_every_run_the_claim_and_plots(folder):
     shown = harness("compare", folder, "--plots", "plots").stdout
     assert all(path.name in shown for path in folder.iterdir())
-    assert "courier_player / new is ahead of idler / new" in shown and "p = 0.031" in shown
+    assert "courier_player is ahead of idler" in shown and "p = 0.031" in shown
     assert "6 paired" in shown and "Took the parcel" in shown
     assert {path.stem for path in Path("plots").iterdir()} == {"progress", "milestones", "figures", "notes"}
 
@@ -99,7 +99,7 @@ def test_a_trial_changes_nothing_whenever_it_was_played(measured, turns):
         found = compare_measured([*trials, *measured])
         assert (found.contrasts, found.arms, found.verdict) == (full.contrasts, full.arms, "differs")
         assert [run.turns for run in found.runs if run.trial_of] == [turns] * len(trials)
-        assert "is a trial" in found.caveats[0]
+        assert "is a pilot" in found.caveats[0]
 
 
 def test_repeats_from_one_start_still_count_when_one_is_played_on():

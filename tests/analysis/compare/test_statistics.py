@@ -5,9 +5,11 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
+from harness.analysis.compare.design import with_holm
 from harness.analysis.compare.intervals import ALPHA, mean_interval, median_turns
 from harness.analysis.compare.scores import Progress
-from tests.support.simulated_arms import claim_rate, contrast_arms, simulate, start
+from harness.analysis.compare.trends import TrendTest
+from tests.support.simulated_arms import TIES, claim_rate, contrast_arms, simulate, start, tie_claims
 
 
 def arm(*gains, seeds=None, observed=100):
@@ -43,6 +45,26 @@ def test_of_all_ways_to_deal_out_the_same_runs_at_most_5_percent_give_a_claim():
 def test_simulated_arms_with_no_difference_rarely_give_a_claim(caps, runs, conditions):
     claims = round(claim_rate(150, caps, runs, **conditions) * 150)
     assert stats.binomtest(claims, 150, ALPHA, alternative="greater").pvalue > 0.05
+
+
+@pytest.mark.parametrize("study", TIES)
+def test_simulated_ties_rarely_give_a_claim_in_any_design(study):
+    assert stats.binomtest(tie_claims(study, 60), 60, ALPHA, alternative="greater").pvalue > 0.05
+
+
+def test_the_trend_agrees_with_pages_test_and_sees_only_within_a_start():
+    turns = [[30, 20, 10], [90, 95, 80], [60, 50, 40], [7, 9, 8], [70, 72, 5]]
+    blocks = [[(value, Progress(start(0), [turn], 100)) for value, turn in enumerate(row)] for row in turns]
+    (trend,) = with_holm([], [TrendTest("size", blocks)])[1]
+    one_sided = stats.page_trend_test(-np.array(turns), method="exact").pvalue
+    assert trend.p == pytest.approx(2 * one_sided, abs=0.01) and trend.correlation > 0
+    assert with_holm([], [TrendTest("size", blocks[:2])])[1][0].verdict == "descriptive"
+
+
+def test_two_or_three_runs_give_no_interval_and_no_estimate_of_seeds():
+    three, four = (contrast(arm(*[[1], [9], [5], [4]][:runs]), arm(*[[20]] * runs)) for runs in (3, 4))
+    assert (three.lead.low, three.runs_for_power, median_turns([1, 2, 3], []).low) == (None, None, None)
+    assert four.lead.low and four.runs_for_power
 
 
 def test_a_real_difference_is_usually_found():

@@ -1,0 +1,100 @@
+"""The flex tier, and a pinned provider."""
+
+import json
+from dataclasses import replace
+from itertools import cycle
+
+import pytest
+
+import harness as api
+from harness.models.retries import MAX_ATTEMPTS
+from harness.record.events import Call, Lost
+from tests.support.command import harness, report
+from tests.support.playing import billed, play, resume
+from tests.support.server import ENV, Canned, Server
+from tests.support.server import play as script
+
+BUSY = Canned(
+    {"error": {"type": "resource_unavailable", "code": "resource_unavailable", "message": "Busy"}}, 429
+)
+BUSY_ONCE_BEGUN = Canned(
+    [
+        {"type": "response.created", "response": {"model": "gpt-5.5"}},
+        {
+            "type": "response.failed",
+            "response": {"error": {"code": "rate_limit_exceeded", "message": "Busy"}},
+        },
+    ]
+)
+
+
+def costs(run):
+    return [event.reply.cost_usd for event in run.events if isinstance(event, Call | Lost)]
+
+
+def tiers(server):
+    return [json.loads(body).get("service_tier") for body in server.bodies]
+
+
+@pytest.mark.parametrize("model", ["gpt-5.5", "gemini-3-pro-preview"])
+def test_each_call_is_priced_by_the_tier_that_served_it(model):
+    served = cycle(["flex", "default"])
+    with Server(lambda prompt: replace(script(prompt), tier=next(served)), keep=True) as server:
+        run = play(server, model, turns=4, tier="flex")
+    assert tiers(server) == ["flex"] * 4 and api.replay(run)
+    assert costs(run) == pytest.approx(
+        [cost * share for cost, share in zip(billed(server, run), cycle([0.5, 1]))]
+    )
+
+
+def test_a_host_without_the_tier_is_not_asked_for_it_and_the_user_is_told():
+    with Server(keep=True) as server:
+        said = harness(*server.options("kimi-k3"), "--turns", 1, "--tier", "flex", env=ENV).stderr
+    assert tiers(server) == [None] and "kimi-k3 has no flex tier" in said
+
+
+@pytest.mark.parametrize("busy", [BUSY, BUSY_ONCE_BEGUN])
+def test_busy_is_waited_out_for_nothing_and_an_outage_still_ends(busy):
+    with Server(
+        faults=[*[busy] * 3 * MAX_ATTEMPTS, "gateway_timeout", None, *["gateway_timeout"] * 99]
+    ) as server:
+        run = play(server, "gpt-5.5", turns=2, tier="flex")
+    assert (run.totals.turns, run.status) == (1, "outage")
+    assert costs(run) == pytest.approx([billed(server, run)[0] / 2])
+    with Server(faults=[BUSY] * 3 * MAX_ATTEMPTS) as server:
+        assert play(server, "gpt-5.5", turns=1).status == "outage"
+
+
+def test_a_resume_keeps_the_tier_unless_told_and_a_sweep_follows_its_command():
+    with Server(keep=True) as server:
+        run = play(server, "gpt-5.5", turns=1, tier="flex")
+        resume(server, run, turns=2)
+        assert api.replay(resume(server, run, turns=3, tier="standard"))
+        sweep = ["sweep", *server.options("gpt-5.5"), "--sculptor", "none"]
+        harness(*sweep, "--turns", 1, "--tier", "flex", env=ENV)
+        assert "--tier standard" in harness(*sweep, "--turns", 2, "--dry-run").stdout
+        harness(*sweep, "--turns", 2, env=ENV)
+    assert tiers(server) == ["flex", "flex", None, "flex", None]
+
+
+def test_the_estimate_halves():
+    full, flex = (
+        report("estimate", "--model", "gpt-5.5", "--tier", tier)["cost_usd"] for tier in ("standard", "flex")
+    )
+    assert flex["likely"] == pytest.approx(full["likely"] / 2, abs=0.01)
+
+
+def test_a_pinned_provider_is_sent_kept_by_a_fork_and_makes_an_arm():
+    model = "openrouter/moonshotai/kimi-k3"
+    with Server(keep=True) as server:
+        runs = [play(server, model, turns=1, provider=name, out=name) for name in ("fireworks", "together")]
+        harness("fork", "together", "--turns", 2, "--effort", "low", env=ENV)
+    pins = [json.loads(body)["provider"] for body in server.bodies]
+    assert pins == [
+        {"order": [name], "allow_fallbacks": False} for name in ("fireworks", "together", "together")
+    ]
+    found = api.compare(runs)
+    assert [arm.name for arm in found.arms] == ["via fireworks", "via together"] and all(
+        map(api.replay, runs)
+    )
+    assert any("kimi-k3 via fireworks" in caveat for caveat in found.caveats)
