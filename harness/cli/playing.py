@@ -39,7 +39,11 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
         say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
         say(describe_lines(session.forked))
     if referee := session.referee:
-        say(f"The referee scores {len(referee.file.goals)} milestones of {referee.file.name}.")
+        file = referee.file
+        if file.goals:
+            say(f"The referee scores {len(file.goals)} milestones of {file.name}.")
+        if file.numbers:
+            say(f"The referee reads {', '.join(file.number_names)} in {file.name}.")
     if setup.sculptor:
         say(f"Assisted by the sculptor {setup.sculptor.model.name}, policy {setup.sculptor.policy_name}.")
     if header.core and core != header.core:

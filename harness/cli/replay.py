@@ -41,7 +41,8 @@ def replay(
     if out and out.resolve().is_relative_to(run.path.resolve()):
         raise InputError("--out must be outside the run, which a replay never alters.")
     verdict = replay_run(run, options, jobs)
-    mismatch, score = verdict.mismatch, {"milestones": verdict.milestones} if verdict.milestones else {}
+    mismatch, scores = verdict.mismatch, {"milestones": verdict.milestones, "numbers": verdict.numbers}
+    score = {kind: found for kind, found in scores.items() if found}
     evidence = _write_evidence(mismatch, out) if mismatch else None
     counts = {"turns": verdict.turns, "requests": verdict.requests, "checkpoints": verdict.checkpoints}
     if as_json:
@@ -54,9 +55,12 @@ def replay(
     else:
         figures = ", ".join(f"{count:,} {what}" for what, count in counts.items())
         show(f"{run.name}{' (assisted)' if run.assisted else ''} replays exactly: {figures}.")
-        if score:
-            rows = [[each.name, each.describe()] for each in score["milestones"]]
+        if verdict.milestones:
+            rows = [[each.name, each.describe()] for each in verdict.milestones]
             show_columns(["milestone", "reached"], rows)
+        if verdict.numbers:
+            rows = [[name, "never read" if n is None else f"{n:,}"] for name, n in verdict.numbers.items()]
+            show_columns(["number", "last value"], rows)
     if mismatch:
         raise typer.Exit(1)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.emulator import presses, seeds
 from harness.emulator.checkpoints import Snapshot
 from harness.emulator.headers import KIB, gb_declared_bytes
-from harness.emulator.interface import SCREEN_SIZES, Console, Screen, Step
+from harness.emulator.interface import HIGH_RAM, SCREEN_SIZES, Console, Screen, Step
 from harness.emulator.protocol import Insert
 from harness.emulator.screenshots import Pixels, encode_png, frame_of
 
@@ -39,6 +39,9 @@ class Emulator(Protocol):
 
     def work_ram(self, offset: int, length: int) -> bytes:
         """Game Boy banks follow one another, and on the Advance IWRAM follows EWRAM."""
+
+    def high_ram(self) -> bytes:
+        """All of a Game Boy's. Reading it must not change the game."""
 
 
 class Machine:
@@ -100,7 +103,9 @@ class Machine:
 
     def read(self, address: int, length: int) -> bytes:
         found = b""
-        if self._latest is not None:
+        if self._latest is not None and self._console != "gba" and 0 <= address - HIGH_RAM[0] < HIGH_RAM[1]:
+            found = self._emulator.high_ram()[address - HIGH_RAM[0] :][:length]
+        elif self._latest is not None:
             for start, size, offset in _work_ram_map(self._console, address):
                 position = address + len(found) - start
                 if 0 <= position < size and len(found) < length:

@@ -7,6 +7,7 @@ import struct
 import numpy as np
 
 from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB, Cartridge
+from harness.emulator.interface import HIGH_RAM
 from harness.emulator.libretro import SAVE_RAM, SYSTEM_RAM, Libretro
 from harness.emulator.protocol import Insert
 from harness.emulator.saves import pack_nibbles, unpack_nibbles
@@ -21,6 +22,7 @@ _EWRAM, _EWRAM_BYTES, _IWRAM = 0x02000000, 256 * KIB, 0x03000000
 # A state is a fixed part and, in newer cores, a table of further records: tag, size and offset.
 _ADVANCE_STATE_BYTES, _ADVANCE_STATE_RAM = 0x61000, slice(0x19000, 0x61000)
 _GAME_BOY_STATE_BYTES, _GAME_BOY_STATE_RAM = 0x11800, slice(0x4400, 0xC400)
+_GAME_BOY_STATE_HIGH_RAM = slice(0x380, 0x3FF)
 _RECORD = struct.Struct("<IIQ")
 _BATTERY_TAG, _CLOCK_TAG = 2, 4
 _CLOCK_FOLLOWS_FRAMES = struct.pack("<iiq", 2, 0, CLOCK_START * 1000)
@@ -96,6 +98,13 @@ class MgbaCore:
         else:
             start = self._core.regions[_IWRAM] - _EWRAM_BYTES
         return ctypes.string_at(start + offset, length)
+
+    def high_ram(self) -> bytes:
+        start, size = HIGH_RAM
+        if start in self._core.regions:
+            return ctypes.string_at(self._core.regions[start], size)
+        # mGBA 0.7 maps none of a Game Boy's memory, so only a state shows this part. Making one runs nothing.
+        return self._core.serialize()[_GAME_BOY_STATE_HIGH_RAM]
 
     def _load(self, state: bytes, has_records: bool) -> None:
         ram = _ADVANCE_STATE_RAM if self._is_advance else _GAME_BOY_STATE_RAM

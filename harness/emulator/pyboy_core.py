@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from harness.emulator.headers import GB_CHECKSUM, GB_RAM_BYTES, GB_RAM_SIZE, KIB, Cartridge, gb_checksum
+from harness.emulator.interface import HIGH_RAM
 from harness.emulator.protocol import Insert
 from harness.emulator.screenshots import Pixels
 
@@ -123,6 +124,9 @@ class PyBoyCore:
             return bytes(memory[0xC000 + offset : 0xC000 + offset + length])
         # A slice of a bank cannot reach its last byte.
         return bytes(memory[bank, 0xD000 + place] for place in range(start, start + length))
+
+    def high_ram(self) -> bytes:
+        return bytes(self._pyboy.memory[HIGH_RAM[0] : sum(HIGH_RAM)])
 
     def _clock(self) -> _Clock:
         part: Any = self._pyboy

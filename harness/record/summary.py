@@ -9,7 +9,7 @@ from harness.record.run import Run
 class Summary(Struct, kw_only=True):
     """`cost_usd` is the run's own spending, the sculptor's included, and None where it is unknown.
 
-    `milestones` is None for a run with no referee, and `seed` for an imported one.
+    `milestones` is None for a run with no milestones to reach, and `seed` for an imported one.
     """
 
     id: str
@@ -57,7 +57,7 @@ def summarise(run: Run, ending: Ended | None = None) -> Summary:
         status=ending.outcome if ending else run.status,
         turns=totals.turns,
         turn_limit=limits.turns if limits else None,
-        milestones=None if header.milestones is None else totals.milestones,
+        milestones=totals.milestones if "milestone" in (header.milestones or {}) else None,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,

@@ -1,11 +1,11 @@
-"""Tests on a game's memory, and reading what they need in two trips at most."""
+"""Places in a game's memory, tests on them, and reading what they need in two trips at most."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from harness.emulator.interface import Console
+from harness.emulator.interface import HIGH_RAM, Console
 
 # From spans, as (address, length), to their bytes. A span that is not mapped gives b"".
 Read = Callable[[Sequence[tuple[int, int]]], list[bytes]]
@@ -13,25 +13,45 @@ Word = Annotated[int, Meta(ge=0, le=0xFFFF_FFFF)]
 Small = Annotated[int, Meta(ge=0, le=0xF_FFFF)]
 
 
-class Condition(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A test of what lies `offset` past `address`, or past where the pointer stored at `pointer` leads.
-
-    `bit` counts on through the following bytes, as a game numbers its flags, and reads as 0 or 1.
-    """
+class Place(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What lies `offset` past `address`, or past where the pointer stored at `pointer` leads."""
 
     address: Word | None = None
     pointer: Word | None = None
     offset: Small = 0
     size: Literal[1, 2, 3, 4] = 1
     big_endian: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.address is None) == (self.pointer is None):
+            raise ValueError("Give either `address` or `pointer`")
+
+    def first_span(self, console: Console) -> tuple[int, int]:
+        """The value itself, or the pointer to it."""
+        if self.pointer is None:
+            return self.span(self.address or 0)
+        return self.pointer, 4 if console == "gba" else 2
+
+    def span(self, base: int) -> tuple[int, int]:
+        return base + self.offset, self.size
+
+    def value(self, data: bytes) -> int | None:
+        return int.from_bytes(data, "big" if self.big_endian else "little") if data else None
+
+
+class Condition(Place, frozen=True, kw_only=True, omit_defaults=True):
+    """A test of a place.
+
+    `bit` counts on through the following bytes, as a game numbers its flags, and reads as 0 or 1.
+    """
+
     bit: Small | None = None
     equals: Word | Annotated[tuple[Word, ...], Meta(min_length=1, max_length=256)] | None = None
     at_least: Word | None = None
     at_most: Word | None = None
 
     def __post_init__(self) -> None:
-        if (self.address is None) == (self.pointer is None):
-            raise ValueError("Give either `address` or `pointer`")
+        super().__post_init__()
         if self.bit is None and (self.equals, self.at_least, self.at_most) == (None, None, None):
             raise ValueError("Give a test: `bit`, `equals`, `at_least` or `at_most`")
         if self.bit is not None and self.big_endian:
@@ -52,48 +72,38 @@ class Condition(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return False
         return (self.at_least or 0) <= value and (self.at_most is None or value <= self.at_most)
 
-    def first_span(self, console: Console) -> tuple[int, int]:
-        """The value itself, or the pointer to it."""
-        if self.pointer is None:
-            return self.span(self.address or 0)
-        return self.pointer, 4 if console == "gba" else 2
-
     def span(self, base: int) -> tuple[int, int]:
-        start = base + self.offset
-        return (start, self.size) if self.bit is None else (start + self.bit // 8, 1)
+        return super().span(base) if self.bit is None else (base + self.offset + self.bit // 8, 1)
 
     def value(self, data: bytes) -> int | None:
-        if not data:
-            return None
-        number = int.from_bytes(data, "big" if self.big_endian else "little")
-        return number if self.bit is None else number >> self.bit % 8 & 1
+        number = super().value(data)
+        return number if number is None or self.bit is None else number >> self.bit % 8 & 1
 
 
-def read_values(
-    conditions: Collection[Condition], console: Console, read: Read
-) -> dict[Condition, int | None]:
-    """None where a pointer leads nowhere."""
+def read_values(places: Collection[Place], console: Console, read: Read) -> dict[Place, int | None]:
+    """None where a pointer leads nowhere, or the bytes are no value of their kind."""
 
-    def fetch(spans: dict[Condition, tuple[int, int]]) -> dict[Condition, bytes]:
+    def fetch(spans: dict[Place, tuple[int, int]]) -> dict[Place, bytes]:
         distinct = list(set(spans.values()))
         found = dict(zip(distinct, read(distinct), strict=True)) if distinct else {}
-        return {condition: found[span] for condition, span in spans.items()}
+        return {place: found[span] for place, span in spans.items()}
 
-    found = fetch({condition: condition.first_span(console) for condition in conditions})
+    found = fetch({place: place.first_span(console) for place in places})
     found |= fetch(
         {
-            condition: condition.span(int.from_bytes(pointer, "little"))
-            for condition, pointer in found.items()
-            if condition.pointer is not None and pointer
+            place: place.span(int.from_bytes(pointer, "little"))
+            for place, pointer in found.items()
+            if place.pointer is not None and pointer
         }
     )
-    return {condition: condition.value(data) for condition, data in found.items()}
+    return {place: place.value(data) for place, data in found.items()}
 
 
-def in_work_ram(span: tuple[int, int], console: Console) -> bool:
+def is_readable(span: tuple[int, int], console: Console) -> bool:
     start, length = span
     if console == "gba":
         regions = [(0x0200_0000, 0x4_0000), (0x0300_0000, 0x8000)]
     else:
         regions = [(bank << 16 | 0xC000, 0x2000) for bank in range(8 if console == "gbc" else 2)]
+        regions.append(HIGH_RAM)
     return any(first <= start <= first + size - length for first, size in regions)

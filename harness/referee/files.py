@@ -14,10 +14,12 @@ from harness.emulator.rom import Rom
 from harness.errors import InputError
 from harness.record.events import Count
 from harness.record.header import Header
-from harness.referee.conditions import Condition, in_work_ram, read_values
+from harness.referee.conditions import Condition, Place, is_readable, read_values
+from harness.referee.numbers import NumberPlace
 
 MAX_MILESTONES = 1000
 MAX_CONDITIONS = 32
+MAX_NUMBERS = 32
 # Stands in the log for a start from a save, or under a new file, that held no milestone.
 EMPTY_START = "Began with no milestone held"
 
@@ -50,14 +52,19 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     valid: Conditions = ()
     trials: Literal["clerk"] | None = None
     goals: Annotated[tuple[Goal, ...], Meta(min_length=1, max_length=MAX_MILESTONES)] = field(
-        name="milestone"
+        default=(), name="milestone"
+    )
+    numbers: Annotated[tuple[NumberPlace, ...], Meta(max_length=MAX_NUMBERS)] = field(
+        default=(), name="number"
     )
 
     def __post_init__(self) -> None:
+        if not self.goals and not self.numbers:
+            raise ValueError("Give at least one [[milestone]] or [[number]]")
         taken = {EMPTY_START}
-        for name in self.names:
+        for name in (*self.names, *self.number_names):
             if name in taken:
-                raise ValueError(f"Each milestone needs a name of its own, and {name!r} is taken")
+                raise ValueError(f"Each milestone and number needs a name of its own, and {name!r} is taken")
             taken.add(name)
 
     @property
@@ -65,8 +72,12 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [goal.name for goal in self.goals]
 
     @property
-    def conditions(self) -> set[Condition]:
-        return {*self.valid, *(condition for goal in self.goals for condition in goal.when)}
+    def number_names(self) -> list[str]:
+        return [number.name for number in self.numbers]
+
+    @property
+    def places(self) -> set[Place]:
+        return {*self.valid, *self.numbers, *(condition for goal in self.goals for condition in goal.when)}
 
 
 class Recorded(MilestoneFile, frozen=True, kw_only=True):
@@ -98,12 +109,14 @@ def load_file(path: Path) -> MilestoneFile:
 
 
 def check_console(file: MilestoneFile, console: Console, source: object) -> None:
-    """An address outside work RAM would never hold, and the run would seem to achieve nothing."""
+    """An address that cannot be read would never hold, and the run would seem to achieve nothing."""
     if file.consoles and console not in file.consoles:
         raise InputError(f"{source} is for {' and '.join(file.consoles)}, and this ROM is for {console}.")
-    for span in sorted(condition.first_span(console) for condition in file.conditions):
-        if not in_work_ram(span, console):
-            raise InputError(f"{source}: {span[0]:#x} is not in the {CONSOLE_NAMES[console]}'s work RAM.")
+    for span in sorted(place.first_span(console) for place in file.places):
+        if not is_readable(span, console):
+            where = f"{span[0]:#x}" + (f" to {sum(span) - 1:#x}" if span[1] > 1 else "")
+            ram = "work RAM" if console == "gba" else "work RAM or high RAM"
+            raise InputError(f"{source}: {where} is not in the {CONSOLE_NAMES[console]}'s {ram}.")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Reading a game's work RAM, for the referee alone. The player's side may not import this."""
+"""Reading a game's memory, for the referee alone. The player's side may not import this."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from harness.emulator.protocol import Read
 
 
 def read_memory(game: Game, spans: Sequence[tuple[int, int]]) -> list[bytes]:
-    """The bytes of each `(bus address, length)`, or b"" for a span that is not wholly in work RAM.
+    """The bytes of each `(bus address, length)`, or b"" for a span that is not wholly in work or high RAM.
 
     On the Game Boy Color, `bank << 16 | address` names a bank of 0xD000-0xDFFF whichever is mapped,
     and a plain address means bank 1.

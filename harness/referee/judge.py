@@ -10,23 +10,25 @@ from msgspec import Struct
 
 from harness.emulator.game import Game
 from harness.emulator.interface import Console
-from harness.record.events import Event, Milestone
+from harness.record.events import Event, Milestone, Number
 from harness.record.header import Header
 from harness.record.run import Run
-from harness.referee.conditions import Condition, Read, read_values
+from harness.referee.conditions import Condition, Place, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.referee.game_memory import read_memory
 from harness.referee.ledger import read_ledger
+from harness.referee.numbers import LoggedNumbers, Values
 
 if TYPE_CHECKING:
     from harness.referee.trials import Examiner
 
 
 class Reading(Struct, frozen=True):
-    """The milestones that hold at one moment. None do while memory is not `valid`."""
+    """The milestones that hold at one moment, and the numbers. There are none while memory is not `valid`."""
 
     valid: bool
     holding: frozenset[str] = frozenset()
+    numbers: Values = {}
 
 
 class Scored(Struct, frozen=True):
@@ -54,6 +56,7 @@ class Referee:
     has_save: bool = False
     since: int | None = None
     _examiners: "dict[Path, Examiner]" = field(default_factory=dict, init=False, repr=False, compare=False)
+    _numbers: dict[Path, LoggedNumbers] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
@@ -64,8 +67,8 @@ class Referee:
         return Referee(own, header.rom.console, header.save is not None, own.since) if own else None
 
     @cached_property
-    def _conditions(self) -> set[Condition]:
-        return self.file.conditions
+    def _places(self) -> set[Place]:
+        return self.file.places
 
     @cached_property
     def _names(self) -> set[str]:
@@ -75,8 +78,8 @@ class Referee:
     def _starts_at_first_reading(self) -> bool:
         return self.has_save or self.since is not None
 
-    def values(self, read: Read) -> dict[Condition, int | None]:
-        return read_values(self._conditions, self.console, read)
+    def values(self, read: Read) -> dict[Place, int | None]:
+        return read_values(self._places, self.console, read)
 
     def read(self, read: Read) -> Reading:
         values = self.values(read)
@@ -86,14 +89,22 @@ class Referee:
 
         if not hold(self.file.valid):
             return Reading(False)
-        return Reading(True, frozenset(goal.name for goal in self.file.goals if hold(goal.when)))
+        numbers = {each.name: value for each in self.file.numbers if (value := values[each]) is not None}
+        return Reading(True, frozenset(goal.name for goal in self.file.goals if hold(goal.when)), numbers)
 
     def look(self, game: Game) -> Reading:
         return self.read(partial(read_memory, game))
 
     def watch(self, game: Game, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
         """The events that live play adds after a step, or again when a run is taken up."""
-        return [*self._trials(game, run), *self.judge(self.look(game), turn, reached)]
+        reading = self.look(game)
+        numbers = self.logged_numbers(run).changes(reading.numbers, turn) if reading.numbers else []
+        return [*self._trials(game, run), *numbers, *self.judge(reading, turn, reached)]
+
+    def logged_numbers(self, run: Run) -> LoggedNumbers:
+        logged = self._numbers.setdefault(run.path, LoggedNumbers())
+        logged.catch_up(run)
+        return logged
 
     def ledger(self, game: Game) -> bytes:
         return read_ledger(partial(read_memory, game))
@@ -111,7 +122,7 @@ class Referee:
 
     def judge(self, reading: Reading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""
-        if not reading.valid:
+        if not reading.valid or not self.file.goals:
             return []
         first = self._starts_at_first_reading and self._names.isdisjoint(reached)
         at_start, of = first or turn <= (self.since or 0), len(self.file.goals)
@@ -129,7 +140,7 @@ class Referee:
             for number, goal in new
         ]
 
-    def score(self, events: Sequence[Milestone], start: int = 0) -> list[Scored]:
+    def score(self, events: Sequence[Milestone | Number], start: int = 0) -> list[Scored]:
         """Each milestone of the file. Those that were reached by turn `start` count as held too."""
         turns = {event.name: event.turn for event in reversed(events) if event.name in self._names}
         if self._starts_at_first_reading:
@@ -143,4 +154,4 @@ class Referee:
 
 
 # A referee, and the events that it would have recorded.
-Rescored = tuple[Referee | None, list[Milestone]]
+Rescored = tuple[Referee | None, list[Milestone | Number]]

@@ -28,7 +28,10 @@ class Value(Struct, frozen=True):
 
 
 class Probe(Struct, frozen=True, kw_only=True):
-    """The first valid reading, after `turn` turns of Start and A, or else the last reading."""
+    """The first valid reading, after `turn` turns of Start and A, or else the last reading.
+
+    A number is None where its pointer leads nowhere, or its bytes are not BCD.
+    """
 
     file: str
     turn: int
@@ -36,6 +39,7 @@ class Probe(Struct, frozen=True, kw_only=True):
     holding: list[str]
     validity: list[Value]
     milestones: dict[str, list[Value]]
+    numbers: dict[str, int | None]
 
 
 def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Probe:
@@ -59,6 +63,7 @@ def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Prob
         holding=[name for name in file.names if name in reading.holding],
         validity=reads(file.valid),
         milestones={goal.name: reads(goal.when) for goal in file.goals},
+        numbers={number.name: values[number] for number in file.numbers},
     )
 
 
@@ -66,15 +71,18 @@ def describe(found: Probe | None) -> list[str]:
     if found is None:
         return ["No milestone file. Runs are measured by places seen and turns stalled."]
     when = f"after {found.turn} turns of Start and A" if found.turn else "at boot"
-    held = f"{len(found.holding)} of {len(found.milestones)} milestones hold"
-    state = f"memory is valid {when}, and {held}" if found.valid else f"memory is not yet valid {when}"
+    held = f", and {len(found.holding)} of {len(found.milestones)} milestones hold" * bool(found.milestones)
+    state = f"memory is valid {when}{held}" if found.valid else f"memory is not yet valid {when}"
     rows = [*(("valid", [read]) for read in found.validity), *found.milestones.items()]
-    width = max(len(name) for name, _ in rows)
+    width = max(map(len, [*(name for name, _ in rows), *found.numbers]))
     lines = [
         f"  {'yes' if all(read.passes for read in reads) else 'no':<4}{name:<{width}}  "
         + ", ".join(f"{r.where} = {'nowhere' if r.value is None else hex(r.value)}" for r in reads)
         for name, reads in rows
     ]
+    for name, value in found.numbers.items():
+        shown = "no reading" if value is None else f"{value:,}" + " (not believed yet)" * (not found.valid)
+        lines.append(f"      {name:<{width}}  {shown}")
     return [f"{found.file}: {state}.", *lines]
 
 

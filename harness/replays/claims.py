@@ -20,8 +20,10 @@ _ACCIDENTS = ("interrupted", "disk_full", "emulator_failed", "failed")
 
 def false_claim(state: State, event: ev.Event) -> str | None:
     """What is untrue in the event that comes next."""
-    if isinstance(event, ev.Milestone) and state.run.header.milestones is None and not _inherited(state):
-        return f"the milestone {event.name!r} is in the log of a run that has no milestone file"
+    unrefereed = state.run.header.milestones is None and not _inherited(state)
+    if isinstance(event, ev.Milestone | ev.Number) and unrefereed:
+        kind = type(event).__name__.lower()
+        return f"the {kind} {event.name!r} is in the log of a run that has no milestone file"
     if not isinstance(event, ev.Ended):
         return None
     if event.turn != state.turn:

@@ -7,10 +7,11 @@ import msgspec
 from harness.emulator.game import Game
 from harness.emulator.position import RecordedStep
 from harness.errors import HarnessError
-from harness.record.events import Forked, Milestone, Played, Trial
+from harness.record.events import Forked, Milestone, Number, Played, Trial
 from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Reading, Referee, Rescored, Scored
+from harness.replays.numbers import Readings, false_number, numbers_of
 from harness.replays.proof import Mismatch, Replay
 from harness.session.launch import game_of
 from harness.session.options import Options
@@ -43,12 +44,19 @@ class Scorecard:
                 reached.update(event.name for event in new)
         return events
 
+    def numbers(self, run: Run) -> list[Number]:
+        return numbers_of(run, self._number_readings()) if self.referee.file.numbers else []
+
+    def _number_readings(self) -> Readings:
+        return ((recorded, reading.numbers) for recorded, reading in self._readings)
+
     def score(self) -> list[Scored]:
         return self.referee.score(self.milestones())
 
     def mismatch(self, run: Run) -> Mismatch | None:
-        """The first turn at which the log's milestones or trials are not those that the game gives."""
-        found = filter(None, (self._false_milestone(run), self._false_trial(run)))
+        """The first turn at which the log's milestones, numbers or trials are not the game's."""
+        number = false_number(run, self._number_readings(), self.referee.since)
+        found = filter(None, (self._false_milestone(run), number, self._false_trial(run)))
         return min(found, key=lambda mismatch: mismatch.turn, default=None)
 
     def _false_trial(self, run: Run) -> Mismatch | None:
@@ -114,4 +122,5 @@ def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | Non
     card = Scorecard(Referee(file, rom.info.console, save is not None))
     if mismatch := Replay(run, rom, core, save, card.observe).check():
         raise HarnessError(f"{run.name} cannot be scored: at turn {mismatch.turn}, {mismatch.what}.")
-    return card.referee, card.milestones()
+    events: list[Milestone | Number] = [*card.numbers(run), *card.milestones()]
+    return card.referee, sorted(events, key=lambda event: event.turn)

@@ -7,6 +7,7 @@ from harness.common.terminal import say
 from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Scored
+from harness.referee.numbers import last_values
 from harness.replays.proof import Mismatch, Replay
 from harness.replays.rescore import Scorecard, stray_trial
 from harness.session.launch import game_of
@@ -14,7 +15,10 @@ from harness.session.options import Options
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
-    """`mismatch` has a `turn`, and `what` differs there. `milestones` is the score by a given file."""
+    """`mismatch` has a `turn`, and `what` differs there. `milestones` is the score by a given file.
+
+    `numbers` has the last value of each number of that file, or of the run's own: None if it was never read.
+    """
 
     ok: bool
     turns: int
@@ -22,6 +26,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     checkpoints: int
     mismatch: Mismatch | None
     milestones: list[Scored] | None
+    numbers: dict[str, int | None] | None = None
 
     def __bool__(self) -> bool:
         return self.ok
@@ -42,11 +47,15 @@ def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
         mismatch = proof.check(jobs)
         if not mismatch and not options.milestones:
             mismatch = card.mismatch(run) if card else stray_trial(run)
+    numbers = None
+    if card and (names := card.referee.file.number_names) and not mismatch:
+        numbers = last_values(names, card.numbers(run) if file else run.events)
     return Verdict(
         ok=mismatch is None,
         turns=proof.turns,
         requests=proof.requests,
         checkpoints=proof.checkpoints,
         mismatch=mismatch,
-        milestones=card.score() if card and file and not mismatch else None,
+        milestones=card.score() if card and file and file.goals and not mismatch else None,
+        numbers=numbers,
     )

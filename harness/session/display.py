@@ -52,6 +52,11 @@ class Display(ProgressPanel):
         self._served_by = session.state.latest_reply.served_by
         self._spent_before = session.state.account.spent
         self._top_of_estimate = expected.cost_usd.high if expected and expected.cost_usd else None
+        referee = session.referee
+        self._number_names = referee.file.number_names if referee else []
+        self._numbers = (
+            dict(referee.logged_numbers(session.run).latest) if referee and self._number_names else {}
+        )
         super().__init__(transient=False)
 
     def notice(self, event: ev.Event) -> None:
@@ -81,6 +86,10 @@ class Display(ProgressPanel):
                 self.line(
                     f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"
                 )
+            case ev.Number():
+                self._numbers[event.name] = event.value
+                if not self.live and not self._seconds_between_lines:
+                    self.line(f"turn {event.turn}: {one_line(event.name, 80)} is {event.value:,}")
             case ev.Sculpted() if event.problem or event.action != "pass_through":
                 why = one_line(event.problem or event.reason, 200)
                 self.line(f"turn {event.turn}: sculptor {event.action}: {why}")
@@ -127,6 +136,10 @@ class Display(ProgressPanel):
         grid.add_column()
         grid.add_row(f"{turn:,}/{turns:,}", ProgressBar(total=turns, completed=turn, width=50))
         grid.add_row("cost", "   ".join(f"{value} {labels[name]}" for name, value in self._figures().items()))
+        if known := [
+            f"{name} {self._numbers[name]:,}" for name in self._number_names if name in self._numbers
+        ]:
+            grid.add_row("numbers", one_line(", ".join(known), 200))
         grid.add_row("thought", one_line(self._thought, 2 * max(20, progress.width - 20)))
         grid.add_row("buttons", self._buttons)
         if self._stopping():

@@ -104,7 +104,7 @@ void probe(void) {
 """
 
 
-def game_boy_rom(*, colour=False, kind=0x13, ram=3, size=0, title=b"PROBE"):
+def game_boy_rom(*, colour=False, kind=0x13, ram=3, size=0, title=b"PROBE", listing=_GB_PROGRAM):
     """`kind` 0x13 is an MBC3 with a battery, and 0x10 the same with a clock."""
     rom = bytearray(32 * 1024 << size)
     rom[0x100:0x108] = bytes.fromhex("00 c3 50 01 ce ed 66 66")
@@ -113,7 +113,7 @@ def game_boy_rom(*, colour=False, kind=0x13, ram=3, size=0, title=b"PROBE"):
     rom[0x147:0x14A] = kind, size, ram
     rom[0x14D] = gb_checksum(rom)
     # Like Pokémon Red, a probe without a clock writes to the latch but reads nothing.
-    program = _assemble(_GB_PROGRAM if kind == 0x10 else _GB_PROGRAM.replace("40 7e 12", "40 af 12"))
+    program = _assemble(listing if kind == 0x10 else listing.replace("40 7e 12", "40 af 12"))
     rom[0x150 : 0x150 + len(program)] = program
     return bytes(rom)
 

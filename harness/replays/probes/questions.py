@@ -58,6 +58,8 @@ def from_referee(run: Run, events: list[Event]) -> list[Query]:
         raise InputError(
             f"{run.name} has no referee, so nothing is known to be true. Give --questions or --ask."
         )
+    if not file.goals:
+        raise InputError(f"{run.name} has no milestones to ask about. Give --questions or --ask.")
     reached = {event.name: event.turn for event in reversed(events) if isinstance(event, Milestone)}
     queries = []
     for name in file.names:
