@@ -18,8 +18,19 @@ STANDARD = (
     "designs",
     "storms",
     "probes",
+    "drivers",
 )
-ON_REQUEST = ("endurance", "games", "presses", "courier", "providers", "install", "real_model")
+ON_REQUEST = (
+    "lapses",
+    "endurance",
+    "games",
+    "presses",
+    "courier",
+    "clerk",
+    "providers",
+    "install",
+    "real_model",
+)
 
 
 def main(names: list[str]) -> None:
