@@ -1,6 +1,7 @@
 """Numbers, on the real loop and on every Game Boy core."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
@@ -246,3 +247,11 @@ def test_a_file_without_numbers_keeps_its_table():
 def test_a_wrong_number_is_refused_with_its_cause(tables, top, cause):
     with pytest.raises(InputError, match=cause):
         choose_file(file_of(*tables, **top), load_rom("courier"))
+
+
+def test_the_examples_of_the_manual_load():
+    page = (Path(__file__).parents[2] / "docs/referee.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    for example, rom in zip(examples, ["courier", "courier-gba"], strict=True):
+        Path("example.toml").write_text(example, encoding="utf-8")
+        assert choose_file(Path("example.toml"), load_rom(rom))
