@@ -80,7 +80,7 @@ def rows(run: Run, name: str) -> Iterator[Row]:
             numbers = {**numbers, readings[0].name: readings.popleft().value}
         totals = turn.totals
         usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
-        scored = turn.milestones or (referee and turn.turn > (referee.since or 0))
+        scored = turn.milestones or (referee and referee.goals and turn.turn > (referee.since or 0))
         servers = (without_folders(call.reply.served_by) for call in turn.calls if call.reply.served_by)
         yield Row(
             run=name,

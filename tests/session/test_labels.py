@@ -61,8 +61,8 @@ def test_a_player_can_be_named_and_keeps_its_arm_as_its_state_changes():
     runs = [package.play(counting, turns=1, seed=seed) for seed in (1, 2)]
     runs += [package.play(presser(button), name="mine", turns=1, seed=ord(button)) for button in "ab"]
     assert [(arm.name, arm.runs) for arm in package.compare(*runs).arms] == [
-        ("counting / new", 2),
-        ("mine / new", 2),
+        ("counting", 2),
+        ("mine", 2),
     ]
 
 
@@ -83,10 +83,9 @@ def test_the_prompt_states_the_real_bound(base):
 @pytest.mark.parametrize(
     "command",
     [
-        "sweep --model random --rom courier --rom=courier-gba",
-        "sweep --model random --from a@1 --from b@1",
-        "sweep --model random --effort low --effort high",
-        "sweep --model random --sculptor a --sculptor b",
+        "--model random --rom courier --rom=courier-gba",
+        "sweep --model random --turns 1 --turns 2",
+        "fork a@1 --effort low --effort high",
         "--model random --model explorer",
         "--model random --seed 1 --seed 2",
         "export run --format csv --format jsonl",

@@ -50,7 +50,7 @@ def test_a_value_may_hold_a_comma_and_none_is_a_value():
     [
         ("--vary memory_byte=1,2", "Did you mean 'memory_bytes'"),
         ("--vary memory_bytes=250,lots", "memory_bytes"),
-        ("--vary notebook=edit,pagez", "Did you mean 'pages'"),
+        ("--vary notebook=edit,apend", "Did you mean 'append'"),
         ("--vary memory_bytes", "FIELD=V1,V2"),
         ("--vary memory_bytes=", "no value"),
         ("--vary memory_bytes=[1,", "begins a list"),
@@ -127,12 +127,12 @@ def test_a_bad_file_is_refused(line, said):
 def test_a_study_is_interrupted_extended_by_a_value_and_finished_under_one_cap():
     with Server(delay=0.05) as server:
         command = ["sweep", *server.options("kimi-k3"), "--seeds", 3, "--turns", 4, "--vary"]
-        with started(*command, "memory_bytes=300,600", "--max-cost", 0.2, env=ENV) as process:
+        with started(*command, "memory_bytes=300,600", "--max-cost", 0.04, env=ENV) as process:
             next(line for line in process.stderr if line.startswith("[1/6]"))
             process.send_signal(signal.SIGINT)
             assert process.wait() == 1
         capped = report(*command, "memory_bytes=150,300,600", env=ENV)
-        assert capped["unfinished"] and 0.1 < capped["cost_usd"] <= 0.2
+        assert capped["unfinished"] and 0.02 < capped["cost_usd"] <= 0.045
         whole = report(*command, "memory_bytes=150,300,600", "--max-cost", 5, env=ENV)
     assert [whole["path"]] == list(map(str, Path("logs").iterdir())) and not whole["unfinished"]
     assert [run["turns"] for run in whole["runs"]] == [4] * 9 and len(server.bill) == 36
@@ -213,4 +213,3 @@ def test_a_planted_belief_shows_the_cost_that_is_built_into_the_player():
     assert (line["lasted"]["value"], line["to_the_end"]) == (TURNS_WASTED, 0)
     assert TURNS_WASTED - line["unfinished"] <= line["turns_lost"]["value"] <= TURNS_WASTED
     assert found["conclusion"][0].startswith("control is ahead of planted")
-    print(harness("compare", "study").stdout)

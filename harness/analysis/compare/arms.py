@@ -84,14 +84,20 @@ def find_arms(runs: Sequence[Identity]) -> list[tuple[str, Treatment]]:
 def name_all(arms: Sequence[Treatment]) -> list[str]:
     """Assistance and an outside source are always named."""
     names = _first_words(arms)
-    edits = Counter(kind.partition(" ")[0] for kind in {arm.conditions[MEMORY] for arm in arms})
     for condition, pattern in _SUFFIXES.items():
         values = [arm.conditions.get(condition, "none") for arm in arms]
         kinds = Counter(name for name, _ in set(zip(names, values, strict=True)))
+        beside = Counter(
+            (name, value.partition(" ")[0]) for name, value in set(zip(names, values, strict=True))
+        )
         for index, value in enumerate(values):
             needed = kinds[names[index]] > 1 or condition in ("assistance", "source")
             if needed and value not in _UNSAID:
-                words = _memory_words(value, edits) if condition == MEMORY else pattern.format(value)
+                words = (
+                    _memory_words(value, names[index], beside)
+                    if condition == MEMORY
+                    else pattern.format(value)
+                )
                 names[index] = ", ".join(filter(None, (names[index], words)))
     return [name or _plain_name(arm, arms) for name, arm in zip(names, arms, strict=True)]
 
@@ -115,11 +121,13 @@ def _first_words(arms: Sequence[Treatment]) -> list[str]:
     return names
 
 
-def _memory_words(value: str, edits: Counter[str]) -> str:
+def _memory_words(value: str, name: str, beside: Counter[tuple[str, str]]) -> str:
+    """`beside` counts the kinds of memory among the arms that have each name so far."""
     kind = value.partition(" ")[0]
     if kind in ("planted", "struck"):
-        return kind if edits[kind] == 1 else value
-    return "control" if value == CONTROL and (edits["planted"] or edits["struck"]) else f"memory {value}"
+        return kind if beside[name, kind] == 1 else value
+    has_edits = beside[name, "planted"] or beside[name, "struck"]
+    return "control" if value == CONTROL and has_edits else f"memory {value}"
 
 
 def _plain_name(arm: Treatment, arms: Sequence[Treatment]) -> str:

@@ -97,7 +97,7 @@ def _conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | N
         MEMORY: _memory(inherited, setup),
         "ROM": f"{header.rom.name} ({header.rom.sha256[:8] or 'no hash'})",
         "core": " ".join([core.name, core.version, (core.sha256 or "")[:8]]).strip() if core else "unknown",
-        "milestones": f"{file.name} ({_short([file.valid, file.goals])})" if file else "none",
+        "milestones": f"{file.name} ({_short([file.valid, file.goals, *file.numbers])})" if file else "none",
         "source": "imported"
         if header.imported
         else _EXTERNAL[model.one_window]

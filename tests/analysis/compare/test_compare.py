@@ -225,13 +225,9 @@ def test_an_imported_run_is_labelled_and_never_tested(folder):
     assert draw(found)
 
 
-def test_text_in_plots_stays_text(measured):
-    name = "_宝可梦 $x^$ <script>&\x1b"
-    renamed = [
-        replace(each, figures=replace(each.figures, conditions={**each.figures.conditions, "model": name}))
-        for each in measured[:2]
-    ]
-    for svg in draw(compare_measured(renamed)).values():
+def test_text_in_plots_stays_text():
+    name = "_宝可梦 $x^$ <script>&"
+    for svg in draw(compare([api.play("explorer", turns=2), api.play(idler, name=name, turns=2)])).values():
         tree = ElementTree.fromstring(svg)
         assert "_宝可梦 $x^$" in "".join(tree.itertext()) and "<script" not in svg
 
