@@ -13,6 +13,7 @@ STANDARD = (
     "notes",
     "viewer",
     "sweep",
+    "comparing",
     "bill",
     "sculptor",
     "designs",
