@@ -1,7 +1,6 @@
 """What a run will cost and how long it will take, from its setup and the habits of an earlier run."""
 
 import math
-from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
@@ -12,8 +11,8 @@ from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.memory.preamble import Preamble
 from harness.models.hosts import BUILTIN, has_flex
-from harness.models.interface import ModelSettings, Prices, Tier, Usage
-from harness.models.prices import FLEX_SHARE, cost_of
+from harness.models.interface import ModelSettings, Tier, Usage
+from harness.models.prices import cost_of
 from harness.models.tokens import picture_tokens
 from harness.record.events import Call
 from harness.record.header import Setup
@@ -95,11 +94,8 @@ def estimate(
     same_model = like is not None and like.header.setup.model.model == setup.model.model
     low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
-    player = [_cost(_calls(rule, console, picture, case, turns), setup.model.prices) for case in cases]
-    sculptor, slowdown = _sculptor_costs(setup, rule, console, cases, turns, player)
-    if tier == "flex":
-        player = _at_flex(player, setup.model)
-        sculptor = _at_flex(sculptor, setup.sculptor.model) if setup.sculptor else sculptor
+    player = [_cost(_calls(rule, console, picture, case, turns), setup.model, tier) for case in cases]
+    sculptor, slowdown = _sculptor_costs(setup, console, cases, turns, player, tier)
     totals = [
         None if own is None or outer is None else own + outer
         for own, outer in zip(player, sculptor, strict=True)
@@ -112,10 +108,6 @@ def estimate(
         seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
         usage=_usage(_calls(rule, console, picture, habits, turns)),
     )
-
-
-def _at_flex(costs: Sequence[float | None], model: ModelSettings) -> list[float | None]:
-    return [cost * FLEX_SHARE if cost and has_flex(model.provider) else cost for cost in costs]
 
 
 def _published_habits(model: ModelSettings, rule: Rule) -> tuple[str, Habits]:
@@ -190,48 +182,45 @@ def _usage(calls: list[tuple[Usage, int]]) -> Usage:
     return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in calls), Usage())
 
 
-def _cost(calls: list[tuple[Usage, int]], prices: Prices | None) -> float | None:
-    return None if prices is None else sum(cost_of(call, prices) * times for call, times in calls)
+def _cost(calls: list[tuple[Usage, int]], model: ModelSettings, tier: Tier | None) -> float | None:
+    prices, flex = model.prices, has_flex(model.provider, tier)
+    return None if prices is None else sum(cost_of(call, prices, flex) * times for call, times in calls)
 
 
 def _sculptor_costs(
-    setup: Setup, rule: Rule, console: Console, cases: list[Habits], turns: int, player: list[float | None]
+    setup: Setup,
+    console: Console,
+    cases: list[Habits],
+    turns: int,
+    player: list[float | None],
+    tier: Tier | None,
 ) -> tuple[list[float | None], float]:
     """The sculptor's cost in each case, and the factor by which it lengthens the run."""
     if setup.sculptor is None:
         return [0.0] * len(cases), 1.0
-    policy, prices = policy_of(setup.sculptor), setup.sculptor.model.prices
-    picture = _picture(setup.sculptor.model, rule, console)
+    policy, model, rule = policy_of(setup.sculptor), setup.sculptor.model, setup.rule or NEW
+    picture = _picture(model, rule, console)
     always = [
-        _cost(_consultations(rule, _calls(rule, console, picture, case, turns), case), prices)
+        _cost(_consultations(rule, _calls(rule, console, picture, case, turns), case), model, tier)
         for case in cases
     ]
     if policy.consult == "every_turn":
         return always, 2.0
     # From a gate that never fires to one that spends its whole budget.
     used = [0.0, policy.budget_share / 2, policy.budget_share]
-    costs = [
-        None if cost is None else share * (own or cost)
-        for share, own, cost in zip(used, player, always, strict=True)
-    ]
-    return [0.0 if cost == 0 else gated for cost, gated in zip(always, costs, strict=True)], 1.0
+    return [
+        cost and share * (own or cost) for share, own, cost in zip(used, player, always, strict=True)
+    ], 1.0
 
 
 def _consultations(rule: Rule, calls: list[tuple[Usage, int]], habits: Habits) -> list[tuple[Usage, int]]:
     """A sculptor that always passes reads each turn once, with a question and its own last answer."""
     extra = round(_SCULPTOR_QUESTION_TOKENS + _notes_tokens(rule, habits) + habits.reply_tokens)
-    return [
-        (
-            Usage(
-                0,
-                call.cache_write + extra,
-                call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index,
-                call.output,
-            ),
-            times,
-        )
-        for index, (call, times) in enumerate(calls if rule.window else calls[:-1])
-    ]
+    consultations = []
+    for index, (call, times) in enumerate(calls if rule.window else calls[:-1]):
+        cached = call.cache_read + _SCULPTOR_PROMPT_TOKENS + extra * index
+        consultations.append((Usage(0, call.cache_write + extra, cached, call.output), times))
+    return consultations
 
 
 def _range(costs: list[float | None]) -> Range | None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.models import tokens
 from harness.models.interface import ModelSettings, Quote, Reply, Request, Usage
-from harness.models.prices import FLEX_SHARE, cost_of
+from harness.models.prices import cost_of
 
 # The shortest time for which a host keeps a prefix in its cache.
 _CACHE_SECONDS = 300
@@ -88,7 +88,7 @@ class Tariff:
 
     def _listed(self, usage: Usage, flex: bool) -> float | None:
         prices = self._model.prices
-        return None if prices is None else cost_of(usage, prices) * (FLEX_SHARE if flex else 1)
+        return None if prices is None else cost_of(usage, prices, flex)
 
     def _price(self, usage: Usage, flex: bool = False) -> float | None:
         """A host that reports its own costs may charge more than the list, or have no list."""

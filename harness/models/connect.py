@@ -2,7 +2,7 @@
 
 from harness.errors import InputError
 from harness.models import chat, messages, neutral, responses
-from harness.models.hosts import BUILTIN, PYTHON, host_of
+from harness.models.hosts import BUILTIN, PYTHON, has_flex, host_of
 from harness.models.interface import Model, ModelSettings, Request, Tier
 from harness.models.players import PLAYERS, SCRIBE, BuiltinPlayer
 from harness.models.wire import Wire
@@ -35,4 +35,4 @@ def connect(settings: ModelSettings, *, base_url: str | None, seed: int, tier: T
     from harness.models.remote import RemoteModel
 
     host = host_of(settings.provider)
-    return RemoteModel(settings, host, WIRES[host.wire], base_url, tier == "flex" and host.has_flex)
+    return RemoteModel(settings, host, WIRES[host.wire], base_url, has_flex(settings.provider, tier))

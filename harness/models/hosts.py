@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from harness.common.files import suggestion
 from harness.errors import InputError
+from harness.models.interface import Tier
 
 BUILTIN = "builtin"
 PYTHON = "python"
@@ -128,8 +129,9 @@ HOSTS = {
 }
 
 
-def has_flex(provider: str) -> bool:
-    return provider in HOSTS and HOSTS[provider].has_flex
+def has_flex(provider: str, tier: Tier | None = "flex") -> bool:
+    """Whether asking this provider for `tier` gets the flex tier."""
+    return tier == "flex" and provider in HOSTS and HOSTS[provider].has_flex
 
 
 def host_of(provider: str) -> Host:

@@ -13,17 +13,21 @@ if TYPE_CHECKING:
 
 FREE = Prices(input=0.0, output=0.0, cache_read=0.0, cache_write=0.0)
 MAX_PRICE = 100_000
-FLEX_SHARE = 0.5
+_FLEX_SHARE = 0.5
 
 
-def cost_of(usage: Usage, prices: Prices) -> float:
+def cost_of(usage: Usage, prices: Prices, flex: bool = False) -> float:
     rate = next((tier for tier in reversed(prices.tiers) if usage.input > tier.above), prices)
     return (
-        usage.fresh_input * rate.input
-        + usage.cache_write * rate.cache_write
-        + usage.cache_read * rate.cache_read
-        + usage.output * rate.output
-    ) / 1e6
+        (_FLEX_SHARE if flex else 1)
+        * (
+            usage.fresh_input * rate.input
+            + usage.cache_write * rate.cache_write
+            + usage.cache_read * rate.cache_read
+            + usage.output * rate.output
+        )
+        / 1e6
+    )
 
 
 def parse_prices(text: str, write_premium: float) -> Prices:

@@ -24,7 +24,7 @@ class Sculptor:
     def __init__(self, setup: SculptorSetup) -> None:
         self.setup = setup
         self.policy = policy_of(setup)
-        self.allowance = Allowance(self.policy, setup.model.prices)
+        self.allowance = Allowance(self.policy, setup.model)
         self.may_be_consulted = False
         self.trigger: str | None = None
         self.has_answered = False

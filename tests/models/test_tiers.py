@@ -7,8 +7,14 @@ from itertools import cycle
 import pytest
 
 import harness as api
+from harness.analysis.estimate import estimate
+from harness.models.catalog import resolve_model
+from harness.models.interface import Reply, Usage
 from harness.models.retries import MAX_ATTEMPTS
-from harness.record.events import Call, Lost
+from harness.record.events import Call, Limits, Lost, Opened
+from harness.sculptor.allowance import Allowance
+from harness.sculptor.policy import GATED
+from harness.session.options import Options, choose_setup
 from tests.support.command import harness, report
 from tests.support.playing import billed, play, resume
 from tests.support.server import ENV, Canned, Server
@@ -82,6 +88,29 @@ def test_the_estimate_halves():
         report("estimate", "--model", "gpt-5.5", "--tier", tier)["cost_usd"] for tier in ("standard", "flex")
     )
     assert flex["likely"] == pytest.approx(full["likely"] / 2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("player", "sculptor", "share"), [("gpt-5.5", "kimi-k3", 0.5), ("kimi-k3", "gpt-5.5", 1)]
+)
+def test_a_gated_sculptor_is_estimated_as_a_share_of_what_the_player_pays(player, sculptor, share):
+    setup = choose_setup(Options(model=player, sculptor=sculptor))
+    full, flex = (estimate(setup, "gb", 100, tier=tier).sculptor_usd.likely for tier in ("standard", "flex"))
+    assert flex == pytest.approx(full * share)
+
+
+def test_a_gated_sculptor_can_first_be_afforded_at_the_same_turn_in_either_tier():
+    model, usage = resolve_model("gpt-5.5"), Usage(fresh_input=2000, output=200)
+
+    def first_turn(tier, share):
+        allowance, reply = Allowance(GATED, model), Reply(usage=usage, cost_usd=0.016 * share)
+        allowance.notice(Opened(turn=0, limits=Limits(99, tier=tier), harness="", core=None))
+        for turn in range(1, 99):
+            allowance.notice(Call(turn=turn, role="player", reply=reply))
+            if allowance.allows(turn):
+                return turn
+
+    assert first_turn("flex", 0.5) == first_turn("standard", 1) > 1
 
 
 def test_a_pinned_provider_is_sent_kept_by_a_fork_and_makes_an_arm():
