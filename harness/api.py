@@ -15,7 +15,7 @@ from harness.memory.notebooks.custom import Notebook, Refuse
 from harness.models import functions
 from harness.models.functions import FunctionModel, Player
 from harness.models.hosted import HostedPlayer
-from harness.models.interface import Reply, Request, Screenshot, Tool, ToolCall, ToolResult, UserMessage
+from harness.models.interface import Reply, Request, Screenshot, Tier, Tool, ToolCall, ToolResult, UserMessage
 from harness.record import run as record
 from harness.record.events import Call, Role
 from harness.record.header import Setup
@@ -258,6 +258,7 @@ def probe(
     effort: str | None = None,
     max_output_tokens: int | None = None,
     prices: str | None = None,
+    tier: Tier | None = None,
     max_cost: float | None = None,
 ) -> Report:
     """Ask a model, or your function, what a run's memory says. `moment` is a run, or "RUN@TURN"."""
@@ -266,6 +267,7 @@ def probe(
         "effort": effort,
         "max_output_tokens": max_output_tokens,
         "prices": prices,
+        "tier": tier,
         "max_cost": max_cost,
     }
     entrant = None if reader is None else _entrant(reader, name)

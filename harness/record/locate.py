@@ -63,16 +63,21 @@ def find_runs(names: list[str]) -> list[Run]:
     return [Run(folder) for folder in folders.values()]
 
 
-def find_moment(name: str) -> tuple[Run, int]:
-    """RUN@TURN, or RUN for its last turn. Turn 0 is the moment before the first."""
+def find_run_or_moment(name: str) -> tuple[Run, int | None]:
+    """RUN@TURN, or RUN and no turn. Turn 0 is the moment before the first."""
     stem, at, turn = name.rpartition("@")
     if not at or Path(name).is_dir() or (LOGS / name).is_dir():
-        run = find_run(name)
-        return run, run.totals.turns
+        return find_run(name), None
     run = find_run(stem)
     if not re.fullmatch(r"[0-9]{1,10}", turn) or int(turn) > run.totals.turns:
         raise InputError(f"{run.name} has no turn {turn!r}: it has played {run.totals.turns} turns.")
     return run, int(turn)
+
+
+def find_moment(name: str) -> tuple[Run, int]:
+    """RUN alone stands for its last turn."""
+    run, turn = find_run_or_moment(name)
+    return run, run.totals.turns if turn is None else turn
 
 
 def new_folder(*labels: str) -> Path:
@@ -92,9 +97,3 @@ def new_folder(*labels: str) -> Path:
 
 def slug(label: str) -> str:
     return re.sub(r"[^\w.]+", "-", label).strip("-.")[:48]
-
-
-def find_run_or_moment(name: str) -> tuple[Run, int | None]:
-    """As `find_moment`, with no turn unless one is named."""
-    run, turn = find_moment(name)
-    return run, turn if name.endswith(f"@{turn}") and not run.name.endswith(f"@{turn}") else None

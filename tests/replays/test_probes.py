@@ -1,5 +1,6 @@
 """Probes, through the command line and a real server."""
 
+import json
 import re
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def scripted_run():
         47: "Key: well.",
         50: "Key: shed",
         55: "Key: shed!",
-        70: "Key: well",
+        70: "Key: well!",  # No two windows end alike, so each is asked about.
     }
     Path("questions.toml").write_text(QUESTIONS, encoding="utf-8")
     return write_run(Path("run"), 100, notes, handoffs={20: "", 40: "", 60: "", 80: "", 100: "Key: attic"})
@@ -70,6 +71,25 @@ def test_own_questions_tell_a_rewrite_from_a_handoff_and_say_how_long_it_lasted(
         (60, "notes", 50, 20),
         (100, "handoff", None, 0),
     ]
+
+
+def test_one_moment_does_not_tell_how_long_a_lapse_lasted():
+    scripted_run()
+    found = package.probe("run@060", reads_the_key, questions="questions.toml")
+    (lapse,) = found.findings
+    assert (len(found.answers), lapse.rewrite, lapse.lasted) == (1, 50, 0) and "not read" in lapse.text
+
+
+def test_the_flex_tier_halves_the_estimate_and_the_bill():
+    scripted_run()
+    with Server(lambda _: Answer("1: cannot tell"), keep=True) as server:
+        command = ["probe", "run@20", "--questions", "questions.toml", *server.options("gpt-5.5")]
+        flex = report(*command, "--tier", "flex", env=ENV)
+        Path("run.probes.jsonl").unlink()
+        full = report(*command, env=ENV)
+    assert [json.loads(body).get("service_tier") for body in server.bodies] == ["flex", None]
+    for figure in ("estimate_usd", "cost_usd"):
+        assert flex[figure] == pytest.approx(full[figure] / 2)
 
 
 @pytest.mark.parametrize("text", ["1: the shed", '{"1": "The Shed", "2": "x"}', "Well:\n**1.** in the shed."])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.connect import connect
 from harness.models.hosted import in_the_hosts_form
-from harness.models.hosts import HOSTS
+from harness.models.hosts import HOSTS, has_flex
 from harness.models.interface import Model, ModelError, ModelSettings, Reply, Request, UserMessage
 from harness.record import events as ev
 from harness.record.attempts import Halt
@@ -22,10 +21,10 @@ from harness.replays.probes.reader import Reader
 from harness.replays.probes.store import Answer, Report
 from harness.replays.probes.windows import WindowProbe, request_for, window_ends
 from harness.session.addresses import reader_address
-from harness.session.options import Options, choose_limits, choose_model
+from harness.session.options import Options, choose_limits, choose_model, tier_notice
 from harness.state import load
 
-OPTIONS = ("model", "base_url", "effort", "max_output_tokens", "prices", "max_cost")
+OPTIONS = ("model", "base_url", "effort", "max_output_tokens", "prices", "tier", "max_cost")
 
 _ASIDE = "Before you play on, answer this in plain text, without calling a tool:\n{question}"
 
@@ -44,14 +43,12 @@ def probe(
     """With a `turn`, only that moment is probed."""
     if ask is not None and (file or not ask.strip()):
         raise InputError("Give either --ask with a question, or --questions with a file.")
-    events = [event for event, _ in run.read() if turn is None or event.turn <= turn]
+    last = run.totals.turns if turn is None else turn
+    events = [event for event, _ in run.read() if event.turn <= last]
     with closing(_reader(run, options, function, interrupted)) as reader:
         if ask is not None:
             asking: _Aside | WindowProbe = _Aside(
-                reader,
-                _moment(run, events, reader.settings, ask),
-                ask,
-                run.totals.turns if turn is None else turn,
+                reader, _moment(run, events, reader.settings, ask), ask, last
             )
         else:
             queries = questions.from_file(file) if file else questions.from_referee(run, events)
@@ -61,9 +58,10 @@ def probe(
                     f"No window of {run.name} has ended, so there is nothing to probe. Try --ask."
                 )
             asking = WindowProbe(reader, queries, ends if turn is None else ends[-1:])
-        requests = asking.requests()
-        estimate, stopped = reader.estimate(requests), None
-        say(f"{reader.settings.name} reads {len(requests):,} moments, for about {dollars(estimate)} more.")
+        requests, stopped = asking.requests(), None
+        estimate = reader.estimate(requests, has_flex(reader.settings.provider, options.tier))
+        price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
+        say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
         try:
             with ticker(lambda: f"Asked about {len(asking.answers):,} of {len(requests):,} moments"):
                 if not dry_run:
@@ -72,28 +70,25 @@ def probe(
             stopped = halt.detail
         except ModelError as error:
             stopped = str(error)
+    read_to_the_end = turn is None and len(asking.answers) == len(requests)
     report = Report(
         run_id=run.header.id,
         reader=reader.settings.name,
         questions=ask or (file.name if file else "milestones"),
         answers=[answer for answers in asking.answers for answer in answers],
-        findings=asking.lapses(run.totals.turns) if isinstance(asking, WindowProbe) else [],
+        findings=asking.lapses(last if read_to_the_end else None) if isinstance(asking, WindowProbe) else [],
         estimate_usd=estimate,
         cost_usd=reader.cost_usd,
         stopped=stopped,
     )
-    if (
-        report.answers
-        and ask is None
-        and turn is None
-        and replace(report, estimate_usd=0, cost_usd=0) not in _kept(run)
-    ):
+    if report.answers and ask is None and turn is None and _is_news(run, report):
         store.add(run, report)
     return report
 
 
-def _kept(run: Run) -> list[Report]:
-    return [replace(report, estimate_usd=0, cost_usd=0) for report in store.reports_on(run)]
+def _is_news(run: Run, report: Report) -> bool:
+    costs = {"estimate_usd": report.estimate_usd, "cost_usd": report.cost_usd}
+    return all(replace(kept, **costs) != report for kept in store.reports_on(run))
 
 
 class _Aside:
@@ -114,14 +109,9 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
     """All that the player would be shown next. An imported run holds only its notes and handoffs."""
     aside = UserMessage((_ASIDE.format(question=question),))
     if run.header.imported:
-        notes, handoff = (
-            next(
-                (each.text for each in reversed(events) if isinstance(each, kind) and each.text is not None),
-                "",
-            )
-            for kind in (ev.Notes, ev.Handoff)
-        )
-        memory = request_for([], notes, handoff).messages
+        notes = [each.text for each in events if isinstance(each, ev.Notes)] or [""]
+        handoffs = [each.text for each in events if isinstance(each, ev.Handoff) and each.text is not None]
+        memory = request_for([], notes[-1], handoffs[-1] if handoffs else "").messages
         return Request(system="You are playing a video game.", tools=(), messages=(*memory, aside))
     state = load(run, events[-1].turn if events else 0)
     if not state.frame:
@@ -141,20 +131,20 @@ def _reader(
     run: Run, options: Options, function: tuple[Model, ModelSettings] | None, interrupted: Callable[[], bool]
 ) -> Reader:
     setup = run.header.setup
-    settings = (
-        function[1]
-        if function
-        else choose_model(options, setup.model if setup.model.provider in HOSTS else None)
-    )
+    player = setup.model if setup.model.provider in HOSTS else None
+    settings = function[1] if function else choose_model(options, player)
     if settings is None or not (function or settings.provider in HOSTS):
         raise InputError(
             f"{(settings or setup.model).name} cannot be asked. Name a model to read the memory with --model."
         )
-    cap = choose_limits(options, replace(setup, model=settings, sculptor=None)).max_cost
-    if function:
-        return Reader(run, settings, lambda: function[0], cap, interrupted)
-    return Reader(run, settings, partial(_connect, run, settings, options), cap, interrupted)
+    reading = replace(setup, model=settings, sculptor=None)
+    say(tier_notice(reading, options.tier))
 
+    def reach() -> Model:
+        if function:
+            return function[0]
+        return connect(
+            settings, base_url=reader_address(run.header, settings, options), seed=0, tier=options.tier
+        )
 
-def _connect(run: Run, settings: ModelSettings, options: Options) -> Model:
-    return connect(settings, base_url=reader_address(run.header, settings, options), seed=0)
+    return Reader(run, settings, reach, choose_limits(options, reading).max_cost, interrupted)

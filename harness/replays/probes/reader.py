@@ -37,7 +37,7 @@ class Reader:
         self._model: Model | None = None
         self._spent = self._dearest = 0.0
 
-    def estimate(self, requests: list[Request]) -> float | None:
+    def estimate(self, requests: list[Request], flex: bool) -> float | None:
         """Of those that have no answer yet, with no discount for the cache."""
         unpaid = {key: request for request in requests if (key := self._key(request)) not in self._known}
         if (prices := self.settings.prices) is None:
@@ -46,7 +46,7 @@ class Reader:
             tokens.preamble_tokens(each) + tokens.message_tokens(self.settings, each.messages)
             for each in unpaid.values()
         )
-        return sum(cost_of(Usage(size, output=_OUTPUT_TOKENS), prices) for size in sizes)
+        return sum(cost_of(Usage(size, output=_OUTPUT_TOKENS), prices, flex) for size in sizes)
 
     def ask(self, request: Request, is_answer: Callable[[str], bool] = bool) -> str | None:
         """A reply that is no answer is not kept, so a later probe asks again."""
@@ -80,10 +80,8 @@ class Reader:
 
     def _pay(self, key: str, text: str | None, reply: Reply) -> None:
         store.add(self._run, store.Paid(key, text, reply.cost_usd))
-        self._spent, self._dearest = (
-            self._spent + (reply.cost_usd or 0),
-            max(self._dearest, reply.cost_usd or 0),
-        )
+        self._spent += reply.cost_usd or 0
+        self._dearest = max(self._dearest, reply.cost_usd or 0)
         self.cost_usd = None if None in (self.cost_usd, reply.cost_usd) else self._spent
 
     def _stop_if_due(self) -> None:

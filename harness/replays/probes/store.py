@@ -23,9 +23,13 @@ class Answer(Struct, frozen=True):
     right: bool | None
 
 
+Cause = Literal["notes", "handoff", "never right", "unknown"]
+
+
 class Lapse(Struct, frozen=True, kw_only=True):
     """From the end of the window at `turn`, memory gave a wrong answer, until that at `until` or for good.
 
+    Where later windows were not read, `lasted` runs only to the last that was.
     `rewrite` is the turn of the version of the notes that did it, if the `cause` is the notes.
     """
 
@@ -34,7 +38,7 @@ class Lapse(Struct, frozen=True, kw_only=True):
     turn: int
     until: int | None
     lasted: int
-    cause: Literal["notes", "handoff", "never right", "unknown"]
+    cause: Cause
     rewrite: int | None
     text: str
 

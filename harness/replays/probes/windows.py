@@ -11,7 +11,7 @@ from harness.models.interface import Request, UserMessage
 from harness.record import events as ev
 from harness.replays.probes.questions import CANNOT_TELL, Query, is_right, plain
 from harness.replays.probes.reader import Reader
-from harness.replays.probes.store import Answer, Lapse
+from harness.replays.probes.store import Answer, Cause, Lapse
 from harness.rules import fill
 
 _SYSTEM = """\
@@ -31,8 +31,9 @@ _ANSWER = re.compile(
 
 
 class WindowEnd(Struct, frozen=True):
-    """`versions` of the notes, by turn: the one that the window began with, and each written in it."""
+    """It began after turn `start`. `versions` of the notes, by turn: those of then, and each since."""
 
+    start: int
     turn: int
     handoff: str
     versions: list[tuple[int, str]]
@@ -45,15 +46,15 @@ class WindowEnd(Struct, frozen=True):
 def window_ends(events: list[ev.Event]) -> list[WindowEnd]:
     """A fork's own, since its parent's are the parent's to answer for."""
     ends: list[WindowEnd] = []
-    versions = [(0, "")]
+    start, versions = 0, [(0, "")]
     for event in events:
         if isinstance(event, ev.Notes):
             versions.append((event.turn, event.text))
         elif isinstance(event, ev.Forked):
             ends.clear()
         elif isinstance(event, ev.Cut) or (isinstance(event, ev.Handoff) and event.text is not None):
-            ends.append(WindowEnd(event.turn, getattr(event, "text", ""), versions))
-            versions = versions[-1:]
+            ends.append(WindowEnd(start, event.turn, getattr(event, "text", ""), versions))
+            start, versions = event.turn, versions[-1:]
     return ends
 
 
@@ -84,7 +85,8 @@ class WindowProbe:
         for number, first, _ in self._wrong_spans():
             self._causes[number, first] = self._rewrite_behind(number, self._ends[first])
 
-    def lapses(self, last_turn: int) -> list[Lapse]:
+    def lapses(self, last_turn: int | None) -> list[Lapse]:
+        """`last_turn` is the run's, or None if it has windows after the last that was read."""
         return sorted(
             (self._lapse(*span, last_turn) for span in self._wrong_spans()), key=lambda lapse: lapse.turn
         )
@@ -123,7 +125,7 @@ class WindowProbe:
             return self._read(end, version[1])[number].right is False
 
         since = self._queries[number].since(end.turn) or 0
-        if since and since >= self._start_of(end):
+        if since and since >= end.start:
             # The truth changed in this window, so its first versions are wrong too. Halving would mislead.
             versions = [version for version in end.versions if version[0] >= since]
             sound = next((at for at in reversed(range(len(versions))) if not is_wrong(versions[at])), None)
@@ -132,34 +134,24 @@ class WindowProbe:
             return None
         return end.versions[bisect_left(end.versions, True, 1, len(end.versions) - 1, key=is_wrong)][0]
 
-    def _start_of(self, end: WindowEnd) -> int:
-        return max((each.turn for each in self._ends if each.turn < end.turn), default=0)
+    def _cause(self, number: int, first: int) -> tuple[Cause, str]:
+        if (number, first) not in self._causes:
+            return "unknown", "Its cause was not looked for."
+        if rewrite := self._causes[number, first]:
+            return "notes", f"The rewrite of turn {rewrite} did it."
+        if first and self.answers[first - 1][number].truth == self.answers[first][number].truth:
+            return "handoff", "The handoff did it."
+        return "never right", "No version of the notes in that window set it right."
 
-    def _lapse(self, number: int, first: int, after: int | None, last_turn: int) -> Lapse:
-        answer, rewrite = self.answers[first][number], self._causes.get((number, first))
+    def _lapse(self, number: int, first: int, after: int | None, last_turn: int | None) -> Lapse:
+        answer, (cause, why) = self.answers[first][number], self._cause(number, first)
         until = None if after is None else self._ends[after].turn
-        lasted = (until or last_turn) - answer.turn
-        kind: Any = {"yes": "forgotten", "no": "claimed"}.get(plain(answer.truth or ""), "wrong")
-        before = self.answers[first - 1][number] if first else None
-        was_sound = before is not None and before.truth == answer.truth
-        cause: Any = (
-            "notes"
-            if rewrite
-            else "unknown"
-            if (number, first) not in self._causes
-            else "handoff"
-            if was_sound
-            else "never right"
-        )
-        why = {
-            "notes": f"The rewrite of turn {rewrite} did it.",
-            "handoff": "The handoff did it.",
-            "never right": "No version of the notes in that window set it right.",
-            "unknown": "Its cause was not looked for.",
-        }[cause]
+        lasted = (until or last_turn or self.answers[-1][number].turn) - answer.turn
         how_long = f"It lasted {lasted} turns" + ("." if until else ", to the end of the run.")
+        if not until and not last_turn:
+            how_long = "The windows that would show how long it lasted were not read."
+        kind: Any = {"yes": "forgotten", "no": "claimed"}.get(plain(answer.truth or ""), "wrong")
         said = f'At turn {answer.turn} the memory says "{answer.answer}", not "{answer.truth}".'
-        text = f"{answer.question} {said} {why} {how_long}"
         return Lapse(
             kind=kind,
             question=answer.question,
@@ -167,6 +159,6 @@ class WindowProbe:
             until=until,
             lasted=lasted,
             cause=cause,
-            rewrite=rewrite,
-            text=text,
+            rewrite=self._causes.get((number, first)),
+            text=f"{answer.question} {said} {why} {how_long}",
         )
