@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 
 from harness.emulator.live_game import LiveGame
 from harness.emulator.position import Position
+from harness.errors import InputError
 from harness.memory.notebooks.custom import Custom, Notebook
 from harness.models.connect import encode
-from harness.models.hosts import host_of
+from harness.models.hosts import CUSTOM, HOSTS
 from harness.models.interface import Model, ModelError, Reply, Request
 from harness.models.stray_calls import mark_stray_call
 from harness.models.transcript import what_is_new
@@ -108,9 +109,8 @@ class Agent:
         return Attempts(turn, question.role, setup, self.budget, self.record, self._reason_to_stop)
 
     def _question(self, role: ev.Role) -> Question:
-        self.game.reach(
-            self.state.position
-        )  # A game that cannot go on is found out before a reply is bought.
+        # A game that cannot go on is found out before a reply is bought.
+        self.game.reach(self.state.position)
         request = self.state.request(role)
         text = self.writer.store("texts", what_is_new(request, self.state.conversation.notes).encode())
         return Question(role, request, encode(self.state.model(role), request), text)
@@ -144,6 +144,8 @@ class Agent:
         with conversation.notebook.running(self.notebook) as effects:
             conversation.decide(call.role, call.reply)
         self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
+        if conversation.notebook.failure:
+            raise InputError(conversation.notebook.failure)
 
     def _score(self) -> None:
         assert self.referee
@@ -175,7 +177,7 @@ class Agent:
     def _reason_to_stop(self) -> Halt | None:
         state, limits = self.state, self.state.limits
         if state.verdict == "context_overflow":
-            advice = host_of(state.setup.model.provider).context_advice
+            advice = HOSTS.get(state.setup.model.provider, HOSTS[CUSTOM]).context_advice
             return Halt(
                 state.verdict, f"The server dropped part of the conversation without saying so. {advice}"
             )

@@ -36,9 +36,7 @@ def asking(request: Request) -> Asking:
 
 def notes_tool(tools: Sequence[Tool]) -> Tool | None:
     """The tool that takes nothing but notes, if the rule has one."""
-    return next(
-        (tool for tool in tools[1:] if list(tool.parameters.get("properties", ())) == ["notes"]), None
-    )
+    return next((tool for tool in tools[1:] if list(tool.arguments) == ["notes"]), None)
 
 
 class Seat:

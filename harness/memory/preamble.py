@@ -1,11 +1,10 @@
 """What stands before the messages in every request under a rule: the system prompt and the tools."""
 
-from typing import Any
-
 from harness.emulator.interface import BUTTONS, Console
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS
 from harness.memory.past import Past
+from harness.models.interface import Tool
 from harness.rules import Rule
 from harness.tools import Toolbox
 
@@ -38,10 +37,7 @@ class Preamble:
         if rule.notebook:
             lines = [
                 notebook.say(
-                    "json_field",
-                    name=tool.name,
-                    description=tool.description,
-                    arguments=_arguments_of(tool.parameters),
+                    "json_field", name=tool.name, description=tool.description, arguments=_arguments_of(tool)
                 )
                 for tool in notebook.tools
             ]
@@ -60,10 +56,9 @@ def _json_texts(rule: Rule) -> list[str]:
     return ["json_field", "json_only_reading"] if rule.json_mode else []
 
 
-def _arguments_of(parameters: dict[str, Any]) -> str:
+def _arguments_of(tool: Tool) -> str:
     """A server that only enforces a schema does not show it, so the descriptions in it are spelled out."""
-    described = parameters.get("properties", {}).items()
     return ", ".join(
         f'"{name}"' + (f" ({each['description']})" if "description" in each else "")
-        for name, each in described
+        for name, each in tool.arguments.items()
     )

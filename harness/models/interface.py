@@ -31,6 +31,11 @@ class Tool(Struct, frozen=True):
     description: str
     parameters: dict[str, Any]
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The schema of each, by name. A user's own tool may list none."""
+        return dict(self.parameters.get("properties", {}))
+
 
 class ToolCall(Struct, frozen=True):
     """`arguments` is JSON as the model wrote it, and may be broken."""

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from harness.emulator.interface import BUTTONS
+from harness.emulator.interface import BUTTONS, DIRECTIONS
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
-DIRECTIONS = ("up", "down", "left", "right")
 NOTES_EVERY = 5
 REMEMBERED_SCREENS = 250
 
@@ -91,7 +90,7 @@ class BuiltinPlayer:
         if request.json_schema:
             answer = _json(thought=move.thought, notes=move.notes, buttons=move.buttons)
             return Reply(text=answer, cost_usd=0.0)
-        notes = next((tool for tool in request.tools if "notes" in tool.parameters["properties"]), None)
+        notes = next((tool for tool in request.tools if "notes" in tool.arguments), None)
         calls = [ToolCall(f"press_{memory.moves}", request.tools[0].name, _json(buttons=move.buttons))]
         if notes and move.notes is not None:
             calls.insert(0, ToolCall(f"notes_{memory.moves}", notes.name, _json(notes=move.notes)))

@@ -117,6 +117,16 @@ def test_a_cut_stops_the_agent_and_the_next_is_shown_what_was_kept(rule, kept):
     assert (said[0] in fresh, said[-1] in fresh, "Earlier picture" in fresh) == (False, kept, kept)
 
 
+def test_a_call_that_breaks_a_notebook_stops_the_run_once_and_is_refused():
+    Path("facts.py").write_text(NOTEBOOK)
+    run, options = begin("new", notebook="facts.py")
+    with pytest.raises(InputError, match=r"Facts\.call raised TypeError"):
+        command(run, options, calls=[("remember", '{"fact": 1}')])
+    assert "refused" in command(run, options).text
+    command(run, options, "a", calls=[("remember", '{"fact": "a fact"}')])
+    assert [turn.notes for turn in api.open_run("run").turns] == ["a fact"] and api.replay("run")
+
+
 def test_a_window_that_never_ends_cannot_be_played_one_at_a_time():
     with pytest.raises(InputError, match="needs a window that ends"):
         begin("whole", one_window=True)

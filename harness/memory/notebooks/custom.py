@@ -41,11 +41,12 @@ class Custom(Kind):
         self.tools = rule.notebook.tools if rule.notebook else ()
         self._code: Notebook | None = None
         self.effects: deque[CustomEffect] = deque()
+        self.failure: str | None = None
 
     @contextmanager
     def running(self, code: Notebook) -> Iterator[deque[CustomEffect]]:
         """Within it each call runs `code` and adds to `effects`. Outside, each call takes one from there."""
-        self._code, self.effects = code, deque()
+        self._code, self.effects, self.failure = code, deque(), None
         try:
             yield self.effects
         finally:
@@ -53,7 +54,7 @@ class Custom(Kind):
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
         if self._code:
-            self.effects.append(effect := _run(self._code, page, tool, arguments))
+            self.effects.append(effect := self._run(self._code, page, tool, arguments))
         elif self.effects:
             effect = self.effects.popleft()
         else:
@@ -62,15 +63,17 @@ class Custom(Kind):
             raise Mistake(effect.answer)
         return Effect(effect.answer, effect.page)
 
-
-def _run(code: Notebook, page: str, tool: str, arguments: dict[str, Any]) -> CustomEffect:
-    try:
-        result = code.call(page, tool, arguments)
-    except Refuse as refusal:
-        return CustomEffect(str(refusal).strip() or "refused", refused=True)
-    match result:
-        case (str(written), str(answer)) if answer.strip() and len(answer) <= MAX_ANSWER_CHARS:
-            return CustomEffect(answer, None if written == page else written)
-    raise InputError(
-        f"{type(code).__name__}.call must return the page and an answer that is not blank, as strings."
-    )
+    def _run(self, code: Notebook, page: str, tool: str, arguments: dict[str, Any]) -> CustomEffect:
+        """A call that breaks the code is refused, or every resume would meet it again."""
+        try:
+            match code.call(page, tool, arguments):
+                case (str(written), str(answer)) if answer.strip() and len(answer) <= MAX_ANSWER_CHARS:
+                    (written + answer).encode()  # Half a surrogate pair cannot be stored.
+                    return CustomEffect(answer, None if written == page else written)
+            fault = "must return the page and an answer that is not blank, as strings"
+        except Refuse as refusal:
+            return CustomEffect(str(refusal).strip() or "refused", refused=True)
+        except Exception as error:
+            fault = f"raised {error!r}"
+        self.failure = f"{type(code).__name__}.call {fault}. That call is refused, and the run can go on."
+        return CustomEffect("refused", refused=True)

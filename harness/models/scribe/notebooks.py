@@ -23,7 +23,7 @@ class Notebook:
     def __init__(self, request: Request, budget: int) -> None:
         schema = request.json_schema or {"properties": {}}
         self.offered = {tool.name for tool in request.tools} | set(schema["properties"])
-        pages = (tool.name for tool in request.tools if "notes" in tool.parameters["properties"])
+        pages = (tool.name for tool in request.tools if "notes" in tool.arguments)
         self._rewrite = next(iter(self.offered & {"notes", "update_notes"} or pages), None)
         self._budget, messages = budget, request.messages
         shown_at, shown = next(_pages_shown(messages), (0, ""))
