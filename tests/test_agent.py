@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness
-from harness import Reply, prompts
-from harness import play as play_function
+from harness import prompts
 from harness.memory.conversation import Conversation
 from harness.memory.designs import SHIPPED
 from harness.models.interface import Reply, ToolCall, ToolResult
@@ -229,4 +228,4 @@ def test_any_replies_leave_a_conversation_that_only_grows_with_every_call_answer
 
 
 def test_a_function_may_report_that_its_server_trimmed_the_request():
-    assert play_function(lambda _: Reply(stop="trimmed"), turns=1).status == "context_overflow"
+    assert harness.play(lambda _: Reply(stop="trimmed"), turns=1).status == "context_overflow"

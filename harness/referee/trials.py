@@ -4,19 +4,21 @@ The game knows the truth, but only the log knows what the player was shown, and 
 turn is read from that turn's screenshot, and a question or a telling that no screenshot showed is not scored.
 """
 
+from functools import cache
 from typing import NamedTuple
 
-from harness.models.scribe.screen import ANSWER_BUTTONS, Visit, read_screen
+from harness.models.scribe.screen import ANSWER_BUTTONS, read_screen
 from harness.record import events as ev
 from harness.record.run import Run
 from harness.referee.ledger import entry_of
 
 
 class _WindowEnd(NamedTuple):
-    """After `turn`, the turns of `gone` were out of the conversation."""
+    """After `turn`, the turns of `gone` were out of the conversation. A rollback undoes the ends among them."""
 
     turn: int
     gone: range
+    is_rollback: bool = False
 
 
 class Examiner:
@@ -24,9 +26,11 @@ class Examiner:
 
     def __init__(self, run: Run) -> None:
         self.run, self._read_to = run, 0
-        self._last_shown: dict[int, int] = {}
+        self._shown: list[tuple[int, str]] = []
         self._ends: list[_WindowEnd] = []
-        self._unscored: tuple[int, Visit] | None = None
+        self._is_unscored = False
+        # Read only when needed, since each `harness turn` folds the whole log.
+        self._visit_in = cache(lambda frame: read_screen(run.png(frame)).visit)
 
     def catch_up(self) -> None:
         for event, end in self.run.read(self._read_to):
@@ -36,30 +40,29 @@ class Examiner:
     def notice(self, event: ev.Event) -> None:
         match event:
             case ev.Played(frame=str(frame)):
-                self._unscored = None
-                if visit := read_screen(self.run.png(frame)).visit:
-                    self._last_shown[visit.number] = event.turn
-                    self._unscored = event.turn, visit
-            case ev.Trial() | ev.Scene() | ev.Forked(fresh_window=False):
-                self._unscored = None
-            case ev.Handoff(text=str()) | ev.Forked() | ev.Sculpted(action="rewrite_context"):
-                self._end_window(event.turn, range(event.turn + 1))
+                self._shown.append((event.turn, frame))
+            case (
+                ev.Handoff(text=str()) | ev.Forked(fresh_window=True) | ev.Sculpted(action="rewrite_context")
+            ):
+                self._ends.append(_WindowEnd(event.turn, range(event.turn + 1)))
             case ev.Cut():
-                self._end_window(event.turn, range(event.turn - event.kept + 1))
+                self._ends.append(_WindowEnd(event.turn, range(event.turn - event.kept + 1)))
             case ev.Sculpted(action="rollback", to_turn=int(to_turn)):
-                # The conversation is again as it was then, and has lost the turns since.
-                self._ends = [end for end in self._ends if end.turn <= to_turn]
-                self._end_window(event.turn, range(to_turn + 1, event.turn + 1))
+                self._ends.append(_WindowEnd(event.turn, range(to_turn + 1, event.turn + 1), True))
+            case ev.Trial() | ev.Scene() | ev.Forked():
+                pass
+            case _:
+                return
+        self._is_unscored = isinstance(event, ev.Played)
 
     def trial(self, ledger: bytes) -> ev.Trial | None:
         """The trial that the latest turn made, unless the log has it. `ledger` is as that turn left it."""
-        if not self._unscored:
+        visit = self._visit_in(self._shown[-1][1]) if self._is_unscored else None
+        if visit is None or (entry := entry_of(ledger, visit.number)) is None:
             return None
-        turn, visit = self._unscored
-        entry = entry_of(ledger, visit.number)
-        if entry is None or (entry.told and entry.told not in self._last_shown):
+        turn, told_at = self._shown[-1][0], self._last_shown(entry.told) if entry.told else None
+        if entry.told and told_at is None:
             return None
-        told_at = self._last_shown[entry.told] if entry.told else None
         return ev.Trial(
             turn=turn,
             number=visit.number,
@@ -67,13 +70,21 @@ class Examiner:
             outcome=entry.outcome,
             told_at=told_at,
             lag=None if told_at is None else turn - told_at,
-            handoffs=None if told_at is None else sum(told_at in end.gone for end in self._ends),
+            handoffs=None if told_at is None else self._ends_since(told_at),
             subject=visit.subject.lstrip("*"),
             question=visit.question,
             answer=visit.options.get(ANSWER_BUTTONS[entry.answer], ""),
             truth=visit.options.get(ANSWER_BUTTONS[entry.truth], ""),
         )
 
-    def _end_window(self, turn: int, gone: range) -> None:
-        self._ends.append(_WindowEnd(turn, gone))
-        self._unscored = None
+    def _last_shown(self, customer: int) -> int | None:
+        visits = ((turn, self._visit_in(frame)) for turn, frame in reversed(self._shown))
+        return next((turn for turn, visit in visits if visit and visit.number == customer), None)
+
+    def _ends_since(self, told_at: int) -> int:
+        count, reach = 0, self._shown[-1][0]
+        for end in reversed(self._ends):
+            if end.turn <= reach:
+                count += told_at in end.gone
+                reach = end.gone.start - 1 if end.is_rollback else reach
+        return count

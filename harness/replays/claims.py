@@ -24,6 +24,8 @@ def false_claim(state: State, event: ev.Event) -> str | None:
     if isinstance(event, ev.Milestone | ev.Number) and unrefereed:
         kind = type(event).__name__.lower()
         return f"the {kind} {event.name!r} is in the log of a run that has no milestone file"
+    if isinstance(event, ev.Forked) and not _has_its_lines(event):
+        return "the fork's memory lacks the line that is said to be planted, or holds one that was struck"
     if not isinstance(event, ev.Ended):
         return None
     if event.turn != state.turn:
@@ -33,6 +35,11 @@ def false_claim(state: State, event: ev.Event) -> str | None:
     if not _could_end_as(state, event.outcome):
         return f"the outcome `{event.outcome}` does not follow from the log"
     return None
+
+
+def _has_its_lines(fork: ev.Forked) -> bool:
+    lines = {*f"{fork.notes or ''}\n{fork.handoff or ''}".split("\n"), None}
+    return fork.planted in lines and lines.isdisjoint({*fork.struck} - {fork.planted})
 
 
 def _inherited(state: State) -> bool:

@@ -53,18 +53,29 @@ def test_lags_and_handoffs_are_in_turns_which_waits_shift():
     assert harness.replay(run)
 
 
-def test_a_cut_counts_only_for_the_turns_that_it_drops():
+def test_cuts_and_rollbacks_count_only_for_the_turns_that_they_drop():
     run = play()
-    trial = next(trial for trial in trials(run) if trial.lag)
+    trial = next(trial for trial in trials(run) if trial.lag and trial.lag >= 3)
     visit, entry = day(1)[trial.number - 1]
     ledger = bytes(8 * visit.number) + bytes([visit.number, 0, entry.told, 0, 1, 0, 0, 0])
-    for kept, handoffs in ((trial.lag, 0), (trial.lag - 1, 1)):
+    told, last = trial.told_at, trial.turn - 1
+
+    def rollback(turn, to_turn):
+        return ev.Sculpted(turn=turn, action="rollback", trigger="", reason="", to_turn=to_turn)
+
+    handoff = ev.Handoff(turn=told + 1, text="So far.")
+    for endings, handoffs in (
+        ([ev.Cut(turn=last, kept=trial.lag)], 0),
+        ([ev.Cut(turn=last, kept=trial.lag - 1)], 1),
+        ([rollback(last, told - 1)], 1),
+        ([handoff, rollback(last, told)], 0),
+        ([handoff, rollback(last, told), rollback(last, told + 1)], 1),
+    ):
         examiner = Examiner(run)
         for event in run.events:
             if isinstance(event, ev.Played) and event.turn <= trial.turn:
-                examiner.notice(event)
-                if event.turn == trial.turn - 1:
-                    examiner.notice(ev.Cut(turn=event.turn, kept=kept))
+                for each in (event, *(ending for ending in endings if ending.turn == event.turn)):
+                    examiner.notice(each)
         assert examiner.trial(ledger.ljust(512, b"\0")).handoffs == handoffs
 
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from itertools import cycle
+from itertools import count, cycle
 
 import pytest
 
@@ -105,10 +105,11 @@ def test_a_gated_sculptor_can_first_be_afforded_at_the_same_turn_in_either_tier(
     def first_turn(tier, share):
         allowance, reply = Allowance(GATED, model), Reply(usage=usage, cost_usd=0.016 * share)
         allowance.notice(Opened(turn=0, limits=Limits(99, tier=tier), harness="", core=None))
-        for turn in range(1, 99):
+        for turn in count(1):
             allowance.notice(Call(turn=turn, role="player", reply=reply))
             if allowance.allows(turn):
-                return turn
+                break
+        return turn
 
     assert first_turn("flex", 0.5) == first_turn("standard", 1) > 1
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -136,3 +137,14 @@ def test_a_users_rom_is_found_again_by_hash_and_a_wrong_one_is_refused():
     assert "--rom" in harness("replay", "run", expect=2).stderr
     assert "courier.gb" in harness("replay", "run", "--rom", COURIER, expect=2).stderr
     harness("replay", "run", "--rom", "elsewhere.gb")
+
+
+@pytest.mark.parametrize("false", [b'"planted":"Another"', b'"struck":["The sky is green"]'])
+def test_a_false_planted_or_struck_line_is_caught(false):
+    package.play("explorer", turns=2, out="parent")
+    log = (
+        package.fork("parent@1", plant="The sky is green", strike="visits", out="fork").path / "events.jsonl"
+    )
+    assert package.replay("fork")
+    log.write_bytes(re.sub(rb'"planted":.*?\]', false, log.read_bytes()))
+    assert "planted" in package.replay("fork").mismatch.what
