@@ -1,6 +1,6 @@
 """The words that the player is shown, apart from those of each notebook and window in memory/.
 
- A released text never changes: a change is a new rule.
+A released text never changes: a change is a new rule.
 
 `{name}` marks a place that is filled in when the text is used.
 """

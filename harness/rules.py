@@ -210,6 +210,7 @@ NEW = Rule(
         notes_description=prompts.NOTES_DESCRIPTION,
         page_description=prompts.PAGE_DESCRIPTION,
     ),
+    # Each text is the constant of its name, in capitals.
     feedback=Feedback(
         **{each.name: getattr(prompts, each.name.upper()) for each in fields(Feedback) if each.required}
     ),

@@ -1,7 +1,6 @@
 """The audit's detectors, run live for the sculptor's gate."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from msgspec import Struct
 
@@ -9,13 +8,13 @@ from harness.analysis.notes.beliefs import BeliefTracker
 from harness.analysis.notes.findings import counted
 from harness.analysis.notes.lapses import find_lapses, is_collapse
 from harness.analysis.stalls import DESCRIPTIONS, StallDetector
-from harness.sculptor.policy import GATE_VERSION
+from harness.sculptor.policy import GATE_VERSION, SignalKind
 
 
 class Signal(Struct, frozen=True):
     """Something that holds at `turn`, and has held `since` that turn."""
 
-    kind: Literal["stall", "repetition", "collapse", "resurrected"]
+    kind: SignalKind
     turn: int
     since: int
     text: str

@@ -10,8 +10,8 @@ from msgspec import Struct
 from harness.analysis.notes.cues import Role, says_stuck
 from harness.analysis.notes.revivals import STILL_SAID
 from harness.analysis.notes.statements import Statement, read_page
-from harness.record.events import Notes, Played
-from harness.record.run import Run
+from harness.emulator.interface import DIRECTIONS
+from harness.record.events import Played
 from harness.sculptor.policy import GATE_VERSION
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ DESCRIPTIONS: dict[Cause, str] = {
     "says_stuck": "the notes said that the player was stuck (no screenshots)",
 }
 
-_DIRECTIONS = {"up", "down", "left", "right"}
 _TRAPPED_TURNS = 30
 # A turn counts for at most so many fresh cells, so that one new menu does not hide a trap.
 _FULLY_FRESH = 4
@@ -194,7 +193,7 @@ class _NotesWatch:
 
 
 def _is_walk(buttons: tuple[str, ...]) -> bool:
-    return bool(buttons) and sum(button in _DIRECTIONS for button in buttons) >= 0.75 * len(buttons)
+    return bool(buttons) and sum(button in DIRECTIONS for button in buttons) >= 0.75 * len(buttons)
 
 
 class Exploration(Struct, frozen=True):
@@ -225,13 +224,3 @@ class StallLog:
     def exploration(self) -> Exploration:
         stalled = sum(stall.turns for stall in self.stalls)
         return Exploration(self._detector.places or None, stalled, list(self.stalls))
-
-
-def explore(run: Run) -> Exploration:
-    log, notes = StallLog(run.png), ""
-    for event in run.events:
-        if isinstance(event, Notes):
-            notes = event.text
-        elif isinstance(event, Played):
-            log.add(event, notes)
-    return log.exploration

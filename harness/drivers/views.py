@@ -28,10 +28,8 @@ STOP = View(
 )
 
 
-def whole(request: Request | None, replies_retold: int) -> View:
+def whole(request: Request, replies_retold: int) -> View:
     """For a player who may know nothing yet."""
-    if request is None:
-        return ENDED
     earlier = request.messages[: -len(request.new_messages)] if replies_retold else ()
     return replace(
         latest(request), earlier=tuple(_retold(earlier, replies_retold)), briefing=request, refused=False

@@ -33,13 +33,9 @@ _GBA_CLOCK_LIBRARY = b"SIIRTC"
 _GBA_CLOCK_CODES = ("AXV", "AXP", "BPE", "U3I", "U32", "U33", "BR4", "BKA")
 _GBA_CLOCK_PORTS = [address.to_bytes(4, "little") for address in (0x080000C4, 0x080000C6, 0x080000C8)]
 
+_PATCHES = (b"PATCH", b"UPS1", b"BPS1", b"\xd6\xc3\xc4")
 _OTHER_FILES = {
-    (
-        b"PATCH",
-        b"UPS1",
-        b"BPS1",
-        b"\xd6\xc3\xc4",
-    ): "is a patch, not a ROM. Apply it to the game it was made for.",
+    _PATCHES: "is a patch, not a ROM. Apply it to the game it was made for.",
     (b"7z\xbc\xaf", b"Rar!", b"\x1f\x8b"): "is an archive other than a zip. Unpack it first.",
     (b"PK\x03\x04",): "is a zip within a zip. Unpack it first.",
 }
@@ -118,9 +114,8 @@ def _game_boy(data: bytes, name: str, console: Console) -> Cartridge:
 def _sums_as_whole(data: bytes) -> bool:
     """Some linkers leave out the unused end of the chip, and take the global checksum of what is left."""
     stated = data[_GB_GLOBAL_CHECKSUM]
-    return len(data) > _GB_GLOBAL_CHECKSUM.stop and (sum(data) - sum(stated)) % 65536 == int.from_bytes(
-        stated
-    )
+    summed = (sum(data) - sum(stated)) % 65536
+    return len(data) > _GB_GLOBAL_CHECKSUM.stop and summed == int.from_bytes(stated)
 
 
 def _advance(data: bytes, name: str) -> Cartridge:

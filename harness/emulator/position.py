@@ -20,7 +20,7 @@ class RecordedStep(Struct, frozen=True):
 
 
 class Position(Struct, frozen=True):
-    """Without a checkpoint, the first recorded is the boot."""
+    """Without a checkpoint, the first step is the boot."""
 
     checkpoint: str | None = None
     steps: tuple[RecordedStep, ...] = ()
@@ -31,28 +31,23 @@ class Position(Struct, frozen=True):
 
 class Diverged(HarnessError):
     def __init__(self, recorded: RecordedStep, screen: Screen) -> None:
-        self.recorded = recorded
+        self.recorded, self.turn = recorded, recorded.turn
         if screen.frame != recorded.frame:
             self.turn, self.what = recorded.turn + 1, "the screenshot is not the recorded one"
         elif screen.frames == recorded.frames:
-            self.turn, self.what = recorded.turn, "the log is wrong about whether the screen settled"
+            self.what = "the log is wrong about whether the screen settled"
         else:
-            self.turn, self.what = (
-                recorded.turn,
-                f"the game ran {screen.frames} frames, not {recorded.frames}",
-            )
+            self.what = f"the game ran {screen.frames} frames, not {recorded.frames}"
         super().__init__(f"The game does not repeat the run: at turn {self.turn}, {self.what}.")
 
 
 def follow(game: Game, position: Position, read_checkpoint: Callable[[str], bytes]) -> Iterator[RecordedStep]:
-    """Take `game` along `position`, and yield each recorded once it has had its recorded result."""
+    """Take `game` along `position`, and yield each step once it has had its recorded result."""
     if position.checkpoint:
         game.restore(read_checkpoint(position.checkpoint))
     for recorded in position.steps:
         screen = game.step(recorded.step)
-        if (screen.frame, screen.frames) != (recorded.frame, recorded.frames) or recorded.settled not in (
-            None,
-            screen.settled,
-        ):
+        settled = screen.settled if recorded.settled is None else recorded.settled
+        if screen != Screen(recorded.frame, recorded.frames, settled):
             raise Diverged(recorded, screen)
         yield recorded

@@ -135,9 +135,8 @@ def contact_sheet(pngs: list[bytes], size: tuple[int, int]) -> bytes:
 def _steps(rom: Rom) -> list[Step]:
     """After the opening, the presses are drawn by lot, the same way every time."""
     lots = random.Random(0)
-    choices = [button for button in BUTTONS[rom.info.console] if button not in ("start", "select")] + [
-        "a"
-    ] * 3
+    playing = [button for button in BUTTONS[rom.info.console] if button not in ("start", "select")]
+    choices = [*playing, "a", "a", "a"]
     presses = list(OPENING)
     presses += [tuple(lots.choices(choices, k=2)) for _ in range(TURNS - len(presses))]
     return [Step("boot", STANDARD_CONTROLS), *(Step("press", STANDARD_CONTROLS, press) for press in presses)]

@@ -26,11 +26,10 @@ class Past:
     def add_turn(self, frame: str, said: list[str]) -> None:
         index = len(self._frames)
         self._frames.append(frame)
-        goes_on = bool(self.reach) and self.reach[-1].stop == index
-        self.reach = (
-            *self.reach[: len(self.reach) - goes_on],
-            range(self.reach[-1].start if goes_on else index, index + 1),
-        )
+        if self.reach and self.reach[-1].stop == index:
+            self.reach = (*self.reach[:-1], range(self.reach[-1].start, index + 1))
+        else:
+            self.reach += (range(index, index + 1),)
         self.add_words(said)
 
     def add_words(self, said: list[str]) -> None:

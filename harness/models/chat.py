@@ -9,15 +9,7 @@ from msgspec import Struct
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import (
-    Message,
-    ModelSettings,
-    Reply,
-    Request,
-    ToolCall,
-    ToolResult,
-    Usage,
-)
+from harness.models.interface import Message, ModelSettings, Reply, Request, ToolCall, ToolResult, Usage
 from harness.models.wire import Draft, Json, Reading
 
 PATH = "/chat/completions"

@@ -16,13 +16,7 @@ from harness.models.keys import Redactor, address_redactor, find_key
 from harness.models.local_names import full_name
 from harness.models.retries import RetryPolicy
 from harness.models.tokens import written_tokens
-from harness.models.transport import (
-    FLEX_SILENCE_SECONDS,
-    SILENCE_SECONDS,
-    AnthropicTransport,
-    Transport,
-    parse_address,
-)
+from harness.models.transport import AnthropicTransport, Transport, parse_address
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
 from harness.models.wire import Draft, Reading, Wire, whole_text
@@ -50,7 +44,7 @@ class RemoteModel:
         self._retries, self._trim_watch = RetryPolicy(patient=flex), TrimWatch()
         self._tariff, self._judge = Tariff(settings, flex), Judge(settings.max_output_tokens)
         transport = AnthropicTransport if host.wire == "messages" else Transport
-        self._transport = transport(url, wire.PATH, key, FLEX_SILENCE_SECONDS if flex else SILENCE_SECONDS)
+        self._transport = transport(url, wire.PATH, key, flex)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         if self._real_name != self._recorded_name:
@@ -104,12 +98,8 @@ class RemoteModel:
             draft = reader.draft()
         except (ValueError, RecursionError) as error:
             return Draft(Reply()), _garbled(error)
-        if (
-            self._flex
-            and breakage
-            and breakage.busy
-            and not (draft.reply.usage or written_tokens(draft.reply))
-        ):
+        has_begun = draft.reply.usage or written_tokens(draft.reply)
+        if self._flex and breakage and breakage.busy and not has_begun:
             raise breakage  # Turned away after the stream had opened, which is not billed.
         served_by = without_folders(self._hide_address(draft.reply.served_by))
         return replace(draft, reply=replace(draft.reply, served_by=served_by)), breakage

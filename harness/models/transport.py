@@ -39,8 +39,9 @@ def parse_address(base_url: str) -> httpx.URL:
 class Transport:
     """Posts over httpx. It follows no redirect, so a key goes to one address only."""
 
-    def __init__(self, base_url: httpx.URL, path: str, key: str, silence: float = SILENCE_SECONDS) -> None:
-        self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or silence
+    def __init__(self, base_url: httpx.URL, path: str, key: str, flex: bool) -> None:
+        usual = FLEX_SILENCE_SECONDS if flex else SILENCE_SECONDS
+        self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or usual
         self._errors: tuple[type[Exception], ...] = (httpx.HTTPError,)
         self._path = path
         base_url = base_url.copy_with(path=base_url.path.rstrip("/").removesuffix(path))

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from harness.common.files import read_bytes, write_whole
 from harness.errors import InputError
-from harness.record.run import LOCK
+from harness.record.run import LOCK, UNREADABLE
 
 MANIFEST = "sweep.json"
 _MAX_BYTES = 16 << 20
@@ -54,7 +54,7 @@ def read_manifest(folder: Path) -> Manifest | None:
         return None
     try:
         return msgspec.json.decode(read_bytes(path, _MAX_BYTES), type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except UNREADABLE as error:
         raise InputError(f"{path} is damaged: {error}") from error
 
 

@@ -27,7 +27,7 @@ Store = Literal["frames", "texts", "checkpoints", "game"]
 SUFFIXES: dict[Store, str] = {"frames": ".png", "texts": ".txt", "checkpoints": ".state", "game": ".bin"}
 
 _decode_event = msgspec.json.Decoder(Event).decode
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def digest(data: bytes) -> str:
@@ -66,7 +66,7 @@ class Run:
             if (version := msgspec.json.decode(data, type=_Versioned).format) not in range(1, FORMAT + 1):
                 raise InputError(f"{self.path} has format {version}, and this release reads 1 to {FORMAT}.")
             return msgspec.json.decode(data, type=Header)
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             raise InputError(f"{path} is damaged: {error}") from error
 
     def read(self, offset: int = 0) -> Iterator[tuple[Event, int]]:
@@ -83,7 +83,7 @@ class Run:
                     return
                 try:
                     event = _decode_event(line)
-                except _UNREADABLE as error:
+                except UNREADABLE as error:
                     raise self.damage(offset, error) from error
                 offset += len(line)
                 yield event, offset
@@ -110,7 +110,7 @@ class Run:
             with (self.path / EVENTS).open("rb") as file:
                 file.seek(max(0, file.seek(0, os.SEEK_END) - 16384))
                 event = _decode_event(file.read().split(b"\n")[-2])
-        except (OSError, IndexError, *_UNREADABLE):
+        except (OSError, IndexError, *UNREADABLE):
             return None
         return event if isinstance(event, Ended) else None
 

@@ -55,6 +55,7 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
+    # What each has read of the log of a run in play.
     _examiners: "dict[Path, Examiner]" = field(default_factory=dict, init=False, repr=False, compare=False)
     _numbers: dict[Path, LoggedNumbers] = field(default_factory=dict, init=False, repr=False, compare=False)
 

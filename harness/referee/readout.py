@@ -27,7 +27,7 @@ class Value(Struct, frozen=True):
     passes: bool
 
 
-class Probe(Struct, frozen=True, kw_only=True):
+class Readout(Struct, frozen=True, kw_only=True):
     """The first valid reading, after `turn` turns of Start and A, or else the last reading.
 
     A number is None where its pointer leads nowhere, or its bytes are not BCD.
@@ -42,7 +42,7 @@ class Probe(Struct, frozen=True, kw_only=True):
     numbers: dict[str, int | None]
 
 
-def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Probe:
+def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Readout:
     referee, turn = Referee(file, rom.info.console), 0
     with Game(rom, core, save) as game:
         game.step(Step("boot", STANDARD_CONTROLS))
@@ -56,7 +56,7 @@ def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Prob
     def reads(conditions: tuple[Condition, ...]) -> list[Value]:
         return [Value(_where(each), values[each], each.accepts(values[each])) for each in conditions]
 
-    return Probe(
+    return Readout(
         file=file.name,
         turn=turn,
         valid=reading.valid,
@@ -67,7 +67,7 @@ def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Prob
     )
 
 
-def describe(found: Probe | None) -> list[str]:
+def describe(found: Readout | None) -> list[str]:
     if found is None:
         return ["No milestone file. Runs are measured by places seen and turns stalled."]
     when = f"after {found.turn} turns of Start and A" if found.turn else "at boot"

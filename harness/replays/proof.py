@@ -14,6 +14,7 @@ from functools import partial
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.emulator.checkpoints import same_state
 from harness.emulator.cores import Core
@@ -51,7 +52,7 @@ class Stretch(Struct, frozen=True):
 
 
 class Replay:
-    """`observe` is called after every recorded, from several threads and in no fixed order."""
+    """`observe` is called after every step, from several threads and in no fixed order."""
 
     def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, observe: Observer | None = None):
         self.run = run
@@ -79,10 +80,8 @@ class Replay:
             for submitted in [pool.submit(self._check_stretch, stretch) for stretch in self._check_log()]:
                 submitted.result()
         # A wrong screenshot also spoils the request that holds it, so on a tie the game's finding leads.
-        return (
-            min(self._mismatches + self._in_log, key=lambda found: found.turn, default=None)
-            or self._check_header()
-        )
+        earliest = min(self._mismatches + self._in_log, key=lambda found: found.turn, default=None)
+        return earliest or (Mismatch(0, fault) if (fault := false_label(self.run.header)) else None)
 
     def _check_log(self) -> Iterator[Stretch]:
         state = State(self.run)
@@ -98,7 +97,7 @@ class Replay:
                     yield Stretch(state.position)
         except Inconsistent as error:
             turn = min(error.event.turn, state.turn + 1)
-            self._in_log.append(Mismatch(turn, error.what, _pretty(error.event), _pretty(error.expected)))
+            self._in_log.append(Mismatch(turn, error.what, as_text(error.event), as_text(error.expected)))
         except Mismatch as mismatch:
             self._in_log.append(mismatch)
         yield Stretch(state.position)
@@ -119,10 +118,6 @@ class Replay:
             )
             raise Mismatch(call.turn, what, recorded, text)
         self.requests += 1
-
-    def _check_header(self) -> Mismatch | None:
-        fault = false_label(self.run.header)
-        return Mismatch(0, fault) if fault else None
 
     def _check_stretch(self, stretch: Stretch) -> None:
         steps = stretch.position.steps
@@ -180,5 +175,6 @@ class Replay:
         return self.run.png(frame) if self.run.stored_path("frames", frame).is_file() else None
 
 
-def _pretty(event: ev.Event | None) -> str | None:
-    return msgspec.json.format(msgspec.json.encode(event)).decode() if event else None
+def as_text(event: ev.Event | None) -> str | None:
+    """Without its time, which no replay can repeat."""
+    return msgspec.json.format(msgspec.json.encode(replace(event, at=0))).decode() if event else None

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
-
 from harness.emulator.game import Game
 from harness.emulator.position import RecordedStep
 from harness.errors import HarnessError
@@ -12,7 +10,7 @@ from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Reading, Referee, Rescored, Scored
 from harness.replays.numbers import Readings, false_number, numbers_of
-from harness.replays.proof import Mismatch, Replay
+from harness.replays.proof import Mismatch, Replay, as_text
 from harness.session.launch import game_of
 from harness.session.options import Options
 
@@ -70,9 +68,9 @@ class Scorecard:
             if isinstance(event, Trial) and event.turn > since:
                 if due is None:
                     return Mismatch(event.turn, f"trial {event.number} is in the log and not in the game")
-                if _described(event) != _described(due):
+                if as_text(event) != as_text(due):
                     what = f"trial {event.number} is not scored as the game scores it"
-                    return Mismatch(event.turn, what, _described(event), _described(due))
+                    return Mismatch(event.turn, what, as_text(event), as_text(due))
             elif due and isinstance(event, Played):
                 return Mismatch(due.turn, f"trial {due.number} is in the game and not in the log")
             examiner.notice(event)
@@ -88,7 +86,7 @@ class Scorecard:
         inherited = [event for event in logged if since is not None and event.turn <= since]
         recorded = {(event.turn, event.name, event.final) for event in logged[len(inherited) :]}
         replayed = {(event.turn, event.name, event.final) for event in self.milestones(inherited)}
-        # A run can stop between its last recorded and the scoring of it.
+        # A run can stop between its last step and the scoring of it.
         missing = {entry for entry in replayed - recorded if entry[0] < run.totals.turns}
         if not (wrong := missing | (recorded - replayed)):
             return None
@@ -105,10 +103,6 @@ def stray_trial(run: Run) -> Mismatch | None:
         if isinstance(event, Trial) and not forks_to_come:
             return Mismatch(event.turn, f"trial {event.number} is in the log of a run that scores no trials")
     return None
-
-
-def _described(trial: Trial) -> str:
-    return msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(trial, at=0))).decode()
 
 
 def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | None:

@@ -5,12 +5,22 @@ import pytest
 
 from harness.analysis.notes.audit import audit
 from harness.analysis.signals import Signals
-from harness.analysis.stalls import explore
+from harness.analysis.stalls import StallLog
 from harness.api import play
 from harness.errors import InputError
+from harness.record import events as ev
 from tests.analysis.notes.test_audit import ENGLISH, story
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
+
+
+def explore(run):
+    log = StallLog(run.png)
+    for played, turn in zip(
+        (each for each in run.events if isinstance(each, ev.Played)), run.turns, strict=True
+    ):
+        log.add(played, turn.notes)
+    return log.exploration
 
 
 def signals_of(run, *version):

@@ -10,7 +10,7 @@ from PIL import Image
 import harness
 from cartridge import art
 from harness.emulator.interface import BUTTONS
-from harness.models.scribe.screen import DONT_KNOW, Screen, read_screen
+from harness.models.scribe.screen import Screen, read_screen
 from harness.record import events as ev
 from tests.clerk.days import day, is_earlier, kept_score, without_memory
 
@@ -48,7 +48,7 @@ def test_any_list_of_presses_answers_one_question_of_the_same_day(rule):
     assert [(trial.turn, trial.number) for trial in trials] == [(n + 2, n) for n in range(1, 31)]
     for trial, (visit, _), turn in zip(trials, day(1), run.turns[2:], strict=False):
         assert read_screen(run.png(turn.frame)).visit == visit
-        assert trial.answer == visit.options.get(turn.buttons[0], DONT_KNOW)
+        assert trial.answer == visit.options.get(turn.buttons[0], "Don't know")
 
 
 def test_the_screen_is_read_at_any_scale_and_another_game_is_not():

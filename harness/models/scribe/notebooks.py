@@ -17,7 +17,7 @@ _NOTES = re.compile(r"<notes>\n(.*)\n</notes>", re.DOTALL)
 _READS = ("open_page", "search_past")
 
 
-class Notebook:
+class SeenNotebook:
     """`page` is the text as it stands, or None while that has to be opened first."""
 
     def __init__(self, request: Request, budget: int) -> None:

@@ -8,7 +8,7 @@ import msgspec
 
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 from harness.models.scribe.knowledge import Knowledge, Line, worth_keeping
-from harness.models.scribe.notebooks import PAGE_NAME, Notebook, Use, just_read
+from harness.models.scribe.notebooks import PAGE_NAME, SeenNotebook, Use, just_read
 from harness.models.scribe.screen import Screen, Visit, read_screen
 
 NOTES_EVERY = 5
@@ -35,7 +35,7 @@ class Scribe:
         parts = [part for each in request.messages if isinstance(each, UserMessage) for part in each.parts]
         screens = self._read([part for part in parts if isinstance(part, Screenshot) and not part.recalled])
         budget = _budget(request)
-        notebook, read = Notebook(request, budget), just_read(request)
+        notebook, read = SeenNotebook(request, budget), just_read(request)
         if notebook.page is None and not request.is_handoff:
             return _act(request, [("open_page", {"name": PAGE_NAME})], None)
         opening = next((part for part in parts if isinstance(part, str)), "")

@@ -15,7 +15,6 @@ from harness.errors import InputError
 
 # In the order of their rows.
 ANSWER_BUTTONS = ("up", "down", "left", "right", "b")
-DONT_KNOW = "Don't know"
 
 _WIDTH, _HEIGHT = SCREEN_SIZES["gbc"]
 _COLUMNS = _WIDTH // 8

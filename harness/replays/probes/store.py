@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from harness.errors import InputError
-from harness.record.run import MAX_LINE_BYTES, Run
+from harness.record.run import MAX_LINE_BYTES, UNREADABLE, Run
 
 
 class Answer(Struct, frozen=True):
@@ -79,7 +79,7 @@ def read(run: Run) -> Iterator[Report | Paid]:
     if (path := path_of(run)).is_file():
         with path.open("rb") as file:
             while line := file.readline(MAX_LINE_BYTES):
-                with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                with suppress(*UNREADABLE):
                     yield _decode(line)
 
 
