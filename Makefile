@@ -6,7 +6,9 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist workstea
 .PHONY: play test test-slow lint benchmarks
 
 play: .venv/.play
-	$(BIN)/python -m harness --model explorer --rom courier --turns 200
+	@$(BIN)/python -m harness sweep studies/first.toml > /dev/null
+	@$(BIN)/python -m harness compare logs/first --brief --plots logs/first-plots
+	@echo "To see every turn and every notebook: $(BIN)/harness view logs/first"
 
 test: .venv/.dev
 	$(PYTEST) -m "not slow"

@@ -7,18 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import psutil
 from msgspec.structs import replace
 
 from tests.support.command import HARNESS
-from tests.support.scripted_runs import DIRECTIONS, write_run
+from tests.support.scripted_runs import DIRECTIONS, landscape, write_run
 
 SIZES, TURNS = (300, 3000), 20
-SCREENS = (
-    np.random.default_rng(0).integers(0, 2, (40, 18, 20, 1), np.uint8).repeat(8, 1).repeat(8, 2).repeat(3, 3)
-    * 255
-)
+SCREENS = [landscape(200 * place, 0) for place in range(40)]
 
 
 def run(scratch: Path) -> None:

@@ -27,7 +27,7 @@ def test_the_command_reference_is_current():
 @pytest.mark.slow
 def test_the_walk_through_runs_with_a_keyless_player():
     script = "".join(blocks("walkthrough.md", "sh")).replace("\\\n", "")
-    for paid, quick in {"kimi-k3": "explorer", "--turns 1000": "--turns 22", "@300": "@21"}.items():
+    for paid, quick in {"kimi-k3": "scribe", "--turns 122": "--turns 12", "@60": "@10"}.items():
         assert paid in script
         script = script.replace(paid, quick)
     for line in script.splitlines():
@@ -57,6 +57,12 @@ def test_the_toml_examples_load(page, find):
     example = blocks(page, "toml")[0]
     Path("example.toml").write_text(example, encoding="utf-8")
     assert "example" in find("example.toml")[0]
+
+
+def test_the_studies_in_the_manual_and_in_the_repository_can_be_planned():
+    Path("size.toml").write_text(blocks("experiments.md", "toml")[0], encoding="utf-8")
+    for study, runs in (("size.toml", 54), (ROOT / "studies/first.toml", 24)):
+        assert len(harness("sweep", study, "--dry-run").stdout.splitlines()) == runs
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,11 +23,12 @@ COMMANDS = {
     "replay": ("replay", "Check every screenshot and request of a run, with no key."),
     "check": ("check", "Try a ROM on this machine before paying to play it."),
     "estimate": ("estimate", "Give a range for the cost and time of a run."),
+    "examples": ("examples", "Unpack a real model's runs, to read before you pay for any."),
     "runs": ("runs", "List runs."),
     "rules": ("rules", "List, show and compare the frozen rules."),
     "notes": ("notes", "Read, compare and audit a model's notes."),
     "probe": ("probe", "Check what a run's memory says against the truth."),
-    "sweep": ("sweep", "Play models x rules x seeds."),
+    "sweep": ("sweep", "Play a study: models, rules or any setting, on the same seeds."),
     "compare": ("compare", "Compare runs, or the arms of a sweep."),
     "view": ("view", "Watch and scrub through runs in a browser."),
     "export": ("export", "Write runs as data, a web page, an archive or a video."),
@@ -42,7 +43,7 @@ def overview() -> str:
 
 A model plays a Game Boy or Game Boy Advance game from pixels alone.
 
-  harness --model explorer --turns 200      a short run that needs no key
+  harness --model scribe --rom clerk        a test of memory that needs no key
   harness --model kimi-k3 --rule new        2,000 turns, with MOONSHOT_API_KEY
 
 Commands:

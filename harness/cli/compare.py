@@ -31,6 +31,7 @@ def compare(
     rom: Annotated[
         str | None, typer.Option(metavar="FILE", help="The ROM for --milestones, if it is not found.")
     ] = None,
+    brief: Annotated[bool, typer.Option("--brief", help="Leave out the runs and what differs.")] = False,
     as_json: Json = False,
 ) -> None:
     """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""
@@ -51,7 +52,7 @@ def compare(
     if as_json:
         show_json(comparison)
     else:
-        show_comparison(comparison)
+        show_comparison(comparison, brief)
     if plots:
         for name in write_plots(comparison, plots):
             say(f"Wrote {plots / name}.svg, .pdf and .png")

@@ -5,10 +5,10 @@ from harness.analysis.compare.report import report
 from harness.common.terminal import inert, results, show, show_columns
 
 
-def show_comparison(comparison: Comparison) -> None:
-    shown = report(comparison)
+def show_comparison(comparison: Comparison, brief: bool) -> None:
+    shown = report(comparison, brief)
     for table in shown.tables:
-        if table is not shown.tables[0]:
+        if not table.runs:
             _heading(table.title)
         show_columns(table.heads, table.rows, right=table.figures)
         if table.footnote:

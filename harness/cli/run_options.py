@@ -24,7 +24,7 @@ HELP = {
     "notebook": ("FILE.py", "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one."),
     "rom": (
         "FILE",
-        "A ROM, or courier, courier-gba, clerk or clerk-long. Default: the one in roms/, or else courier.",
+        "A ROM, courier, courier-gba, clerk or clerk-long. Default: the run's, the one in roms/, or courier.",
     ),
     "turns": ("N", "Stop after this turn, counted from turn 1. A new run's default is 2000."),
     "seed": ("N", "Varies the game's randomness, and draws Courier's world at the start of a run."),

@@ -39,9 +39,18 @@ class Report(Struct, frozen=True):
     caveats: list[str]
 
 
-def report(comparison: Comparison) -> Report:
+def report(comparison: Comparison, brief: bool = False) -> Report:
     """A table that is added here appears in both places, unless it has no rows."""
-    makers = [_runs, _differences, _arms, _milestones, _kinds, _forgetting, _lines, _trends, _contrasts]
+    makers = [
+        *([] if brief else [_runs, _differences]),
+        _arms,
+        _milestones,
+        _kinds,
+        _forgetting,
+        _lines,
+        _trends,
+        _contrasts,
+    ]
     tables = [table for make in makers if (table := make(comparison)).rows]
     return Report(tables, comparison.verdict, comparison.conclusion, comparison.caveats)
 
