@@ -27,7 +27,7 @@ def test_the_command_reference_is_current():
 @pytest.mark.slow
 def test_the_walk_through_runs_with_a_keyless_player():
     script = "".join(blocks("walkthrough.md", "sh")).replace("\\\n", "")
-    for paid, quick in {"kimi-k3": "scribe", "--turns 122": "--turns 12", "@60": "@10"}.items():
+    for paid, quick in {"kimi-k3": "scribe", "--seeds 6": "--seeds 2 --turns 12", "@60": "@10"}.items():
         assert paid in script
         script = script.replace(paid, quick)
     for line in script.splitlines():

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.common.terminal import dollars, duration
-from harness.emulator.interface import SCREEN_SIZES, Console
+from harness.emulator.interface import SCREEN_SIZES, Console, RomInfo
 from harness.errors import InputError
 from harness.memory.preamble import Preamble
 from harness.models.hosts import BUILTIN, has_flex
@@ -76,12 +76,18 @@ _TURN_FRAMING_TOKENS = 10
 _SHOWN_OF_PAGES = 0.25
 # No context holds more turns than this.
 _LONGEST_WINDOW = 20_000
+_DAYS = {"CLERK": 122, "CLERK LONG": 1002}
 _SCULPTOR_PROMPT_TOKENS = 1000
 _SCULPTOR_QUESTION_TOKENS = 60
 
 # How much less and more than its basis a model may write. A Kimi K3 run kept 2.4 times the published notes.
 _SPREAD_OF_ANOTHER_MODEL = (0.5, 2.5)
 _SPREAD_OF_THE_SAME_MODEL = (0.8, 1.25)
+
+
+def likely_last_turn(rom: RomInfo, limit: int) -> int:
+    """A day of Clerk ends by itself, long before the usual limit."""
+    return min(limit, _DAYS.get(rom.title, limit)) if rom.bundled else limit
 
 
 def estimate(

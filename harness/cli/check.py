@@ -17,7 +17,7 @@ _SAVE_NAMES = {"sram": "SRAM", "mbc2": "MBC2 RAM", "eeprom": "EEPROM", "flash": 
 
 @app.command()
 def check(
-    name: Annotated[str, typer.Argument(metavar="ROM", help="A ROM, a zip, courier or courier-gba.")],
+    name: Annotated[str, typer.Argument(metavar="ROM", help="A ROM, a zip, or a bundled game's name.")],
     core: Annotated[
         str | None, typer.Option("--core", metavar="CORE", help="pyboy, mgba or the path of an mGBA core.")
     ] = None,

@@ -27,9 +27,10 @@ def estimate(
 ) -> None:
     """Give a range for the cost and time of a run. It needs no key."""
     setup = choose_setup(options)
-    console = load_rom(options.rom or default_rom()).info.console
+    rom = load_rom(options.rom or default_rom()).info
+    turns = model.likely_last_turn(rom, options.turns or DEFAULT_TURNS)
     basis = find_run(like) if like else None
-    found = model.estimate(setup, console, options.turns or DEFAULT_TURNS, basis, options.tier)
+    found = model.estimate(setup, rom.console, turns, basis, options.tier)
     if as_json:
         show_json(found)
         return

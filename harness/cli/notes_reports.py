@@ -23,13 +23,13 @@ _SHOWN_SECTIONS = 8
 _SHOWN_EVIDENCE = 2
 
 
-def _labelled(name: str, assisted: bool, imported: bool) -> str:
-    labels = ["assisted"] * assisted + ["imported"] * imported
+def _labelled(name: str, assisted: bool, imported: bool, external: bool = False) -> str:
+    labels = ["assisted"] * assisted + ["imported"] * imported + ["external"] * external
     return f"{name} ({', '.join(labels)})" if labels else name
 
 
 def title(run: Run) -> str:
-    return _labelled(run.name, run.assisted, run.header.imported)
+    return _labelled(run.name, run.assisted, run.header.imported, run.external)
 
 
 def label(*runs: Run) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from harness.analysis.estimate import Estimate, estimate
+from harness.analysis.estimate import Estimate, estimate, likely_last_turn
 from harness.common.progress_panel import SECONDS_BETWEEN_LINES, ProgressPanel
 from harness.common.terminal import dollars, duration, one_line, progress, say
 from harness.record import events as ev
@@ -42,7 +42,8 @@ class Display(ProgressPanel):
         expected: Estimate | None,
         seconds_between_lines: float = 0,
     ) -> None:
-        self._state, self._limits = session.state, session.limits
+        self._state = session.state
+        self._likely_last = likely_last_turn(session.header.rom, session.limits.turns)
         self._stopping, self._seconds_between_lines = stopping, seconds_between_lines
         self._said_at = time.monotonic()
         self._started, self._first_turn = time.monotonic(), session.state.turn
@@ -71,9 +72,7 @@ class Display(ProgressPanel):
                     self._said_at = time.monotonic()
                     figures = "  ".join(f"{name} {value}" for name, value in self._figures().items())
                     thought = one_line(self._thought, 100)
-                    self.line(
-                        f"turn {event.turn}/{self._limits.turns}  {figures}  [{self._buttons}]  {thought}"
-                    )
+                    self.line(f"turn {event.turn}/{self._last_turn}  {figures}  [{self._buttons}]  {thought}")
             case ev.Retry():
                 self.line(
                     f"turn {event.turn}: trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}"
@@ -94,6 +93,10 @@ class Display(ProgressPanel):
                 why = one_line(event.problem or event.reason, 200)
                 self.line(f"turn {event.turn}: sculptor {event.action}: {why}")
 
+    @property
+    def _last_turn(self) -> int:
+        return max(self._likely_last, self._state.turn)
+
     def _watch_server(self, call: ev.Call) -> None:
         before, self._served_by = self._served_by, call.reply.served_by or self._served_by
         if before and self._served_by != before:
@@ -105,7 +108,7 @@ class Display(ProgressPanel):
         if not top or played < _TURNS_TO_PROJECT_FROM:
             return
         spent = self._state.account.spent - self._spent_before
-        if (projected := spent / played * (self._limits.turns - self._first_turn)) > top:
+        if (projected := spent / played * (self._last_turn - self._first_turn)) > top:
             self._top_of_estimate = None
             self.line(
                 f"turn {self._state.turn}: the cost is now projected at {dollars(projected)}, above the "
@@ -114,7 +117,7 @@ class Display(ProgressPanel):
 
     def _figures(self) -> dict[str, str]:
         turn, own = self._state.turn, self._state.totals.own
-        left = self._limits.turns - turn
+        left = self._last_turn - turn
         figures = {"cost": dollars(own.cost_usd)}
         if own.cost_usd and turn > self._own_from:
             figures["projected"] = dollars(own.cost_usd * (1 + left / (turn - self._own_from)))
@@ -129,7 +132,7 @@ class Display(ProgressPanel):
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 
-        turn, turns = self._state.turn, self._limits.turns
+        turn, turns = self._state.turn, self._last_turn
         labels = {"cost": "so far", "cache": "cache hits", "left": "to go", "projected": "projected"}
         grid = Table.grid(padding=(0, 2))
         grid.add_column(style="dim", justify="right", no_wrap=True)
@@ -159,7 +162,8 @@ def play_with_progress(session: Session, interrupted: Callable[[], bool]) -> ev.
 
 
 def expected_of(session: Session) -> Estimate | None:
-    setup, turns = session.header.setup, session.limits.turns - session.state.turn
+    setup = session.header.setup
+    turns = max(0, likely_last_turn(session.header.rom, session.limits.turns) - session.state.turn)
     return (
         estimate(setup, session.header.rom.console, turns, tier=session.limits.tier)
         if costs_money(setup)

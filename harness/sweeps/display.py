@@ -38,7 +38,7 @@ def introduce(plan: Plan, found: Survey, at_once: int) -> None:
     named = {job.arm.name: job.arm for job in found.missing}
     for notice in dict.fromkeys(tier_notice(arm.setup, arm.options.tier) for arm in named.values()):
         say(notice)
-    left = Counter((job.arm.name, plan.turns - turn_reached(found, job)) for job in found.missing)
+    left = Counter((job.arm.name, job.turns_after(turn_reached(found, job))) for job in found.missing)
     each = [(_estimate(named[name], turns), count) for (name, turns), count in left.items()]
     known = [(one.cost_usd, count) for one, count in each if one.cost_usd]
     low, likely, high = (
@@ -94,7 +94,7 @@ class SweepDisplay(ProgressPanel):
     def _sums(self) -> str:
         standings, runner = self._runner.standings, self._runner
         played = sum(each.turn for each in standings) - self._turns_before
-        left = sum(self._plan.turns - e.turn for e in standings if e.status in ("waiting", "playing"))
+        left = sum(e.job.turns_after(e.turn) for e in standings if e.status in ("waiting", "playing"))
         sums = [
             f"{self._ended} of {len(self._plan.jobs)} runs ended",
             f"{left:,} turns to go",
@@ -105,15 +105,15 @@ class SweepDisplay(ProgressPanel):
         return ", ".join(sums)
 
     def panel(self) -> RenderableType:
-        plan, room = self._plan, max(1, progress.height - 4)
+        room = max(1, progress.height - 4)
         playing = [each for each in self._runner.standings if each.status == "playing"]
         grid = Table.grid(padding=(0, 2))
         for each in playing[:room]:
             start = each.job.arm.start.turn
             grid.add_row(
                 one_line(each.job.folder.name, 36),
-                ProgressBar(plan.turns - start, each.turn - start, width=16),
-                f"{each.turn:,}/{plan.turns:,}",
+                ProgressBar(each.job.turns_after(start), each.turn - start, width=16),
+                f"{each.turn:,}/{each.turn + each.job.turns_after(each.turn):,}",
                 "retrying" if each.retrying else f"milestones: {each.milestones}" if each.milestones else "",
             )
         if len(playing) > room:

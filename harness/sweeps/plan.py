@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.analysis.estimate import likely_last_turn
 from harness.errors import InputError
 from harness.record.header import FORMAT
 from harness.record.locate import LOGS, run_folders, slug
@@ -26,6 +27,10 @@ class Job:
     arm: Arm
     options: Options
     folder: Path
+
+    def turns_after(self, turn: int) -> int:
+        """How many it will probably still play."""
+        return max(0, likely_last_turn(self.arm.start.game, self.options.turns or DEFAULT_TURNS) - turn)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,8 @@ from cartridge import art
 from harness.emulator.interface import BUTTONS
 from harness.models.scribe.screen import DONT_KNOW, Screen, read_screen
 from harness.record import events as ev
-from tests.clerk.days import day, is_earlier, kept_score, without_memory
+from tests.clerk.days import OPENING_SCREENS, day, is_earlier, kept_score, without_memory
+from tests.support.command import report
 
 SEEDS = range(4)
 
@@ -64,3 +65,9 @@ def test_the_screen_is_read_at_any_scale_and_another_game_is_not():
 def test_the_readers_font_is_the_cartridges():
     bundled = art.ART.parents[1] / "harness" / "emulator" / "cartridges" / "clerk.font"
     assert bundled.read_text(encoding="utf-8") == art.glyph_table("clerk/")
+
+
+@pytest.mark.parametrize("name", ["clerk", "clerk-long"])
+def test_an_estimate_is_for_the_length_of_the_day(name):
+    customers = {"clerk": len(day(0)), "clerk-long": 1000}[name]
+    assert report("estimate", "--model", "kimi-k3", "--rom", name)["turns"] == customers + OPENING_SCREENS
