@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -59,9 +59,9 @@ class StallDetector:
 
     def __init__(self, read_png: Callable[[str], bytes], version: int = GATE_VERSION) -> None:
         self.places = 0
-        self._read_png = read_png
         self._memory: ScreenMemory | None = None
-        self._look = lru_cache(maxsize=64)(self._view)
+        # Not a bound method: a cycle would keep the tables of each of many runs until a collection.
+        self._look = lru_cache(maxsize=64)(partial(_view, read_png))
         self._trap, self._circle, self._notes = _Trap(), _Circle(_CIRCLING_RETREADS[version]), _NotesWatch()
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
@@ -92,11 +92,6 @@ class StallDetector:
         turns = min(max(self._cycle_streaks), self._still_turns)
         return turns if turns >= _REPEATING_TURNS else 0
 
-    def _view(self, frame: str) -> "View":
-        from harness.analysis.screens import view_of
-
-        return view_of(frame, self._read_png(frame))
-
     def _see(self, frame: str) -> "Sighting":
         if self._memory is None:
             from harness.analysis.screens import ScreenMemory
@@ -117,6 +112,12 @@ class StallDetector:
         # A long dialogue is also one button again and again.
         needed = _BLIND_REPEATING_TURNS * (1 if any(map(_is_walk, self._presses)) else 3)
         return Stall(turn - repeats + 1, turn, "same_buttons") if repeats >= needed else None
+
+
+def _view(read_png: Callable[[str], bytes], frame: str) -> "View":
+    from harness.analysis.screens import view_of
+
+    return view_of(frame, read_png(frame))
 
 
 class _Trap:

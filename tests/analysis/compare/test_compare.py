@@ -1,5 +1,6 @@
 """Comparisons of real runs."""
 
+import gc
 import itertools
 import shutil
 from pathlib import Path
@@ -13,6 +14,7 @@ from harness import api
 from harness.analysis.compare.comparison import compare, compare_measured
 from harness.analysis.compare.figures import measure
 from harness.analysis.plots.drawing import draw
+from harness.analysis.screens import ScreenMemory
 from harness.importer.convert import import_run
 from harness.models.interface import Reply
 from harness.record.run import Run
@@ -244,3 +246,13 @@ def test_large_comparisons_use_several_processes_to_the_same_result():
 def test_plots_never_go_into_a_run(folder):
     run = folder / "idler-1"
     assert "outside the runs" in harness("compare", run, "--plots", run / "plots", expect=2).stderr
+
+
+def test_measuring_a_run_leaves_nothing_large_to_the_collector(folder):
+    gc.collect()
+    gc.disable()
+    try:
+        measure(Run(folder / "idler-1"))
+        assert not any(isinstance(each, ScreenMemory) for each in gc.get_objects())
+    finally:
+        gc.enable()
