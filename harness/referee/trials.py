@@ -14,7 +14,7 @@ from harness.referee.ledger import entry_of
 
 
 class _WindowEnd(NamedTuple):
-    """After `turn`, the turns of `gone` were out of the conversation. A rollback undoes the ends among them."""
+    """After `turn`, the turns of `gone` had left the conversation. A rollback undoes the ends among them."""
 
     turn: int
     gone: range
