@@ -137,7 +137,7 @@ class WindowProbe:
     def _cause(self, number: int, first: int) -> tuple[Cause, str]:
         if (number, first) not in self._causes:
             return "unknown", "Its cause was not looked for."
-        if rewrite := self._causes[number, first]:
+        if (rewrite := self._causes[number, first]) is not None:
             return "notes", f"The rewrite of turn {rewrite} did it."
         if first and self.answers[first - 1][number].truth == self.answers[first][number].truth:
             return "handoff", "The handoff did it."
