@@ -41,7 +41,7 @@ def test_the_python_examples_run(capsys):
     exec("".join(blocks("python.md", "python")), {})
     printed = capsys.readouterr().out
     assert "turn_limit (320, 288)" in printed
-    assert "walker / old" in printed
+    assert "['new', 'old']" in printed
 
 
 def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
