@@ -36,7 +36,11 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
     if setup.rule and (uncovered := beyond_the_budget(setup.rule)):
         say(f"memory_bytes does not cover {uncovered}.")
     if session.forked:
-        say(describe_fork(session.forked, header.lineage[-1].name, session.turns_forgotten))
+        say(
+            describe_fork(
+                session.forked, header.lineage[-1].name, session.turns_forgotten, session.options.fresh_window
+            )
+        )
         say(describe_lines(session.forked))
     if referee := session.referee:
         file = referee.file
@@ -54,12 +58,15 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
     say(f"Recording to {session.run.path}")
 
 
-def describe_fork(fork: Forked, parent: str, turns_forgotten: int) -> str:
+def describe_fork(fork: Forked, parent: str, turns_forgotten: int, is_control: bool) -> str:
     if not fork.fresh_window:
         return f"The fork keeps the conversation as it stood after turn {fork.turn} of {parent}."
+    if not turns_forgotten:
+        return "The fork opens a fresh window, just as the parent did."
+    control = f" For a matched control, fork {parent}@{fork.turn} with --fresh-window." * (not is_control)
     return (
         f"The fork opens a fresh window, and so forgets the {turns_forgotten} turns since the last handoff, "
-        f"which a plain fork keeps. For a matched control, fork {parent}@{fork.turn} with --fresh-window."
+        f"which a plain fork keeps.{control}"
     )
 
 

@@ -53,7 +53,9 @@ def replay(
         if evidence:
             show(f"Side by side: {evidence}")
     else:
-        figures = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+        figures = ", ".join(
+            f"{count:,} {what[:-1] if count == 1 else what}" for what, count in counts.items()
+        )
         show(f"{run.name}{' (assisted)' if run.assisted else ''} replays exactly: {figures}.")
         if verdict.milestones:
             rows = [[each.name, each.describe()] for each in verdict.milestones]

@@ -53,9 +53,11 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     ]
     show_columns(["rule", "edition", "fingerprint", ""], rows)
     show("")
-    rows = [[name, fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES]
-    rows.append(["gated-1", fingerprint(EDITIONS["gated-1"]), "gated with the earlier, slower signal"])
-    show_columns(["policy", "fingerprint", ""], rows)
+    rows = [
+        [name, "gated-2" * (name == "gated"), fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES
+    ]
+    rows.append(["", "gated-1", fingerprint(EDITIONS["gated-1"]), "gated with the earlier, slower signal"])
+    show_columns(["policy", "edition", "fingerprint", ""], rows)
 
 
 @app.command("show")

@@ -57,7 +57,7 @@ class Session:
     ) -> None:
         self.header, self.core = header, core
         self._addresses = addresses = Addresses(header, options)
-        self._options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
+        self.options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
         self._gate: Gate | None = None
         self.referee = Referee.of(header)
         with ExitStack() as stack:
@@ -120,7 +120,7 @@ class Session:
             notebook=self._notebook,
             referee=self._judge if self.referee else None,
             gate=self._gate.trigger if self._gate else None,
-            budget=budget or Budget.around(self.run.path, self._options.sweep_max_cost),
+            budget=budget or Budget.around(self.run.path, self.options.sweep_max_cost),
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
             interrupted=interrupted,
         )

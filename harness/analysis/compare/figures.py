@@ -58,6 +58,7 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     reached: int | None
     milestones: list[Scored] | None
     trials: TrialFigures | None
+    trials_before: int
     numbers: dict[str, list[tuple[int, int]]]
     line: LineLife | None
     places: int | None
@@ -162,6 +163,7 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
         reached=None if scored is None else sum(each.turn is not None for each in scored),
         milestones=scored,
         trials=trials,
+        trials_before=next((event.number for event in reversed(inherited) if isinstance(event, Trial)), 0),
         numbers=_numbers(judged, start.turn),
         line=line_life(fork, own) if fork else None,
         places=len(place_turns) if played and seen else None,

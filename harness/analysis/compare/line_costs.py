@@ -60,7 +60,8 @@ def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatmen
 
 
 def _milestones(runs: list[RunFigures]) -> list[Progress]:
-    return [progress_of(run, MILESTONES) for run in runs if run.turns]
+    """In a game of trials a belief costs answers, and no turns."""
+    return [progress_of(run, MILESTONES) for run in runs if run.turns and not run.trials]
 
 
 def _delay(one: Progress, other: Progress) -> tuple[int, bool]:

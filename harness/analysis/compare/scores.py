@@ -39,7 +39,8 @@ class Progress(Struct, frozen=True):
 
 def progress_of(run: RunFigures, measure: str, course: Hashable = None) -> Progress:
     if measure == TRIALS:
-        asked, right = (run.trials.asked, run.trials.answered_right) if run.trials else ([], [])
+        numbers = (run.trials.asked, run.trials.answered_right) if run.trials else ([], [])
+        asked, right = ([number - run.trials_before for number in each] for each in numbers)
         return Progress(run.start, right, max(asked, default=0), run.won, course, asked=asked)
     if measure in (MILESTONES, PLACES):
         gains = run.milestone_turns if measure == MILESTONES else run.place_turns
