@@ -14,6 +14,7 @@ STANDARD = (
     "viewer",
     "sweep",
     "comparing",
+    "features",
     "bill",
     "sculptor",
     "designs",
