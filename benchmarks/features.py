@@ -49,9 +49,7 @@ def run(scratch: Path) -> None:
             call()
             seconds.setdefault(f"Python: {name}", []).append(_cpu() - before)
     for name, (short, long) in seconds.items():
-        print(
-            f"{name}: {short:.2f} s of CPU, and {long:.2f} s on {GAMES['clerk-long'] / GAMES['clerk']:.1f}x the turns"
-        )
+        print(f"{name}: {short:.2f} s of CPU, and {long:.2f} s on 8 times the turns")
 
 
 def _cpu() -> float:
