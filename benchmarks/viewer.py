@@ -19,6 +19,7 @@ STEPS = 120
 VIDEOS = ("gif", "mp4")
 SAMPLED = ("--every", 10)
 LIVE_TURNS = 200
+CLERK_TURNS = {"clerk": 122, "clerk-long": 1_002}
 
 # Milliseconds from the start of navigation until a screenshot has been painted.
 FIRST_SCREEN = """
@@ -57,7 +58,8 @@ def spread(times: list[float]) -> str:
 def steps(page: Any, turns: int) -> list[str]:
     """They follow the first screen at once, so a server is still busy with its audit."""
     jumps = random.Random(0).sample(range(2, turns), STEPS // 3)
-    times = [[page.evaluate(STEP, target) for target in targets] for targets in ([None] * STEPS, jumps)]
+    arrows = [None] * min(STEPS, turns // 4)
+    times = [[page.evaluate(STEP, target) for target in targets] for targets in (arrows, jumps)]
     return list(map(spread, times))
 
 
@@ -83,6 +85,16 @@ def time_page(browser: Any, folder: Path, site: Path, turns: int) -> None:
 def wait_until_serving(address: str) -> None:
     """This reads no run, so the first screen still pays for reading the whole log."""
     httpx.get(f"{address}icon.svg", trust_env=False, timeout=60)
+
+
+def time_clerk(browser: Any, scratch: Path) -> None:
+    """Under `tight`, many answers are wrong, and each has to be explained."""
+    for game, turns in CLERK_TURNS.items():
+        folder, site = scratch / game, scratch / f"html-{game}"
+        measure("--model", "scribe", "--rom", game, "--rule", "tight", "--seed", 1, "--out", folder)
+        measure("export", folder, "--format", "html", "--out", site)
+        print(game)
+        time_page(browser, folder, site, turns)
 
 
 def time_live_run(browser: Any, folder: Path) -> None:
@@ -127,4 +139,5 @@ def run(scratch: Path) -> None:
     with chromium() as browser:
         for turns, folder in runs.items():
             time_page(browser, folder, scratch / f"html-{turns}", turns)
+        time_clerk(browser, scratch)
         time_live_run(browser, scratch / "live")

@@ -74,6 +74,7 @@ class Site:
         if findings.problem:
             raise InputError(findings.problem)
         self._store(findings, *here, "findings")
+        self._store(view.probes(), *here, "probes")
 
     def _write_pairs(self, views: list[RunView]) -> None:
         """The page asks for a pair in the order of its keys, compared as UTF-16."""

@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from harness.analysis.notes.answers import Miss
 from harness.analysis.notes.audit import Audit
 from harness.analysis.notes.findings import Finding
 from harness.errors import InputError
@@ -20,6 +21,7 @@ class Findings(Struct, kw_only=True):
     through: int
     done: bool
     findings: list[Finding] = []
+    misses: list[Miss] = []
     places: list[int | None] = []
     problem: str | None = None
 
@@ -61,6 +63,7 @@ class Auditor:
             through=len(self._places),
             done=True,
             findings=self._audit.findings(),
+            misses=list(self._audit.answers.misses),
             places=list(self._places),
             problem=self._problem,
         )

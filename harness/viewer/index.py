@@ -30,13 +30,17 @@ class Decision(Struct, frozen=True):
 
 
 class Marks(Struct):
-    """What the timeline shows. Version `n` of the notes was written at `rewrites[n - 1]`."""
+    """What the timeline shows. Version `n` of the notes was written at `rewrites[n - 1]`.
+
+    `trials` has the turn of each, and whether it was answered right.
+    """
 
     rewrites: list[int] = []
     handoffs: list[int] = []
     cuts: list[int] = []
     forks: list[int] = []
     milestones: list[ev.Milestone] = []
+    trials: list[tuple[int, bool]] = []
     decisions: list[Decision] = []
     refusals: list[Refusal] = []
     servings: list[Serving] = []
@@ -121,6 +125,8 @@ class LogIndex:
                 self.marks.cuts.append(event.turn)
             case ev.Milestone() if event.number:
                 self.marks.milestones.append(event)
+            case ev.Trial():
+                self.marks.trials.append((event.turn, event.outcome == "right"))
             case ev.Sculpted():
                 self.marks.decisions.append(Decision(event.turn, event.action, event.to_turn))
             case ev.Forked():

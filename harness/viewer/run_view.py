@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from harness.analysis.notes.answers import has_trials
 from harness.errors import InputError
 from harness.record.events import Ended
 from harness.record.lock import is_locked
 from harness.record.run import EVENTS, LOCK, Run
 from harness.record.summary import summarise
 from harness.viewer.index import BLOCK_TURNS, LogIndex
+from harness.viewer.probes import Probes, probes_stamp, read_probes
 from harness.viewer.snapshot import Snapshot
 from harness.viewer.turns import Block, read_block
 
@@ -82,6 +84,7 @@ class RunView:
             return {
                 "run": row,
                 "revision": self._revision(),
+                "probes_stamp": probes_stamp(self.run),
                 "block_turns": BLOCK_TURNS,
                 "header": msgspec.structs.replace(header, milestones=None),
                 "fork_from": self._as_argument(called),
@@ -98,7 +101,8 @@ class RunView:
             return self._revision()
 
     def _revision(self) -> str:
-        return f"{self.run.header.id}-{self._index.length}-{self._status(self._index.ending)}"
+        index = self._index
+        return f"{self.run.header.id}-{index.length}-{self._status(index.ending)}-{probes_stamp(self.run)}"
 
     def _snapshot(self) -> Snapshot:
         with self._locks["index"]:
@@ -138,7 +142,7 @@ class RunView:
         milestones = (self.run.header.milestones or {}).get("milestone")
         total = len(milestones) if isinstance(milestones, list) else None
         row.update(key=self.key, name=self.name, status=status, milestones_of=total, damage=self._damage())
-        return row
+        return row | {"has_trials": has_trials(self.run.header)}
 
     def turns(self, block: int) -> Block:
         with self._locks["index"]:
@@ -153,6 +157,9 @@ class RunView:
         turns = self.index().turns
         with self._locks["audit"]:
             return self._auditor.advance(turns, seconds)
+
+    def probes(self) -> Probes:
+        return read_probes(self.run, self.index().turns)
 
     def measured(self, *, afresh: bool = False) -> "Measured":
         """The figures for a comparison. Only `afresh` reads a run again, and only if it has changed."""

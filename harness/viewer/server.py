@@ -53,6 +53,7 @@ class Answers:
             f"{run}/turns/{{block:int}}": lambda key, block: library.view(key).turns(block),
             f"{run}/notes/{{block:int}}": lambda key, block: library.view(key).notes(block),
             f"{run}/findings": lambda key: library.view(key).findings(_AUDIT_SECONDS),
+            f"{run}/probes": lambda key: library.view(key).probes(),
             f"{run}/requests/{{block:int}}": self._conversation("block"),
             f"{run}/requests/{{block:int}}/{{number:int}}": self._conversation("body"),
             f"{run}/windows/{{number:int}}": self._conversation("window"),

@@ -79,7 +79,8 @@ def test_a_sweep_shows_what_compare_says(page, site, library):
     printed = command.harness("compare", library / "logs/sweep").stdout.partition("\nConclusion")[0]
     shown = page.locator("section:has(table)").all_inner_texts()
     assert "Turns to each milestone" in printed and "censored" in printed
-    assert " ".join(shown).split() == ["Runs", *printed.split()]
+    *results, runs = shown
+    assert " ".join([runs, *results]).split() == ["Runs", *printed.split()]
     page.get_by_role("link", name="seed2").click()
     wait_for_turn(page, 1)
 

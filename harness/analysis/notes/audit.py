@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from harness.analysis.notes.answers import explain
+from msgspec.structs import replace
+
+from harness.analysis.notes.answers import AnswerLog, has_trials
 from harness.analysis.notes.beliefs import Belief, Rewrite
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import Convictions
@@ -14,7 +16,7 @@ from harness.analysis.notes.losses import Losses
 from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.revisits import Revisits
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
-from harness.record.events import Call, Event, Notes, Played, Trial
+from harness.record.events import Call, Event, Notes, Played
 from harness.record.run import Run
 
 _FOLLOWS_WITHIN_TURNS = 40
@@ -23,11 +25,13 @@ _TELLING = ["goal", "fact", "done", "state", "heading"]
 
 
 class Audit:
-    """`add` takes one event at a time. Its `history` and `stall_log` are there for other reports to share."""
+    """`add` takes one event at a time. Other reports share its `history`, `answers` and `stall_log`."""
 
     def __init__(self, run: Run, events: Iterable[Event] = ()) -> None:
         self.history = NotesHistory()
+        self.answers = AnswerLog()
         self.stall_log = StallLog(run.png)
+        self._has_trials = has_trials(run.header)
         self._refusal_log = RefusalLog(run.header)
         self._convictions = Convictions()
         self._losses = Losses()
@@ -39,34 +43,38 @@ class Audit:
 
     def add(self, event: Event) -> None:
         self.history.add(event)
+        self.answers.add(event)
         self._refusal_log.add(event)
         if isinstance(event, Notes):
             rewrite = self.history.rewrites[-1]
             self._lapses += find_lapses(rewrite, self.history.tracker)
             self._losses.add(rewrite)
             self._convictions.add(rewrite)
-        elif isinstance(event, Trial) and (explained := explain(event, self.history.rewrites)):
-            self._lapses.append(explained)
         elif isinstance(event, Call) and event.role == "player":
             self._revisits.add(event, self.history.tracker.text)
         elif isinstance(event, Played):
             self._turn = event.turn
-            self.stall_log.add(event, self.history.tracker.text)
+            if not self._has_trials:
+                self.stall_log.add(event, self.history.tracker.text)
 
     def findings(self, *, all: bool = False) -> list[Finding]:
         """Those that had a consequence, and then with `all` the rest."""
         stalls, rewrites = self.stall_log.stalls, self.history.rewrites
         # A rewrite whose loss is known to have mattered is not reported a second time.
-        explained = {lapse.turn for lapse in self._lapses if lapse.kind == "dropped"}
+        answered = list(self.answers.findings())
+        explained = {lapse.turn for lapse in (*answered, *self._lapses) if lapse.kind == "dropped"}
         losses = [loss for loss in self._losses.findings() if loss.turn not in explained]
-        found = [
+        guessed = [
             *self._lapses,
             *_before_stalls(losses, stalls),
             *(_stall_finding(stall, rewrites) for stall in stalls),
             *self._convictions.findings(stalls, self._turn),
             *self._revisits.findings(),
-            *_refusal_findings(self._refusal_log.refusals, rewrites),
         ]
+        if self._has_trials:
+            # The answers show what mattered, so the rest are only leads.
+            guessed = [replace(finding, consequence=None) for finding in guessed]
+        found = [*answered, *guessed, *_refusal_findings(self._refusal_log.refusals, rewrites)]
         shown = (finding for finding in found if all or finding.consequence)
         return sorted(shown, key=lambda finding: (not finding.consequence, -finding.weight, finding.turn))
 

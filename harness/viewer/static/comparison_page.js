@@ -19,12 +19,15 @@ function reportTable({ title, heads, rows, figures, footnote, runs }) {
 function describeComparison(comparison) {
   const { verdict, conclusion, caveats, plots, tables, left_out } = comparison;
   const tallLast = ([one], [other]) => (one === "milestones") - (other === "milestones");
-  const plot = ([name, src]) => el("figure.card", el("img", { src, alt: `Plot of ${name}. The tables below give its figures.` }));
+  const listsRuns = (table) => table.runs.length > 0;
+  const results = tables.filter((table) => !listsRuns(table));
+  const plot = ([name, src]) => el("figure.card", el("img", { src, alt: `Plot of ${spaced(name)}. The tables below give its figures.` }));
   return [
     callout(...VERDICTS[verdict], conclusion.map((text) => prose(text)), caveats.map((text) => prose(text, ".faint"))),
     left_out.map(({ name, problem }) => callout("red", `${name} is left out`, prose(problem))),
     el("div.plots", Object.entries(plots).sort(tallLast).map(plot)),
-    tables.map(reportTable),
+    el("div.results", results.map(reportTable)),
+    tables.filter(listsRuns).map(reportTable),
   ];
 }
 

@@ -28,6 +28,9 @@ function runCost(run) {
   return run.parent && run.inherited_cost_usd !== 0 ? `${own} own, ${dollars(run.inherited_cost_usd)} inherited` : own;
 }
 
+const shareRight = (run) => (run.trials ? run.trials_right / run.trials : null);
+const trialScore = (run) => `${percent(shareRight(run))} right (${count(run.trials_right)} of ${count(run.trials)})`;
+
 const serverChanges = ({ servings }) => servings.filter(({ before }) => before);
 const serverChange = ({ part, name, before }) => `The ${part} is now served by ${name}, and no longer by ${before}.`;
 

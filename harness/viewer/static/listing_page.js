@@ -3,12 +3,13 @@
 
 const LISTING_POLL_MILLISECONDS = 2000;
 
-function meter(value, most, tone) {
+function meter(value, most, tone, text = `${count(value)} / ${count(most)}`) {
   const bar = el(`span.meter.${tone}`);
   bar.style.setProperty("--share", Math.min(1, value / most));
-  return el("span.metered", most ? [`${count(value)} / ${count(most)}`, bar] : count(value));
+  return el("span.metered", most ? [text, bar] : count(value));
 }
 
+// A table leaves out a column that `suits` none of its runs.
 const COLUMNS = [
   { head: "Run", value: (run) => run.name },
   { head: "Model", value: (run) => run.model },
@@ -18,9 +19,17 @@ const COLUMNS = [
   { head: "Turns", value: (run) => run.turns, cell: (run) => meter(run.turns, run.turn_limit, "blue"), figure: true },
   {
     head: "Milestones",
-    value: (run) => run.milestones,
-    cell: (run) => (run.milestones == null ? "–" : meter(run.milestones, run.milestones_of, "green")),
+    value: (run) => (run.has_trials ? null : run.milestones),
+    cell: (run) => (run.milestones == null || run.has_trials ? "–" : meter(run.milestones, run.milestones_of, "green")),
     figure: true,
+    suits: (run) => !run.has_trials,
+  },
+  {
+    head: "Right",
+    value: shareRight,
+    cell: (run) => (run.trials ? meter(run.trials_right, run.trials, "green", percent(shareRight(run))) : "–"),
+    figure: true,
+    suits: (run) => run.has_trials,
   },
   { head: "Cost", value: (run) => run.cost_usd, cell: runCost, figure: true },
   { head: "Status", value: (run) => run.status, cell: badges },
@@ -84,7 +93,7 @@ async function listingPage(signal) {
     return el(`th${columnClasses(column)}`, { "aria-sort": order }, el("button", { onclick, id: `sort/${group}/${column.head}` }, column.head));
   }
 
-  function row([run, depth]) {
+  function row([run, depth], columns) {
     const others = listingState.chosen.filter((key) => key !== run.key);
     const checked = listingState.chosen.includes(run.key);
     const onchange = () => change({ chosen: checked ? others : [...others.slice(-1), run.key] });
@@ -96,15 +105,16 @@ async function listingPage(signal) {
     );
     name.style.setProperty("--depth", depth);
     const box = el("input", { type: "checkbox", checked, onchange, id: `choose/${run.key}`, "aria-label": `Choose ${run.name}` });
-    const cells = COLUMNS.slice(1).map((column) => el(`td${columnClasses(column)}`, (column.cell ?? column.value)(run)));
+    const cells = columns.slice(1).map((column) => el(`td${columnClasses(column)}`, (column.cell ?? column.value)(run)));
     return el("tr", { id: `row/${run.key}` }, el("td", box), name, cells);
   }
 
   function table([group, runs]) {
     const link = el("a.button", { href: address("compare", group), id: `compare/${group}` }, "Compare");
     const title = el("header", el("h2", group === "runs" ? "Single runs" : group), el("span.faint", counted(runs.length, "run")), runs.length > 1 && link);
-    const heads = el("thead", el("tr", el("td"), COLUMNS.map((column) => head(column, group))));
-    return el("section", { id: `group/${group}` }, title, el("div.card", el("table", heads, el("tbody", ordered(runs).map(row)))));
+    const columns = COLUMNS.filter(({ suits }) => !suits || runs.some(suits));
+    const heads = el("thead", el("tr", el("td"), columns.map((column) => head(column, group))));
+    return el("section", { id: `group/${group}` }, title, el("div.card", el("table", heads, el("tbody", ordered(runs).map((each) => row(each, columns))))));
   }
 
   function draw() {

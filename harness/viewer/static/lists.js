@@ -1,4 +1,4 @@
-// The lists beside a run: its events, the audit's findings, and how it was set up.
+// The lists beside a run: its events, its findings, and how it was set up.
 "use strict";
 
 function entry(data, turn, tone, label, ...content) {
@@ -19,15 +19,23 @@ function eventList(data) {
   return events.length ? events.map((event) => entry(data, ...event)) : el("p.faint", "There are no events yet.");
 }
 
-function findingList(data, { done, through, findings, places, problem }) {
-  if (!done) return el("p.faint", `The audit has read ${count(through)} of ${count(data.turns)} turns…`);
+const auditProgress = ({ audit, turns }) => el("p.faint", `The audit has read ${count(audit.through)} of ${count(turns)} turns…`);
+
+function findingList(data) {
+  const probed = probeList(data);
+  return [probed, probed.length > 0 && el("h3", "From the audit"), auditList(data)];
+}
+
+function auditList(data) {
+  const { done, through, findings, places, problem } = data.audit;
+  if (!done) return auditProgress(data);
   const entries = findings.map(({ turn, kind, text, evidence }) => {
     const quotes = evidence.map((each) => el("q", `${each.what}, turn ${count(each.turn)}: ${each.quote}`));
     return entry(data, turn, kind === "stall" ? "red" : "amber", kind, text, quotes);
   });
   const blind = places.filter((seen) => seen == null).length;
   return [
-    blind > 0 && el("p.faint", `Most stalls cannot be seen in the ${counted(blind, "turn")} with no screenshot.`),
+    blind > 0 && !data.run.has_trials && el("p.faint", `Most stalls cannot be seen in the ${counted(blind, "turn")} with no screenshot.`),
     problem && callout("red", `The audit stopped after turn ${count(through)}`, prose(problem)),
     el("p.faint", findings.length ? "Leads, not verdicts. The most important come first." : "The audit found nothing."),
     entries,
@@ -54,6 +62,5 @@ function setupFacts({ run, outline: { header, marks } }) {
     Started: dateTime(run.created),
     Versions: joined(...Object.entries(header.versions).map((pair) => pair.join(" "))),
   };
-  const known = Object.entries(facts).filter(([, value]) => value);
-  return el("dl.facts", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
+  return factList(facts);
 }

@@ -10,6 +10,10 @@ class RunData {
     return new RunData(outline.run.key, outline);
   }
 
+  // The run page fills these in as they arrive.
+  audit = { done: false, through: 0, findings: [], misses: [], places: [] };
+  probes = { reports: [] };
+
   constructor(key, outline) {
     this.key = key;
     this.outline = outline;
@@ -30,6 +34,10 @@ class RunData {
 
   get playing() {
     return LIVE && this.run.status === "playing";
+  }
+
+  get lapses() {
+    return this.probes.reports.flatMap((report) => report.lapses);
   }
 
   /** The block that holds a turn, and the turn's place in it. */

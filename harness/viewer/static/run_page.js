@@ -8,6 +8,7 @@ function runDetails({ run, outline: { marks } }) {
   const fork = run.parent && `fork of ${run.parent}@${run.parent_turn}`;
   return [
     badges(run),
+    run.trials > 0 && el("span.badge.blue", trialScore(run)),
     marks.refusals.length > 0 && el("span.badge.amber", `${counted(marks.refusals.length, "notes write")} refused`),
     serverChanges(marks).length > 0 && el("span.badge.amber", "serving model changed"),
     el("span.faint", joined(run.model, `rule ${run.rule}`, run.game, `cost ${runCost(run)}`, fork)),
@@ -19,14 +20,16 @@ class RunPage {
     const page = new RunPage(await RunData.open(key), signal);
     await page.#resize(page.#turnNamed(turn));
     page.#audit();
+    page.#readProbes();
     poll(signal, async () => (await page.data.refresh()) && page.#update());
     return page;
   }
 
-  #findings = { done: false, through: 0, findings: [], places: [] };
+  #probesStamp = null;
   #tab = "turn";
   #moment = "frame";
   #shown = null;
+  #detour = null;
   #hit = null;
   #hitRevealed = true;
 
@@ -48,12 +51,14 @@ class RunPage {
     this.story = el("div.scroll.story", { tabindex: 0 });
     // Each list has a panel of its own, and so keeps its place while another is open.
     const list = (...content) => el("div.scroll.list", { tabindex: 0, hidden: true }, content);
-    this.lists = { events: list(), findings: list(), search: list(this.search.node), setup: list() };
+    this.lists = { wrong: list(), events: list(), findings: list(), search: list(this.search.node), setup: list() };
+    this.lists.wrong.classList.add("misses");
     // On a narrow page the screen is far above these.
-    this.lists.events.onclick = this.lists.findings.onclick = ({ target }) =>
-      target.closest(".entry") && this.screen.node.scrollIntoView({ block: "nearest" });
+    this.lists.wrong.onclick = this.lists.events.onclick = this.lists.findings.onclick = ({ target }) =>
+      target.closest("a") && this.screen.node.scrollIntoView({ block: "nearest" });
+    this.story.onclick = ({ target }) => this.#followCause(target.closest(".trial a"));
     this.recent = el("footer.recents", { "aria-label": "Earlier turns" });
-    const tabs = { turn: "Turn", events: "Events", findings: "Findings", search: "Search", setup: "Setup" };
+    const tabs = { turn: "Turn", ...(data.run.has_trials && { wrong: "Wrong" }), events: "Events", findings: "Findings", search: "Search", setup: "Setup" };
     this.tabs = choice("Panel", tabs, this.#tab, (tab) => this.#openTab(tab));
     this.moments = choice("Screenshot", { frame: "What it saw", next_frame: "What followed" }, this.#moment, (moment) => {
       this.#moment = moment;
@@ -81,15 +86,17 @@ class RunPage {
   get shortcuts() {
     const { playhead } = this;
     const marks = () => this.data.outline.marks;
+    const tabs = Object.values(this.tabs.buttons);
     const flip = () => this.moments.choose(this.#moment === "frame" ? "next_frame" : "frame");
     return [
       ...playhead.shortcuts,
       playhead.shortcutAmong(["[", "]"], "Previous or next rewrite of the notes", () => marks().rewrites),
       playhead.shortcutAmong(["H", "h"], "Previous or next end of a window", () => [...marks().handoffs, ...marks().cuts].sort((one, other) => one - other)),
       playhead.shortcutAmong(["M", "m"], "Previous or next milestone", () => marks().milestones.map(({ turn }) => turn)),
+      ...(this.data.run.has_trials ? [playhead.shortcutAmong(["W", "w"], "Previous or next wrong answer", () => wrongTurns(marks()))] : []),
       { keys: ["a"], help: "The screen before or after the buttons", action: flip },
       { keys: ["/"], help: "Search", action: () => this.tabs.choose("search") },
-      { keys: ["1", "2", "3", "4", "5"], help: "The panels, from Turn to Setup", action: (at) => Object.values(this.tabs.buttons)[at].click() },
+      { keys: tabs.map((_, at) => `${at + 1}`), help: "The panels, from Turn to Setup", action: (at) => tabs[at].click() },
       { keys: ["s"], help: "What the model was sent", action: () => this.sentButton.click() },
       { keys: ["f"], help: "Copy the fork command", action: () => this.forkButton.click() },
     ];
@@ -115,7 +122,7 @@ class RunPage {
     const { data } = this;
     const { problem } = data.outline;
     const drawn = this.playhead.resize(data.turns, data.playing, turn);
-    this.timeline.draw(runLanes(data, this.#findings));
+    this.timeline.draw(runLanes(data));
     this.sentButton.disabled = !data.turns;
     patch(this.details, runDetails(data));
     patch(this.problem, problem && callout("red", spaced(data.run.status), prose(problem)));
@@ -126,20 +133,37 @@ class RunPage {
     this.#resize();
     this.#drawList();
     this.#audit();
+    this.#readProbes();
   }
+
+  #readProbes = latestOnly(async () => {
+    const { data } = this;
+    if (this.#probesStamp === data.outline.probes_stamp) return;
+    this.#probesStamp = data.outline.probes_stamp;
+    data.probes = await load("runs", data.key, "probes");
+    this.#drawFindings();
+  });
 
   #audit = latestOnly(async () => {
     let latest;
     while (!latest?.done && !this.signal.aborted) {
       latest = await load("runs", this.data.key, "findings");
-      if (latest.done || !this.#findings.done) this.#findings = latest;
-      const progress = latest.done ? count(latest.findings.length) : percent(latest.through / this.data.turns);
-      patch(this.tabs.buttons.findings, "Findings", el("span.count", progress));
-      if (this.#tab === "findings") this.#drawList();
+      if (latest.done || !this.data.audit.done) this.data.audit = latest;
+      this.#drawFindings();
     }
-    this.timeline.draw(runLanes(this.data, this.#findings));
     await pause(AUDIT_REST_MILLISECONDS);
   });
+
+  /** All that shows the audit or the probes. */
+  #drawFindings() {
+    const { audit, lapses, turns } = this.data;
+    const progress = audit.done ? count(lapses.length + audit.findings.length) : percent(audit.through / (turns || 1));
+    patch(this.tabs.buttons.findings, "Findings", el("span.count", progress));
+    this.#drawList();
+    if (!audit.done && !lapses.length) return;
+    this.timeline.draw(runLanes(this.data));
+    if (lapses.length || audit.misses.length || this.story.querySelector(".lapse")) this.playhead.draw();
+  }
 
   async #show(number) {
     if (!this.data.turns) return fill(this.screen.picture, el("p.blank", "No turn has been played yet."));
@@ -152,6 +176,8 @@ class RunPage {
     this.notes.show(turn, hit?.query);
     if (hit && !this.#hitRevealed) this.#reveal(hit);
     this.timeline.point(number);
+    const marked = this.#pointAtMiss();
+    if (this.main.dataset.turn !== `${number}`) marked.forEach(revealInPanel);
     this.main.dataset.turn = number;
     this.data.warm("turns", number);
   }
@@ -162,6 +188,25 @@ class RunPage {
     if (this.#shown === turn.number) return patch(this.story, [...story.childNodes]);
     this.#shown = turn.number;
     fill(this.story, [...story.childNodes]).scrollTop = 0;
+  }
+
+  /** From a wrong answer to a turn that explains it. What that turn told is on the screen that the player saw. */
+  #followCause(link) {
+    if (!link) return;
+    this.#detour = { from: this.#shown, to: Number(link.dataset.to) };
+    this.moments.choose("frame");
+  }
+
+  /** A wrong answer stays marked while the reader looks at its cause. Gives what should be in sight. */
+  #pointAtMiss() {
+    const detour = this.#detour;
+    if (detour && this.#shown !== detour.to && this.#shown !== detour.from) this.#detour = null;
+    const turn = this.#detour?.from ?? this.#shown;
+    const list = this.lists.wrong;
+    const entry = list.querySelector(`[href="${address("run", this.data.key, turn)}"]`);
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    entry?.setAttribute("aria-current", "true");
+    return [entry, this.story.querySelector(`[data-asked="${turn}"]`)];
   }
 
   #reveal({ label }) {
@@ -178,21 +223,23 @@ class RunPage {
     this.#tab = tab;
     this.#arrange();
     this.#drawList();
+    this.#pointAtMiss().forEach(revealInPanel);
     if (tab !== "search") return;
     this.search.field.focus({ preventScroll: true });
     this.search.field.select();
   }
 
-  /** Once a hit has been opened, its turn is shown under the list of hits. */
+  /** The turn is shown under the wrong answers, and under the hits of a search once one has been opened. */
   #arrange() {
     const tab = this.#tab;
     for (const [name, list] of Object.entries(this.lists)) list.hidden = name !== tab;
-    this.story.hidden = tab !== "turn" && !(tab === "search" && this.#hit);
+    this.story.hidden = tab !== "turn" && tab !== "wrong" && !(tab === "search" && this.#hit);
     this.recent.hidden = tab !== "turn";
   }
 
   #drawList() {
-    const content = { events: eventList, findings: findingList, setup: setupFacts }[this.#tab];
-    if (content) patch(this.lists[this.#tab], content(this.data, this.#findings));
+    const content = { wrong: missList, events: eventList, findings: findingList, setup: setupFacts }[this.#tab];
+    if (content) patch(this.lists[this.#tab], content(this.data));
+    this.#pointAtMiss();
   }
 }

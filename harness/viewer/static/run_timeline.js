@@ -9,24 +9,27 @@ function rolledBack({ decisions }) {
     .map(({ turn, to_turn }) => ({ from: to_turn + 1, to: turn, label: `rolled back at turn ${count(turn)}` }));
 }
 
-function runLanes(data, audit) {
-  return [...markLanes(data, audit), ...plotLanes(data, audit)];
+function runLanes(data) {
+  return [...trialLanes(data), ...markLanes(data), ...plotLanes(data)];
 }
 
-function markLanes({ run, outline: { marks } }, audit) {
+function markLanes({ run, outline: { marks }, audit, lapses }) {
   const at = (turns, label) => turns.map((from) => ({ from, label }));
   const stalls = audit.findings.filter((finding) => finding.kind === "stall");
-  const lapses = audit.findings.filter((finding) => finding.kind !== "stall" && finding.kind !== "refused");
+  const leads = audit.findings.filter((finding) => finding.kind !== "stall" && finding.kind !== "refused");
   const decisions = marks.decisions.map(({ turn, action }) => ({ from: turn, label: spaced(action) }));
+  // In a game of trials, they only count the questions.
+  const milestones = run.has_trials ? [] : marks.milestones;
   const lanes = [
-    ["Milestones", "green", marks.milestones.map(({ turn, name }) => ({ from: turn, label: name })), run.milestones_of],
+    ["Milestones", "green", milestones.map(({ turn, name }) => ({ from: turn, label: name })), run.milestones_of],
     ["Handoffs", "grey", at(marks.handoffs, "handoff")],
     ["Cuts", "grey", at(marks.cuts, "the window was cut with no handoff")],
     ["Rewrites", "blue", at(marks.rewrites, "the notes were rewritten")],
     ["Refused", "red", marks.refusals.map(({ turn, answer }) => ({ from: turn, label: answer }))],
     ["Served by", "amber", serverChanges(marks).map((change) => ({ from: change.turn, label: serverChange(change) }))],
     ["Stalls", "red", stalls.map(({ turn, until, text }) => ({ from: turn, to: until, label: text }))],
-    ["Findings", "amber", lapses.map(({ turn, text }) => ({ from: turn, label: text }))],
+    ["Probed", "red", lapses.map(({ turn, lasted, text }) => ({ from: turn, to: turn + lasted, label: text }))],
+    ["Findings", "amber", leads.map(({ turn, text }) => ({ from: turn, label: text }))],
     ["Consulted", "grey", decisions],
     ["Sculpted", "violet", decisions.filter((_, place) => isIntervention(marks.decisions[place]))],
     ["Rolled back", "violet", rolledBack(marks)],
@@ -42,13 +45,14 @@ function markLanes({ run, outline: { marks } }, audit) {
     }));
 }
 
-function plotLanes({ run, outline: { series, marks } }, audit) {
+function plotLanes({ run, outline: { series, marks }, audit }) {
   const reached = series.notes_chars.map((_, at) => marks.milestones.filter(({ turn }) => turn <= at + 1).length);
   const cost = (known) => (amount) => `${known == null ? "≥ " : ""}${dollars(amount)} so far`;
+  const progress = marks.milestones.length
+    ? ["Progress", "green", reached, (value) => counted(value, "milestone"), run.milestones_of]
+    : ["Progress", "green", audit.places, (value) => `${counted(value, "place")} seen`];
   const plots = [
-    marks.milestones.length
-      ? ["Progress", "green", reached, (value) => counted(value, "milestone"), run.milestones_of]
-      : ["Progress", "green", audit.places, (value) => `${counted(value, "place")} seen`],
+    ...(run.has_trials ? [] : [progress]),
     ["Notes size", "blue", series.notes_chars, (value) => `${count(value)} chars`],
     [run.assisted ? "Player cost" : run.parent ? "Own cost" : "Cost", "amber", series.player_cost, cost(run.player_cost_usd)],
     ["Sculptor cost", "violet", series.sculptor_cost, cost(run.sculptor_cost_usd)],

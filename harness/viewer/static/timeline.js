@@ -3,10 +3,11 @@
 
 const LANE_WIDTH = 1000;
 const SNAP_PIXELS = 5;
+const TICK_STROKES = { across: "0v100", above: "10v35", below: "50v50" };
 
 /**
  * A lane has a `name`, a `tone`, and either `spans`, each {from, to, label}, or `values`, one for each
- * position. `reading(position)` gives the text at its right.
+ * position. `reading(position)` gives the text at its right. A span with a `side` takes that half of the lane.
  */
 class Timeline {
   #lanes = [];
@@ -33,7 +34,7 @@ class Timeline {
     this.#lanes = lanes;
     const rows = lanes.map((lane) =>
       el(
-        `div.lane.${lane.tone}.${lane.values ? "plot" : "marks"}`,
+        `div.lane.${lane.tone}.${lane.values ? "plot" : lane.spans[0]?.side ? "marks.sided" : "marks"}`,
         { id: `lane/${lane.name}`, "data-lane": lane.name },
         el("span.name", lane.name),
         this.#track(lane),
@@ -87,12 +88,13 @@ class Timeline {
 
   #marks(spans) {
     const x = (position) => Math.round(2 * LANE_WIDTH * this.#share(Math.max(1, position))) / 2;
-    const ticks = new Set(spans.filter((span) => !span.to).map((span) => `M${x(span.from)} 0v100`));
+    const ticks = ([side, group]) => {
+      const strokes = new Set(group.map(({ from }) => `M${x(from)} ${TICK_STROKES[side]}`));
+      return svg("path", { class: `ticks ${side}${strokes.size > 120 ? " dense" : ""}`, d: [...strokes].join("") });
+    };
+    const sides = Map.groupBy(spans.filter((span) => !span.to), ({ side = "across" }) => side);
     const bands = spans.filter((span) => span.to).map(({ from, to }) => `M${x(from)} 0H${x(to)}v100H${x(from)}z`);
-    return [
-      svg("path", { class: "band", d: bands.join("") }),
-      svg("path", { class: ticks.size > 120 ? "ticks dense" : "ticks", d: [...ticks].join("") }),
-    ];
+    return [svg("path", { class: "band", d: bands.join("") }), [...sides].map(ticks)];
   }
 
   /** A long run has more turns than the lane has pixels, so neighbours are drawn as their mean. */

@@ -5,20 +5,33 @@ const prose = (text, tone = "") => el(`p.prose${tone}`, { dir: "auto" }, text);
 const passage = (title, ...content) => el("section.passage", el("h3", title), content);
 const callout = (tone, title, ...content) => el(`section.callout.${tone}`, el("h3", title), content);
 
+function factList(facts) {
+  const known = Object.entries(facts).filter(([, value]) => value);
+  return el("dl.facts", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
+}
+
+/** Buttons that go to other turns. Each target is [turn, text]. */
+function turnButtons(data, ...targets) {
+  const link = ([turn, text]) => el("a.button", { href: address("run", data.key, Math.max(1, turn)), "data-to": Math.max(1, turn) }, text, el("span.faint", count(turn)));
+  return targets.some(Boolean) && el("div.turn-buttons", targets.filter(Boolean).map(link));
+}
+
 function describeTurn(data, turn) {
   const undone = rolledBack(data.outline.marks).find(({ from, to }) => from <= turn.number && turn.number <= to);
   const describe = (event) => EVENT_VIEWS[event.type]?.(event, data);
   // These come first, since a long reply would push them out of sight.
-  const leads = ({ type }) => type === "sculpted" || type === "milestone";
+  const isFirst = ({ type }) => ["sculpted", "milestone", "trial"].includes(type);
   const { refusals } = data.outline.marks;
   const here = (mark) => mark.turn === turn.number;
   const spoke = turn.events.some(({ type, role, reply }) => type === "call" && role === "player" && (reply.text || reply.thinking));
   return [
     undone && callout("violet", "Rolled back", el("p", ["The player forgot this at turn ", turnLink(data.key, undone.to), "."])),
     serverChanges(data.outline.marks).filter(here).map((change) => callout("amber", "Another model", prose(serverChange(change)))),
-    turn.events.filter(leads).map(describe),
+    describeLapses(data, turn.number),
+    turn.events.filter(isFirst).map(describe),
+    describeSequels(data, turn.number),
     !spoke && el("p.faint", "The model wrote nothing in this turn."),
-    turn.events.filter((event) => !leads(event)).map(describe),
+    turn.events.filter((event) => !isFirst(event)).map(describe),
     refusals.filter(here).map(({ answer }) => callout("red", "A write of the notes was refused", prose(answer))),
   ];
 }
@@ -87,6 +100,7 @@ function describeEnd({ turn, outcome, detail }, { run }) {
 const EVENT_VIEWS = {
   call: describeCall,
   sculpted: describeDecision,
+  trial: describeTrial,
   milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given") : callout("grey", "Handoff", prose(text)),
