@@ -29,7 +29,7 @@ function runCost(run) {
 }
 
 const shareRight = (run) => (run.trials ? run.trials_right / run.trials : null);
-const trialScore = (run) => `${percent(shareRight(run))} right (${count(run.trials_right)} of ${count(run.trials)})`;
+const trialBadge = (run) => run.trials > 0 && el("span.badge.blue", `${percent(shareRight(run))} right (${count(run.trials_right)} of ${count(run.trials)})`);
 
 const serverChanges = ({ servings }) => servings.filter(({ before }) => before);
 const serverChange = ({ part, name, before }) => `The ${part} is now served by ${name}, and no longer by ${before}.`;

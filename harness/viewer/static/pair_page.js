@@ -24,6 +24,7 @@ class PairSide {
       this.heading,
       el("h2", { title: run.name }, turnLink(key, turn.number, run.name)),
       badges(run),
+      trialBadge(run),
       el("span.faint", joined(`turn ${count(turn.number)}`, run.model, `rule ${run.rule}`, `cost ${runCost(run)}`)),
     );
     (moved ? fill : patch)(this.story, describeTurn(this.data, turn));
@@ -72,10 +73,10 @@ class PairPage {
 
   get shortcuts() {
     const flip = () => this.locks.buttons[this.lock === "turn" ? "milestone" : "turn"].click();
-    const milestones = () => this.#lanes().flatMap((lane) => lane.spans.map((span) => span.from)).sort((one, other) => one - other);
+    const milestones = () => this.#lanes().flatMap((lane) => lane.spans.filter(({ side }) => side !== "above").map((span) => span.from)).sort((one, other) => one - other);
     return [
       ...this.playhead.shortcuts,
-      this.playhead.shortcutAmong(["M", "m"], "Previous or next milestone", milestones),
+      this.playhead.shortcutAmong(["M", "m"], "Previous or next milestone, or wrong answer", milestones),
       { keys: ["l"], help: "Lock by turn or by milestone", action: flip },
     ];
   }
@@ -107,7 +108,8 @@ class PairPage {
       return [lane("Milestones", this.outline.milestones.map((meeting) => ({ from: meeting.step, label: label(meeting) })))];
     }
     const spans = (run) => run.outline.marks.milestones.map(({ turn, name }) => ({ from: turn, label: name }));
-    return this.runs.map((run, at) => lane(at ? "Right" : "Left", spans(run))).filter((each) => each.spans.length);
+    const laneOf = (run, name) => ({ ...(trialLanes(run)[0] ?? lane(name, spans(run))), name });
+    return this.runs.map((run, at) => laneOf(run, at ? "Right" : "Left")).filter((each) => each.spans.length);
   }
 
   #switchTo(lock) {

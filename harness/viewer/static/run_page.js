@@ -8,7 +8,7 @@ function runDetails({ run, outline: { marks } }) {
   const fork = run.parent && `fork of ${run.parent}@${run.parent_turn}`;
   return [
     badges(run),
-    run.trials > 0 && el("span.badge.blue", trialScore(run)),
+    trialBadge(run),
     marks.refusals.length > 0 && el("span.badge.amber", `${counted(marks.refusals.length, "notes write")} refused`),
     serverChanges(marks).length > 0 && el("span.badge.amber", "serving model changed"),
     el("span.faint", joined(run.model, `rule ${run.rule}`, run.game, `cost ${runCost(run)}`, fork)),

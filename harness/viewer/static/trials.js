@@ -32,8 +32,11 @@ function changeName({ part, by }) {
 
 /** Each cause of a wrong answer: in a few words for the list, and in a sentence for the card. */
 const CAUSES = {
-  dropped: (change) => [`lost at ${count(change.turn)}`, `A ${changeName(change)} left out:`],
-  misled: (change) => [`misled since ${count(change.turn)}`, "Memory held the wrong answer:"],
+  dropped: ({ change }) => [`lost at ${count(change.turn)}`, `A ${changeName(change)} left out:`],
+  misled: ({ change, trial }) =>
+    change.turn < trial.told_at
+      ? ["never updated", "The news was never written down, and memory still held:"]
+      : [`miswritten at ${count(change.turn)}`, "Memory held the wrong answer:"],
   held: () => ["still in memory", "Memory still held the truth:"],
   in_sight: () => ["still in sight", "The screen that told it was still in the conversation."],
   unwritten: () => ["never written down", "It was never written down, in the notes or in a handoff."],
@@ -52,7 +55,7 @@ function describeTrial(trial, data) {
     right ? "✓ Right" : joined("✗ Wrong", outcome !== "wrong" && outcome),
     prose(question),
     factList(facts),
-    miss && el("p.cause", CAUSES[miss.cause](change)[1], miss.quote && el("q", miss.quote)),
+    miss && el("p.cause", CAUSES[miss.cause](miss)[1], miss.quote && el("q", miss.quote)),
     turnButtons(
       data,
       lag > 0 && [told_at, "Screen that told it"],
@@ -84,5 +87,5 @@ function missList(data) {
   const { done, misses } = data.audit;
   if (!done) return auditProgress(data);
   if (!misses.length) return el("p.faint", "No answer has been wrong.");
-  return misses.map(({ trial, cause, change }) => entry(data, trial.turn, "red", CAUSES[cause](change)[0], el("span.question", trial.question)));
+  return misses.map((miss) => entry(data, miss.trial.turn, "red", CAUSES[miss.cause](miss)[0], el("span.question", miss.trial.question)));
 }
