@@ -9,10 +9,10 @@ _NAME = r"\*?[A-Z][A-Za-z]*"
 # One line may hold many subjects. These are the places where the next one's entry begins.
 _NEXT_ENTRY = re.compile(
     rf"""
-    (?:;|\.\s)\s*(?={_NAME}|\w+:)                   # Ugo Elm; Tess
-    | [,|/]\s*(?!To\ do\b(?!:))(?={_NAME}[ :=(\d])  # Ugo Elm, Tess Bay
-    | \s(?={_NAME}[:=])                             # Ugo=Elm Tess=Bay
-    | (?<=\d)\s(?={_NAME}\d)                        # Ugo19 Tess37
+    (?:;|\.\s)\s*(?={_NAME}|\w+:)                               # Ugo Elm; Tess
+    | [,|/]\s*(?!To\ do\b(?!:))(?={_NAME}(?:[:=(\d]|\ [^|]))    # Ugo Elm, Tess Bay
+    | \s(?={_NAME}[:=])                                         # Ugo=Elm Tess=Bay
+    | (?<=\d)\s(?={_NAME}\d)                                    # Ugo19 Tess37
     """,
     re.VERBOSE,
 )
