@@ -64,4 +64,6 @@ matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show
 addEventListener("keydown", pressKey);
 addEventListener("pointerdown", () => (focusedByPointer = true));
 addEventListener("hashchange", followAddress);
+// The address trails the playhead, so a link back to the turn just left may not change it.
+addEventListener("click", ({ target }) => void (target.closest("a")?.hash === location.hash && followAddress()));
 followAddress();
