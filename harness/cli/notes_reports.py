@@ -23,7 +23,7 @@ _SHOWN_SECTIONS = 8
 _SHOWN_EVIDENCE = 2
 
 
-def _labelled(name: str, assisted: bool, imported: bool, external: bool = False) -> str:
+def _labelled(name: str, assisted: bool, imported: bool, external: bool) -> str:
     labels = ["assisted"] * assisted + ["imported"] * imported + ["external"] * external
     return f"{name} ({', '.join(labels)})" if labels else name
 
@@ -204,7 +204,9 @@ def print_stats(figures: "list[NotesStats]") -> None:
         table = Table(box=None, pad_edge=False)
         table.add_column(no_wrap=True, style="bold")
         for stats in runs:
-            table.add_column(inert(_labelled(stats.run, stats.assisted, stats.imported)), overflow="fold")
+            table.add_column(
+                inert(_labelled(stats.run, stats.assisted, stats.imported, stats.external)), overflow="fold"
+            )
         for name, figure in _FIGURES.items():
             table.add_row(name, *(inert(figure(stats)) for stats in runs))
         results.print(*[""] * bool(start), table)

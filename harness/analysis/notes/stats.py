@@ -48,6 +48,7 @@ class NotesStats(NotesFigures, frozen=True, kw_only=True):
     rule: str
     assisted: bool
     imported: bool
+    external: bool
     turns: int
     cost_usd: float | None
 
@@ -82,6 +83,7 @@ def notes_stats(run: Run, history: NotesHistory | None = None) -> NotesStats:
         rule=run.header.setup.rule_name,
         assisted=run.assisted,
         imported=run.header.imported,
+        external=run.external,
         turns=run.totals.turns,
         cost_usd=run.totals.own.cost_usd,
     )

@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.record.events import Call, Event, Handoff, Notes, Sculpted
 
 Source = Literal["notes", "handoff", "thought", "sculptor"]
-LiveGame = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
+Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
 
 _SHARED_WORDS = 0.65
 _WORK = words_of("work")
@@ -26,7 +26,7 @@ class Mention(Struct, frozen=True):
 
     turn: int
     source: Source
-    stage: LiveGame
+    stage: Stage
     by: str
     text: str
 
@@ -114,7 +114,7 @@ def _in_notes(
         if unrelated.get(belief.id) is belief:
             continue
         quote, before = belief.statement.quote, followed.get(belief.id)
-        stage: LiveGame
+        stage: Stage
         if before == quote:
             stage = "repeated"
         elif not (query.lingers_in if before else query.matches)(quote):

@@ -48,6 +48,7 @@ class Look(NamedTuple):
             "svg.hashsalt": "compare",
             "font.size": self.size,
             "axes.titlesize": self.size + 0.5,
+            "axes.titlepad": 9,
             "axes.titleweight": "bold",
             "axes.titlelocation": "left",
             "axes.spines.top": False,

@@ -102,7 +102,7 @@ def forgetting(canvas: Canvas) -> Figure | None:
         in_order = dict.fromkeys(
             labels[name] for name in sorted(arms, key=lambda name: _number(arms[name], axis) or np.inf)
         )
-        shades = colormaps["viridis"](np.linspace(0.85, 0.2, len(in_order)))
+        shades = colormaps["viridis"](np.linspace(0.88, 0.28, len(in_order)))
         styles = {
             label: {"color": shade, "marker": marker, "ms": 3, "lw": 1.2}
             for label, shade, marker in zip(in_order, shades, cycle(MARKERS))
