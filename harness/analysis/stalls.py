@@ -197,14 +197,6 @@ def _is_walk(buttons: tuple[str, ...]) -> bool:
     return bool(buttons) and sum(button in DIRECTIONS for button in buttons) >= 0.75 * len(buttons)
 
 
-class Exploration(Struct, frozen=True):
-    """`places` counts screens that were mostly new scenery, and is None for a run without screenshots."""
-
-    places: int | None
-    stalled_turns: int
-    stalls: list[Stall]
-
-
 class StallLog:
     """The stalls of a run so far. Those that overlap or nearly touch are one."""
 
@@ -222,6 +214,6 @@ class StallLog:
             self.stalls.append(stall)
 
     @property
-    def exploration(self) -> Exploration:
-        stalled = sum(stall.turns for stall in self.stalls)
-        return Exploration(self._detector.places or None, stalled, list(self.stalls))
+    def places(self) -> int:
+        """How many screens were mostly new scenery."""
+        return self._detector.places

@@ -41,7 +41,7 @@ def check(
     from harness.emulator.saves import load_save
     from harness.record.locate import LOGS
     from harness.referee.files import choose_file
-    from harness.referee.readout import describe, probe
+    from harness.referee.readout import describe, read_out
 
     rom = load_rom(name)
     chosen = choose_core(rom, core)
@@ -50,7 +50,7 @@ def check(
     sheet = out if out and out.suffix.lower() == ".png" else (out or LOGS) / f"check-{rom.info.name}.png"
     say(f"Trying {rom.info.name}...")
     result = check_rom(rom, chosen, battery, sheet)
-    referee = probe(rom, chosen, battery, file) if file and result.ok else None
+    referee = read_out(rom, chosen, battery, file) if file and result.ok else None
     if json:
         show_json({**asdict(result), "referee": referee})
     else:

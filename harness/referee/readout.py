@@ -42,7 +42,7 @@ class Readout(Struct, frozen=True, kw_only=True):
     numbers: dict[str, int | None]
 
 
-def probe(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Readout:
+def read_out(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Readout:
     referee, turn = Referee(file, rom.info.console), 0
     with Game(rom, core, save) as game:
         game.step(Step("boot", STANDARD_CONTROLS))

@@ -99,10 +99,10 @@ def _named(arms: list[Arm], folder: Path) -> list[Arm]:
 
 
 def _began_in_format_1(folder: Path) -> bool:
-    """A sweep that a scheduler played has runs, and no manifest."""
+    """A sweep that a scheduler played has no manifest. Its runs' format may be that of their parent."""
     if manifest := read_manifest(folder):
         return manifest.format == 1
-    return any(Run(run).header.format == 1 for run in run_folders(folder))
+    return any(Run(run).header.versions.get("harness") == "0.1.0" for run in run_folders(folder))
 
 
 def _default_folder(study: Study, arms: list[Arm]) -> Path:

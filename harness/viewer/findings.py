@@ -53,7 +53,7 @@ class Auditor:
                 self._audit.add(event)
                 self._length = end
                 if isinstance(event, Played):
-                    places = self._audit.stall_log.exploration.places or 0
+                    places = self._audit.stall_log.places
                     self._places.append(places if event.frame else None)
         except InputError as error:
             self._problem = str(error)

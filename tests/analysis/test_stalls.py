@@ -20,7 +20,7 @@ def explore(run):
         (each for each in run.events if isinstance(each, ev.Played)), run.turns, strict=True
     ):
         log.add(played, turn.notes)
-    return log.exploration
+    return log
 
 
 def signals_of(run, *version):
@@ -134,7 +134,7 @@ def test_without_screenshots_buttons_and_notes_show_a_stall(tmp_path):
     notes = {5: "If stuck, press B.", 50: "I am completely stuck.", 120: "Free again."}
     saying = explore(write_run(tmp_path / "notes", 200, notes))
     assert [(span.start, span.end) for span in saying.stalls] == [(50, 119)]
-    assert (saying.places, saying.stalled_turns) == (None, 70)
+    assert (saying.places, sum(span.turns for span in saying.stalls)) == (0, 70)
 
 
 def test_lapses_of_the_notes_are_signalled_once(tmp_path):
@@ -172,7 +172,9 @@ def test_a_healthy_player_of_courier_raises_nothing():
 
 
 def test_a_random_player_of_courier_is_stalled_for_most_of_its_run():
-    assert explore(play("random", rom="courier", turns=300, out="run")).stalled_turns > 150
+    assert (
+        sum(span.turns for span in explore(play("random", rom="courier", turns=300, out="run")).stalls) > 150
+    )
 
 
 def test_a_damaged_screenshot_is_named(tmp_path):

@@ -213,7 +213,7 @@ def _explore(run: Run, events: list[Event], start: int) -> tuple[list[int], list
             notes = event.text
         elif isinstance(event, Played):
             log.add(event, notes)
-            before, places = places, log.exploration.places or 0
+            before, places = places, log.places
             if places > before and event.turn > start:
                 place_turns.append(event.turn - start)
     own = [stall for stall in log.stalls if stall.end > start]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -69,6 +70,10 @@ def request_for(queries: list[Query], notes: str, handoff: str) -> Request:
     )
 
 
+class _Unanswered(Exception):
+    """A reading on which the search for a cause depends gave no answer."""
+
+
 class WindowProbe:
     def __init__(self, reader: Reader, queries: list[Query], ends: list[WindowEnd]) -> None:
         self._reader, self._queries, self._ends = reader, queries, ends
@@ -83,7 +88,8 @@ class WindowProbe:
         for end in self._ends:
             self.answers.append(self._read(end, end.notes))
         for number, first, _ in self._wrong_spans():
-            self._causes[number, first] = self._rewrite_behind(number, self._ends[first])
+            with suppress(_Unanswered):
+                self._causes[number, first] = self._rewrite_behind(number, self._ends[first])
 
     def lapses(self, last_turn: int | None) -> list[Lapse]:
         """`last_turn` is the run's, or None if it has windows after the last that was read."""
@@ -122,7 +128,9 @@ class WindowProbe:
         """Earlier versions of the notes are read beside the same handoff, until one is not wrong."""
 
         def is_wrong(version: tuple[int, str]) -> bool:
-            return self._read(end, version[1])[number].right is False
+            if (said := self._read(end, version[1])[number]).answer is None:
+                raise _Unanswered
+            return said.right is False
 
         since = self._queries[number].since(end.turn) or 0
         if since and since >= end.start:
@@ -136,7 +144,7 @@ class WindowProbe:
 
     def _cause(self, number: int, first: int) -> tuple[Cause, str]:
         if (number, first) not in self._causes:
-            return "unknown", "Its cause was not looked for."
+            return "unknown", "Its cause was not found."
         if (rewrite := self._causes[number, first]) is not None:
             return "notes", f"The rewrite of turn {rewrite} did it."
         if first and self.answers[first - 1][number].truth == self.answers[first][number].truth:

@@ -1,0 +1,60 @@
+"""Players in Python: the replies that they give, and a hosted model to wrap."""
+
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.models import functions
+from harness.models.functions import FunctionModel, Player
+from harness.models.hosted import HostedPlayer
+from harness.models.interface import Reply, ToolCall
+from harness.session.options import choose_setup, options_from
+from harness.sweeps.study import Entrant
+
+if TYPE_CHECKING:
+    pass
+
+
+def model(
+    name: str,
+    *,
+    base_url: str | None = None,
+    effort: str | None = None,
+    max_output_tokens: int | None = None,
+    prices: str | None = None,
+) -> Player:
+    """A model as a function from a request to a reply, for your own player to wrap."""
+    given = {"base_url": base_url, "effort": effort, "max_output_tokens": max_output_tokens, "prices": prices}
+    chosen = options_from(given, tuple(given), "model")
+    return HostedPlayer(choose_setup(replace(chosen, model=name)).model, base_url)
+
+
+def act(*buttons: str, notes: str | None = None, text: str = "") -> Reply:
+    """A reply that presses `buttons`, and may replace the notes, under the shipped rules' tool names."""
+    written = () if notes is None else (ToolCall("notes", "update_notes", _json({"notes": notes})),)
+    return Reply(text=text, calls=(*written, ToolCall("press", "press_button", _json({"buttons": buttons}))))
+
+
+def call(tool: str, /, **arguments: Any) -> ToolCall:
+    """A call of any tool that the rule offers, for the `calls` of a `Reply`."""
+    return ToolCall("", tool, _json(arguments))
+
+
+def end_run(reason: str = "") -> Reply:
+    """A reply that ends the run, with the outcome `quit`."""
+    return Reply(text=reason, stop="quit")
+
+
+def entrant_of(player: str | Player, name: str | None) -> Entrant:
+    if not isinstance(player, str):
+        settings = functions.settings_of(player, name)
+        return Entrant(settings.name, FunctionModel(player), settings)
+    if name is not None:
+        raise InputError("name labels a function. A model is recorded under its own name.")
+    return Entrant(player)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=lambda odd: odd.item()).decode()
