@@ -32,6 +32,7 @@ _SUFFIXES = {
     "model id": "{}",
 }
 _UNSAID = ("none", "default", "played", NOT_A_FORK)
+_LABELS = ("assistance", "source")
 _EDITS = ("edited", "planted", "struck")
 _SETTING = re.compile(r"\+([\w.]+)=[^+]*")
 
@@ -82,7 +83,7 @@ def find_arms(runs: Sequence[Identity]) -> list[tuple[str, Treatment]]:
 
 
 def name_all(arms: Sequence[Treatment]) -> list[str]:
-    """Assistance and an outside source are always named."""
+    """Assistance and an outside source are named even where the rest differs too."""
     names = _first_words(arms)
     for condition, pattern in _SUFFIXES.items():
         values = [arm.conditions.get(condition, "none") for arm in arms]
@@ -91,7 +92,9 @@ def name_all(arms: Sequence[Treatment]) -> list[str]:
             (name, value.partition(" ")[0]) for name, value in set(zip(names, values, strict=True))
         )
         for index, value in enumerate(values):
-            needed = kinds[names[index]] > 1 or condition in ("assistance", "source")
+            needed = kinds[names[index]] > 1 or (
+                condition in _LABELS and (len(arms) == 1 or len(set(values)) > 1)
+            )
             if needed and value not in _UNSAID:
                 words = (
                     _memory_words(value, names[index], beside)
