@@ -61,7 +61,7 @@ def test_the_toml_examples_load(page, find):
 
 def test_the_studies_in_the_manual_and_in_the_repository_can_be_planned():
     Path("size.toml").write_text(blocks("experiments.md", "toml")[0], encoding="utf-8")
-    for study, runs in (("size.toml", 54), (ROOT / "studies/first.toml", 24)):
+    for study, runs in (("size.toml", 54), (ROOT / "studies/first.toml", 36)):
         assert len(harness("sweep", study, "--dry-run").stdout.splitlines()) == runs
 
 

@@ -27,7 +27,7 @@ def estimate(
 ) -> None:
     """Give a range for the cost and time of a run. It needs no key."""
     setup = choose_setup(options)
-    rom = load_rom(options.rom or default_rom()).info
+    rom = load_rom(options.rom or default_rom(setup.model.name)).info
     turns = model.likely_last_turn(rom, options.turns or DEFAULT_TURNS)
     basis = find_run(like) if like else None
     found = model.estimate(setup, rom.console, turns, basis, options.tier)

@@ -24,4 +24,6 @@ def examples(
         with (files("harness") / "examples.zip").open("rb") as file, draft_of(out, folder=True) as draft:
             zipfile.ZipFile(file).extractall(draft)
     runs(str(out))
-    say(f"To read them: harness view {shlex.quote(str(out))}")
+    folder = shlex.quote(str(out))
+    say("Clerk was played through `harness turn`, and Courier through Python under old-1 and new-1.")
+    say(f"To read them: harness view {folder}\nTo compare: harness compare {folder}/clerk-*")

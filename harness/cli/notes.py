@@ -153,7 +153,7 @@ def audit(
     run = find_run(name)
     leads = audit_run(run, all=True)
     findings = [lead for lead in leads if every or lead.consequence]
-    notices = reports.on_screenshots(run)
+    notices = [*reports.on_screenshots(run), *reports.on_answers(run)]
     hidden = len(leads) - len(findings)
     lines = reports.audit_lines(findings, top, full, hidden)
     reports.present(run, findings[:top], json, lambda: lines, notices)

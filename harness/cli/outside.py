@@ -38,6 +38,7 @@ def play_outside(session: Session, options: Options, as_json: bool) -> None:
     else:
         Stepper(nullcontext(session)).close()
         advice = f"An agent plays it, through `harness turn {folder}` or `harness mcp {folder}`."
+        advice += " For another player, fork with --model."
     assert session.ending
     if session.ending.outcome != "waiting":
         conclude(session.state, session.ending, as_json)

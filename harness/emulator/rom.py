@@ -64,8 +64,10 @@ def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False, path: Path 
     return Rom(data, info, cartridge, path)
 
 
-def default_rom() -> str:
-    """The one ROM in `roms/`, or Courier if there is none."""
+def default_rom(*players: str) -> str:
+    """The one ROM in `roms/`, or Courier if there is none. Scribe can play only Clerk."""
+    if "scribe" in players:
+        return "clerk"
     found = [str(path) for path in _files_in_rom_folder() if _is_meant_as_rom(path)]
     if len(found) > 1:
         raise InputError(f"There are several ROMs ({some_of(found)}). Choose one with --rom.")

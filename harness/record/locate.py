@@ -42,6 +42,7 @@ def find_folder(name: str) -> Path:
     folders = run_folders()
     if name != "latest":
         names = [folder.relative_to(LOGS).as_posix() for folder in folders]
+        names += [folder.parent.name for folder in folders if folder.parent != LOGS]
         raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{suggestion(name, names)}")
     logs = [folder / EVENTS for folder in folders if (folder / EVENTS).exists()]
     if not logs:
@@ -50,7 +51,10 @@ def find_folder(name: str) -> Path:
 
 
 def find_run(name: str | Path) -> Run:
-    return Run(find_folder(str(name)))
+    folder = find_folder(str(name))
+    if not (folder / HEADER).exists() and (inside := run_folders(folder)):
+        raise InputError(f"{folder} is a folder of runs, and this command takes one, such as {inside[0]}.")
+    return Run(folder)
 
 
 def find_runs(names: list[str]) -> list[Run]:

@@ -69,7 +69,10 @@ def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options
         raise InputError("This rule has no notebook, so --notes would never be shown.")
     if (options.notes or options.plant) and (excess := len(notes.encode()) - rule.page_bytes) > 0:
         what = "With the planted line, the page" if options.plant else options.notes
-        raise InputError(f"{what} is {excess:,} bytes over the rule's limit for notes.")
+        advice = " Plant it at an earlier turn, or raise the limit with --set." * bool(options.plant)
+        raise InputError(
+            f"{what} is {excess:,} bytes over the rule's limit for notes, {rule.page_bytes:,}.{advice}"
+        )
     if rule.memory_bytes and (excess := len((notes + (handoff or "")).encode()) - rule.memory_bytes) > 0:
         raise InputError(
             f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "

@@ -34,7 +34,7 @@ def start(
 ) -> Iterator[Session]:
     setup = setup or choose_setup(options)
     limits = choose_limits(options, setup)
-    rom = load_rom(options.rom or default_rom())
+    rom = load_rom(options.rom or default_rom(setup.model.name))
     core = choose_core(rom, options.core)
     save = load_save(options.save, rom) if options.save else None
     header = Header(

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from harness.common.terminal import one_line
 from harness.common.toml import convert, overlay
 from harness.errors import InputError
 from harness.memory.designs import completed, with_chords, with_notebook, with_window
@@ -64,12 +65,13 @@ def _set(rule: Rule, field: str, text: str) -> tuple[object, Rule]:
         (value,) = tomllib.loads(f"value = {text}").values()
     except (ValueError, RecursionError):
         value = text
+    source = one_line(f"{field}={text}", 60)
     try:
-        return value, changed(rule, _nested(field, value), "--set")
+        return value, changed(rule, _nested(field, value), source)
     except InputError as error:
         if isinstance(value, str) or "Expected `str" not in str(error):
             raise
-    return text, changed(rule, _nested(field, text), "--set")
+    return text, changed(rule, _nested(field, text), source)
 
 
 def _nested(field: str, value: object) -> dict[str, Any]:

@@ -37,7 +37,8 @@ class Arm:
 def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list[Arm]:
     """A setup owes nothing to a parent run, and one that is given twice is one arm."""
     arms: dict[str, Arm] = {}
-    for start, (player, options, words) in product(starts, _setups(study, first_editions)):
+    setups = [(start, *each) for start in starts for each in _setups(study, start, first_editions)]
+    for start, player, options, words in setups:
         setup = choose_setup(options, function=player.settings, first_editions=first_editions)
         label = setup.rule_name
         if first_editions and (bare := (options.rule or "").removesuffix("-1")) in IN_SECOND_EDITION:
@@ -51,7 +52,13 @@ def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list
                 **arm_of(setup),
                 **memory_conditions(fork),
             }
-            parts = [setup.model.name, label, start.name if len(starts) > 1 else ""]
+            # The label leaves out a value that the rule had anyway.
+            unsaid = [
+                each
+                for each in options.set or ()
+                if (name := each.partition("=")[0]) in study.vary and f"+{name}=" not in label
+            ]
+            parts = [setup.model.name, label, *unsaid, start.name if len(starts) > 1 else ""]
             parts += [words["effort"] if len(study.efforts) > 1 and setup.model.effort else ""]
             parts += [words["sculptor"] if len(study.sculptors) > 1 and setup.sculptor else ""]
             parts += [conditions.get("memory", "").partition(":")[0]]
@@ -75,12 +82,15 @@ def memory_conditions(fork: Forked | None) -> Conditions:
     return {"memory": "kept"} if fork and (fork.notes != "" or fork.handoff) else {}
 
 
-def _setups(study: Study, first_editions: bool) -> Iterator[tuple[Entrant, Options, dict[str, str]]]:
+def _setups(
+    study: Study, start: Start, first_editions: bool
+) -> Iterator[tuple[Entrant, Options, dict[str, str]]]:
+    """A memory that is kept stays under the rule that it was written for, unless another is named."""
     given = study.options
     routed = [each for each in study.players if each.name.lower().startswith("openrouter/")] or study.players
     for player, rule, settings, effort, sculptor in product(
         study.players,
-        study.rules or ["new"],
+        study.rules or [str(start.parent.path) if study.keep_memory and start.parent else "new"],
         product(*study.vary.values()),
         study.efforts or [""],
         study.sculptors or [""],

@@ -25,12 +25,15 @@ _PIPED_EVERY_SECONDS = 15
 
 def introduce(plan: Plan, found: Survey, at_once: int) -> None:
     runs, arms = len(plan.jobs), len(plan.arms)
+    last = max(job.turns_after(0) for job in plan.jobs[:arms])
     games = " and ".join(dict.fromkeys(start.game.name for start in plan.starts))
-    say(f"Sweep of {games} to turn {plan.turns:,}{_origin(plan)}: {arms} x {runs // arms} (arms x seeds).")
+    say(f"Sweep of {games} to turn {last:,}{_origin(plan)}: {arms} x {runs // arms} (arms x seeds).")
     for memory in dict.fromkeys(arm.conditions.get("memory", "") for arm in plan.arms):
         if ":" in memory:
             say(one_line(memory[0].upper() + memory[1:], 400))
     say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
+    if others := found.runs.keys() - {job.folder.name for job in plan.jobs}:
+        say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
     if plan.format == 1:
         say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
     if not found.missing:
@@ -83,7 +86,8 @@ class SweepDisplay(ProgressPanel):
             self._ended += 1
             why = "" if each.status in (*FINISHED, "interrupted") else each.detail or WHY.get(each.status, "")
             count = f"[{self._ended}/{len(self._plan.jobs)}]"
-            self.line(f"{count} {each.job.folder.name}: {each.status} at turn {each.turn}. {why}".rstrip())
+            ending = f"{each.status} at turn {each.turn}. {why or each.score}"
+            self.line(f"{count} {each.job.folder.name}: {ending}".rstrip())
         if self._stopping() and not self._said_stopping:
             self._said_stopping = True
             self.line("Stopping once the replies under way have arrived. Ctrl-C again drops them.")
@@ -114,7 +118,7 @@ class SweepDisplay(ProgressPanel):
                 one_line(each.job.folder.name, 36),
                 ProgressBar(each.job.turns_after(start), each.turn - start, width=16),
                 f"{each.turn:,}/{each.turn + each.job.turns_after(each.turn):,}",
-                "retrying" if each.retrying else f"milestones: {each.milestones}" if each.milestones else "",
+                "retrying" if each.retrying else each.score,
             )
         if len(playing) > room:
             grid.add_row(f"and {len(playing) - room} more")

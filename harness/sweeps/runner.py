@@ -29,7 +29,7 @@ class Standing:
     turn: int
     status: str = "waiting"
     detail: str = ""
-    milestones: int = 0
+    score: str = ""
     retrying: bool = False
     error: Exception | None = None
 
@@ -96,7 +96,7 @@ class Runner:
 
         def notice(event: ev.Event) -> None:
             self._costs[name] = session.state.totals.own.cost_usd
-            standing.turn, standing.milestones = session.state.turn, session.state.totals.milestones
+            standing.turn, standing.score = session.state.turn, _score(session.state.totals)
             standing.retrying = isinstance(event, ev.Retry)
 
         def before_request() -> bool:
@@ -123,6 +123,12 @@ class Runner:
         if arm.start.parent:
             return launch.fork(arm.start.parent, arm.start.turn, options, arm.function, lambda *_: arm.setup)
         return launch.start(options, arm.function, arm.setup)
+
+
+def _score(totals: ev.Totals) -> str:
+    if totals.trials:
+        return f"Trials right: {totals.trials_right}/{totals.trials}"
+    return f"Milestones: {totals.milestones}" * bool(totals.milestones)
 
 
 def turn_reached(found: Survey, job: Job) -> int:

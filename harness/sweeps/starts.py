@@ -43,7 +43,10 @@ class Start:
 def find_starts(study: Study) -> list[Start]:
     if study.moments:
         return [_fork(*_find_moment(moment), study) for moment in study.moments]
-    return [_new_game(name, study.options) for name in study.roms or [default_rom()]]
+    return [
+        _new_game(name, study.options)
+        for name in study.roms or [default_rom(*(each.name for each in study.players))]
+    ]
 
 
 def game_conditions(header: Header) -> Conditions:

@@ -14,6 +14,7 @@ from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
 from harness.models.interface import Model, ModelSettings
 from harness.record.locate import LOGS, slug
+from harness.rules import Rule
 from harness.session.keywords import SweepOptions, names_in
 from harness.session.options import Options, options_from, setting, whole_number
 
@@ -114,14 +115,30 @@ def study_from(players: Sequence[Entrant], given: Mapping[str, Any], file: Path 
 
 def _refuse_unknown(given: Mapping[str, Any], source: object) -> None:
     for name in given.keys() - _KEYS:
-        raise InputError(
-            f"{source} has no option {name!r}.{suggestion(name, _KEYS)} It takes {', '.join(_KEYS)}."
+        hint = (
+            " A field of the rule goes under `set` or `vary`."
+            if name in Rule.__struct_fields__
+            else suggestion(name, _KEYS)
         )
+        raise InputError(f"{source} has no option {name!r}.{hint}")
 
 
 def _read(file: Path) -> dict[str, Any]:
+    if file.suffix.lower() != ".toml":
+        raise InputError(
+            f"{file} is not a study's file, which ends in .toml. Values of --vary go with commas: 250,500."
+        )
     table = {name.replace("-", "_"): value for name, value in read_toml(file).items()}
     _refuse_unknown(table, file)
+    for inner in (table.get(name) for name in ("set", "vary")):
+        for name in (
+            set(inner if isinstance(inner, dict) else ())
+            .intersection(_KEYS)
+            .difference(Rule.__struct_fields__)
+        ):
+            raise InputError(
+                f"{file}: {name} is no field of the rule. It belongs at the top, before any table."
+            )
     for name in table.keys() & _NOT_FROM_A_FILE:
         raise InputError(
             f"{file}: {name} could send a key elsewhere or run code, so a study's file cannot hold it. "

@@ -28,9 +28,9 @@ def story(folder):
 @pytest.mark.slow
 def test_a_run_keeps_its_cache_and_is_the_same_under_faults(name, rule):
     with Server() as server:
-        play(server, name, "clean", "--rule", rule, "--turns", 50)
+        play(server, name, "clean", "--rule", rule, "--turns", 59)
     with Server(faults=itertools.cycle(PASSING_FAULTS)) as faulty:
-        play(faulty, name, "faulty", "--rule", rule, "--turns", 50)
+        play(faulty, name, "faulty", "--rule", rule, "--turns", 59)
 
     assert server.refusals == faulty.refusals == []
     assert Run("clean").totals.player.usage == server.usage

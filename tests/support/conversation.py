@@ -93,7 +93,7 @@ class Conversation:
         return self.say(*texts, screenshot(len(self.messages) if screen is None else screen))
 
     def hand_off(self):
-        reply = self.say("Write your handoff.", handoff=True)
+        reply = self.say("Write your handoff, in plain text.", handoff=True)
         self.messages, self._handoff, self._previous_input = (), reply.text, None
         return reply
 

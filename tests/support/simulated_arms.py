@@ -54,7 +54,7 @@ def _claims(contrasts, trends):
 
 def _trend(arms):
     blocks = [list(enumerate(runs)) for runs in zip(*arms.values(), strict=True)]
-    return TrendTest("field", blocks)
+    return TrendTest("field", [[block] for block in blocks])
 
 
 def _shares(chance, seeds):
@@ -80,6 +80,16 @@ def _against_a_baseline(arms):
     return [ContrastTest((name, base), [Stratum(arms[name], arms[base])]) for name in others]
 
 
+def _two_series(chance):
+    """The trend and the contrast of one study, in which a start is as hard for all six arms."""
+    arms = list(simulate(chance, [500] * 6, 6).values())
+    series = arms[:3], arms[3:]
+    starts = [
+        [[(value, arm[seed]) for value, arm in enumerate(each)] for each in series] for seed in range(6)
+    ]
+    return [ContrastTest(("a", "b"), list(map(Stratum, *series)))], [TrendTest("field", starts)]
+
+
 # Each makes a study in which nothing differs, and says whether it claims that something does.
 TIES = {
     "a trend over 4 values, 6 seeds": lambda chance: _claims([], [_trend(simulate(chance, [500] * 4, 6))]),
@@ -89,6 +99,7 @@ TIES = {
     "3 arms against a baseline, 8 seeds": lambda chance: _claims(
         _against_a_baseline(simulate(chance, [500] * 4, 8)), []
     ),
+    "2 series of 3 values, 6 seeds": lambda chance: _claims(*_two_series(chance)),
     "2 games pooled, 4 seeds each": lambda chance: _claims([ContrastTest(("a", "b"), _games(chance))], []),
     "the share right, 8 seeds": lambda chance: _claims(
         [ContrastTest(("a", "b"), [Stratum(*_shares(chance, 8))])], []

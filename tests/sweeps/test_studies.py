@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import harness as api
+from harness.analysis.notes.trace import Query
 from harness.errors import InputError
 from harness.record.events import Forked
 from harness.record.run import Run
@@ -114,6 +115,9 @@ def test_a_file_holds_a_study_with_paths_from_its_own_folder_and_the_command_ove
         ('seeds = "many"', "whole number"),
         ("rule = 3", "a text or a list"),
         ("vary = 3", "a table"),
+        ("memory_bytes = 300", "under `set` or `vary`"),
+        ("[vary]\nseeds = 3", "belongs at the top"),
+        ('[vary]\nmemory_bytes = "250,500"', 'memory_bytes="250,500"'),
         ("out = 3", "not allowed"),
     ],
 )
@@ -213,3 +217,29 @@ def test_a_planted_belief_shows_the_cost_that_is_built_into_the_player():
     assert (line["lasted"]["value"], line["to_the_end"]) == (TURNS_WASTED, 0)
     assert TURNS_WASTED - line["unfinished"] <= line["turns_lost"]["value"] <= TURNS_WASTED
     assert found["conclusion"][0].startswith("control is ahead of planted")
+
+
+@pytest.mark.parametrize(
+    ("line", "page", "held"),
+    [
+        ("*Olaf Bay,,cook", "*Olaf Bay,cat,cook,11", True),
+        ("*Olaf Bay,,cook", "*Olaf Gate,,diver\n*Yuki Bay,cat,cook", False),
+        ("*Olaf Bay,,cook", "*Olaf Gate,,cook", False),
+        ("The north gate of Yew Wood is locked for good.", "- Yew Wood: north gate locked for good", True),
+        (
+            "The north gate of Yew Wood is locked for good.",
+            "The north gate of Elm Wood is locked for good.",
+            False,
+        ),
+        ("The north gate is locked.", "The north gate is not locked.", False),
+        ("The shop sells 3 keys to anyone who asks.", "The shop sells 2 keys to anyone who asks.", False),
+    ],
+)
+def test_a_planted_line_survives_a_rewording_and_not_a_correction(line, page, held):
+    assert Query(line).is_held_in(page) == held
+
+
+def test_a_kept_memory_stays_under_its_rule_and_scribe_plays_clerk():
+    parent = api.play("scribe", rule="tight", turns=1, out="parent")
+    (arm,) = arms(model="scribe", keep_memory=True, **{"from": "parent"})
+    assert (arm.setup.fingerprint, parent.header.rom.name) == (parent.header.setup.fingerprint, "clerk.gb")

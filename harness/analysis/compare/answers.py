@@ -27,8 +27,8 @@ class Tally(Struct, frozen=True):
 class TrialFigures(Struct, frozen=True, kw_only=True):
     """`stale` counts among the trials that have an old answer, and `invented` among those never told.
 
-    `by_handoffs` leaves out what could be read from the screen. `asked` and `answered_right` are the
-    trials' numbers, by which two runs of one seed line up.
+    `by_handoffs` leaves out what is on the screen, and beliefs, which no one screen tells.
+    `asked` and `answered_right` are the trials' numbers, by which two runs of one seed line up.
     """
 
     right: Tally
@@ -47,7 +47,7 @@ def trial_figures(trials: Sequence[Trial]) -> TrialFigures | None:
     remembered = [
         (CROSSED[bisect(_CROSSED_FROM, each.handoffs)], each)
         for each in trials
-        if each.handoffs is not None and each.kind != "read"
+        if each.handoffs is not None and each.kind not in ("read", "belief")
     ]
     return TrialFigures(
         right=_tally(trials),

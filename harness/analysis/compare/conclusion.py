@@ -25,7 +25,7 @@ def _on_trend(trend: Trend, measure: str) -> str:
         score = _SCORES.get(measure, "The score")
         return f"{score} {way} with {trend.field} (p = {trend.p_adjusted:.2g})."
     if trend.verdict == "descriptive":
-        return f"Too few runs share their starts to test for a trend with {trend.field}."
+        return f"Too few starts gave play of their own to test for a trend with {trend.field}."
     return f"No trend with {trend.field} is shown, which does not show that there is none."
 
 
@@ -35,7 +35,11 @@ def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Itera
         lead = each.lead.value or 0
         ahead, behind = (each.first, each.second)[:: 1 if lead > 0 else -1]
         if each.by_game:
-            by = f"over {len(each.by_game)} games together"
+            by = (
+                f"over {len(each.by_game)} games together"
+                if len(each.by_game) > 1
+                else f"on {min(each.by_game)}"
+            )
         elif measure == TRIALS:
             by = f"by {abs(lead) * 100:.1f} points of the share right"
         else:
@@ -54,11 +58,11 @@ def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Itera
             "few runs can be compared. Showing any difference takes at least "
             f"{max(each.runs_needed for each in few)} runs in each arm, from the same starts."
         )
-    if for_power := [each.runs_for_power for each in undecided + few if each.runs_for_power]:
-        which = "clearest lead" if len(for_power) > 1 else "lead"
+    if hopeful := [each for each in undecided + few if each.runs_for_power]:
+        best = min(hopeful, key=lambda each: each.runs_for_power or 0)
         yield (
-            f"If the {which} left open here is real, about {min(for_power):,} runs in each arm would show it "
-            "four times in five."
+            f"If the difference seen between {best.first} and {best.second} is real, about "
+            f"{best.runs_for_power:,} runs in each arm would show it four times in five."
         )
 
 

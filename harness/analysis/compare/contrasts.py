@@ -1,8 +1,9 @@
 """The permutation test of one arm against another. docs/experiments.md gives the reasoning."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -34,8 +35,8 @@ class Contrast(Struct, frozen=True, kw_only=True):
 
     `runs` were used from each arm, over `turns` (fewest, most). `p_adjusted` is Holm's, over all tests.
     With `runs_needed` in each arm a difference could be shown at all; with `runs_for_power`, one of the
-    size seen here would be shown four times in five. Over several games, `by_game` has the lead in each,
-    and `lead` counts each pair in units of its game's usual difference.
+    size seen here would be shown four times in five. Among several games, `by_game` has the lead in each.
+    If it has more than one, `lead` counts each pair in units of its game's usual difference.
     """
 
     first: str
@@ -93,17 +94,29 @@ class ContrastTest:
         )
 
     def _in_pairs(self, strata: Sequence[Stratum]) -> tuple[Floats, Floats, list[int]]:
-        """Each pair's lead, against nothing. Where a seed changed nothing, two starts give one pair."""
-        pairs = {
-            (a.course, b.course): (each.game, a, b) for each in strata for a, b in pair_by_start(*each[:2])
+        """Each pair's lead, against nothing. Where a seed changed nothing, two starts give one pair.
+
+        Along an axis a start meets the same world at every value, so its leads count as one, their mean.
+        """
+        units: defaultdict[tuple[str, object], list[tuple[Progress, Progress]]] = defaultdict(list)
+        for each in strata:
+            repeats = Counter[object]()
+            for pair in pair_by_start(each.first, each.second):
+                repeats[key := pair[0].start.key] += 1
+                units[each.game, (key, repeats[key])].append(pair)
+        distinct = {
+            (game, tuple((a.course, b.course) for a, b in pairs)): pairs for (game, _), pairs in units.items()
         }
         leads, horizons = defaultdict(list), []
-        for game, one, other in pairs.values():
-            horizons.append(min(one.observed, other.observed))
-            leads[game].append(one.score(horizons[-1]) - other.score(horizons[-1]))
+        for (game, _), pairs in distinct.items():
+            own = [min(one.observed, other.observed) for one, other in pairs]
+            leads[game].append(
+                fmean(one.score(at) - other.score(at) for (one, other), at in zip(pairs, own, strict=True))
+            )
+            horizons += own
         scales = dict.fromkeys(leads, 1.0)
-        if len({each.game for each in strata}) > 1:
-            self._by_game = {game: mean_interval(found, -math.inf) for game, found in leads.items()}
+        self._by_game = {game: mean_interval(found, -math.inf) for game, found in leads.items() if game}
+        if len(leads) > 1:
             # Games have their own units. This scale ignores the signs, so the test stays exact.
             scales = {game: math.sqrt(np.mean(np.square(found))) or 1.0 for game, found in leads.items()}
         scaled = np.array([lead / scales[game] for game, found in leads.items() for lead in found])

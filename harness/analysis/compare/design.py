@@ -51,7 +51,7 @@ class Design:
     def test(
         self, progress: Mapping[str, list[Progress]], baseline: str | None
     ) -> tuple[list[Contrast], list[Trend]]:
-        trends = [TrendTest(field, self._blocks(field, progress)) for field in self.axes]
+        trends = [TrendTest(field, self._starts(field, progress)) for field in self.axes]
         return with_holm(self._contrasts(progress, baseline), trends)
 
     def _points(self, field: str) -> int:
@@ -64,27 +64,23 @@ class Design:
         apart = all(len(set(each)) == len(each) for each in values)
         return max(map(len, values)) if apart else 0
 
-    def _blocks(self, field: str, progress: Mapping[str, list[Progress]]) -> list[Block]:
-        blocks: defaultdict[object, Block] = defaultdict(list)
+    def _starts(self, field: str, progress: Mapping[str, list[Progress]]) -> list[list[Block]]:
+        starts: defaultdict[object, defaultdict[str, Block]] = defaultdict(lambda: defaultdict(list))
         for series, arms in self.series([field], over_games=False).items():
             for arm in arms:
                 if (value := self.value(arm, field)) is not None:
                     for run in progress[arm]:
-                        blocks[series, run.start.key].append((value, run))
-        return list(blocks.values())
+                        starts[self.games[arm], run.start.key][series].append((value, run))
+        return [list(blocks.values()) for blocks in starts.values()]
 
     def _contrasts(self, progress: Mapping[str, list[Progress]], baseline: str | None) -> list[ContrastTest]:
         axes, series = self.axes, self.series(self.axes)
-        pairs = list(combinations(series, 2))
+        # A control stands last, as a baseline does, so that a lead is that of the edit.
+        pairs = list(combinations(sorted(series, key=lambda name: "control" in _parts(name)), 2))
         if baseline is not None:
-            if len(series) == 1 or len(self._matching(baseline, series)) != 1:
+            if len(series) == 1 or not self._matching(baseline, series):
                 axes, series = [], self.series([])
-            if len(found := self._matching(baseline, series)) != 1:
-                problem = "fits several arms." if found else f"is no arm.{suggestion(baseline, series)}"
-                raise InputError(
-                    f"--baseline {baseline!r} {problem} Give one of: {'; '.join(found or series)}"
-                )
-            pairs = [(name, found[0]) for name in series if name != found[0]]
+            pairs = self._against(baseline, series)
         cells = {
             name: {(self.games[arm], *(self.value(arm, field) for field in axes)): arm for arm in arms}
             for name, arms in series.items()
@@ -98,13 +94,24 @@ class Design:
                 tests.append(ContrastTest((first, second), strata))
         return tests
 
+    def _against(self, given: str, series: Mapping[str, list[str]]) -> list[tuple[str, str]]:
+        """If `given` fits several, each of the rest is set against the one that is otherwise like it."""
+        found = self._matching(given, series)
+        pairs = [
+            (name, base)
+            for name in series
+            for base in found
+            if name not in found and (len(found) == 1 or _parts(base) - _parts(name) <= _parts(given))
+        ]
+        if not found or len(pairs) != len(series) - len(found) or (len(found) > 1 and not pairs):
+            problem = "fits several arms." if found else f"is no arm.{suggestion(given, series)}"
+            raise InputError(f"--baseline {given!r} {problem} Give one of: {'; '.join(found or series)}")
+        return pairs
+
     def _matching(self, given: str, series: Mapping[str, list[str]]) -> list[str]:
         """A name in full, or enough of its parts, with or without the model and the rule that all share."""
         if given in series:
             return [given]
-
-        def parts(name: str) -> set[str]:
-            return {part.strip() for part in name.replace(" / ", ",").split(",")}
 
         def words(arm: Treatment) -> set[str]:
             settings = {f"{field}={shown(value)}" for field, value in arm.varied.items()}
@@ -113,7 +120,7 @@ class Design:
         return [
             name
             for name, arms in series.items()
-            if parts(given) <= parts(name) | set.intersection(*(words(self._arms[arm]) for arm in arms))
+            if _parts(given) <= _parts(name) | set.intersection(*(words(self._arms[arm]) for arm in arms))
         ]
 
 
@@ -139,6 +146,10 @@ def with_holm(
     return [each for each in found if isinstance(each, Contrast)], [
         each for each in found if isinstance(each, Trend)
     ]
+
+
+def _parts(name: str) -> set[str]:
+    return {part.strip() for part in name.replace(" / ", ",").split(",")}
 
 
 def _game_labels(games: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:

@@ -154,12 +154,23 @@ def _kinds(comparison: Comparison) -> Table:
         return {**trials.by_kind, "stale": trials.stale, "invented": trials.invented}
 
     footnote = "stale: an old answer, where there was one. invented: an answer to what was never told."
-    return _shares(comparison, "Trials right, by kind", (*KINDS, "stale", "invented"), shares, footnote)
+    return _shares(
+        comparison,
+        "Trials right by kind, and two rates of error",
+        (*KINDS, "stale", "invented"),
+        shares,
+        footnote,
+    )
 
 
 def _forgetting(comparison: Comparison) -> Table:
     title = "Trials right, by handoffs crossed since the telling"
-    return _shares(comparison, title, CROSSED, lambda trials: trials.by_handoffs)
+    runs = [run.trials for run in comparison.runs if run.trials and run.counted]
+    counts = (sum(run.by_handoffs[crossed].of for run in runs) for crossed in CROSSED)
+    footnote = (
+        f"All kinds but read, belief and unknown. Trials in all: {', '.join(f'{n:,}' for n in counts if n)}."
+    )
+    return _shares(comparison, title, CROSSED, lambda trials: trials.by_handoffs, footnote)
 
 
 def _shares(
@@ -187,6 +198,8 @@ def _lines(comparison: Comparison) -> Table:
         "Planted and struck lines (95% interval)",
         ["arm", "line", "median turns that it lasted", "lasted to the end", "turns lost against the control"],
         list(map(row, comparison.lines)),
+        footnote="Of a struck line, it is the absence that lasted."
+        * any(not each.planted for each in comparison.lines),
     )
 
 
@@ -195,10 +208,10 @@ def _trends(comparison: Comparison) -> Table:
         [
             each.field,
             ", ".join(map(shown, each.values)),
-            f"{each.runs} in {each.blocks} groups",
+            f"{each.runs} from {each.starts} starts",
             _number(each.correlation, "{:+.2f}"),
             *(_number(p, "{:.2g}") for p in (each.p, each.p_adjusted)),
-            "trend" if each.verdict == "differs" else _VERDICTS[each.verdict],
+            _VERDICTS[each.verdict],
         ]
         for each in comparison.trends
     ]
@@ -232,12 +245,13 @@ def _contrasts(comparison: Comparison) -> Table:
 
     def rows(each: Contrast) -> list[list[str]]:
         used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
+        only = min(each.by_game) if len(each.by_game) == 1 else ""
         whole = [
             each.first,
             each.second,
-            f"{used}, all games" if each.by_game else used,
+            f"{used} on {only}" if only else f"{used}, all games" if each.by_game else used,
             " to ".join(f"{turns:,}" for turns in dict.fromkeys(each.turns)),
-            _interval(each.lead, _lead_form("" if each.by_game else measure)),
+            _interval(each.lead, forms.get(only) or _lead_form("" if each.by_game else measure)),
             _number(each.p, "{:.2g}"),
             _number(each.p_adjusted, "{:.2g}"),
             _VERDICTS[each.verdict],
@@ -255,9 +269,9 @@ def _contrasts(comparison: Comparison) -> Table:
             ]
             for game, lead in each.by_game.items()
         ]
-        return [whole, *games]
+        return [whole] if only else [whole, *games]
 
-    pooled = any(each.by_game for each in comparison.contrasts)
+    pooled = any(len(each.by_game) > 1 for each in comparison.contrasts)
     what = "the share right, over the trials that both met"
     if measure != TRIALS:
         what = (

@@ -1,8 +1,9 @@
 """The permutation test of a trend along a numeric axis. Only runs that share all else are compared."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
@@ -13,14 +14,15 @@ from harness.analysis.compare.scores import Progress
 
 # The runs of one start and one series, each with its value on the axis.
 Block = list[tuple[float, Progress]]
+Ranked = list[tuple[float, float]]
 
 
 class Trend(Struct, frozen=True, kw_only=True):
-    """`correlation`, from -1 to 1, is between the ranks of value and score within `blocks` of `runs`."""
+    """`correlation`, from -1 to 1, is between the ranks of value and score within each of `starts`."""
 
     field: str
     values: list[float]
-    blocks: int
+    starts: int
     runs: int
     correlation: float | None = None
     p: float | None = None
@@ -31,20 +33,28 @@ class Trend(Struct, frozen=True, kw_only=True):
 class TrendTest:
     """Ranks make games with different units alike, and a curve that levels off as good as a line."""
 
-    def __init__(self, field: str, blocks: Sequence[Block]) -> None:
-        usable = [block for block in map(_without_failures, blocks) if len({value for value, _ in block}) > 1]
-        # Where a seed changed nothing, two blocks give the same evidence once.
+    def __init__(self, field: str, starts: Sequence[Sequence[Block]]) -> None:
+        """Each start has a block for each series. It counts once, since all of them met the same world."""
+        usable = [
+            [kept for block in each if _has_two_values(kept := _without_failures(block))] for each in starts
+        ]
+        # Where a seed changed nothing, two starts give the same evidence once.
         distinct = {
-            frozenset((value, run.course) for value, run in block): block for block in usable
-        }.values()
-        self._field, self._values = field, sorted({value for block in distinct for value, _ in block})
+            frozenset((value, run.course) for block in each for value, run in block): each
+            for each in usable
+            if each
+        }
+        runs = [value for each in distinct.values() for block in each for value, _ in block]
+        self._field, self._values, self._runs = field, sorted(set(runs)), len(runs)
         self._ranks, arrangements = [], 1
-        for block in distinct:
-            horizon = min(run.observed for _, run in block)
-            columns = [value for value, _ in block], [run.score(horizon) for _, run in block]
-            self._ranks.append([stats.rankdata(column) / (len(block) + 1) - 0.5 for column in columns])
-            repeats = math.prod(map(math.factorial, Counter(columns[0]).values()))
-            arrangements *= math.factorial(len(block)) // repeats
+        for blocks in distinct.values():
+            values, scores = zip(*_merged(list(map(_ranked, blocks))), strict=True)
+            self._ranks.append(
+                [stats.rankdata(values) / (len(values) + 1) - 0.5, np.array(scores) - np.mean(scores)]
+            )
+            arrangements *= math.factorial(len(values)) // math.prod(
+                map(math.factorial, Counter(values).values())
+            )
         self.least_p = min(1.0, 2 / arrangements)
 
     def result(self, alpha: float) -> Trend:
@@ -53,8 +63,8 @@ class TrendTest:
         return Trend(
             field=self._field,
             values=self._values,
-            blocks=len(self._ranks),
-            runs=sum(len(values) for values, _ in self._ranks),
+            starts=len(self._ranks),
+            runs=self._runs,
             correlation=observed / math.sqrt(spread) if spread else None,
             p=max(self.least_p, self._p(observed)) if self.least_p < 1 else None,
             verdict="no_difference_shown" if self.least_p <= alpha else "descriptive",
@@ -74,3 +84,23 @@ def _without_failures(block: Block) -> Block:
     usual = np.median([run.observed for _, run in block])
     kept = {(value, run.course): (value, run) for value, run in block if run.won or 2 * run.observed >= usual}
     return [(value, run) for value, run in kept.values() if run.observed]
+
+
+def _has_two_values(block: Block) -> bool:
+    return len({value for value, _ in block}) > 1
+
+
+def _ranked(block: Block) -> Ranked:
+    horizon = min(run.observed for _, run in block)
+    ranks = stats.rankdata([run.score(horizon) for _, run in block]) / (len(block) + 1)
+    return [(value, float(rank)) for (value, _), rank in zip(block, ranks, strict=True)]
+
+
+def _merged(series: list[Ranked]) -> Ranked:
+    """Several series give one mean rank for each value."""
+    if len(series) == 1:
+        return series[0]
+    ranks: defaultdict[float, list[float]] = defaultdict(list)
+    for value, rank in chain.from_iterable(series):
+        ranks[value].append(rank)
+    return [(value, float(np.mean(each))) for value, each in ranks.items()]

@@ -1,6 +1,6 @@
 """Why each wrong answer was wrong: what had become of the truth in the notes and the handoff."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal
@@ -14,6 +14,13 @@ from harness.record import events as ev
 from harness.record.header import Header
 
 Cause = Literal["dropped", "misled", "held", "in_sight", "unwritten", "untold"]
+_WITHOUT_FINDING = {
+    "dropped": "lost by an edit that was not the player's",
+    "held": "with the truth still in memory",
+    "in_sight": "with the truth still in the conversation",
+    "unwritten": "never written down",
+    "untold": "never told",
+}
 
 
 class Change(Struct, frozen=True):
@@ -29,7 +36,7 @@ class Miss(Struct, frozen=True):
 
     held: memory still gave the truth, in `quote`.
     dropped: `change` left out `quote`, which gave the truth.
-    misled: memory gave the wrong answer, in `quote`, ever since `change`.
+    misled: memory gave the wrong answer ever since `change`, which put it as in `quote`.
     untold: no screen gave the fact.
     in_sight: the screen that gave it was still in the conversation.
     unwritten: it was not found in any notes or handoff since that screen.
@@ -87,9 +94,18 @@ class AnswerLog:
         """One for each change of the player's that lost truths, and one for each that wrote falsehoods."""
         together: dict[tuple[Cause, Change], list[Miss]] = defaultdict(list)
         for miss in self.misses:
-            if miss.change and (miss.cause == "misled" or miss.change.by == "player"):
+            if miss.change and _has_finding(miss):
                 together[miss.cause, miss.change].append(miss)
         return (_finding(change, misses) for (_, change), misses in together.items())
+
+    def unexplained(self) -> str:
+        """A sentence on the wrong answers that no finding covers, or ""."""
+        causes = Counter(_WITHOUT_FINDING[miss.cause] for miss in self.misses if not _has_finding(miss))
+        why = ", ".join(f"{count} {words}" for words, count in causes.most_common())
+        return (
+            f"{causes.total()} of {counted(len(self.misses), 'wrong answer')} have no finding: {why}."
+            * bool(causes)
+        )
 
     def _hand_off(self, turn: int, text: str, by: str) -> None:
         if text != (last := self._memories[-1]).handoff:
@@ -97,6 +113,10 @@ class AnswerLog:
 
     def _before(self, turn: int) -> list[_Memory]:
         return [each for each in self._memories if each.change.turn < max(turn, 1)]
+
+
+def _has_finding(miss: Miss) -> bool:
+    return miss.change is not None and (miss.cause == "misled" or miss.change.by == "player")
 
 
 def _explain(trial: ev.Trial, memories: list[_Memory]) -> Miss:
@@ -109,9 +129,9 @@ def _explain(trial: ev.Trial, memories: list[_Memory]) -> Miss:
                 break
             if quote := before.says(subject, trial.truth):
                 return Miss(trial, "dropped", quote, after.change)
-    if trial.outcome != "abstained" and (quote := memories[-1].says(subject, trial.answer)):
+    if trial.outcome != "abstained" and memories[-1].says(subject, trial.answer):
         *_, first = takewhile(lambda each: each.says(subject, trial.answer), reversed(memories))
-        return Miss(trial, "misled", quote, first.change)
+        return Miss(trial, "misled", first.says(subject, trial.answer), first.change)
     return Miss(trial, "untold" if told_at is None else "unwritten" if trial.handoffs else "in_sight")
 
 
@@ -123,9 +143,8 @@ def _finding(change: Change, misses: list[Miss]) -> Finding:
         text = f"A {'rewrite' if change.part == 'notes' else 'new handoff'} left out {what}."
         evidence = [Evidence(change.turn - 1, "left out", quote) for quote in quotes]
     else:
-        text = f"The {change.part} held {what}."
-        held_at = {miss.quote or "": miss.trial.turn - 1 for miss in misses}
-        evidence = [Evidence(turn, "held", quote) for quote, turn in held_at.items()]
+        text = f"The {change.part} gained {what}, and memory kept to it."
+        evidence = [Evidence(change.turn, "held", quote) for quote in quotes]
     sequel = (
         f"At turn {trial.turn}, {quoted(trial.question)} was answered {quoted(trial.answer)}, "
         f"and the truth was {quoted(trial.truth)}."

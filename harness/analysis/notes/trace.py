@@ -17,6 +17,7 @@ Source = Literal["notes", "handoff", "thought", "sculptor"]
 Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
 
 _SHARED_WORDS = 0.65
+_FEW_WORDS = 4
 _WORK = words_of("work")
 _CLAUSE_END = re.compile(r"[,;，；—(]| - ")
 
@@ -40,6 +41,9 @@ class Query:
             raise InputError("Give some words of the belief to trace.")
         self._words = words_of(text)
         self._numbered = {word for word in self._words if "#" in word}
+        self._names = words_of(
+            " ".join(word for word in re.findall(r"\w+", text) if word[0].isupper() or word[0].isdigit())
+        )
         self._needed = math.ceil(_SHARED_WORDS * len(self._words))
         self._spellings = [spellings(word) for word in self._words]
         self._negative = NEGATIVE.search(self._literal)
@@ -72,11 +76,24 @@ class Query:
         return is_claim and NEGATIVE.search(folded) != self._negative
 
     def is_held_in(self, page: str) -> bool:
-        """Whether a line or a sentence of the page states the belief, with no more doubt than the query."""
+        """A strict test: a short part of the page has all its names and numbers, and no more doubt."""
         if not self.may_match(fold(page)):
             return False
-        parts = filter(self.matches, [*page.split("\n"), *sentences_of(page)])
-        return any(self.is_doubted_in(part) <= self.is_doubted_in(self._literal) for part in parts)
+        # In a few words, each one may be the claim.
+        needed = len(self._words) if len(self._words) <= _FEW_WORDS else self._needed
+
+        def states_it(part: str) -> bool:
+            words = words_of(part)
+            alike = (
+                self._names <= words
+                and needed <= len(words & self._words)
+                and len(words) <= 3 * len(self._words)
+            )
+            return (alike or self._literal in fold(part)) and self.is_doubted_in(part) <= self.is_doubted_in(
+                self._literal
+            )
+
+        return any(map(states_it, [*page.split("\n"), *sentences_of(page)]))
 
     def _words_of(self, text: str) -> frozenset[str]:
         return words_of(text) | _WORK if self._says_fails and names_obstacle(text) else words_of(text)

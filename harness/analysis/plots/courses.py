@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, cycle, repeat
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,6 +15,8 @@ from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas
 
 Steps = Sequence[tuple[int, int]]
 
+# Every second mean is dashed, so that one which it covers still shows.
+_DASHES: list[Any] = ["-", (0, (3, 1.5))]
 _TITLES = {MILESTONES: "Milestones reached", PLACES: "Places seen"}
 
 
@@ -50,15 +53,14 @@ def _curves(
         return None
     key = [
         (
-            Line2D([], [], color=colour, lw=3),
+            Line2D([], [], color=colour, lw=1.8, ls=dashes),
             arm.name + ("" if any(run.path in curves for run in runs) else " (unknown)"),
         )
-        for arm, colour, runs in canvas.arms.values()
+        for (arm, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES))
     ]
     figure = canvas.figure(canvas.plot_height(), key)
     axes, longest = figure.add_subplot(), max(length(run) for run in canvas.runs if run.path in curves)
-    # Every second mean is dashed, so that one which it covers still shows.
-    for (_, colour, runs), dashes in zip(canvas.arms.values(), cycle(["-", (0, (3, 1.5))])):
+    for (_, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES)):
         runs = [run for run in runs if run.turns and run.path in curves]
         # A won run keeps its score. The mean stops where the first of the others does.
         known = min((length(run) for run in runs if not run.won), default=longest)

@@ -72,10 +72,8 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
             if arm.conditions["ROM"] == game and arm.score.value is not None:
                 axes.axhline(arm.score.value * scale, color=colour, ls="--", lw=1)
         axes.set_xticks(places, [f"{value:,g}" for value in values])
-        axes.set(
-            xlabel=axis.field,
-            ylabel=canvas.label(_SCORES.get(measure, f"{measure}, mean over the turns"), 0.5),
-        )
+        axes.set_ylabel(canvas.label(_SCORES.get(measure, f"{measure}, mean over the turns"), 0.5))
+        axes.set_xlabel(f"{axis.field} (bars: 95% intervals)")
         axes.set_title(canvas.label(game.rpartition(" (")[0], 0.7) if len(games) > 1 else "")
         _finish(axes, is_share=measure == TRIALS)
     return figure
@@ -98,7 +96,10 @@ def forgetting(canvas: Canvas) -> Figure | None:
         panels = {
             name: own for name, each in axis.series.items() if (own := [arm for arm in each if arm in arms])
         }
-        labels, title = {name: shown(arm.varied[axis.field]) for name, arm in arms.items()}, axis.field
+        labels, title = (
+            {name: shown(arm.varied[axis.field]) for name, arm in arms.items()},
+            f"{axis.field} (bars: 95% intervals)",
+        )
         in_order = dict.fromkeys(
             labels[name] for name in sorted(arms, key=lambda name: _number(arms[name], axis) or np.inf)
         )
@@ -122,7 +123,8 @@ def forgetting(canvas: Canvas) -> Figure | None:
             points = [(at + shift, shares.by_handoffs[each]) for at, each in enumerate(crossed)]
             _curve(axes, points, 100, styles[labels[member]])
         axes.set_xticks(range(len(crossed)), crossed)
-        axes.set(xlabel="Handoffs crossed", ylabel="" if place % columns else _SCORES[TRIALS])
+        axes.set(ylabel="" if place % columns else _SCORES[TRIALS])
+        axes.set_xlabel("Handoffs crossed" + " (bars: 95% intervals)" * (columns == 1))
         axes.tick_params(labelleft=not place % columns)
         _finish(axes, is_share=True)
     return figure

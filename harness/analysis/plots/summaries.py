@@ -26,7 +26,7 @@ _PANELS: list[tuple[str, Callable[[RunFigures], float | None], Callable[[Arm], I
     ("Milestones", lambda run: None if run.trials else run.reached, lambda arm: arm.reached, 1),
     ("Places seen", lambda run: run.places, lambda arm: arm.places, 1),
     ("Turns stalled, %", lambda run: run.stalled_share, lambda arm: arm.stalled_share, 100),
-    ("Presses", lambda run: None if run.trials else run.presses, lambda arm: arm.presses, 1),
+    ("Presses", lambda run: run.presses, lambda arm: arm.presses, 1),
     ("Notes updates", lambda run: run.notes.updates, lambda arm: arm.notes_updates, 1),
     ("Notes, characters", lambda run: run.notes.mean_chars, lambda arm: arm.notes_chars, 1),
     ("Writes refused", lambda run: run.notes.refused_writes, lambda arm: arm.notes_refused_writes, 1),

@@ -32,7 +32,7 @@ def study(tmp_path_factory):
 def test_an_axis_gets_one_trend_and_its_series_one_contrast(study):
     found = compare_measured(study[2])
     assert [arm.name for arm in found.arms][2:4] == ["append, memory_bytes=1000", "new, memory_bytes=40"]
-    assert [(each.first, each.second, each.runs) for each in found.contrasts] == [("append", "new", (12, 12))]
+    assert [(each.first, each.second, each.runs) for each in found.contrasts] == [("append", "new", (4, 4))]
     assert found.measure == "trials" and found.conclusion[0].startswith(
         "The share right rises with memory_bytes"
     )
@@ -50,7 +50,9 @@ def test_the_shares_are_those_of_the_logs(study):
     (arm,) = api.compare(runs).arms
     assert arm.trials.right.value == arm.score.value == share(lambda each: True)
     assert arm.trials.by_kind["recall"].value == share(lambda each: each.kind == "recall")
-    assert arm.trials.by_handoffs["2"].value == share(lambda each: each.handoffs == 2)
+    assert arm.trials.by_handoffs["2"].value == share(
+        lambda each: each.handoffs == 2 and each.kind != "belief"
+    )
     assert arm.places.value is None and arm.presses.value == 32
 
 
@@ -62,9 +64,24 @@ def test_a_baseline_is_an_arm_or_a_series(study, baseline, against, count):
     assert [each.second for each in compare_measured(study[2], baseline).contrasts] == [against] * count
 
 
+def test_a_value_as_the_baseline_is_each_series_own(study):
+    pairs = {(each.first, each.second) for each in compare_measured(study[2], "memory_bytes=40").contrasts}
+    assert pairs == {
+        (f"{rule}, memory_bytes={n}", f"{rule}, memory_bytes=40")
+        for rule in ("new", "append")
+        for n in (200, 1000)
+    }
+
+
+def test_two_seeds_show_nothing_however_many_arms_played_them(study):
+    assert (
+        compare_measured([each for each in study[2] if each.figures.start.seed <= 2]).verdict == "descriptive"
+    )
+
+
 def test_a_baseline_or_a_measure_that_is_not_there_is_refused(study):
     with pytest.raises(InputError, match="fits several arms"):
-        compare_measured(study[2], "memory_bytes=40")
+        compare_measured(study[2], "scribe")
     assert "is no arm" in harness("compare", study[0], "--baseline", "edit", expect=2).stderr
     with pytest.raises(InputError, match="Did you mean 'trials'"):
         compare_measured(study[2], None, "trails")

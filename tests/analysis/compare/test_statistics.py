@@ -54,7 +54,7 @@ def test_simulated_ties_rarely_give_a_claim_in_any_design(study):
 
 def test_the_trend_agrees_with_pages_test_and_sees_only_within_a_start():
     turns = [[30, 20, 10], [90, 95, 80], [60, 50, 40], [7, 9, 8], [70, 72, 5]]
-    blocks = [[(value, Progress(start(0), [turn], 100)) for value, turn in enumerate(row)] for row in turns]
+    blocks = [[[(value, Progress(start(0), [turn], 100)) for value, turn in enumerate(row)]] for row in turns]
     (trend,) = with_holm([], [TrendTest("size", blocks)])[1]
     one_sided = stats.page_trend_test(-np.array(turns), method="exact").pvalue
     assert trend.p == pytest.approx(2 * one_sided, abs=0.01) and trend.correlation > 0
