@@ -18,6 +18,7 @@ Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped",
 
 _SHARED_WORDS = 0.65
 _FEW_WORDS = 4
+_NUMBER = re.compile(r"\d+")
 _WORK = words_of("work")
 _CLAUSE_END = re.compile(r"[,;，；—(]| - ")
 
@@ -41,9 +42,8 @@ class Query:
             raise InputError("Give some words of the belief to trace.")
         self._words = words_of(text)
         self._numbered = {word for word in self._words if "#" in word}
-        self._names = words_of(
-            " ".join(word for word in re.findall(r"\w+", text) if word[0].isupper() or word[0].isdigit())
-        )
+        self._names = words_of(" ".join(word for word in re.findall(r"\w+", text) if word[0].isupper()))
+        self._numbers = set(_NUMBER.findall(text))
         self._needed = math.ceil(_SHARED_WORDS * len(self._words))
         self._spellings = [spellings(word) for word in self._words]
         self._negative = NEGATIVE.search(self._literal)
@@ -83,7 +83,7 @@ class Query:
         needed = len(self._words) if len(self._words) <= _FEW_WORDS else self._needed
 
         def states_it(part: str) -> bool:
-            words = words_of(part)
+            words = words_of(part) if self._numbers <= set(_NUMBER.findall(part)) else frozenset()
             alike = (
                 self._names <= words
                 and needed <= len(words & self._words)
