@@ -58,7 +58,11 @@ def _mgba(data: bytes, rom: Rom, core: Core) -> tuple[Runner, Runner]:
 
     mgba = MgbaCore(str(core.path), rom.cartridge)
     mgba.start(chip_image(data, rom.info.console), b"", None)
-    return mgba.run, mgba.run
+
+    def run(frames: int, button: str | None) -> None:
+        mgba.run(frames, [button] if button else [])
+
+    return run, run
 
 
 def _pyboy(data: bytes) -> tuple[Runner, Runner]:
