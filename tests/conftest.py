@@ -13,16 +13,29 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and several tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# These compile, encode or emulate at length. They are slow, as are tests that are marked so or use a browser.
+# These compile, encode, play at length or start many processes. Tests that use a browser are slow too.
 SLOW = (
+    "analysis/compare/test_compare.py",
+    "analysis/test_stalls.py",
+    "clerk/test_trials.py",
     "courier/test_cartridge.py::test_the_bundled_roms",
-    "courier/test_game.py::test_a_list_of_presses",
+    "courier/test_game.py",
     "courier/test_players.py",
+    "drivers/",
     "emulator/test_check.py",
     "emulator/test_game.py::test_no_wall_clock",
     "emulator/test_game.py::test_pyboys_clock_is_unmoved",
+    "emulator/test_presses.py",
+    "emulator/test_worker.py",
     "export/test_video.py",
-    "test_stalls.py::test_memory_does_not_grow",
+    "memory/test_designs.py::test_a_design_plays",
+    "memory/test_designs.py::test_a_sculptor",
+    "referee/test_numbers.py",
+    "referee/test_referee.py",
+    "replays/test_probes.py",
+    "session/test_money.py",
+    "sweeps/test_sweep.py",
+    "viewer/test_firefox.py",
     "_of_courier_",
 )
 
