@@ -1,6 +1,6 @@
 """Players in Python: the replies that they give, and a hosted model to wrap."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -12,9 +12,6 @@ from harness.models.hosted import HostedPlayer
 from harness.models.interface import Reply, ToolCall
 from harness.session.options import choose_setup, options_from
 from harness.sweeps.study import Entrant
-
-if TYPE_CHECKING:
-    pass
 
 
 def model(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from msgspec.structs import replace
 
@@ -33,9 +33,6 @@ from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
 from harness.sweeps.plan import make_plan
 from harness.sweeps.study import Entrant, study_from
-
-if TYPE_CHECKING:
-    pass
 
 
 class Game(Stepper):

@@ -14,9 +14,7 @@ from harness.replays.probes import probe as probing
 from harness.replays.probes.store import Report
 from harness.replays.verdict import Verdict, replay_run
 from harness.session.interrupts import Interrupts
-from harness.session.keywords import (
-    File,
-)
+from harness.session.keywords import File
 from harness.session.options import options_from
 
 if TYPE_CHECKING:

@@ -2,20 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from harness.errors import InputError
 from harness.models.interface import Request
 from harness.record import run as record
 from harness.record.events import Call, Role
 from harness.record.locate import find_run, find_runs
-from harness.session.keywords import (
-    File,
-)
+from harness.session.keywords import File
 from harness.state import State
-
-if TYPE_CHECKING:
-    pass
 
 
 class Run(record.Run):

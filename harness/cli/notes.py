@@ -148,12 +148,13 @@ def audit(
     json: Json = False,
 ) -> None:
     """Find where memory failed and something came of it, most important first."""
-    from harness.analysis.notes.audit import audit as audit_run
+    from harness.analysis.notes.audit import Audit
 
     run = find_run(name)
-    leads = audit_run(run, all=True)
+    audited = Audit(run, run.events)
+    leads = audited.findings(all=True)
     findings = [lead for lead in leads if every or lead.consequence]
-    notices = [*reports.on_screenshots(run), *reports.on_answers(run)]
+    notices = [*reports.on_screenshots(run), *reports.on_answers(audited.answers.unexplained())]
     hidden = len(leads) - len(findings)
     lines = reports.audit_lines(findings, top, full, hidden)
     reports.present(run, findings[:top], json, lambda: lines, notices)

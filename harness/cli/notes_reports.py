@@ -54,13 +54,8 @@ def on_screenshots(run: Run) -> list[str]:
     )
 
 
-def on_answers(run: Run) -> list[str]:
-    from harness.analysis.notes.answers import AnswerLog, has_trials
-
-    answers = AnswerLog()
-    for event in run.events if has_trials(run.header) else ():
-        answers.add(event)
-    return [f"{sentence} The viewer lists each."] if (sentence := answers.unexplained()) else []
+def on_answers(unexplained: str) -> list[str]:
+    return [f"{unexplained} The viewer lists each."] if unexplained else []
 
 
 def present(

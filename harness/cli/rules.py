@@ -1,10 +1,11 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import typer
 
 from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
+from harness.common.toml import flattened
 from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, numbered, shipped_rules
 from harness.rules import fingerprint
 from harness.sculptor.policy import EDITIONS, POLICIES, find_policy, is_policy
@@ -72,7 +73,7 @@ def show_one(name: Name, as_json: Json = False) -> None:
 @app.command()
 def diff(first: Name, second: Name, as_json: Json = False) -> None:
     """Show the passages and values that differ."""
-    before, after = (_flatten(msgspec.to_builtins(_find(name))) for name in (first, second))
+    before, after = (dict(flattened(msgspec.to_builtins(_find(name)))) for name in (first, second))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
     if as_json:
         show_json([{"key": key, "a": before.get(key), "b": after.get(key)} for key in keys])
@@ -92,10 +93,3 @@ def diff(first: Name, second: Name, as_json: Json = False) -> None:
 
 def _find(name: str) -> msgspec.Struct:
     return find_policy(name)[1] if is_policy(name) else find_rule(name)[1]
-
-
-def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat

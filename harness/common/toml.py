@@ -1,7 +1,7 @@
 """Reading a user's TOML into a struct, with errors that name the key."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -89,3 +89,12 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
             value = overlay(base[key], value)
         merged[key] = None if value == "none" and not isinstance(base.get(key), str) else value
     return merged
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted key, such as `controls.scale`."""
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value

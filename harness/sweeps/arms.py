@@ -38,7 +38,7 @@ def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list
     """A setup owes nothing to a parent run, and one that is given twice is one arm."""
     arms: dict[str, Arm] = {}
     setups = [(start, *each) for start in starts for each in _setups(study, start, first_editions)]
-    for start, player, options, words in setups:
+    for start, player, options, effort in setups:
         setup = choose_setup(options, function=player.settings, first_editions=first_editions)
         label = setup.rule_name
         if first_editions and (bare := (options.rule or "").removesuffix("-1")) in IN_SECOND_EDITION:
@@ -47,7 +47,7 @@ def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list
             fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
             conditions = {
                 **start.conditions,
-                "effort": words["effort"],
+                "effort": effort,
                 "output cap": str(study.options.max_output_tokens or "default"),
                 **arm_of(setup),
                 **memory_conditions(fork),
@@ -59,8 +59,8 @@ def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list
                 if (name := each.partition("=")[0]) in study.vary and f"+{name}=" not in label
             ]
             parts = [setup.model.name, label, *unsaid, start.name if len(starts) > 1 else ""]
-            parts += [words["effort"] if len(study.efforts) > 1 and setup.model.effort else ""]
-            parts += [words["sculptor"] if len(study.sculptors) > 1 and setup.sculptor else ""]
+            parts += [effort if len(study.efforts) > 1 and setup.model.effort else ""]
+            parts += [(options.sculptor or "") if len(study.sculptors) > 1 and setup.sculptor else ""]
             parts += [conditions.get("memory", "").partition(":")[0]]
             name = "-".join(filter(None, map(slug, parts))).lower()
             arms.setdefault(
@@ -82,10 +82,11 @@ def memory_conditions(fork: Forked | None) -> Conditions:
     return {"memory": "kept"} if fork and (fork.notes != "" or fork.handoff) else {}
 
 
-def _setups(
-    study: Study, start: Start, first_editions: bool
-) -> Iterator[tuple[Entrant, Options, dict[str, str]]]:
-    """A memory that is kept stays under the rule that it was written for, unless another is named."""
+def _setups(study: Study, start: Start, first_editions: bool) -> Iterator[tuple[Entrant, Options, str]]:
+    """A memory that is kept stays under the rule that it was written for, unless another is named.
+
+    The effort is as it was typed, even for a player that takes none.
+    """
     given = study.options
     routed = [each for each in study.players if each.name.lower().startswith("openrouter/")] or study.players
     for player, rule, settings, effort, sculptor in product(
@@ -106,7 +107,7 @@ def _setups(
         )
         if player.function:  # The settings of a sweep's hosted models are not for it.
             options = replace(options, base_url=None, effort=None, max_output_tokens=None, prices=None)
-        yield player, options, {"effort": (effort or "default").lower(), "sculptor": sculptor}
+        yield player, options, (effort or "default").lower()
 
 
 def _memories(study: Study, options: Options, start: Start) -> list[Options]:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 
+from harness.analysis.compare.conditions import inherited_by
 from harness.errors import InputError
 from harness.record import lock
 from harness.record.arms import arm_of
@@ -73,11 +73,11 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
 
 def check_run(job: Job, run: Run) -> None:
     header = run.header
-    forks = islice((event for event, _ in run.read() if isinstance(event, Forked)), len(header.lineage))
+    fork = next((event for event in reversed(inherited_by(run)) if isinstance(event, Forked)), None)
     found = {
         **game_conditions(header),
         **arm_of(header.setup),
-        **(memory_conditions([None, *forks][-1]) or {"memory": "blank"}),
+        **(memory_conditions(fork) or {"memory": "blank"}),
         "seed": str(header.player_seed),
     }
     _refuse_change(run.path, found, {**job.arm.conditions, "seed": str(job.options.seed)})

@@ -3,13 +3,13 @@
 import math
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from harness.common.files import suggestion
-from harness.common.toml import read_toml
+from harness.common.toml import flattened, read_toml
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
 from harness.models.interface import Model, ModelSettings
@@ -172,7 +172,7 @@ def _fields(given: Mapping[str, Any], option: str) -> dict[str, list[str]]:
     if isinstance(table, list | tuple) and all(isinstance(each, str) for each in table):
         entries = [_typed(option, each) for each in table]
     elif isinstance(table, Mapping):
-        entries = [(name, _settings(option, name, value)) for name, value in _flattened(table)]
+        entries = [(name, _settings(option, name, value)) for name, value in flattened(table)]
     else:
         raise InputError(f"{option} is a table of the rule's fields, not {table!r}.")
     for name, settings in entries:
@@ -182,15 +182,6 @@ def _fields(given: Mapping[str, Any], option: str) -> dict[str, list[str]]:
             raise InputError(f"--vary gives no value for {name}.")
         fields[name] = settings
     return fields
-
-
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        yield from (
-            _flattened(value, f"{prefix}{name}.")
-            if isinstance(value, Mapping)
-            else [(f"{prefix}{name}", value)]
-        )
 
 
 def _settings(option: str, name: str, value: Any) -> list[str]:

@@ -1,5 +1,3 @@
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -7,24 +5,9 @@ import pytest
 
 import harness as api
 from harness.record import events as ev
-from tests.support.browser import chromium, find_chromium
-from tests.support.command import HARNESS, harness
+from tests.support.browser import chromium, find_chromium, page_of
+from tests.support.command import harness
 from tests.support.hostile import MARKUP
-
-
-@contextmanager
-def page_of(*arguments):
-    """The address of a person's page."""
-    command = [*HARNESS, *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    try:
-        address = process.stdout.readline().strip()
-        assert address, process.stderr.read()
-        yield address
-    finally:
-        process.terminate()
-        errors = process.communicate(timeout=30)[1]
-    assert "Traceback" not in errors, errors
 
 
 @pytest.fixture(scope="module")

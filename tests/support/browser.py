@@ -31,10 +31,15 @@ def chromium():
         browser.close()
 
 
-@contextmanager
 def viewer(*names, cwd=None, port=0):
     """The address of a real `harness view`."""
-    command = [*HARNESS, "view", *map(str, names), "--port", str(port)]
+    return page_of("view", *names, "--port", port, cwd=cwd)
+
+
+@contextmanager
+def page_of(*arguments, cwd=None):
+    """The address that a command prints first, for as long as it serves there."""
+    command = [*HARNESS, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=cwd)
     try:
         address = process.stdout.readline().strip()

@@ -106,6 +106,11 @@ def _conditions_of(run: Run, inherited: Sequence[Event], file: MilestoneFile | N
     }
 
 
+def rom_name(condition: str) -> str:
+    """The condition `ROM` without its hash."""
+    return condition.rpartition(" (")[0]
+
+
 def _assistance(sculptor: SculptorSetup) -> str:
     details = [
         f"sculptor {sculptor.model.name}",

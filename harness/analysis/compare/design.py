@@ -7,6 +7,7 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from harness.analysis.compare.arms import GAME, Treatment, name_all, shown
+from harness.analysis.compare.conditions import rom_name
 from harness.analysis.compare.contrasts import Contrast, ContrastTest, Stratum
 from harness.analysis.compare.intervals import ALPHA
 from harness.analysis.compare.scores import Progress
@@ -154,6 +155,6 @@ def _parts(name: str) -> set[str]:
 
 def _game_labels(games: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     """The ROM's name, with the rest only where two games share it."""
-    names = {game: game[0].rpartition(" (")[0] for game in games}
+    names = {game: rom_name(game[0]) for game in games}
     uses = Counter(names.values())
     return {game: name if uses[name] == 1 else ", ".join(game) for game, name in names.items()}

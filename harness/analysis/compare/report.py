@@ -8,6 +8,7 @@ from msgspec import Struct
 from harness.analysis.compare.answers import CROSSED, KINDS
 from harness.analysis.compare.arms import shown
 from harness.analysis.compare.comparison import MIXED, Comparison
+from harness.analysis.compare.conditions import rom_name
 from harness.analysis.compare.contrasts import Contrast, Verdict
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.intervals import Interval
@@ -241,7 +242,7 @@ def _times(times: MilestoneTimes | None) -> str:
 
 def _contrasts(comparison: Comparison) -> Table:
     measure = comparison.measure
-    forms = {arm.conditions["ROM"].rpartition(" (")[0]: _lead_form(arm.measure) for arm in comparison.arms}
+    forms = {rom_name(arm.conditions["ROM"]): _lead_form(arm.measure) for arm in comparison.arms}
 
     def rows(each: Contrast) -> list[list[str]]:
         used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)

@@ -14,6 +14,7 @@ from matplotlib.ticker import NullLocator
 from harness.analysis.compare.answers import CROSSED
 from harness.analysis.compare.arms import shown
 from harness.analysis.compare.comparison import Axis
+from harness.analysis.compare.conditions import rom_name
 from harness.analysis.compare.intervals import Interval
 from harness.analysis.compare.means import Arm
 from harness.analysis.compare.scores import MILESTONES, PLACES, TRIALS
@@ -74,7 +75,7 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
         axes.set_xticks(places, [f"{value:,g}" for value in values])
         axes.set_ylabel(canvas.label(_SCORES.get(measure, f"{measure}, mean over the turns"), 0.5))
         axes.set_xlabel(f"{axis.field} (bars: 95% intervals)")
-        axes.set_title(canvas.label(game.rpartition(" (")[0], 0.7) if len(games) > 1 else "")
+        axes.set_title(canvas.label(rom_name(game), 0.7) if len(games) > 1 else "")
         _finish(axes, is_share=measure == TRIALS)
     return figure
 
