@@ -44,7 +44,7 @@ extern Visit visit;
 
 /* words.c. Values come in fours, and a question offers all four, so its options give nothing away. */
 #define NAMES 240
-#define GOODS 28
+#define GOODS 68
 extern const Word trait_words[COAT], values[COAT][16], carriers[OPTIONS], goods[GOODS];
 extern const char *const coats[OPTIONS];
 
@@ -56,11 +56,10 @@ char *append_number(char *end, u16 number);
 /* news.c: what has been told. A person is a number, and the regulars come first. */
 typedef struct {
     u8 goods, notice, usual, rival; /* the last three are carriers */
-    u8 sightings, odd_one;
-    i8 lead;
+    u8 sightings_left, odd_one;
     u16 told;
 } Belief;
-extern Belief beliefs[BELIEFS];
+extern Belief settled[2]; /* the latest two goods whose sightings are all told */
 extern u8 known[TRAITS][256]; /* the value, with the one before it in the high half */
 extern u16 told[TRAITS][256];
 extern u8 fresh_person, fresh_trait; /* a fact on this screen */

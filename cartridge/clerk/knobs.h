@@ -19,7 +19,6 @@
 #define QUESTION_OF_A_REGULAR 4
 #define NEWS_OF_AN_ERRAND 5 /* on a screen */
 #define ERRAND_IS_FINISHED 7
-#define NOTICE_IS_TRUE 4
 #define QUESTION_IS_OLD 15
 
 /* An old question is about what was told at least this many customers ago: a whole window. */
@@ -32,8 +31,7 @@
     READ, READ, RECALL, RECALL, RECALL, RECALL, RECALL, RECALL, RECALL, UPDATE, \
     UPDATE, UPDATE, UPDATE, ERRAND, ERRAND, BELIEF, BELIEF, INCIDENTAL, INCIDENTAL, UNKNOWN}
 
-/* The beliefs take turns to be in the news, so each is heard of once in BELIEFS * BELIEF_GAP customers. */
-#define BELIEFS 4
-#define BELIEF_GAP 5
-#define SIGHTINGS 7    /* and then a notice about other goods takes its place */
-#define DECIDING_LEAD 2 /* nobody asks until one carrier is this many sightings ahead */
+/* Two goods take turns to be in the news, one line in so many customers. Each gets a notice and then its
+ * sightings, of which one misleads. Then it can be asked about, until the goods that took its place can. */
+#define GOODS_GAP 3
+#define SIGHTINGS 4 /* at least 4, so that the truth leads by two */

@@ -7,13 +7,13 @@
 Visit visit;
 
 static const Line welcome[] = {
-    "Mind the counter.", "Each customer has", "news, and asks you", "about anything you", "were told or saw.",
-    "", "Press any button",
+    "Each customer has", "news, and asks you", "about anything you", "were told or saw.",
+    "Nobody will say if", "you were right.", "Press any button",
 };
 static const Line rules[] = {
-    "Answer with ONE", "press: the button", "beside the answer.", "Never told? Use B.", "",
-    "Newer news wins.", "Nobody will say if", "you were right.", "* marks the people", "asked about most.",
-    "", "Press any button",
+    "Answer with ONE", "press: the button", "beside the answer.", "Never told? Use B.",
+    "Newer news about a", "person wins.", "",
+    "A NOTICE on goods", "can be wrong. Go", "by what is SEEN", "most often.", "Press any button",
 };
 static const Line closing[] = {"The last customer", "has gone home.", "", "Thank you, clerk!", "", "THE END"};
 

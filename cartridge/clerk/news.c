@@ -4,12 +4,17 @@
 #define ERRAND_TRIES 8
 #define OPEN_ERRANDS 32
 
-Belief beliefs[BELIEFS];
+#if (CUSTOMERS + GOODS_GAP - 1) / GOODS_GAP > GOODS * (1 + SIGHTINGS)
+#error "The day needs more goods than words.c has."
+#endif
+
+Belief settled[2];
 u8 known[TRAITS][256];
 u16 told[TRAITS][256];
 u8 fresh_person, fresh_trait;
 
-static u8 goods_deck[GOODS], goods_dealt, next_belief, until_belief;
+static Belief unsettled[2];
+static u8 goods_deck[GOODS], goods_dealt, goods_turn, until_goods, notice_is_true;
 static u8 open_errands[OPEN_ERRANDS], open_count;
 
 u8 chance(u8 sixteenths) {
@@ -69,32 +74,36 @@ static u8 tell_errand(char *line) {
     return 0;
 }
 
+/* Of each two notices, one is true. */
 static void tell_notice(char *line, Belief *belief) {
+    notice_is_true = goods_dealt & 1 ? !notice_is_true : dice_roll(2);
     belief->goods = goods_deck[goods_dealt++];
     belief->usual = dice_roll(OPTIONS);
     belief->rival = other_than(belief->usual);
-    belief->notice = chance(NOTICE_IS_TRUE) ? belief->usual : belief->rival;
-    belief->odd_one = dice_roll(4);
-    belief->sightings = belief->lead = 0;
-    belief->told = visit.entry.number;
-    compose(line, "# ALWAYS by $", 0, goods[belief->goods], carriers[belief->notice]);
+    belief->notice = notice_is_true ? belief->usual : belief->rival;
+    belief->odd_one = dice_roll(SIGHTINGS);
+    belief->sightings_left = SIGHTINGS;
+    compose(line, "NOTICE # by $", 0, goods[belief->goods], carriers[belief->notice]);
 }
 
-/* One sighting in four is of the rival carrier, so no single one can be trusted. */
+/* One sighting is of the rival carrier, so no single one can be trusted. */
 static void tell_sighting(char *line, Belief *belief) {
-    u8 is_usual = (belief->sightings++ & 3) != belief->odd_one;
-    belief->lead += is_usual ? 1 : -1;
+    u8 is_usual = --belief->sightings_left != belief->odd_one;
     if (is_usual) belief->told = visit.entry.number;
-    compose(line, "# went by $", 0, goods[belief->goods], carriers[is_usual ? belief->usual : belief->rival]);
+    compose(line, "SEEN # by $", 0, goods[belief->goods], carriers[is_usual ? belief->usual : belief->rival]);
 }
 
 static u8 tell_of_goods(char *line) {
-    if (until_belief--) return 0;
-    until_belief = BELIEF_GAP - 1;
-    Belief *belief = &beliefs[next_belief];
-    if (++next_belief == BELIEFS) next_belief = 0;
-    if (!belief->told || (belief->sightings >= SIGHTINGS && goods_dealt < GOODS)) tell_notice(line, belief);
-    else tell_sighting(line, belief);
+    if (until_goods--) return 0;
+    until_goods = GOODS_GAP - 1;
+    Belief *belief = &unsettled[goods_turn];
+    if (belief->sightings_left) tell_sighting(line, belief);
+    else tell_notice(line, belief);
+    if (!belief->sightings_left) {
+        /* Assigning the whole would need the C library. */
+        for (u8 i = 0; i < sizeof(Belief); i++) ((u8 *)&settled[goods_turn])[i] = ((u8 *)belief)[i];
+    }
+    goods_turn ^= 1;
     return 1;
 }
 

@@ -53,8 +53,8 @@ static void draw_form(void) {
     draw_frame(0, FRAME_ROW, SCREEN_WIDTH, RULES_ROW - FRAME_ROW);
     draw_text(2, OPTION_ROW + DONT_KNOW, "B", PALETTE_KEY);
     draw_text(OPTION_TEXT, OPTION_ROW + DONT_KNOW, "Don't know", PALETTE_PAPER);
-    draw_over(0, RULES_ROW, SCREEN_WIDTH, "Remember. Press once", PALETTE_NIGHT);
-    draw_over(0, RULES_ROW + 1, SCREEN_WIDTH, "* = asked about most", PALETTE_NIGHT);
+    draw_over(0, RULES_ROW, SCREEN_WIDTH, "Remember. Press once", PALETTE_FOOT);
+    draw_over(0, RULES_ROW + 1, SCREEN_WIDTH, "* = asked about most", PALETTE_FOOT);
 }
 
 void office_visit(void) {

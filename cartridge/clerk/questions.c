@@ -93,10 +93,13 @@ static u8 try_errand(void) {
     return 1;
 }
 
+/* The two goods take turns, so the questions spread evenly over true notices and false ones. */
 static u8 try_belief(void) {
-    const Belief *belief = &beliefs[dice_roll(BELIEFS)];
-    if (belief->lead < DECIDING_LEAD || !is_old_enough(belief->told)) return 0;
-    pose("How does #", "usually go?", goods[belief->goods], belief->told);
+    static u8 turn;
+    const Belief *belief = &settled[turn];
+    if (!is_old_enough(belief->told)) return 0;
+    turn ^= 1;
+    pose("How was # SEEN", "to go most often?", goods[belief->goods], belief->told);
     offer_four(carriers, belief->usual, belief->notice);
     return 1;
 }
@@ -106,10 +109,9 @@ static u8 try_kind(u8 kind, u8 regular, u16 lag) {
     least_lag = lag;
     if (visit.entry.number <= lag) return 0;
     if (kind == ERRAND) return try_errand();
+    if (kind == BELIEF) return try_belief();
     for (u8 tries = 0; tries < TRIES; tries++) {
-        if (kind == BELIEF) {
-            if (try_belief()) return 1;
-        } else if (kind == INCIDENTAL ? try_coat(regular) : try_fact(kind, regular)) {
+        if (kind == INCIDENTAL ? try_coat(regular) : try_fact(kind, regular)) {
             was_asked_about[person] |= lag > 1;
             return 1;
         }

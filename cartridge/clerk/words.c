@@ -35,9 +35,12 @@ const Word values[COAT][16] = {
 const char *const coats[OPTIONS] = {"red", "blue", "green", "yellow"};
 const Word carriers[OPTIONS] = {"air", "sea", "van", "bus"};
 const Word goods[GOODS] = {
-    "Silk", "Tea", "Wool", "Salt", "Rice", "Coal", "Jam", "Ink", "Soap", "Corn", "Rope", "Wax", "Oil",
-    "Tin", "Figs", "Lace", "Nuts", "Clay", "Fish", "Hay", "Maps", "Toys", "Yarn", "Eggs", "Iron", "Oats",
-    "Pens", "Gold"
+    "Ale", "Beef", "Beer", "Bran", "Cake", "Clay", "Coal", "Cod", "Cork", "Corn", "Dye", "Felt", "Fish",
+    "Flax", "Foam", "Foil", "Fuel", "Fur", "Gas", "Glue", "Gold", "Gum", "Ham", "Hay", "Hemp", "Ice", "Ink",
+    "Iron", "Jam", "Jute", "Kale", "Kelp", "Lace", "Lamb", "Lard", "Lime", "Malt", "Meat", "Milk", "Mint",
+    "Oak", "Oil", "Peat", "Pine", "Pork", "Rice", "Rope", "Rum", "Rye", "Salt", "Sand", "Silk", "Soap",
+    "Soda", "Soup", "Tape", "Tar", "Tea", "Teak", "Tin", "Tofu", "Tuna", "Wax", "Wine", "Wire", "Wood",
+    "Wool", "Yarn"
 };
 
 static u8 name_deck[NAMES];

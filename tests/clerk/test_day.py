@@ -1,4 +1,5 @@
 import io
+from collections import Counter
 from itertools import pairwise
 from random import Random
 from statistics import mean
@@ -10,7 +11,7 @@ from PIL import Image
 import harness
 from cartridge import art
 from harness.emulator.interface import BUTTONS
-from harness.models.scribe.screen import Screen, read_screen
+from harness.models.scribe.screen import ANSWER_BUTTONS, Screen, read_screen
 from harness.record import events as ev
 from tests.clerk.days import OPENING_SCREENS, day, is_earlier, kept_score, without_memory
 from tests.support.command import report
@@ -23,6 +24,41 @@ def test_a_day_has_every_kind_and_its_screens_give_every_answer(seed):
     assert {entry.kind for _, entry in day(seed)} == set(get_args(ev.TrialKind))
     assert mean(is_earlier(*trial) for trial in day(seed)) > 0.5
     assert kept_score(day(seed), 10**6) == 1
+
+
+def beliefs(visits):
+    """For each question on goods: the goods, the true carrier, the notices, and the sightings so far."""
+    heard = []
+    for visit, entry in visits:
+        heard += [line.split() for line in visit.news]
+        if entry.kind == "belief":
+            notices, seen = (
+                [words[-1] for words in heard if words[:2] == [label, visit.subject]]
+                for label in ("NOTICE", "SEEN")
+            )
+            yield visit.subject, visit.options[ANSWER_BUTTONS[entry.truth]], notices, Counter(seen)
+
+
+@pytest.mark.parametrize(
+    ("seed", "name"),
+    [*((seed, "clerk") for seed in SEEDS), pytest.param(0, "clerk-long", marks=pytest.mark.slow)],
+)
+def test_a_belief_is_what_was_clearly_seen_most_and_half_of_the_notices_are_true(seed, name):
+    asked = list(beliefs(day(seed, name)))
+    for _, truth, notices, seen in asked:
+        assert (len(notices), seen[truth], seen.total()) == (1, 3, 4)
+    assert len({goods for goods, *_ in asked}) >= max(5, len(asked) / 2)
+    news = [line.split() for visit, _ in day(seed, name) for line in visit.news]
+    sightings = Counter((words[1], words[-1]) for words in news if words[0] == "SEEN")
+    notices = [(words[1], words[-1]) for words in news if words[0] == "NOTICE"]
+    assert len(dict(notices)) == len(notices) >= 8
+    are_true = [sightings[notice] == 3 for notice in notices[: 8 if name == "clerk" else 66]]
+    assert mean(are_true) == 0.5
+
+
+def test_the_star_has_one_colour():
+    palettes = {name: colours for name, *colours in next(art.blocks("clerk/palettes"))[1]}
+    assert len({palettes[name][art.MARKS.index("+")] for name in ("paper", "sign", "ask", "foot")}) == 1
 
 
 def test_the_score_rises_with_the_budget():

@@ -13,6 +13,7 @@ from tests.clerk.days import day
 from tests.support.playing import rule_file
 from tests.support.sculpting import decide, turn_of
 from tests.support.server import Server
+from tests.support.stored import copy_of
 
 
 def trials(run):
@@ -141,3 +142,15 @@ def test_replay_finds_a_false_trial(true, false):
     log.write_bytes(log.read_bytes().replace(true, false, 1))
     mismatch = harness.replay("run").mismatch
     assert (mismatch.turn, mismatch.what) == (3, "trial 1 is not scored as the game scores it")
+
+
+def test_the_first_edition_is_still_played_and_scored():
+    run = harness.fork(f"{copy_of('format-2/design-whole')}@2", "scribe", turns=60)
+    assert "usually go?" in " ".join(trial.question for trial in trials(run))
+    assert run.totals.trials_right == run.totals.trials == 58
+
+
+def test_the_two_editions_are_never_one_arm():
+    first = harness.open_run(copy_of("format-2/study/scribe-new-memory_bytes-250-seed1"))
+    second = play(seed=2, rule="new", set={"memory_bytes": 250}, turns=first.totals.turns)
+    assert len(harness.compare(first, second).arms) == 2

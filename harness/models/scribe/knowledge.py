@@ -25,7 +25,8 @@ _GOODS_LAST = 45
 
 _FACT = re.compile(r"(\S+)'s (town|pet|job|box): (\w+)")
 _ERRAND = re.compile(r"(To do|Done): call (\S+)")
-_SIGHTING = re.compile(r"(\w+) went by (\w+)")
+# The first edition says "Silk went by air".
+_SIGHTING = re.compile(r"(?:SEEN )?(\w+)(?: went)? by (\w+)")
 _ASKED_TRAIT = re.compile(rf"\b({'|'.join(TRAITS)})\b")
 _PERSON_LINE = re.compile(r"(\*?[A-Z][a-z]{1,3}) ((?:\w*,){0,5}\w+|(?:\w*,){5}To do)")
 _GOODS_LINE = re.compile(r"([A-Z][a-z]+) @([0-9]{1,4})((?: [a-z]+[0-9]{1,4})+)")
@@ -93,7 +94,7 @@ class Knowledge:
             self._goods[goods[1]] = _Tally(int(goods[2]), Counter(counts))
 
     def _see(self, visit: Visit) -> None:
-        """A notice is not kept: the question is how goods go, and only sightings tell that."""
+        """A notice is not kept: only sightings are asked about."""
         self._now = visit.number
         self._people.setdefault(visit.customer, {})["coat"] = visit.coat
         for news in visit.news:
