@@ -154,7 +154,7 @@ def trace_lines(mentions: "list[Mention]", full: bool) -> Iterator[str]:
             yield f"{span[0].turn:>6}  {'repeated':<9} {times} ({counts})"
             continue
         for each in span:
-            author = _author(each.by) if each.source == "notes" else ""
+            author = "" if each.source == "sculptor" else _author(each.by)
             yield _hanging(f"{each.turn:>6}  {each.stage:<9} {each.source:<9}", each.text + author)
 
 

@@ -2,18 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.mentions import mention
 from harness.record import events as ev
 from harness.record.header import Header
+from harness.record.held import BLANK, Held, MemoryLog, Part
 
-Cause = Literal["dropped", "misled", "held", "in_sight", "unwritten", "untold"]
+MissCause = Literal["dropped", "misled", "held", "in_sight", "unwritten", "untold"]
 _WITHOUT_FINDING = {
     "dropped": "lost by an edit that was not the player's",
     "held": "with the truth still in memory",
@@ -27,7 +27,7 @@ class Change(Struct, frozen=True):
     """At `turn`, `by` replaced one `part` of the memory."""
 
     turn: int
-    part: Literal["notes", "handoff"]
+    part: Part
     by: str
 
 
@@ -43,20 +43,9 @@ class Miss(Struct, frozen=True):
     """
 
     trial: ev.Trial
-    cause: Cause
+    cause: MissCause
     quote: str | None = None
     change: Change | None = None
-
-
-class _Memory(Struct, frozen=True):
-    """As `change` left it."""
-
-    change: Change
-    notes: str = ""
-    handoff: str = ""
-
-    def says(self, subject: str, value: str) -> str | None:
-        return mention(self.notes, subject, value) or mention(self.handoff, subject, value)
 
 
 def has_trials(header: Header) -> bool:
@@ -69,30 +58,18 @@ class AnswerLog:
 
     def __init__(self) -> None:
         self.misses: list[Miss] = []
-        self._memories = [_Memory(Change(0, "notes", "player"))]
+        self._memory = MemoryLog()
 
     def add(self, event: ev.Event) -> None:
-        match event:
-            case ev.Trial() if event.outcome != "right":
-                # Notes that came with the answer had no part in it.
-                self.misses.append(_explain(event, self._before(event.turn)))
-            case ev.Notes():
-                change = Change(event.turn, "notes", event.by)
-                self._memories.append(replace(self._memories[-1], change=change, notes=event.text))
-            case ev.Handoff(text=str(text)):
-                self._hand_off(event.turn, text, "player")
-            case ev.Cut():
-                self._hand_off(event.turn, "", "player")
-            case ev.Sculpted(action="rewrite_context"):
-                self._hand_off(event.turn, event.context or "", "sculptor")
-            case ev.Sculpted(action="rollback", to_turn=int(to_turn)):
-                self._hand_off(event.turn, self._before(to_turn + 1)[-1].handoff, "rollback")
-            case ev.Forked(fresh_window=True):
-                self._hand_off(event.turn, event.handoff or "", "user")
+        self._memory.add(event)
+        if isinstance(event, ev.Trial) and event.outcome != "right":
+            # Notes that came with the answer had no part in it.
+            before = (held for held in self._memory.changes if held.turn < event.turn)
+            self.misses.append(_explain(event, [BLANK, *before]))
 
     def findings(self) -> Iterator[Finding]:
         """One for each change of the player's that lost truths, and one for each that wrote falsehoods."""
-        together: dict[tuple[Cause, Change], list[Miss]] = defaultdict(list)
+        together: dict[tuple[MissCause, Change], list[Miss]] = defaultdict(list)
         for miss in self.misses:
             if miss.change and _has_finding(miss):
                 together[miss.cause, miss.change].append(miss)
@@ -107,31 +84,27 @@ class AnswerLog:
             * bool(causes)
         )
 
-    def _hand_off(self, turn: int, text: str, by: str) -> None:
-        if text != (last := self._memories[-1]).handoff:
-            self._memories.append(_Memory(Change(turn, "handoff", by), last.notes, text))
-
-    def _before(self, turn: int) -> list[_Memory]:
-        return [each for each in self._memories if each.change.turn < max(turn, 1)]
-
 
 def _has_finding(miss: Miss) -> bool:
     return miss.change is not None and (miss.cause == "misled" or miss.change.by == "player")
 
 
-def _explain(trial: ev.Trial, memories: list[_Memory]) -> Miss:
-    subject, told_at = trial.subject, trial.told_at
+def _explain(trial: ev.Trial, memories: list[Held]) -> Miss:
+    def says(held: Held, value: str) -> str | None:
+        return mention(held.notes, trial.subject, value) or mention(held.handoff, trial.subject, value)
+
+    told_at = trial.told_at
     if told_at is not None:
-        if quote := memories[-1].says(subject, trial.truth):
+        if quote := says(memories[-1], trial.truth):
             return Miss(trial, "held", quote)
-        for after, before in zip(memories[::-1], memories[-2::-1], strict=False):
-            if after.change.turn < told_at:
+        for after, before in pairwise(reversed(memories)):
+            if after.turn < told_at:
                 break
-            if quote := before.says(subject, trial.truth):
-                return Miss(trial, "dropped", quote, after.change)
-    if trial.outcome != "abstained" and memories[-1].says(subject, trial.answer):
-        *_, first = takewhile(lambda each: each.says(subject, trial.answer), reversed(memories))
-        return Miss(trial, "misled", first.says(subject, trial.answer), first.change)
+            if quote := says(before, trial.truth):
+                return Miss(trial, "dropped", quote, Change(after.turn, after.part, after.by))
+    if trial.outcome != "abstained" and says(memories[-1], trial.answer):
+        *_, first = takewhile(lambda held: says(held, trial.answer), reversed(memories))
+        return Miss(trial, "misled", says(first, trial.answer), Change(first.turn, first.part, first.by))
     return Miss(trial, "untold" if told_at is None else "unwritten" if trial.handoffs else "in_sight")
 
 

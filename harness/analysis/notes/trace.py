@@ -11,7 +11,8 @@ from harness.analysis.notes.beliefs import Belief, BeliefTracker, Rewrite
 from harness.analysis.notes.cues import NEGATIVE, UNSURE, names_obstacle
 from harness.analysis.notes.words import fold, sentences_of, spellings, words_of
 from harness.errors import InputError
-from harness.record.events import Call, Event, Handoff, Notes, Sculpted
+from harness.record.events import Call, Event, Notes
+from harness.record.held import MemoryLog
 
 Source = Literal["notes", "handoff", "thought", "sculptor"]
 Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
@@ -100,20 +101,21 @@ class Query:
 
 
 def trace(events: Iterable[Event], text: str) -> list[Mention]:
-    query, tracker = Query(text), BeliefTracker()
+    query, tracker, memory = Query(text), BeliefTracker(), MemoryLog()
     followed: dict[int, str] = {}
     unrelated: dict[int, Belief] = {}
     mentions: list[Mention] = []
     for event in events:
+        held = memory.add(event)
         if isinstance(event, Notes):
             rewrite = tracker.rewrite(event.turn, event.text, event.by)
             mentions += _in_notes(query, rewrite, followed, unrelated)
         elif isinstance(event, Call) and event.role == "player":
-            mentions += _in_prose(query, event.turn, "thought", f"{event.reply.thinking}\n{event.reply.text}")
-        elif isinstance(event, Handoff):
-            mentions += _in_prose(query, event.turn, "handoff", event.text or "")
-        elif isinstance(event, Sculpted):
-            mentions += _in_prose(query, event.turn, "sculptor", event.context or "")
+            thought = f"{event.reply.thinking}\n{event.reply.text}"
+            mentions += _in_prose(query, event.turn, "thought", "player", thought)
+        elif held and held.is_new:
+            source: Source = "sculptor" if held.by == "sculptor" else "handoff"
+            mentions += _in_prose(query, event.turn, source, held.by, held.handoff)
     if mentions:
         first = mentions[0]
         mentions[0] = Mention(first.turn, first.source, "born", first.by, first.text)
@@ -147,12 +149,11 @@ def _in_notes(
         yield Mention(rewrite.turn, "notes", stage, rewrite.by, quote)
 
 
-def _in_prose(query: Query, turn: int, source: Source, text: str) -> Iterator[Mention]:
+def _in_prose(query: Query, turn: int, source: Source, by: str, text: str) -> Iterator[Mention]:
     """One mention at most, and a doubt before a repetition."""
     if not query.may_match(fold(text)):
         return
     sentences = [sentence.strip() for sentence in sentences_of(text) if query.matches(sentence)]
-    by = "sculptor" if source == "sculptor" else "player"
     if doubt := next(filter(query.is_doubted_in, sentences), None):
         yield Mention(turn, source, "doubted", by, doubt)
     elif sentences:

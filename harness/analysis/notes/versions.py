@@ -1,17 +1,17 @@
-"""The versions of a run's notes, and its handoffs, as they were written."""
+"""The versions of a run's notes, and its handoffs, whoever wrote them."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from msgspec import Struct
 
-from harness.record.events import Event, Handoff, Notes
+from harness.record.events import Event
+from harness.record.held import MemoryLog, Part
 
 
 class Version(Struct, frozen=True, kw_only=True):
     """Notes and handoffs are each numbered from 1. Number 0 is the blank page before the first."""
 
-    kind: Literal["notes", "handoff"]
+    kind: Part
     number: int
     turn: int
     at: float
@@ -23,30 +23,24 @@ class Version(Struct, frozen=True, kw_only=True):
 def versions_of(events: Iterable[Event], *, handoffs: bool = False) -> list[Version]:
     found = []
     counts = {"notes": 0, "handoff": 0}
-    for event in events:
-        kind: Literal["notes", "handoff"]
-        if isinstance(event, Notes):
-            kind, by, text = "notes", event.by, event.text
-        elif handoffs and isinstance(event, Handoff) and event.text is not None:
-            kind, by, text = "handoff", "player", event.text
-        else:
-            continue
-        counts[kind] += 1
-        found.append(
-            Version(
-                kind=kind,
-                number=counts[kind],
-                turn=event.turn,
-                at=event.at,
-                by=by,
-                chars=len(text),
-                text=text,
+    for held in MemoryLog(events).changes:
+        if held.is_new and (handoffs or held.part == "notes"):
+            counts[held.part] += 1
+            found.append(
+                Version(
+                    kind=held.part,
+                    number=counts[held.part],
+                    turn=held.turn,
+                    at=held.event.at,
+                    by=held.by,
+                    chars=len(held.text),
+                    text=held.text,
+                )
             )
-        )
     return found
 
 
-def version_at(events: Iterable[Event], turn: int, kind: Literal["notes", "handoff"] = "notes") -> Version:
+def version_at(events: Iterable[Event], turn: int, kind: Part = "notes") -> Version:
     """What stands after `turn`."""
     earlier = [each for each in versions_of(events, handoffs=True) if each.kind == kind and each.turn <= turn]
     return (
