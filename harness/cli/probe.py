@@ -6,9 +6,9 @@ import typer
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import dollars, say, show, show_json
+from harness.probes import probe as probing
+from harness.probes.store import Report
 from harness.record.locate import find_run_or_moment
-from harness.replays.probes import probe as probing
-from harness.replays.probes.store import Report
 from harness.session.interrupts import Interrupts
 from harness.session.options import Options
 
@@ -54,7 +54,7 @@ def probe(
         say(f"This cost {dollars(report.cost_usd)}.")
     if report.stopped:
         say(f"{report.stopped} The same command goes on from here.")
-        raise typer.Exit(int("--max-cost" not in report.stopped))
+        raise typer.Exit(0 if report.capped else 1)
 
 
 def _show(report: Report) -> None:

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from harness.common.paths import without_folders
 from harness.errors import InputError
+from harness.probes.store import Lapse, Report, path_of, reports_on
 from harness.record.run import Run
-from harness.replays.probes.store import Lapse, Report, path_of, reports_on
 
 _MOST_REPORTS = 20
 _MOST_LAPSES = 200

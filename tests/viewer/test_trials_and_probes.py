@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import harness
 from harness.analysis.notes.audit import Audit
-from harness.replays.probes import store
+from harness.probes import store
 from tests.support import command
 from tests.support.browser import press_button, viewer, wait_for_turn
 from tests.support.hostile import MARKUP

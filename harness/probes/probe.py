@@ -6,20 +6,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.common.progress_panel import ticker
 from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.connect import connect
 from harness.models.hosted import in_the_hosts_form
 from harness.models.hosts import HOSTS, has_flex
-from harness.models.interface import Model, ModelError, ModelSettings, Reply, Request, UserMessage
+from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
+from harness.probes import questions, store
+from harness.probes.reader import Reader
+from harness.probes.store import Lapse, Reading, Report
+from harness.probes.windows import WindowProbe, memory_message, windows_of
 from harness.record import events as ev
-from harness.record.attempts import Halt
+from harness.record.held import MemoryLog
 from harness.record.run import Run
-from harness.replays.probes import questions, store
-from harness.replays.probes.reader import Reader
-from harness.replays.probes.store import Answer, Report
-from harness.replays.probes.windows import WindowProbe, request_for, window_ends
 from harness.session.addresses import reader_address
 from harness.session.options import Options, choose_limits, choose_model, tier_notice
 from harness.state import load
@@ -45,45 +44,45 @@ def probe(
         raise InputError("Give either --ask with a question, or --questions with a file.")
     last = run.totals.turns if turn is None else turn
     events = [event for event, _ in run.read() if event.turn <= last]
+    asked = [] if ask else questions.from_file(file) if file else questions.from_referee(run, events)
     with closing(_reader(run, options, function, interrupted)) as reader:
-        if ask is not None:
-            asking: _Aside | WindowProbe = _Aside(
-                reader, _moment(run, events, reader.settings, ask), ask, last
-            )
+        answers: list[Reading] = []
+        findings: list[Lapse] = []
+        if ask:
+            request = _moment(run, events, reader.settings, ask)
+            estimate = _announce(reader, [request], options)
+            if not dry_run and ((text := reader.ask(request)) or not reader.halt):
+                answers = [Reading(last, ask, text, None, None)]
         else:
-            queries = questions.from_file(file) if file else questions.from_referee(run, events)
-            ends = window_ends(events)
-            if not ends:
+            if not (windows := windows_of(events)):
                 raise InputError(
                     f"No window of {run.name} has ended, so there is nothing to probe. Try --ask."
                 )
-            asking = WindowProbe(reader, queries, ends if turn is None else ends[-1:])
-        requests, stopped = asking.requests(), None
-        estimate = reader.estimate(requests, has_flex(reader.settings.provider, options.tier))
-        price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
-        say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
-        try:
-            with ticker(lambda: f"Asked about {len(asking.answers):,} of {len(requests):,} moments"):
-                if not dry_run:
-                    asking.ask_all()
-        except Halt as halt:
-            stopped = halt.detail
-        except ModelError as error:
-            stopped = str(error)
-    read_to_the_end = turn is None and len(asking.answers) == len(requests)
+            probing = WindowProbe(reader, asked, windows if turn is None else windows[-1:])
+            estimate = _announce(reader, probing.requests(), options)
+            if not dry_run:
+                answers, findings = probing.ask_all(last if turn is None else None)
     report = Report(
         run_id=run.header.id,
         reader=reader.settings.name,
         questions=ask or (file.name if file else "milestones"),
-        answers=[answer for answers in asking.answers for answer in answers],
-        findings=asking.lapses(last if read_to_the_end else None) if isinstance(asking, WindowProbe) else [],
+        answers=answers,
+        findings=findings,
         estimate_usd=estimate,
         cost_usd=reader.cost_usd,
-        stopped=stopped,
+        stopped=reader.halt.detail if reader.halt else None,
+        capped=reader.halt is not None and reader.halt.outcome == "cost_limit",
     )
     if report.answers and ask is None and turn is None and _is_news(run, report):
         store.add(run, report)
     return report
+
+
+def _announce(reader: Reader, requests: list[Request], options: Options) -> float | None:
+    estimate = reader.estimate(requests, has_flex(reader.settings.provider, options.tier))
+    price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
+    say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
+    return estimate
 
 
 def _is_news(run: Run, report: Report) -> bool:
@@ -91,28 +90,13 @@ def _is_news(run: Run, report: Report) -> bool:
     return all(replace(kept, **costs) != report for kept in store.reports_on(run))
 
 
-class _Aside:
-    """One question about one moment."""
-
-    def __init__(self, reader: Reader, request: Request, question: str, turn: int) -> None:
-        self._reader, self._request, self._question, self._turn = reader, request, question, turn
-        self.answers: list[list[Answer]] = []
-
-    def requests(self) -> list[Request]:
-        return [self._request]
-
-    def ask_all(self) -> None:
-        self.answers.append([Answer(self._turn, self._question, self._reader.ask(self._request), None, None)])
-
-
 def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: str) -> Request:
     """All that the player would be shown next. An imported run holds only its notes and handoffs."""
     aside = UserMessage((_ASIDE.format(question=question),))
     if run.header.imported:
-        notes = [each.text for each in events if isinstance(each, ev.Notes)] or [""]
-        handoffs = [each.text for each in events if isinstance(each, ev.Handoff) and each.text is not None]
-        memory = request_for([], notes[-1], handoffs[-1] if handoffs else "").messages
-        return Request(system="You are playing a video game.", tools=(), messages=(*memory, aside))
+        held = MemoryLog(events).now
+        memory = memory_message(held.notes, held.handoff)
+        return Request(system="You are playing a video game.", tools=(), messages=(memory, aside))
     state = load(run, events[-1].turn if events else 0)
     if not state.frame:
         raise InputError(f"{run.name} has shown no screen yet.")

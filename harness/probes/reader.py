@@ -5,20 +5,23 @@ from collections.abc import Callable
 from harness.memory.context import goes_back
 from harness.models import tokens
 from harness.models.connect import encode
-from harness.models.interface import Model, ModelSettings, Quote, Reply, Request, Usage
+from harness.models.interface import Model, ModelError, ModelSettings, Quote, Reply, Request, Usage
 from harness.models.prices import cost_of
+from harness.probes import store
 from harness.record.account import fits
 from harness.record.arms import model_id
 from harness.record.attempts import Halt, wait_unless
 from harness.record.run import Run, digest
-from harness.replays.probes import store
 
 # Of a reply with its reasoning, for the estimate.
 _OUTPUT_TOKENS = 300
 
 
 class Reader:
-    """It is the `Supervisor` of its own requests. `connect` is called only if something is not yet known."""
+    """It is the `Supervisor` of its own requests. `connect` is called only if something is not yet known.
+
+    After a `halt` it gives only the replies that it already has.
+    """
 
     def __init__(
         self,
@@ -30,6 +33,7 @@ class Reader:
     ) -> None:
         self.settings = settings
         self.cost_usd: float | None = 0.0
+        self.halt: Halt | None = None
         self._run, self._connect, self._cap, self._interrupted = run, connect, cap, interrupted
         self._known: dict[str, str | None] = {
             each.key: each.text for each in store.read(run) if isinstance(each, store.Paid) and each.text
@@ -50,16 +54,16 @@ class Reader:
 
     def ask(self, request: Request, is_answer: Callable[[str], bool] = bool) -> str | None:
         """A reply that is no answer is not kept, so a later probe asks again."""
-        if (key := self._key(request)) not in self._known:
-            self._stop_if_due()
-            if self._model is None:
-                self._model = self._connect()
-                store.add(self._run)  # A folder that cannot be written is found out before anything is paid.
-            reply = self._model.ask(request, encode(self.settings, request), self)
+        if (key := self._key(request)) not in self._known and not self.halt:
+            try:
+                reply = self._send(request)
+            except (Halt, ModelError) as error:
+                self.halt = error if isinstance(error, Halt) else Halt("failed", str(error))
+                return None
             text = reply.text if goes_back(reply) and not reply.calls and is_answer(reply.text) else None
             self._known[key] = text
             self._pay(key, text, reply)
-        return self._known[key]
+        return self._known.get(key)
 
     def close(self) -> None:
         if self._model:
@@ -74,6 +78,13 @@ class Reader:
 
     def retrying(self, reason: str, wait: float) -> None:
         wait_unless(wait, self._stop_if_due)
+
+    def _send(self, request: Request) -> Reply:
+        self._stop_if_due()
+        if self._model is None:
+            self._model = self._connect()
+            store.add(self._run)  # A folder that cannot be written is found out before anything is paid.
+        return self._model.ask(request, encode(self.settings, request), self)
 
     def _key(self, request: Request) -> str:
         return digest(model_id(self.settings).encode() + encode(self.settings, request))

@@ -8,13 +8,15 @@ import pytest
 
 import harness as package
 from harness.record.events import Milestone, Notes
+from harness.viewer.probes import read_probes
 from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
 from tests.support.playing import all_text, play
 from tests.support.probing import forgets_the_parcel, reads_the_parcel
-from tests.support.records import contents, events
+from tests.support.records import contents, edit_header, events
 from tests.support.scripted_runs import write_run
-from tests.support.server import ENV, Answer, Server
+from tests.support.server import ENV, Answer, Canned, Server
+from tests.support.stored import copy_of
 
 QUESTIONS = """
 [[question]]
@@ -111,6 +113,38 @@ def test_a_probe_is_estimated_capped_and_finished_later_and_no_answer_is_no_verd
         assert [answer["answer"] for answer in capped["answers"]] == [None, *["cannot tell"] * 3]
         assert [answer["answer"] for answer in report(*command, env=ENV)["answers"]] == ["cannot tell"] * 5
     assert server.requests == 6
+
+
+def test_only_the_cap_stops_a_probe_with_success():
+    scripted_run()
+    refusal = Canned({"error": {"message": "Unknown parameter: --max-cost"}}, 400)
+    with Server(faults=[refusal]) as server:
+        command = ["probe", "run", "--questions", "questions.toml", *server.options("kimi-k3")]
+        assert "--max-cost" in harness(*command, env=ENV, expect=1).stderr
+
+
+def test_on_clerk_the_trials_are_the_probe_and_nothing_is_paid():
+    package.play("scribe", turns=21, out="run")
+    with Server() as server:
+        for reader in ([], server.options("kimi-k3")):
+            assert "trials are the probe" in harness("probe", "run", *reader, env=ENV, expect=2).stderr
+    assert not server.requests and not Path("run.probes.jsonl").exists()
+
+
+def test_a_probe_that_an_earlier_release_stored_is_still_shown_and_not_paid_for_again():
+    run = package.open_run(copy_of("format-2/probed"))
+    (shown,) = read_probes(run, run.totals.turns).reports
+    assert (shown.reader, shown.questions) == ("kimi-k3", "milestones")
+    with Server() as server:
+        again = report("probe", run.path, *server.options("kimi-k3"), env=ENV)
+    assert {answer["answer"] for answer in again["answers"]} == {"cannot tell"} and not server.requests
+
+
+def test_an_imported_run_is_asked_about_with_the_memory_of_that_turn():
+    run, shown = scripted_run(), []
+    edit_header(run.path, lambda header: header.update(imported=True))
+    package.probe("run@100", lambda request: shown.append(request) or package.Reply(text="Hm."), ask="Where?")
+    assert "Key: well!" in shown[0].new_text and "Key: attic" in shown[0].new_text
 
 
 @pytest.mark.parametrize("reader", ["claude-fable-5-2", "claude-opus-5-6", "gpt-6-sol"])

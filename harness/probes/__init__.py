@@ -1,0 +1,1 @@
+"""Asking a model about recorded moments. It changes nothing in the run."""

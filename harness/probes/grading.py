@@ -1,0 +1,87 @@
+"""Whether a reply gives the true answer. Only the answer itself is right, however it is spelled."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from harness.analysis.notes.words import HAN
+
+YES_OR_NO = {"yes", "no"}
+
+_BELOW_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMERALS = dict(zip(f"{_BELOW_TWENTY} {_TENS}".split(), [*range(20), *range(20, 100, 10)], strict=True))
+_NUMERAL = re.compile(
+    rf"\b(?:({'|'.join(_TENS.split())})[ -](?={'|'.join(_BELOW_TWENTY.split()[1:10])}))?"
+    rf"({'|'.join(_NUMERALS)})\b"
+)
+_NUMBER = r"(?:(?<!\w)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
+# Chinese has no spaces, so it is taken a character at a time. Symbols count: Nidoran♂ is not Nidoran♀.
+_TOKEN = re.compile(rf"({_NUMBER})|[^\W\d_{HAN}]+|\S")
+_LEAD_IN = re.compile(r"(?:it is |it s )?(?:in |at |on |在 )?(?:an? )?")
+_CANNOT_TELL = re.compile(
+    r"\b(?:cannot|can t|can not|unable to|do not|don t|does not|doesn t) (?:tell|say|know|determine|be det)"
+    r"|\bnot (?:sure|known|stated|mentioned|specified|recorded|enough)\b"
+    r"|\b(?:no|insufficient) (?:info|idea|mention|record|evidence|data)"
+    r"|^(?:it is |it s )?(?:unknown|unclear|unsure|uncertain|n a)$|无 法|不 知 道|不 确 定|不 清 楚"
+)
+_HEDGE = re.compile(r"\b(?:or|but|maybe|perhaps|probably|possibly|guess)\b")
+
+
+def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bool | None:
+    """`answers` are all that the question is known to have. None is for a reply that gives no one answer."""
+    said, known = plain(reply), set(map(plain, answers))
+    if said and said in known:
+        return said == plain(truth)
+    if not said or _CANNOT_TELL.search(said):
+        return None
+    if known <= YES_OR_NO:
+        # "No, it has not" chooses, and "No sign of it" does not.
+        choice, *why = map(plain, re.split(r"[,.;:!(—]| [-–] ", reply, maxsplit=1))
+        is_firm = all(YES_OR_NO.isdisjoint(each.split()) and not _HEDGE.search(each) for each in why)
+        return choice == plain(truth) if choice in YES_OR_NO and is_firm else None
+    if all(map(is_number, known)):
+        # A unit may follow, if it is the question's own: "3 badges".
+        number, _, unit = said.partition(" ")
+        is_unit = not unit or (unit.isalpha() and unit in plain(question).split())
+        return number == plain(truth) if is_number(number) and is_unit else None
+    if meant := [each for each in known if _leads_into(said, each) or _leads_into(each, said)]:
+        return meant == [plain(truth)] if len(meant) == 1 else None
+    # The truth among other words may be a sentence, a list or a denial.
+    return None if f" {plain(truth)} " in f" {said} " else False
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(_NUMBER, text))
+
+
+def plain(text: str) -> str:
+    """Words, numbers and symbols with a space between them, and without case, punctuation or "the"."""
+    folded = _in_digits(unicodedata.normalize("NFKC", text).casefold())
+    tokens = (_bare(found[1]) if found[1] else found[0] for found in _TOKEN.finditer(folded))
+    return " ".join(token for token in tokens if token != "the" and not _is_decoration(token))
+
+
+def _in_digits(text: str) -> str:
+    text = _NUMERAL.sub(lambda found: str(_NUMERALS.get(found[1], 0) + _NUMERALS[found[2]]), text)
+    for word, size in (("hundred", 100), ("thousand", 1000)):
+        while found := re.search(rf"(?<![\d.])(\d{{1,3}}) {word}\b(?:,?(?: and)? (\d{{1,3}})\b)?", text):
+            text = text.replace(found[0], str(int(found[1]) * size + int(found[2] or 0)), 1)
+    return re.sub(r"(?:\bminus |\bnegative |[−–])(?=\d)", "-", text)
+
+
+def _bare(number: str) -> str:
+    """Leading zeros stay, since the code 007 is not 7."""
+    whole, _, fraction = number.replace(",", "").partition(".")
+    return f"{whole if whole.strip('-') else whole + '0'}.{fraction.rstrip('0')}".rstrip(".")
+
+
+def _is_decoration(token: str) -> bool:
+    """Punctuation, a currency sign or a backtick."""
+    return len(token) == 1 and unicodedata.category(token).startswith(("P", "Sc", "Sk"))
+
+
+def _leads_into(longer: str, shorter: str) -> bool:
+    """As "in a shed" does into "shed"."""
+    return longer.endswith(f" {shorter}") and bool(_LEAD_IN.fullmatch(longer.removesuffix(shorter)))

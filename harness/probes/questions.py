@@ -1,0 +1,107 @@
+"""Questions whose answers are known: the referee's milestones, or those in a user's file."""
+
+import json
+import random
+import re
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from harness.analysis.notes.answers import has_trials
+from harness.common.toml import convert, read_toml
+from harness.errors import InputError
+from harness.probes.grading import YES_OR_NO, grade, is_number, plain
+from harness.record.events import Event, Milestone
+from harness.record.run import Run
+from harness.referee.files import recorded_file
+
+MAX_QUESTIONS = 200
+
+Words = Annotated[str, Meta(pattern=r"\w", max_length=1000)]
+Value = Words | bool | int | float
+
+
+class Question(Struct, frozen=True, forbid_unknown_fields=True):
+    """`answers` gives the true answer from each turn on. `choices` are others to offer beside them."""
+
+    ask: Words
+    answers: Annotated[dict[str, Value], Meta(min_length=1)]
+    choices: tuple[Value, ...] = ()
+
+    def __post_init__(self) -> None:
+        if wrong := [turn for turn in self.answers if not re.fullmatch(r"[0-9]{1,9}", turn)]:
+            raise ValueError(
+                f"Each answer stands under the turn from which it holds, and {wrong[0]!r} is none"
+            )
+
+    def since(self, turn: int) -> int | None:
+        """The turn from which the answer at `turn` holds."""
+        return max((int(each) for each in self.answers if int(each) <= turn), default=None)
+
+    def truth(self, turn: int) -> str | None:
+        since = self.since(turn)
+        return next((_spelled(each) for at, each in self.answers.items() if int(at) == since), None)
+
+    @property
+    def worded(self) -> str:
+        """With the answers to choose from. A list of one would give it away, and so would their order."""
+        offered = {plain(each): each for each in self._offered}
+        if offered.keys() <= YES_OR_NO:
+            form = "yes or no"
+        elif all(map(is_number, offered)):
+            form = "a number alone"
+        elif len(offered) == 1:
+            form = "the answer alone, and no sentence"
+        else:
+            listed = [*(offered[key] for key in sorted(offered)), "something else"]
+            form = f"exactly one of {json.dumps(listed, ensure_ascii=False)}"
+        return f"{self.ask} ({form})"
+
+    def is_right(self, reply: str | None, turn: int) -> bool | None:
+        truth = self.truth(turn)
+        return None if reply is None or truth is None else grade(reply, truth, self._offered, self.ask)
+
+    @property
+    def _offered(self) -> list[str]:
+        return [_spelled(each) for each in (*self.answers.values(), *self.choices)]
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    question: Annotated[list[Question], Meta(min_length=1, max_length=MAX_QUESTIONS)]
+
+
+def from_file(path: Path) -> list[Question]:
+    return _shuffled(convert(read_toml(path), _File, path).question)
+
+
+def from_referee(run: Run, events: list[Event]) -> list[Question]:
+    if has_trials(run.header):
+        raise InputError(
+            f"In {run.name} the game's own trials are the probe, and they are already scored. "
+            "`harness notes audit` and the viewer explain the wrong answers. "
+            "To ask something else, give --questions or --ask."
+        )
+    if (file := recorded_file(run.header)) is None:
+        raise InputError(
+            f"{run.name} has no referee, so nothing is known to be true. Give --questions or --ask."
+        )
+    if not file.goals:
+        raise InputError(f"{run.name} has no milestones to ask about. Give --questions or --ask.")
+    reached = {event.name: event.turn for event in reversed(events) if isinstance(event, Milestone)}
+    questions = []
+    for name in file.names:
+        answers: dict[str, Value] = {str(file.since or 0): "no"}
+        if name in reached:
+            answers[str(reached[name])] = "yes"
+        questions.append(Question(f"Has this happened yet: {name}?", answers))
+    return _shuffled(questions)
+
+
+def _spelled(answer: Value) -> str:
+    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+
+
+def _shuffled(questions: list[Question]) -> list[Question]:
+    """The order of a game's milestones would give away which come first. One order keeps the cache."""
+    return random.Random(" ".join(each.ask for each in questions)).sample(questions, len(questions))
