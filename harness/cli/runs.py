@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
+from harness.analysis.summary import Summary, summarise
 from harness.cli.options import Json, new_app
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.errors import InputError
+from harness.record import summary
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import HEADER, Run
-from harness.record.summary import Summary, summarise
 
 app = new_app()
 
@@ -32,19 +33,31 @@ def runs(
     if as_json:
         show_json(found)
     elif found:
-        heads = ["run", "model", "rule", "game", "turns", progress_head(found), "cost", "status"]
+        heads = ["run", "model", "rule", "game", "turns", score_head(found), "cost", "status"]
         show_columns(heads, [_row(run, root) for run in found], right=heads[4:7])
     else:
         show(f"There are no runs under {root}/ yet. Try: harness --model explorer --turns 200")
 
 
-def progress_head(runs: list[Summary]) -> str:
+def score_head(runs: list[Summary]) -> str:
+    heads = {"retention (right)" if run.trials_due else "milestones" for run in runs}
+    return " or ".join(sorted(heads)) or "milestones"
+
+
+def score_cell(run: Summary) -> str:
+    if run.trials_due:
+        retention = "-" if run.retention is None else f"{run.retention:z.2f}"
+        return f"{retention} ({run.trials_right}/{run.trials_due})"
+    return "-" if run.milestones is None else str(run.milestones)
+
+
+def progress_head(runs: list[summary.Summary]) -> str:
     return (
         " or ".join(sorted({"trials right" if run.trials else "milestones" for run in runs})) or "milestones"
     )
 
 
-def progress_cell(run: Summary) -> str:
+def progress_cell(run: summary.Summary) -> str:
     if run.trials:
         return f"{run.trials_right}/{run.trials}"
     return "-" if run.milestones is None else str(run.milestones)
@@ -58,7 +71,11 @@ def _row(run: Summary, root: Path) -> list[str]:
         labels.append("external")
     if run.parent:
         labels.append(f"fork of {run.parent}@{run.parent_turn}")
-    turns = f"{run.turns}/{run.turn_limit}" if run.turn_limit else str(run.turns)
+    if run.failed_handoffs:
+        labels.append(f"failed handoffs: {run.failed_handoffs:,}")
+    if run.unknown_tool_calls:
+        labels.append(f"calls of unknown tools: {run.unknown_tool_calls:,}")
+    turns = f"{run.turns}/{run.turn_limit}" if run.turn_limit and run.status != "won" else str(run.turns)
     name = Path(run.path).relative_to(root).as_posix() if Path(run.path) != root else run.name
     return [
         name,
@@ -66,7 +83,7 @@ def _row(run: Summary, root: Path) -> list[str]:
         run.rule,
         run.game,
         turns,
-        progress_cell(run),
+        score_cell(run),
         dollars(run.cost_usd),
         ", ".join(labels),
     ]

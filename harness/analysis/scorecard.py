@@ -1,0 +1,148 @@
+"""A run's score, as every report gives it. A fork is scored on its own part."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.analysis.trial_scores import DueTrial, TrialScores, retention, trial_scores
+from harness.errors import HarnessError
+from harness.memory.preamble import Preamble
+from harness.record import events as ev
+from harness.record.run import Run
+
+# The player or its sculptor ended the run. That is a result, so what it did not get to earns nothing.
+GAVE_UP = ("quit", "no_action", "no_handoff", "terminated")
+# Any other ending cuts a run short, and hides its result.
+COMPLETE = ("turn_limit", "won", *GAVE_UP)
+_OPENING_SCREENS = 2
+
+
+class Scorecard(Struct, frozen=True, kw_only=True):
+    """`trials` is None in a game without them. `trial_turns` are the turns that they take, at one a turn.
+
+    Where it is `unscored`, that says why: there is no `retention`, and `trials` has only those answered.
+    Under an earlier edition of a rule, `conversations_kept` of the `failed_handoffs` did not end the window.
+    `unknown_tool_calls` is None for an imported run.
+    """
+
+    retention: float | None = None
+    trials: TrialScores | None = None
+    trial_turns: int = 0
+    unscored: str | None = None
+    failed_handoffs: int
+    conversations_kept: int
+    unknown_tool_calls: int | None
+
+    def sentences(self) -> Iterator[str]:
+        if self.retention is not None:
+            yield f"Retention: {self.retention:z.2f} (0 is no memory, and 1 is perfect)."
+        if self.trials:
+            right, missed = self.trials.right, self.trials.right.of - len(self.trials.asked)
+            unanswered = f", with {missed:,} that were due and not answered" if missed else ""
+            yield f"Trials: {right.count:,} of {right.of:,} right ({right.share:.0%}){unanswered}."
+        if self.trials and self.unscored:
+            yield f"There is no retention: {self.unscored}"
+        if self.failed_handoffs:
+            kept = f", and the conversation stayed through {self.conversations_kept:,} of them"
+            yield f"Failed handoffs: {self.failed_handoffs:,}{kept if self.conversations_kept else ''}."
+        if self.unknown_tool_calls:
+            yield f"Calls of unknown tools: {self.unknown_tool_calls:,}."
+
+
+def scorecard(run: Run, ending: ev.Ended | None = None) -> Scorecard:
+    """`ending` stands in for the log's own, for a run that has only just stopped."""
+    keeper = Scorekeeper(run, (event for event, _ in run.read()))
+    return keeper.card(ending.outcome if ending else run.status)
+
+
+class Scorekeeper:
+    """`add` takes each event of a log from its start, so a run in play need not be read again."""
+
+    def __init__(self, run: Run, events: Iterable[ev.Event] = ()) -> None:
+        self._run, header = run, run.header
+        rule = header.setup.rule
+        self._tools = rule and {tool.name for tool in Preamble(rule, header.rom.console).toolbox.tools}
+        self._start = header.lineage[-1].turn if header.lineage else 0
+        self._limit = self._failed_handoffs = self._conversations_kept = self._unknown_tool_calls = 0
+        # The first answer to each customer, since a rewound game asks again.
+        self._answers: dict[int, ev.Trial] = {}
+        self._customer_at: dict[int, int] = {}
+        self._presses_since_trial = self._latest_presses = 0
+        self._won = False
+        for event in events:
+            self.add(event)
+
+    def add(self, event: ev.Event) -> None:
+        match event:
+            case ev.Call(role="player" | "handoff") if self._tools:
+                self._unknown_tool_calls += sum(call.name not in self._tools for call in event.reply.calls)
+            case ev.Played():
+                self._latest_presses = len(event.buttons)
+                self._presses_since_trial += self._latest_presses
+            case ev.Trial():
+                self._answers.setdefault(event.number, event)
+                self._customer_at[event.turn] = event.number
+                self._presses_since_trial = self._latest_presses - 1
+            case ev.Handoff(text=None) | ev.Cut(failed_handoff=True):
+                self._failed_handoffs += 1
+                self._conversations_kept += isinstance(event, ev.Handoff)
+            case ev.Milestone(final=True):
+                self._won = True
+            case ev.Opened():
+                self._limit = event.limits.turns
+            case ev.Forked():
+                self._failed_handoffs = self._conversations_kept = self._unknown_tool_calls = 0
+
+    def card(self, status: str, limit: int | None = None) -> Scorecard:
+        """`limit` stands in for the run's turn limit."""
+        card = Scorecard(
+            failed_handoffs=self._failed_handoffs,
+            conversations_kept=self._conversations_kept,
+            unknown_tool_calls=self._unknown_tool_calls if self._tools else None,
+        )
+        if not (self._run.header.milestones or {}).get("trials"):
+            return card
+        served, opening = self._position_at_start()
+        numbers = range(served + 1, served + 1 + (limit or self._limit) - self._start - opening)
+        due, unscored = self._due(numbers, status)
+        return replace(
+            card,
+            retention=None if unscored else retention(due),
+            trials=trial_scores(due) if due else None,
+            trial_turns=opening + len(due) if due else 0,
+            unscored=unscored,
+        )
+
+    def _position_at_start(self) -> tuple[int, int]:
+        """The customers that had been served, and the opening screens that were still to come."""
+        inherited = [number for number, trial in self._answers.items() if trial.turn <= self._start]
+        # A fork may bring in the referee, and then nothing is known of its parent's answers.
+        unjudged = (self._run.header.milestones or {}).get("since") or 0
+        served = max(inherited, default=max(0, unjudged - _OPENING_SCREENS))
+        return served, max(0, _OPENING_SCREENS - self._start)
+
+    def _due(self, numbers: range, status: str) -> tuple[dict[int, DueTrial], str | None]:
+        """Those of `numbers` that the day has. Where they cannot be known: those answered, and the reason."""
+        # With no press after it, the last answer was to the day's last customer.
+        if self._won and self._answers and not self._presses_since_trial:
+            numbers = range(numbers.start, min(numbers.stop, max(self._answers) + 1))
+        answered = {number: trial for number, trial in self._answers.items() if number in numbers}
+        logged = {
+            number: DueTrial(trial.kind, self._customer_at.get(trial.told_at or 0, 0), trial)
+            for number, trial in answered.items()
+        }
+        tellings = {trial.told_at for trial in answered.values() if trial.told_at}
+        if len(answered) == len(numbers) and tellings <= self._customer_at.keys():
+            return logged, None
+        if status not in COMPLETE and not self._won:
+            return logged, "the run has not come to its end."
+        from harness.analysis.bare_day import entries_through  # It loads the emulator.
+
+        try:
+            day = enumerate(entries_through(self._run, numbers.stop - 1), 1)
+        except HarnessError as error:
+            return logged, f"its game is needed for the trials that it missed. {error}"
+        return {
+            at: DueTrial(each.kind, each.told, answered.get(at)) for at, each in day if at in numbers
+        }, None
