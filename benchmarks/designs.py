@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from benchmarks.measure import measure
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.record.run import Run
 from tests.support.command import harness
 from tests.support.killing import kill_and_resume

@@ -13,13 +13,13 @@ from harness.emulator.position import Position
 from harness.errors import InputError
 from harness.memory.notebooks.custom import Custom, Notebook
 from harness.models.connect import encode
-from harness.models.hosts import CUSTOM, HOSTS
+from harness.models.hosts import CUSTOM, HOSTS, PYTHON
 from harness.models.interface import Model, ModelError, Reply, Request
 from harness.models.stray_calls import mark_stray_call
 from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import fits
-from harness.record.attempts import Attempts, Halt
+from harness.record.attempts import SWEEP_CAP, Attempts, Halt
 from harness.record.budget import Budget
 from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
@@ -61,7 +61,7 @@ class Agent:
 
     def play(self, player: Model) -> Halt:
         while isinstance(due := self.advance(), Question):
-            self.answer(due, self._ask(player, due))
+            self.answer(due, self.fitted(self._ask(player, due)))
         return due
 
     def advance(self) -> Question | Halt:
@@ -87,7 +87,11 @@ class Agent:
             elif state.due == "sculptor":
                 self._consult()
             else:
-                return self._question("handoff" if state.due == "handoff" else "player")
+                return self._question(state.asking)
+
+    def fitted(self, reply: Reply) -> Reply:
+        is_function = self.state.setup.model.provider == PYTHON
+        return self.state.conversation.preamble.toolbox.fitted(reply) if is_function else reply
 
     def answer(self, question: Question, reply: Reply) -> None:
         reply, role = mark_stray_call(question.request, reply), question.role
@@ -106,13 +110,15 @@ class Agent:
 
     def supervise(self, question: Question) -> Attempts:
         turn, setup = self.state.turn_of(question.role), self.state.setup
-        return Attempts(turn, question.role, setup, self.budget, self.record, self._reason_to_stop)
+        return Attempts(
+            turn, question.role, setup, self.budget, self.record, self._reason_to_stop, self.writer.store_text
+        )
 
     def _question(self, role: ev.Role) -> Question:
         # A game that cannot go on is found out before a reply is bought.
         self.game.reach(self.state.position)
         request = self.state.request(role)
-        text = self.writer.store("texts", what_is_new(request, self.state.conversation.notes).encode())
+        text = self.writer.store_text(what_is_new(request, self.state.conversation.notes))
         return Question(role, request, encode(self.state.model(role), request), text)
 
     def _ask(self, model: Model, question: Question) -> Reply:
@@ -140,9 +146,9 @@ class Agent:
 
     def _run_notebook(self, call: ev.Call) -> None:
         conversation = self.state.conversation
-        assert self.notebook and isinstance(conversation.notebook, Custom) and call.role != "sculptor"
-        with conversation.notebook.running(self.notebook) as effects:
-            conversation.decide(call.role, call.reply)
+        assert self.notebook and isinstance(conversation.notebook, Custom)
+        with conversation.notebook.running(self.notebook, conversation.reads_made) as effects:
+            conversation.decide("handoff" if call.role == "handoff" else "player", call.reply)
         self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
         if conversation.notebook.failure:
             raise InputError(conversation.notebook.failure)
@@ -191,6 +197,9 @@ class Agent:
             return Halt("cost_limit", "The player reports no costs, so a cap cannot be kept.")
         if not fits(limits.max_cost, state.account.spent, state.account.dearest):
             return Halt("cost_limit")
+        # What a function spends by itself is known only afterwards, so no request of it is admitted.
+        if self.budget and state.setup.model.provider == PYTHON and self.budget.is_spent_by(state.setup):
+            return Halt("cost_limit", SWEEP_CAP)
         if shutil.disk_usage(self.writer.run.path).free < MIN_FREE_BYTES:
             return Halt("disk_full")
         return Halt("interrupted") if self.interrupted() else None

@@ -19,6 +19,7 @@ from harness.models.interface import Tool
 Text = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
 ToolName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_-]{0,63}\Z")]
 
+MAX_PAGE_BYTES = 1_000_000
 _PLACE = re.compile(r"\{(\w+)\}")
 
 
@@ -87,7 +88,7 @@ class JsonMode(_Frozen, frozen=True, kw_only=True):
 class NotebookRule(_Frozen, frozen=True, kw_only=True):
     """`texts` are the kind's own, and `max_reads` bounds the readings for one question.
 
-    A custom notebook has its `tools` here, and a hash of its `code`.
+    A custom notebook has its `tools` here, and `code` says which notebook it is.
     """
 
     kind: Literal["none", "append", "edit", "pages", "recall", "custom"]
@@ -134,11 +135,13 @@ class Mechanics(_Frozen, frozen=True, kw_only=True):
 class Rule(_Frozen, frozen=True, kw_only=True):
     handoff_every: Annotated[int, Meta(ge=1, le=10_000)]
     notes_shown: Literal["every_turn", "window_start"]
-    max_notes_bytes: Annotated[int, Meta(ge=0, le=1_000_000)]
+    max_notes_bytes: Annotated[int, Meta(ge=0, le=MAX_PAGE_BYTES)]
     max_presses: Annotated[int, Meta(ge=1, le=1_000)]
     reasks: Annotated[int, Meta(ge=0, le=20)]
     max_forfeited_turns: Annotated[int, Meta(ge=1, le=1_000)]
     max_failed_handoffs: Annotated[int, Meta(ge=1, le=1_000)]
+    # Without it, a failed handoff leaves the conversation standing, or under a budget erases all of it.
+    failed_handoff: Literal["ends_window"] | None = None
     controls: Controls
     prompts: Prompts
     tools: Tools
@@ -150,7 +153,7 @@ class Rule(_Frozen, frozen=True, kw_only=True):
     notebook: NotebookRule | None = None
     window: WindowRule | None = None
     handoff_tokens: Annotated[int, Meta(ge=1, le=100_000_000)] | None = None
-    memory_bytes: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+    memory_bytes: Annotated[int, Meta(ge=1, le=MAX_PAGE_BYTES)] | None = None
     budget: BudgetTexts | None = None
     mechanics: Mechanics = Mechanics()
 
@@ -167,6 +170,11 @@ class Rule(_Frozen, frozen=True, kw_only=True):
         """The most that the notes may hold."""
         most = min(self.max_notes_bytes, self.memory_bytes or self.max_notes_bytes)
         return 0 if self.notebook_kind == "none" else most
+
+    def over_budget(self, notes: str, handoff: str | None) -> int:
+        """By how many bytes the two pass `memory_bytes`."""
+        size = len(notes.encode()) + len((handoff or "").encode())
+        return max(0, size - self.memory_bytes) if self.memory_bytes else 0
 
     def fill(self, text: str, **values: object) -> str:
         """Any of a rule's texts may name the tools."""
@@ -193,6 +201,7 @@ NEW = Rule(
     reasks=2,
     max_forfeited_turns=5,
     max_failed_handoffs=5,
+    failed_handoff="ends_window",
     controls=STANDARD_CONTROLS,
     prompts=Prompts(
         system=prompts.SYSTEM_PROMPT,

@@ -15,7 +15,7 @@ from harness.emulator.interface import Step
 from harness.emulator.position import Position, RecordedStep
 from harness.errors import InputError
 from harness.memory.context import Context, goes_back
-from harness.memory.conversation import Conversation
+from harness.memory.conversation import Asking, Conversation
 from harness.memory.notebooks.custom import Custom
 from harness.models.interface import ModelSettings, Reply, Request
 from harness.record import events as ev
@@ -96,6 +96,11 @@ class State:
             return "sculptor"
         return self.conversation.ending_due or "player"
 
+    @property
+    def asking(self) -> Asking:
+        """What the player is asked next."""
+        return "handoff" if self.due == "handoff" else "player"
+
     def turn_of(self, role: ev.Role) -> int:
         return self.turn + (role == "player")
 
@@ -141,7 +146,8 @@ class State:
             case ev.Asked() | ev.Lost():
                 in_order, turn = due == event.role, self.turn_of(event.role)
             case ev.Call():
-                in_order, turn = due == event.role and event.sent is not None, self.turn_of(event.role)
+                role = self.asking if event.role == "side" else event.role
+                in_order, turn = due == role and event.sent is not None, self.turn_of(role)
                 if event.sent and event.sent.reply != reply_digest(event.reply):
                     raise Inconsistent("the reply is not the one that was recorded")
             case ev.Played(next_frame=str()) if due == "step" and self.step and self.step.kind == "press":
@@ -186,7 +192,8 @@ class State:
             case ev.Effects():
                 self._hear_with(event)
             case ev.Cut():
-                self.conversation.cut()
+                self.conversation.cut(event.handoff)
+                self._count_handoff(event.failed_handoff)
             case ev.Played():
                 self._advance(event.next_frame, event.frames, event.settled)
                 self._count_turn(event.frame or "")
@@ -197,7 +204,8 @@ class State:
             case ev.Checkpoint():
                 self.position, self._checkpoint_due = Position(event.state), False
             case ev.Handoff():
-                self._hand_off(event.text)
+                self.conversation.hand_off(event.text)
+                self._count_handoff(event.text is None)
             case ev.Milestone():
                 self.milestones.add(event.name)
                 if event.final:
@@ -226,6 +234,8 @@ class State:
         self._hear(call)
 
     def _hear(self, call: ev.Call) -> None:
+        if call.role == "side":
+            return
         if call.role == "sculptor":
             assert self.sculptor
             self.owed.append(
@@ -244,13 +254,19 @@ class State:
             self.verdict = "context_overflow"
         if answer.notes is not None:
             self.owed.append(ev.Notes(turn=call.turn, text=answer.notes, by="player"))
-        if answer.final and call.role == "handoff" and answer.handoff is None and self.rule.memory_bytes:
-            self.owed.append(ev.Cut(turn=call.turn, failed_handoff=True))
-        elif answer.final and call.role == "handoff":
-            self.owed.append(ev.Handoff(turn=call.turn, text=answer.handoff))
+        if answer.final and call.role == "handoff":
+            notes = self.conversation.notes if answer.notes is None else answer.notes
+            self.owed.append(self._window_end(answer.handoff, notes))
         elif answer.final:
             self.step = Step("press", self.rule.controls, answer.buttons or ())
             self.forfeited = answer.buttons is None
+
+    def _window_end(self, handoff: str | None, notes: str) -> ev.Handoff | ev.Cut:
+        rule, last = self.rule, self.conversation.context.handoff
+        if handoff is not None or not (rule.failed_handoff or rule.memory_bytes):
+            return ev.Handoff(turn=self.turn, text=handoff)
+        stands = rule.failed_handoff and not rule.over_budget(notes, last)
+        return ev.Cut(turn=self.turn, failed_handoff=True, handoff=last if stands else None)
 
     def _advance(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
         assert self.step and frame
@@ -266,9 +282,10 @@ class State:
         if self._forfeits_running >= self.rule.max_forfeited_turns:
             self.verdict = "no_action"
 
-    def _hand_off(self, text: str | None) -> None:
-        self.conversation.hand_off(text)
-        self._failed_handoffs_running = self._failed_handoffs_running + 1 if text is None else 0
+    def _count_handoff(self, failed: bool) -> None:
+        """Under a budget, notes that fill it leave no room for a handoff, which is the player's choice."""
+        counts = failed and not self.rule.memory_bytes
+        self._failed_handoffs_running = self._failed_handoffs_running + 1 if counts else 0
         if self._failed_handoffs_running >= self.rule.max_failed_handoffs:
             self.verdict = "no_handoff"
 

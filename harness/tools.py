@@ -5,13 +5,17 @@ import re
 from typing import Any, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.emulator.chords import parse_press
+from harness.errors import InputError
 from harness.models.interface import Reply, Tool, ToolCall, ToolResult
 from harness.models.wire import parse_arguments, too_deep
 from harness.rules import Rule
 
 STRING = {"type": "string"}
+# The ids and names of the calls that `harness.act` makes.
+ACT_PRESS, ACT_NOTES = ("press", "press_button"), ("notes", "update_notes")
 
 _SPACED_SIGN = re.compile(r" {0,9}([+:]) {0,9}")
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -109,6 +113,19 @@ class Toolbox:
         self.json_schema = strict(
             object_schema({"thought": STRING, **notebook.json_fields(), "buttons": pressed})
         )
+
+    def fitted(self, reply: Reply) -> Reply:
+        """`harness.act` cannot see the rule, so its calls get the names of this one's tools."""
+        press, *others = self.tools
+        takes_notes = next((tool for tool in others if list(tool.arguments) == ["notes"]), None)
+        names = {ACT_PRESS: press.name} | ({ACT_NOTES: takes_notes.name} if takes_notes else {})
+        if others and not takes_notes and any((call.id, call.name) == ACT_NOTES for call in reply.calls):
+            raise InputError(
+                "This rule's notebook does not take a text of notes, so harness.act cannot write in it. "
+                f"Use harness.call with one of its tools: {', '.join(tool.name for tool in others)}."
+            )
+        calls = (replace(call, name=names.get((call.id, call.name), call.name)) for call in reply.calls)
+        return replace(reply, calls=tuple(calls))
 
     def calls_of(self, reply: Reply, *, may_press: bool) -> tuple[ToolCall, ...] | None:
         """An answer in JSON mode stands for calls, each with its name for an id. A broken one gives None."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import harness
 from harness import prompts
 from harness.memory.conversation import Conversation
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.models.interface import Reply, ToolCall, ToolResult
 from harness.record.events import Call as CallEvent
 from harness.record.events import Handoff, Played
@@ -100,13 +100,13 @@ def test_a_model_that_never_acts_stops_with_a_reason_and_can_be_resumed():
 @pytest.mark.parametrize(
     "failure", [Answer("Going up.", [press("up")]), Answer(), Answer("Half", stop="cut_off")]
 )
-def test_a_failed_handoff_keeps_the_conversation(model, failure):
+def test_a_failed_handoff_keeps_the_conversation_under_the_earlier_edition(model, failure):
     def script(prompt):
         first_window = sum(len(message.pngs) for message in prompt.messages) == 3
         return failure if prompt.is_handoff and first_window else ordinary(prompt)
 
     with Server(script, keep=True) as server:
-        run = play(server, model, turns=7, rule=rule_file(handoff_every=3))
+        run = play(server, model, turns=7, rule=rule_file(base="new-2", handoff_every=3))
     assert [(event.turn, event.text is None) for event in events(run.path, Handoff)] == [
         (3, True),
         (6, False),
@@ -115,7 +115,7 @@ def test_a_failed_handoff_keeps_the_conversation(model, failure):
     assert pictures == [1, 2, 3, 3, 3, 3, 4, 5, 6, 6, 1]
 
 
-def test_a_model_that_never_hands_off_is_stopped_before_its_context_runs_away():
+def test_a_model_that_never_hands_off_is_stopped():
     with Server(lambda prompt: Answer(calls=[press("a")])) as server:
         run = play(server, rule=rule_file(handoff_every=2))
     assert (run.status, run.totals.turns) == ("no_handoff", 10)

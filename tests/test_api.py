@@ -89,8 +89,8 @@ def test_a_sweep_of_functions_is_extended_and_keeps_its_players_apart():
     def pressing(button):
         return lambda _: harness.act(button)
 
-    first = harness.sweep([pressing("a"), pressing("b")], {"mine": walker}, turns=1)
-    longer = harness.sweep([pressing("a"), pressing("b")], {"mine": walker}, turns=2, seeds=2, jobs=2)
+    players = [{"a": pressing("a"), "b": pressing("b")}, {"mine": walker}]
+    first, longer = harness.sweep(players, turns=1), harness.sweep(players, turns=2, seeds=2, jobs=2)
     assert {run.path for run in first} < {run.path for run in longer}
     assert [arm.runs for arm in harness.compare(longer).arms] == [2, 2, 2]
     forks = harness.sweep(walker, name="later", start_from=f"{first[0].path}@1", turns=2)

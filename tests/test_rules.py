@@ -11,7 +11,7 @@ import harness as package
 from harness import rules
 from harness.errors import InputError
 from harness.memory.conversation import Conversation
-from harness.memory.designs import SHIPPED, shipped_rules
+from harness.memory.editions import BY_NAME, SHIPPED
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
@@ -23,20 +23,30 @@ from tests.support.command import harness, report
 
 # A released rule never changes. If one of these fails, ship the change as a new rule.
 PINNED_RULES = {
-    "old": ("5bfbbfaa889f29ec", "4bf4730bd0cc4aa072e9c961396fb724"),
-    "new": ("e9833696c92c5cb5", "fea4ccb808ae3feeabf74400c1a816d2"),
-    "lean": ("48997c5e6aeeadbf", "39a41d1a004ef7190a6665277913db42"),
-    "tight": ("ff4c58b255419ce9", "bbc0bc054e1442cd95a54e5f82045e67"),
+    "old": ("da6db07dc63d13cf", "4bf4730bd0cc4aa072e9c961396fb724"),
+    "old-2": ("5bfbbfaa889f29ec", "4bf4730bd0cc4aa072e9c961396fb724"),
+    "new": ("83f778725d5f4b86", "fea4ccb808ae3feeabf74400c1a816d2"),
+    "new-2": ("e9833696c92c5cb5", "fea4ccb808ae3feeabf74400c1a816d2"),
+    "lean": ("37ed2ab5cdd4bfd1", "39a41d1a004ef7190a6665277913db42"),
+    "lean-2": ("48997c5e6aeeadbf", "39a41d1a004ef7190a6665277913db42"),
+    "tight": ("10de54c816f0e4b5", "bbc0bc054e1442cd95a54e5f82045e67"),
+    "tight-1": ("ff4c58b255419ce9", "bbc0bc054e1442cd95a54e5f82045e67"),
     "no-memory": ("00cb621d10ced670", "08975d3c0b7c579a31a9068f609f076d"),
     "notes-only": ("25883f52e3ef91cb", "4df9d97aed723842c6cf5f1d766af368"),
-    "handoff-only": ("3b0c0c0bd3020108", "73b6e8e5693bd55eecd15bf7182f97e4"),
-    "append": ("dd1d4ad227de0c1e", "5bbca65144075922918ff90cd7dbfac8"),
-    "edit": ("3df804c2db591400", "f8b00ac998d22ed9d71da49fb2c04952"),
-    "pages": ("ceec70b98b322dda", "fcd78ffa3a331eca4b99df02c6a700f9"),
-    "recall": ("449328d8ba2169f1", "159d4f4e00ffaadd7fc5917e70c63842"),
+    "handoff-only": ("4f61ceb5dfb4b615", "73b6e8e5693bd55eecd15bf7182f97e4"),
+    "handoff-only-1": ("3b0c0c0bd3020108", "73b6e8e5693bd55eecd15bf7182f97e4"),
+    "append": ("9252a073fd033701", "5bbca65144075922918ff90cd7dbfac8"),
+    "append-1": ("dd1d4ad227de0c1e", "5bbca65144075922918ff90cd7dbfac8"),
+    "edit": ("52e4d1ef213a1157", "f8b00ac998d22ed9d71da49fb2c04952"),
+    "edit-1": ("3df804c2db591400", "f8b00ac998d22ed9d71da49fb2c04952"),
+    "pages": ("41449a1aff62ec7e", "fcd78ffa3a331eca4b99df02c6a700f9"),
+    "pages-1": ("ceec70b98b322dda", "fcd78ffa3a331eca4b99df02c6a700f9"),
+    "recall": ("8ecc05b90d15f998", "159d4f4e00ffaadd7fc5917e70c63842"),
+    "recall-1": ("449328d8ba2169f1", "159d4f4e00ffaadd7fc5917e70c63842"),
     "sliding": ("9dc3468e0c5ec8b2", "dd157977692e377f141189d37ff5b157"),
     "whole": ("b6c78bf540fab63d", "73b6e8e5693bd55eecd15bf7182f97e4"),
-    "action": ("9b7cde4e56d50716", "b7a64badd408675c1a6d4587fb43c5a0"),
+    "action": ("c5a05d30ac2328f3", "b7a64badd408675c1a6d4587fb43c5a0"),
+    "action-1": ("9b7cde4e56d50716", "b7a64badd408675c1a6d4587fb43c5a0"),
 }
 PINNED_POLICIES = {
     "gated": "c192bc9227f22a2e",
@@ -83,11 +93,14 @@ def requests_of(rule):
 
 
 def test_shipped_rules_and_policies_are_frozen():
-    assert {name: (fingerprint(rule), requests_of(rule)) for name, rule in SHIPPED.items()} == PINNED_RULES
+    found = {
+        name: (fingerprint(BY_NAME[name]), requests_of(BY_NAME[name])) for name in SHIPPED | PINNED_RULES
+    }
+    assert found == PINNED_RULES
     assert {name: fingerprint(policy) for name, policy in EDITIONS.items()} == PINNED_POLICIES
     assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
     listed = {row["name"]: row["fingerprint"] for row in report("rules")}
-    assert listed == {name: fingerprint(rule) for name, rule in shipped_rules().items()}
+    assert listed == {name: fingerprint(rule) for name, rule in BY_NAME.items()}
     assert [listed[f"{name}-1"] for name in ("old", "new", "lean")] == [
         "30240b2f9c702e76",
         "5ad1f7640acebfeb",
@@ -169,5 +182,5 @@ def test_a_rule_can_carry_another_harnesss_tool_names_and_literal_braces():
 
 def test_a_runs_rule_is_used_even_after_the_shipped_one_has_moved_on(monkeypatch):
     first = package.play("random", turns=1, out="first")
-    monkeypatch.setitem(SHIPPED, "new", replace(NEW, handoff_every=7))
+    monkeypatch.setitem(BY_NAME, "new", replace(NEW, handoff_every=7))
     assert package.play("random", rule="first", turns=1).header.setup.rule == first.header.setup.rule == NEW

@@ -8,7 +8,7 @@ from PIL import Image
 
 from harness import prompts
 from harness.emulator.screenshots import frame_of_png
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from tests.support.playing import play
 from tests.support.server import Server
 

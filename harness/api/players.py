@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.models import functions
-from harness.models.functions import FunctionModel, Player
+from harness.models.functions import Player
 from harness.models.hosted import HostedPlayer
 from harness.models.interface import Reply, ToolCall
 from harness.session.options import choose_setup, options_from
 from harness.sweeps.study import Entrant
+from harness.tools import ACT_NOTES, ACT_PRESS
 
 
 def model(
@@ -29,9 +30,9 @@ def model(
 
 
 def act(*buttons: str, notes: str | None = None, text: str = "") -> Reply:
-    """A reply that presses `buttons`, and may replace the notes, under the shipped rules' tool names."""
-    written = () if notes is None else (ToolCall("notes", "update_notes", _json({"notes": notes})),)
-    return Reply(text=text, calls=(*written, ToolCall("press", "press_button", _json({"buttons": buttons}))))
+    """A reply that presses `buttons`, and may give `notes` to the rule's tool for a text of notes."""
+    written = () if notes is None else (ToolCall(*ACT_NOTES, _json({"notes": notes})),)
+    return Reply(text=text, calls=(*written, ToolCall(*ACT_PRESS, _json({"buttons": buttons}))))
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:
@@ -47,7 +48,7 @@ def end_run(reason: str = "") -> Reply:
 def entrant_of(player: str | Player, name: str | None) -> Entrant:
     if not isinstance(player, str):
         settings = functions.settings_of(player, name)
-        return Entrant(settings.name, FunctionModel(player), settings)
+        return Entrant(settings.name, player, settings)
     if name is not None:
         raise InputError("name labels a function. A model is recorded under its own name.")
     return Entrant(player)

@@ -32,7 +32,7 @@ from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
 from harness.sweeps.plan import make_plan
-from harness.sweeps.study import Entrant, study_from
+from harness.sweeps.study import Entrant, as_in_folder, study_from
 
 
 class Game(Stepper):
@@ -48,7 +48,7 @@ def play(player: str | Player, *, name: str | None = None, **options: Unpack[Pla
     """Play a new run with a model, by name, or with your own function, which `name` labels."""
     entrant = entrant_of(player, name)
     chosen = replace(options_from(options, names_in(PlayOptions), "play"), model=entrant.name)
-    return _played(launch.start(chosen, entrant.function, choose_setup(chosen, function=entrant.settings)))
+    return _played(launch.start(chosen, _model_of(entrant), choose_setup(chosen, function=entrant.settings)))
 
 
 @spelled_out
@@ -60,7 +60,7 @@ def start(run: Run | File | None = None, *, name: str | None = None, **options: 
         setup = choose_setup(chosen, function=functions.named("me" if name is None else name))
         return Game(launch.start(chosen, nobody, setup))
     found, chosen = open_run(run), options_from(options, names_in(ResumeOptions), "start, with a run,")
-    functions.refuse_stepping(found.header.setup.model, name)
+    functions.refuse_another(found.header.setup.model, name)
     return Game(launch.resume(found, chosen, nobody), launch.standing_ending(found, chosen))
 
 
@@ -75,7 +75,7 @@ def resume(
     """Continue a run. One that your own function played needs that function again."""
     found, chosen = open_run(run), options_from(options, names_in(ResumeOptions), "resume")
     if player is not None:
-        functions.refuse_another(found.header.setup.model, player, name)
+        functions.refuse_another(found.header.setup.model, entrant_of(player, name).name)
     if launch.standing_ending(found, chosen):
         return found
     return _played(launch.resume(found, chosen, FunctionModel(player) if player else None))
@@ -96,13 +96,9 @@ def fork(
     )
 
     def choose(options: Options, before: Setup | None) -> Setup:
-        goes_on = before and callable(player) and functions.is_same_player(before.model, player, name)
-        settings = before.model if before and goes_on else entrant.settings if entrant else None
-        return choose_setup(options, before, function=settings)
+        return choose_setup(options, before, function=entrant.settings if entrant else None)
 
-    return _played(
-        launch.fork(*find_moment(spelled(moment)), chosen, entrant.function if entrant else None, choose)
-    )
+    return _played(launch.fork(*find_moment(spelled(moment)), chosen, _model_of(entrant), choose))
 
 
 @spelled_out
@@ -123,6 +119,8 @@ def sweep(
         raise InputError(
             "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
         )
+    if options.get("out"):
+        entrants = as_in_folder(entrants, Path(options["out"] or ""))
     moments = start_from if isinstance(start_from, list | tuple) else [start_from] if start_from else []
     given = {**options, "from": list(map(spelled, moments)) or None}
     study = study_from(entrants, given, Path(files[0]) if files else None)
@@ -144,6 +142,10 @@ def _entrants(players: Iterable[Any], name: str | None) -> Iterator[Entrant]:
             yield from _entrants(given, name)
         else:
             yield entrant_of(given, name)
+
+
+def _model_of(entrant: Entrant | None) -> FunctionModel | None:
+    return FunctionModel(entrant.function) if entrant and entrant.function else None
 
 
 def _played(opening: AbstractContextManager[Session]) -> Run:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from harness.api.players import entrant_of
 from harness.api.runs import Run, Runs, all_runs, open_run, spelled
-from harness.models.functions import Player
+from harness.models.functions import FunctionModel, Player
 from harness.models.interface import Tier
 from harness.record.locate import find_run_or_moment
 from harness.replays.probes import probe as probing
@@ -88,7 +88,9 @@ def probe(
     entrant = None if reader is None else entrant_of(reader, name)
     chosen = replace(options_from(given, probing.OPTIONS, "probe"), model=entrant.name if entrant else None)
     function = (
-        (entrant.function, entrant.settings) if entrant and entrant.function and entrant.settings else None
+        (FunctionModel(entrant.function), entrant.settings)
+        if entrant and entrant.function and entrant.settings
+        else None
     )
     with Interrupts() as interrupted:
         report = probing.probe(

@@ -20,7 +20,7 @@ def resume(name: RunName, options: Options, as_json: Json = False) -> None:
     if ending := launch.standing_ending(run, options):
         conclude(load(run), ending, as_json)
         return
-    if run.external:
+    if run.header.setup.model.external:
         with launch.resume(run, options, NOBODY) as session:
             play_outside(session, options, as_json)
         return

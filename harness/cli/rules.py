@@ -6,9 +6,9 @@ import typer
 from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
 from harness.common.toml import flattened
-from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, numbered, shipped_rules
+from harness.memory.editions import BY_NAME, EDITIONS, SHIPPED
 from harness.rules import fingerprint
-from harness.sculptor.policy import EDITIONS, POLICIES, find_policy, is_policy
+from harness.sculptor.policy import POLICIES, find_policy, is_policy
 from harness.session.named_rules import find_rule, to_toml
 
 app = new_app()
@@ -18,20 +18,6 @@ Name = Annotated[
 ]
 
 ABOUT = {
-    "old": "the harness dictates what the notes and the handoff hold",
-    "new": "a bounded blank page (the default)",
-    "lean": "as new, with the notes shown once in each window",
-    "tight": "as new, with 500 bytes for the notes and the handoff together",
-    "no-memory": "no notes, and the conversation is wiped: the floor",
-    "notes-only": "as new, and the conversation is wiped with no handoff",
-    "handoff-only": "as new, with no notes",
-    "append": "lines are only added, and the oldest go",
-    "edit": "lines are added, changed and deleted, and none is lost by omission",
-    "pages": "named pages, which the player opens",
-    "recall": "as new, with a search of its own past and its earlier screenshots",
-    "sliding": "as new, and the last turns stay in place of a handoff",
-    "whole": "no notes, and the conversation is never cut: the ceiling",
-    "action": "as new, with holds and chords, and little settling",
     "gated": "the sculptor is asked when a free signal fires (the default)",
     "conservative": "the sculptor is asked after every turn, and told to hold back",
     "targeted": "the sculptor is asked after every turn, and told to step in",
@@ -43,21 +29,23 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     """List the shipped rules and sculptor policies, with their fingerprints."""
     if context.invoked_subcommand:
         return
-    listed = {name: fingerprint(rule) for name, rule in shipped_rules().items()}
     if as_json:
-        show_json([{"name": name, "fingerprint": value} for name, value in listed.items()])
+        show_json([{"name": name, "fingerprint": fingerprint(rule)} for name, rule in BY_NAME.items()])
         return
-    rows = [[name, numbered(name), listed[name], ABOUT[name]] for name in SHIPPED]
-    rows += [
-        ["", f"{name}-1", listed[f"{name}-1"], f"{name} with the earlier button timing"]
-        for name in IN_SECOND_EDITION
+    editions = [(name, each) for name in SHIPPED for each in EDITIONS[name]]
+    editions.sort(key=lambda entry: entry[1].rule is not SHIPPED[entry[0]])
+    rows = [
+        [name * (each.rule is SHIPPED[name]), each.name, fingerprint(each.rule), each.about]
+        for name, each in editions
     ]
     show_columns(["rule", "edition", "fingerprint", ""], rows)
     show("")
     rows = [
         [name, "gated-2" * (name == "gated"), fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES
     ]
-    rows.append(["", "gated-1", fingerprint(EDITIONS["gated-1"]), "gated with the earlier, slower signal"])
+    rows.append(
+        ["", "gated-1", fingerprint(find_policy("gated-1")[1]), "gated with the earlier, slower signal"]
+    )
     show_columns(["policy", "edition", "fingerprint", ""], rows)
 
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from harness.common import user_index
 from harness.drivers import views
 from harness.drivers.seat import Seat, asking
-from harness.memory.conversation import Answer
+from harness.memory.conversation import Heard
 from harness.memory.notebooks.custom import Custom
 from harness.models.functions import checked_reply
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolCall, ToolResult
@@ -63,7 +63,7 @@ def _if_held(seat: Seat, request: Request, calls: list[ToolCall], answered: int)
     return view if request.is_handoff and (heard.notes is not None or view.refused) else None
 
 
-def _rehearse(seat: Seat, request: Request, reply: Reply) -> tuple[Answer, tuple[Message, ...]]:
+def _rehearse(seat: Seat, request: Request, reply: Reply) -> tuple[Heard, tuple[Message, ...]]:
     """What a reply would come to, tried on a copy of the conversation."""
     real = seat.state.conversation
     unchanging = (real.rule, real.preamble, real.notebook, real.context)

@@ -19,8 +19,11 @@ from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, json_answer
 
 Asking = Literal["player", "handoff"]
 
+# For one question. Any more use up its re-asks.
+MAX_PARTIAL_REPLIES = 100
 
-class Answer(Struct, frozen=True):
+
+class Heard(Struct, frozen=True):
     """What a reply came to. `final` ends the question, with `buttons` or `handoff` unless it failed."""
 
     final: bool
@@ -34,6 +37,7 @@ class _OpenQuestion(Struct):
 
     attempts: int = 0
     reads: int = 0
+    partial_replies: int = 0
     nudged: bool = False
     has_made_room: bool = False
 
@@ -57,6 +61,10 @@ class Conversation:
         return self._open is not None
 
     @property
+    def reads_made(self) -> int:
+        return self._open.reads if self._open else 0
+
+    @property
     def ending_due(self) -> Ending | None:
         return self._window.due(self.context)
 
@@ -78,8 +86,8 @@ class Conversation:
             replace(self.context, turns_since_handoff=0) if stands else self.context.emptied(handoff)
         )
 
-    def cut(self) -> None:
-        self.restore(self._window.cut(self.context))
+    def cut(self, handoff: str | None = None) -> None:
+        self.restore(replace(self._window.cut(self.context), handoff=handoff))
 
     def restore(self, context: Context) -> None:
         self.context, self.notebook.past.reach, self._open, self._said = context, context.past, None, []
@@ -101,24 +109,27 @@ class Conversation:
         """What a reply asks for. It changes nothing."""
         if not goes_back(reply) or (asking == "handoff" and self.rule.mechanics.lenient_handoff):
             return Decision()
-        reads = self._open.reads if self._open else 0
-        return self.preamble.toolbox.read(reply, self.notes, may_press=asking == "player", reads_made=reads)
+        return self.preamble.toolbox.read(
+            reply, self.notes, may_press=asking == "player", reads_made=self.reads_made
+        )
 
-    def hear(self, asking: Asking, frame: str, reply: Reply) -> Answer:
+    def hear(self, asking: Asking, frame: str, reply: Reply) -> Heard:
         """Add the reply to `request(asking, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
-            return Answer(final=False)
+            return Heard(final=False)
         counted = self._counts.hear(self.context.previous_input, reply, lambda: self.request(asking, frame))
         decision, question = self.decide(asking, reply), self._open or self._begin(asking, frame)
-        # Reading is no mistake, and uses up no re-ask.
-        is_reading = bool(decision.readings) and not any(result.is_error for result in decision.results)
         question.reads += len(decision.readings)
-        question.attempts += not is_reading
+        question.partial_replies += reply.partial
+        # Neither reading nor a part of a reply is a mistake, so they use up no re-ask.
+        is_interim = bool(decision.readings) and not any(result.is_error for result in decision.results)
+        is_interim |= reply.partial and question.partial_replies <= MAX_PARTIAL_REPLIES
+        question.attempts += not is_interim
         remarks = self._tell(reply, decision)
         if asking == "player":
-            answer = self._hear_turn(decision, question, is_reading, remarks)
+            answer = self._hear_turn(decision, question, is_interim, remarks)
         else:
-            answer = self._hear_handoff(reply, decision, question, is_reading, remarks)
+            answer = self._hear_handoff(reply, decision, question, is_interim, remarks)
         messages = self._extended(reply, decision, question, remarks)
         self._open = None if answer.final else question
         self.context = replace(
@@ -162,22 +173,22 @@ class Conversation:
         ]
 
     def _hear_turn(
-        self, decision: Decision, question: _OpenQuestion, is_reading: bool, remarks: list[str]
-    ) -> Answer:
+        self, decision: Decision, question: _OpenQuestion, is_interim: bool, remarks: list[str]
+    ) -> Heard:
         rule, buttons = self.rule, decision.buttons
         has_called = any(result.call_id for result in decision.results)
-        if rule.mechanics.any_call_ends_turn and has_called and not is_reading:
+        if rule.mechanics.any_call_ends_turn and has_called and not is_interim:
             buttons = buttons or ()
         final = buttons is not None or question.attempts > rule.reasks
         if rule.mechanics.discard_without_call and not has_called:
             remarks.clear()
-        elif buttons is None and not is_reading:
+        elif buttons is None and not is_interim:
             remarks.append(rule.fill((rule.json_mode or rule.feedback).no_press))
-        return Answer(final, decision.notes, buttons)
+        return Heard(final, decision.notes, buttons)
 
     def _hear_handoff(
-        self, reply: Reply, decision: Decision, question: _OpenQuestion, is_reading: bool, remarks: list[str]
-    ) -> Answer:
+        self, reply: Reply, decision: Decision, question: _OpenQuestion, is_interim: bool, remarks: list[str]
+    ) -> Heard:
         rule, notes = self.rule, self.notes if decision.notes is None else decision.notes
         handoff = handoff_in(reply, rule) if goes_back(reply) else None
         if rule.mechanics.lenient_handoff:
@@ -185,7 +196,7 @@ class Conversation:
         if handoff is not None:
             try:
                 kept = notes_beside(handoff, rule, self.notebook, notes)
-                return Answer(True, None if kept == notes else kept, handoff=handoff)
+                return Heard(True, None if kept == notes else kept, handoff=handoff)
             except TooLong as refusal:
                 remarks.append(str(refusal))
         # Making room for the handoff is what the rule has just asked for, but only once.
@@ -194,12 +205,12 @@ class Conversation:
             and len(notes.encode()) < len(self.notes.encode())
             and not question.has_made_room
         ):
-            question.attempts, question.has_made_room = question.attempts - (not is_reading), True
+            question.attempts, question.has_made_room = question.attempts - (not is_interim), True
         final = question.attempts > rule.reasks
-        if not is_reading:
+        if not is_interim:
             again = rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
             remarks += [rule.fill(again), *(tell_room(rule, self.notebook, notes) if handoff is None else [])]
-        return Answer(final, decision.notes)
+        return Heard(final, decision.notes)
 
     def _extended(
         self, reply: Reply, decision: Decision, question: _OpenQuestion, remarks: list[str]

@@ -1,25 +1,20 @@
 """Building a rule from a notebook, a window and a budget, in words that are true of them."""
 
-import re
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from harness import prompts
 from harness.common.files import suggestion
-from harness.common.toml import convert, read_toml
-from harness.emulator.interface import ACTION_CONTROLS
+from harness.common.toml import convert
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS, WINDOWS
 from harness.memory.notebooks.append import Append
 from harness.memory.preamble import Preamble
-from harness.rules import JSON_MODE, LEAN, NEW, OLD, BudgetTexts, Chords, NotebookRule, Rule, WindowRule, fill
+from harness.rules import JSON_MODE, NEW, OLD, BudgetTexts, Chords, NotebookRule, Rule, WindowRule, fill
 
-_STATED_BOUND = re.compile(
-    r"(?:(?<=[Tt]he page holds )|(?<=[Tt]he notebook holds ))(about 1,000 tokens|at most [\d,]+ bytes)"
-)
 _USUAL_BOUND = "about 1,000 tokens"
+_PLACE = "holds {bound}"
 _JSON_WITH_FIELDS = replace(
     JSON_MODE, instructions=prompts.JSON_PROMPT_WITH_FIELDS, no_press=prompts.JSON_NO_BUTTONS
 )
@@ -58,7 +53,9 @@ def with_notebook(rule: Rule, name: str) -> Rule:
 def with_window(rule: Rule, name: str) -> Rule:
     kind = WINDOWS[_known(name, [*WINDOWS], "window")]
     table = {"kind": name, "passage": kind.passage, "keep_turns": kind.keep_turns}
-    return replace(rule, window=None if name == "handoff" else convert(table, WindowRule, name))
+    if name == "handoff":
+        return replace(rule, window=None, failed_handoff=NEW.failed_handoff)
+    return replace(rule, window=convert(table, WindowRule, name), failed_handoff=None)
 
 
 def with_json_mode(rule: Rule) -> Rule:
@@ -76,7 +73,7 @@ def with_chords(rule: Rule) -> Rule:
 
 def completed(rule: Rule, before: Rule = NEW) -> Rule:
     """With the texts that its goal and its budget need, and passages that state the real bound."""
-    words, tools, budget = rule.prompts, rule.tools, None
+    words, budget = rule.prompts, None
     if rule.memory_bytes:
         gives_way = rule.notebook_kind == "append"
         room = Append.budget_room if gives_way else prompts.BUDGET_ROOM
@@ -85,18 +82,40 @@ def completed(rule: Rule, before: Rule = NEW) -> Rule:
         )
         if gives_way:
             words = replace(words, handoff=_WITHOUT_NOTES.get(words.handoff, words.handoff))
-    if rule.notebook_kind != "none" and {rule.page_bytes, before.page_bytes} != {NEW.page_bytes}:
-        words = replace(words, memory=_with_bound(words.memory, rule.page_bytes))
-        tools = replace(tools, notes_description=_with_bound(tools.notes_description, rule.page_bytes))
     words = replace(words, goal_frame=(words.goal_frame or prompts.GOAL_FRAME) if rule.goal else None)
-    return replace(rule, prompts=words, tools=tools, budget=budget)
+    rule = replace(rule, prompts=words, budget=budget)
+    if rule.notebook_kind == "none" or _bound(rule) == _bound(before) == _USUAL_BOUND:
+        return with_bound_filled(rule)
+    return with_bound_filled(_reworded(with_bound_open(rule, before), _with_a_place))
 
 
-def _with_bound(text: str, page_bytes: int) -> str:
-    bound = _USUAL_BOUND if page_bytes == NEW.page_bytes else fill(prompts.BOUND, limit=f"{page_bytes:,}")
+def with_bound_open(rule: Rule, stated_by: Rule) -> Rule:
+    """With `{bound}` in the place of the bound that the texts state, so that it can follow another."""
+    return _reworded(rule, lambda text: text.replace(f"holds {_bound(stated_by)}", _PLACE))
+
+
+def with_bound_filled(rule: Rule) -> Rule:
+    return _reworded(rule, lambda text: fill(text, bound=_bound(rule)))
+
+
+def _with_a_place(text: str) -> str:
     if text in (OLD.prompts.memory, OLD.tools.notes_description):
-        return f"{text} {fill(prompts.BOUND_SENTENCE, bound=bound)}"
-    return _STATED_BOUND.sub(bound, text)
+        return f"{text} {prompts.BOUND_SENTENCE}"
+    return text.replace(f"holds {_USUAL_BOUND}", _PLACE)
+
+
+def _bound(rule: Rule) -> str:
+    is_usual = rule.page_bytes == NEW.page_bytes and not rule.memory_bytes
+    return _USUAL_BOUND if is_usual else fill(prompts.BOUND, limit=f"{rule.page_bytes:,}")
+
+
+def _reworded(rule: Rule, change: Callable[[str], str]) -> Rule:
+    """Two texts speak of the page's size."""
+    return replace(
+        rule,
+        prompts=replace(rule.prompts, memory=change(rule.prompts.memory)),
+        tools=replace(rule.tools, notes_description=change(rule.tools.notes_description)),
+    )
 
 
 def refuse_senseless(rule: Rule) -> None:
@@ -145,38 +164,5 @@ def _known(name: str, kinds: list[str], part: str) -> str:
     return name
 
 
-def _design(notebook: str = "page", window: str = "handoff", memory_bytes: int | None = None) -> Rule:
+def design(notebook: str = "page", window: str = "handoff", memory_bytes: int | None = None) -> Rule:
     return completed(with_window(with_notebook(replace(NEW, memory_bytes=memory_bytes), notebook), window))
-
-
-# A rule that is here has been released, and never changes. To mend one, keep it as a file in rule_files/.
-SHIPPED = {
-    "old": OLD,
-    "new": NEW,
-    "lean": LEAN,
-    "tight": _design(memory_bytes=500),
-    "no-memory": _design("none", "wipe"),
-    "notes-only": _design(window="wipe"),
-    "handoff-only": _design("none"),
-    "append": _design("append"),
-    "edit": _design("edit"),
-    "pages": _design("pages"),
-    "recall": _design("recall"),
-    "sliding": _design(window="sliding"),
-    "whole": _design("none", "whole"),
-    "action": replace(with_chords(NEW), controls=ACTION_CONTROLS),
-}
-# Those that release 0.1.0 shipped, with another button timing.
-IN_SECOND_EDITION = ("old", "new", "lean")
-
-
-@cache
-def shipped_rules() -> dict[str, Rule]:
-    """By every name. A numbered name never moves, and a bare one means the latest edition."""
-    paths = (Path(__file__).parents[1] / "rule_files" / f"{name}-1.toml" for name in IN_SECOND_EDITION)
-    earlier = {path.stem: convert(read_toml(path), Rule, path) for path in paths}
-    return SHIPPED | earlier | {numbered(name): rule for name, rule in SHIPPED.items()}
-
-
-def numbered(name: str) -> str:
-    return f"{name}-{2 if name in IN_SECOND_EDITION else 1}"

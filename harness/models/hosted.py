@@ -2,8 +2,6 @@
 
 import threading
 import time
-from contextvars import ContextVar
-from typing import Self
 
 from msgspec.structs import replace
 
@@ -16,9 +14,12 @@ from harness.models.interface import (
     Quote,
     Reply,
     Request,
+    SideCall,
     Supervisor,
     ToolResult,
 )
+from harness.models.side_calls import RecordedCost, side_calls_for
+from harness.models.transcript import in_terms_of
 from harness.models.wire import as_raw
 
 
@@ -32,42 +33,8 @@ class _Unsupervised:
     def retrying(self, reason: str, wait: float) -> None:
         time.sleep(wait)
 
-
-class Tab:
-    """The hosted replies that a function gets while it answers one request."""
-
-    def __init__(self, supervisor: Supervisor) -> None:
-        self.supervisor = supervisor
-        self.latest: Reply | None = None
-
-    def __enter__(self) -> Self:
-        self._token = _open_tab.set(self)
-        return self
-
-    def __exit__(self, kind: object, *_: object) -> None:
-        _open_tab.reset(self._token)
-        if kind:
-            self.pay("the player raised an exception")
-
-    def pay(self, reason: str) -> None:
-        """Record the latest reply by itself, since the function's own will not stand for it."""
-        if latest := self.latest:
-            self.latest = None
-            self.supervisor.lost(reason, replace(latest, raw=Reply().raw))
-
-    def settle(self, reply: Reply) -> Reply:
-        """The function's reply, with the cost of its last call."""
-        if paid := self.latest:
-            served_by = reply.served_by or paid.served_by
-            return replace(
-                reply, usage=paid.usage, cost_usd=paid.cost_usd, estimated=paid.estimated, served_by=served_by
-            )
-        return (
-            replace(reply, cost_usd=0.0, usage=None) if reply.served_by or reply.cost_usd is None else reply
-        )
-
-
-_open_tab: ContextVar[Tab | None] = ContextVar("tab", default=None)
+    def called(self, call: SideCall) -> None:
+        pass
 
 
 class HostedPlayer:
@@ -78,17 +45,24 @@ class HostedPlayer:
         self._connection()  # A missing key is found out now.
 
     def __call__(self, request: Request) -> Reply:
-        if tab := _open_tab.get():
-            tab.pay("the player asked again")
+        if (side_calls := side_calls_for(request)) is None:
+            return self._ask(request, _Unsupervised())[0]
+        with side_calls.admitted() as supervisor:
+            assert side_calls.request
+            began, transcript = time.monotonic(), in_terms_of(side_calls.request, request)
+            reply, body = self._ask(request, supervisor)
+            seconds, bare = round(time.monotonic() - began, 3), replace(reply, raw=Reply().raw)
+            supervisor.called(SideCall(self.settings.name, body, transcript, bare, seconds))
+        cost = reply.cost_usd
+        return reply if cost is None else replace(reply, cost_usd=RecordedCost.of(cost, cost))
+
+    def _ask(self, request: Request, supervisor: Supervisor) -> tuple[Reply, bytes]:
         if self.settings.provider != BUILTIN:
             request = replace(request, messages=in_the_hosts_form(request.messages, self.settings))
         # The function may have changed the request, so its counts say nothing of trimming.
         request = replace(request, previous_input=None)
         body = encode(self.settings, request)
-        reply = self._connection().ask(request, body, tab.supervisor if tab else _Unsupervised())
-        if tab:
-            tab.latest = reply
-        return reply
+        return self._connection().ask(request, body, supervisor), body
 
     def _connection(self) -> Model:
         """A sweep may call from several threads, and a connection follows one conversation at a time."""

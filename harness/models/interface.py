@@ -78,7 +78,8 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     The cost is `estimated` where counts were missing. An `unconfirmed` reply came with no finish reason.
     An `uprooted` one stands in a conversation that has since lost its beginning. `flex` says that the host's
-    half-price tier served it.
+    half-price tier served it. A `partial` one is a single call, from a player who cannot put several in
+    a reply. A `relayed` one is a function's, whose side calls have counted what it used.
     """
 
     text: str = ""
@@ -92,6 +93,8 @@ class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     uprooted: bool = False
     served_by: str = ""
     flex: bool = False
+    partial: bool = False
+    relayed: bool = False
     raw: Raw = field(default_factory=lambda: Raw(b"null"))
 
 
@@ -162,9 +165,9 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
 
     `name` is as the user typed it and `model` as the provider knows it. `prices` is None where they
     are unknown. `own_address` says that the user gave `--base-url`, and `ask_for_thinking` that the
-    model is one that returns its reasoning only on request. `variant` tells apart two functions in
-    Python that have one name, and is None where the user chose the name. The harness cannot control what an
-    `external` player remembers; with `one_window`, it was told to stop at the end of each window.
+    model is one that returns its reasoning only on request. `variant` keeps a function in Python
+    apart from all others, and is None where the user named it. An `external` player is an agent or a
+    person; with `one_window`, it was told to stop at the end of each window.
     `pinned` is the only provider to which OpenRouter may pass a request.
     """
 
@@ -204,6 +207,16 @@ class Quote(Struct, frozen=True):
     most_usd: float
 
 
+class SideCall(Struct, frozen=True):
+    """A request that a user's player made of `model`, in its wire form and in words, and the reply."""
+
+    model: str
+    body: bytes
+    transcript: str
+    reply: Reply
+    seconds: float
+
+
 class Supervisor(Protocol):
     """Hears of each attempt to get a reply, and may end the asking by raising."""
 
@@ -215,6 +228,9 @@ class Supervisor(Protocol):
 
     def retrying(self, reason: str, wait: float) -> None:
         """Return after `wait` seconds."""
+
+    def called(self, call: SideCall) -> None:
+        """A user's player has had a reply from a model of its own."""
 
 
 class Model(Protocol):

@@ -36,6 +36,24 @@ def what_is_new(request: Request, notes: str) -> str:
     return with_plain_line_ends(text.replace(notes, "[the notes]") if len(notes) > _LONG_NOTES else text)
 
 
+def in_terms_of(known: Request, request: Request) -> str:
+    """All of a side call's request. What it takes from the player's own, which is `known`, is only named."""
+    tools = msgspec.json.encode(request.json_schema or request.tools).decode()
+    has_its_tools = (request.tools, request.json_schema) == (known.tools, known.json_schema)
+    lines = [
+        "[the player's system prompt]" if request.system == known.system else f"[system] {request.system}",
+        "[the player's tools]" if has_its_tools else f"[tools] {tools}",
+    ]
+    numbers = {id(message): number for number, message in enumerate(known.messages, 1)}
+    for message in request.messages:
+        if number := numbers.get(id(message)):
+            lines.append(f"[the player's message {number}]")
+        else:
+            parts = spell_out([message])
+            lines += (part if isinstance(part, str) else f"[screenshot {part.frame}]" for part in parts)
+    return with_plain_line_ends("\n".join(lines) + "\n")
+
+
 def with_plain_line_ends(text: str) -> str:
     """Git may convert line ends, which can be undone only in a file with no carriage return of its own."""
     return text.replace("\r", "␍")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from harness.memory.context import goes_back
 from harness.models import tokens
 from harness.models.connect import encode
-from harness.models.interface import Model, ModelError, ModelSettings, Quote, Reply, Request, Usage
+from harness.models.interface import Model, ModelError, ModelSettings, Quote, Reply, Request, SideCall, Usage
 from harness.models.prices import cost_of
 from harness.probes import store
 from harness.record.account import fits
@@ -75,6 +75,9 @@ class Reader:
 
     def lost(self, reason: str, fragment: Reply) -> None:
         self._pay("", None, fragment)
+
+    def called(self, call: SideCall) -> None:
+        self.lost("", call.reply)
 
     def retrying(self, reason: str, wait: float) -> None:
         wait_unless(wait, self._stop_if_due)

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from harness.models.interface import Quote, Reply
+from harness.models.interface import Quote, Reply, SideCall
 from harness.record import events as ev
 from harness.record.budget import Budget, Exhausted
 from harness.record.header import Setup
+from harness.record.run import digest, reply_digest
 
 _GLANCE_SECONDS = 0.1
 
@@ -34,6 +35,7 @@ class Attempts:
     budget: Budget | None
     record: Callable[[ev.Event], None]
     reason_to_stop: Callable[[], Halt | None]
+    store_text: Callable[[str], str]
 
     def attempting(self, quote: Quote) -> None:
         self._stop_if_due()
@@ -53,6 +55,19 @@ class Attempts:
     def retrying(self, reason: str, wait: float) -> None:
         self.record(ev.Retry(turn=self.turn, reason=reason, wait=round(wait, 3)))
         wait_unless(wait, self._stop_if_due)
+
+    def called(self, call: SideCall) -> None:
+        sent = ev.Sent(digest(call.body), self.store_text(call.transcript), reply_digest(call.reply))
+        self.record(
+            ev.Call(
+                turn=self.turn,
+                role="side",
+                model=call.model,
+                reply=call.reply,
+                seconds=call.seconds,
+                sent=sent,
+            )
+        )
 
     def _stop_if_due(self) -> None:
         if halt := self.reason_to_stop():

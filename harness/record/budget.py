@@ -61,6 +61,11 @@ class Budget:
         with self._changed:
             return not fits(self.cap, self._catch_up()[0], self._dearest(setup))
 
+    def is_spent_by(self, setup: Setup) -> bool:
+        """As `is_exhausted`, for a player that may cost nothing, and then plays on."""
+        with self._changed:
+            return self.is_exhausted(setup) and self._dearest(setup) > 0
+
     def admit(self, setup: Setup, asked: Asked, write: Callable[[Asked], None]) -> bool:
         """Write `asked` if its request may go out now. False means: ask again, as others are under way."""
         with self._changed:

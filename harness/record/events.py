@@ -67,12 +67,16 @@ class Sent(Struct, frozen=True):
 
 
 class Call(BaseEvent, kw_only=True):
-    """A reply, usable or not. Only an imported one has no `sent`."""
+    """A reply, usable or not. Only an imported one has no `sent`.
 
-    role: Role
+    A `side` call is one that a user's player made to a `model` of its own, on the way to its reply.
+    """
+
+    role: Role | Literal["side"]
     reply: Reply
     seconds: float = 0.0
     sent: Sent | None = None
+    model: str | None = None
 
 
 class Lost(BaseEvent, kw_only=True):
@@ -125,19 +129,20 @@ class Played(BaseEvent, kw_only=True):
 
 
 class Handoff(BaseEvent, kw_only=True):
-    """The text that replaced the conversation, or None if none was given and the conversation stood."""
+    """The text that replaced the conversation. With None, under a rule's earlier edition, it stood."""
 
     text: str | None
 
 
 class Cut(BaseEvent, kw_only=True):
-    """The window was cut with no handoff. Its last `kept` turns stay.
+    """The window ended with no new handoff. Its last `kept` turns stay.
 
-    Under a budget this also follows a `failed_handoff`, since a conversation that stood would get round it.
+    After a `failed_handoff`, the earlier `handoff` stands if it still fits.
     """
 
     kept: Count = 0
     failed_handoff: bool = False
+    handoff: str | None = None
 
 
 class CustomEffect(Struct, frozen=True, omit_defaults=True):
@@ -285,7 +290,8 @@ class Totals(Struct):
         if isinstance(event, Call | Lost):
             reply, lost = event.reply, int(isinstance(event, Lost))
             estimated = (reply.cost_usd or 0.0) * reply.estimated
-            spent = Spending(1 - lost, reply.usage or Usage(), reply.cost_usd, lost, estimated)
+            calls = int(not lost and not reply.relayed)
+            spent = Spending(calls, reply.usage or Usage(), reply.cost_usd, lost, estimated)
             if event.role == "sculptor":
                 self.sculptor += spent
             else:

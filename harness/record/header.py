@@ -9,7 +9,7 @@ from harness.models.interface import ModelSettings
 from harness.record.events import Count, Digest
 from harness.rules import Rule, fingerprint
 
-FORMAT = 2
+FORMAT = 3
 
 
 class SculptorSetup(Struct, frozen=True, kw_only=True):

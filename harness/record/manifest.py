@@ -19,7 +19,7 @@ Conditions = dict[str, str]
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
-    """It holds no path, key or address. In a sweep of `format` 1, `new` means `new-1`, and so on."""
+    """It holds no path, key or address."""
 
     format: int
     shared: Conditions

@@ -11,6 +11,7 @@ import msgspec
 
 from harness.common.files import read_bytes
 from harness.errors import InputError
+from harness.models.hosts import PYTHON
 from harness.models.interface import Reply
 from harness.record.events import Asked, Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header
@@ -137,7 +138,8 @@ class Run:
 
     @property
     def external(self) -> bool:
-        return self.header.setup.model.external
+        """Whether the harness could not see what the player remembered: an agent, a person or a function."""
+        return self.header.setup.model.provider == PYTHON
 
     @property
     def status(self) -> str:

@@ -81,6 +81,9 @@ class Writer:
     def store_frame(self, frame: str, png: bytes) -> None:
         write_whole(self.run.stored_path("frames", frame), png, durable=self._durable)
 
+    def store_text(self, text: str) -> str:
+        return self.store("texts", text.encode())
+
     def store_checkpoint(self, state: bytes) -> str:
         return self.store("checkpoints", state)
 

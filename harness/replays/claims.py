@@ -3,7 +3,7 @@
 Only a replay checks these, so a run with a false one can still be opened and read.
 """
 
-from harness.memory.designs import IN_SECOND_EDITION, shipped_rules
+from harness.memory.editions import rules_called
 from harness.models.catalog import is_name_of
 from harness.models.hosts import BUILTIN, PYTHON
 from harness.record import events as ev
@@ -85,8 +85,6 @@ def _policy_has_its_name(sculptor: SculptorSetup, run_format: int) -> bool:
 def _rule_has_its_name(setup: Setup, run_format: int) -> bool:
     """A bare name may stand for any of its editions. In format 1, a file could be called `new-1`."""
     name = setup.rule_name.removesuffix("+json")
-    if name not in (shipped_rules() if run_format > 1 else IN_SECOND_EDITION):
-        return True
     mode: ToolMode | None = "json" if setup.rule_name != name else None
-    editions = (rule for each, rule in shipped_rules().items() if name in (each, each.rpartition("-")[0]))
-    return any(with_tool_mode(name, rule, mode)[1] == setup.rule for rule in editions)
+    meant = rules_called(name, run_format)
+    return not meant or any(with_tool_mode(name, rule, mode)[1] == setup.rule for rule in meant)

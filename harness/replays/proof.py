@@ -103,6 +103,9 @@ class Replay:
         yield Stretch(state.position)
 
     def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
+        if call.role == "side":  # The user's code made it, so it cannot be built again.
+            self.run.stored("texts", sent.text)
+            return
         request = state.request(call.role)
         text = what_is_new(request, state.conversation.notes)
         try:

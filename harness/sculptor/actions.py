@@ -45,7 +45,7 @@ def read_decision(reply: Reply, rollback_turns: range, rule: Rule, page: str) ->
         if notes and len(notes.encode()) > rule.page_bytes:
             raise InvalidDecision(f"the notes were over the rule's limit of {rule.page_bytes} bytes")
         context = _text(arguments, "context")
-        if rule.memory_bytes and len((context + (notes or page)).encode()) > rule.memory_bytes:
+        if rule.over_budget(notes or page, context):
             raise InvalidDecision(f"the context and the notes were over the rule's {rule.memory_bytes} bytes")
         return {**decision, "context": context, "notes": notes}
     if action == "rollback":

@@ -31,7 +31,7 @@ class Allowance:
             usage = event.reply.usage or Usage()
             if event.role == "sculptor":
                 self._longest_output = max(self._longest_output, usage.output)
-            else:
+            elif not event.reply.relayed:
                 self._context_tokens = usage.input + usage.output
         elif isinstance(event, ev.Opened):
             self._flex = has_flex(self._model.provider, event.limits.tier)

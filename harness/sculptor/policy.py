@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.common.files import suggestion
 from harness.common.toml import convert, from_toml, read_toml
 from harness.errors import InputError
-from harness.memory.designs import shipped_rules
+from harness.memory.editions import BY_NAME
 from harness.record.header import SculptorSetup
 from harness.rules import Text
 from harness.sculptor import prompts
@@ -90,22 +90,18 @@ def policy_of(setup: SculptorSetup) -> Policy:
 
 def is_policy(name: str) -> bool:
     """Whether a name or a file is a policy's, and not a rule's."""
-    if name in EDITIONS or name in shipped_rules() or not Path(name).is_file():
+    if name in EDITIONS or name in BY_NAME or not Path(name).is_file():
         return name in EDITIONS
     table = read_toml(Path(name))
     return "consult" in table or str(table.get("extends")) in EDITIONS
 
 
-def find_policy(name: str, *, first_editions: bool = False) -> tuple[str, Policy]:
-    """A shipped policy or a TOML file, with the label to show for it.
-
-    With `first_editions`, a bare name means what it did in format 1, in a file's `extends` too.
-    """
-    shipped = EDITIONS | {"gated": _FIRST_GATED} if first_editions else EDITIONS
-    if name in shipped:
-        return name, shipped[name]
+def find_policy(name: str) -> tuple[str, Policy]:
+    """A shipped policy or a TOML file, with the label to show for it."""
+    if name in EDITIONS:
+        return name, EDITIONS[name]
     if Path(name).is_file() or name.lower().endswith(".toml"):
-        return Path(name).name, from_toml(Path(name), Policy, shipped)
+        return Path(name).name, from_toml(Path(name), Policy, EDITIONS)
     raise InputError(
         f"There is no policy {name!r}. Give {', '.join(POLICIES)} or a TOML file.{suggestion(name, POLICIES)}"
     )

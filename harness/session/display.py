@@ -24,7 +24,7 @@ WHY = {
     "waiting": "It waits for its player's next answer.",
     "interrupted": "It was interrupted.",
     "no_action": "The model pressed nothing, turn after turn.",
-    "no_handoff": "The model wrote no handoff, window after window, so its context could only grow.",
+    "no_handoff": "The model wrote no handoff, window after window.",
     "no_decision": "The sculptor gave no usable decision, time after time.",
     "frozen": f"The screen has stood still for {STILL_TURNS} turns, and no button or wait changes it. "
     "The ROM may be damaged or cut short, or the game may need another --core. Try `harness check ROM`.",
@@ -80,7 +80,8 @@ class Display(ProgressPanel):
             case ev.Handoff(text=None):
                 self.line(f"turn {event.turn}: no handoff was written, so the conversation stays")
             case ev.Cut(failed_handoff=True):
-                self.line(f"turn {event.turn}: no handoff fitted the budget, so the window ends without one")
+                outcome = "the last one stands" if event.handoff else "the window ends without one"
+                self.line(f"turn {event.turn}: no usable handoff was written, so {outcome}")
             case ev.Milestone() if event.number:
                 self.line(
                     f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"

@@ -5,6 +5,8 @@ from msgspec.structs import replace
 from harness.common.files import read_text
 from harness.common.terminal import one_line
 from harness.errors import InputError
+from harness.memory.kinds import NOTEBOOKS
+from harness.memory.notebooks.base import Kind
 from harness.models.interface import ModelSettings
 from harness.record.events import Forked
 from harness.record.header import Setup
@@ -30,10 +32,12 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
         handoff = read_text(options.handoff).strip() or None
     fork = Forked(turn=state.turn, fresh_window=True, handoff=handoff, notes=notes, reseed=options.seed)
     if options.strike:
-        fork = _strike(fork, memory.notes, options.strike.strip())
+        fork = _strike(fork, memory.notes, options.strike.strip(), rule)
     if options.plant:
         fork = _plant(fork, memory.notes, options.plant.strip(), rule)
-    _refuse_excess(rule, _notes_after(fork, memory.notes), fork.handoff, options)
+    # In mid-window the notes may have grown beside the last handoff. What the run held, its fork may hold.
+    held = before.rule.over_budget(memory.notes, memory.handoff) if before.rule else 0
+    _refuse_excess(rule, _notes_after(fork, memory.notes), fork.handoff, options, held)
     return fork
 
 
@@ -49,22 +53,26 @@ def _notes_after(fork: Forked, inherited: str) -> str:
 def _plant(fork: Forked, inherited: str, line: str, rule: Rule) -> Forked:
     if rule.notebook_kind == "none":
         return replace(fork, planted=line, handoff=f"{fork.handoff or ''}\n{line}".lstrip("\n"))
-    return replace(fork, planted=line, notes=f"{_notes_after(fork, inherited).rstrip()}\n{line}".lstrip("\n"))
+    notes = NOTEBOOKS[rule.notebook_kind].with_line(_notes_after(fork, inherited), line)
+    return replace(fork, planted=line, notes=notes)
 
 
-def _strike(fork: Forked, inherited: str, text: str) -> Forked:
-    pages = [page.split("\n") for page in (_notes_after(fork, inherited), fork.handoff or "")]
-    struck = dict.fromkeys(line for page in pages for line in page if text.casefold() in line.casefold())
+def _strike(fork: Forked, inherited: str, text: str, rule: Rule) -> Forked:
+    def holds_it(line: str) -> bool:
+        return text.casefold() in line.casefold()
+
+    notes, from_notes = NOTEBOOKS[rule.notebook_kind].without(_notes_after(fork, inherited), holds_it)
+    handoff, from_handoff = Kind.without(fork.handoff or "", holds_it)
+    struck = dict.fromkeys(from_notes + from_handoff)
     if not struck:
         raise InputError(
             f"After turn {fork.turn}, no line of the notes or the last handoff holds {text!r}. "
             "`harness notes` shows what they hold."
         )
-    notes, handoff = ("\n".join(line for line in page if line not in struck) for page in pages)
     return replace(fork, struck=tuple(struck), notes=notes, handoff=handoff.strip() or None)
 
 
-def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options) -> None:
+def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options, allowed: int) -> None:
     if options.notes and rule.notebook_kind == "none":
         raise InputError("This rule has no notebook, so --notes would never be shown.")
     if (options.notes or options.plant) and (excess := len(notes.encode()) - rule.page_bytes) > 0:
@@ -73,7 +81,7 @@ def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options
         raise InputError(
             f"{what} is {excess:,} bytes over the rule's limit for notes, {rule.page_bytes:,}.{advice}"
         )
-    if rule.memory_bytes and (excess := len((notes + (handoff or "")).encode()) - rule.memory_bytes) > 0:
+    if (excess := rule.over_budget(notes, handoff)) > allowed:
         raise InputError(
             f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
             "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
@@ -82,4 +90,4 @@ def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options
 
 def _behaviour(model: ModelSettings) -> ModelSettings:
     """Without what cannot change a reply."""
-    return replace(model, name="", prices=None, own_address=False)
+    return replace(model, name="", prices=None, own_address=False, variant=None)

@@ -1,7 +1,7 @@
 """Finding the rule that a user names, and showing one as TOML."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import tomli_w
@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from harness.common.files import read_text, suggestion
 from harness.common.toml import read_toml, whole
 from harness.errors import InputError
-from harness.memory.designs import IN_SECOND_EDITION, SHIPPED, completed, shipped_rules, with_json_mode
+from harness.memory.designs import completed, with_bound_filled, with_bound_open, with_json_mode
+from harness.memory.editions import BY_NAME, SHIPPED
 from harness.record.locate import LOGS, find_run
 from harness.rules import Rule, fingerprint
 from harness.session.rule_changes import changed
@@ -21,7 +22,7 @@ _MAX_EXTENDS = 20
 
 
 def to_toml(frozen: msgspec.Struct) -> str:
-    table = msgspec.to_builtins(frozen)
+    table = msgspec.to_builtins(with_bound_open(frozen, frozen) if isinstance(frozen, Rule) else frozen)
     # A carriage return survives only as an escape, which the multi-line form would drop.
     text = tomli_w.dumps(table, multiline_strings=b"\\r" not in msgspec.json.encode(table))
     return _heading(frozen) + text
@@ -32,19 +33,14 @@ def _heading(frozen: msgspec.Struct) -> str:
     return f"# fingerprint {fingerprint(frozen)}\n"
 
 
-def find_rule(name: str, *, first_editions: bool = False) -> tuple[str, Rule]:
-    """A shipped rule, a TOML file or the rule that a run recorded, with the label to show for it.
-
-    With `first_editions`, names and files are read as they were when a sweep of format 1 began.
-    """
+def find_rule(name: str) -> tuple[str, Rule]:
+    """A shipped rule, a TOML file or the rule that a run recorded, with the label to show for it."""
     path = Path(name)
-    if first_editions and name in IN_SECOND_EDITION:
-        name = f"{name}-1"
-    if rule := SHIPPED.get(name) or shipped_rules().get(name):
-        return name, rule
+    if name in BY_NAME:
+        return name, BY_NAME[name]
     if path.is_file() or (path.suffix.lower() == ".toml" and not path.is_dir()):
-        rule = _read_file(path, first_editions, ())
-        passes_for_shipped = shipped_rules().get(path.stem, rule) != rule or "+" in path.stem
+        rule = _read_file(path, ())
+        passes_for_shipped = BY_NAME.get(path.stem, rule) != rule or "+" in path.stem
         return path.name if passes_for_shipped else path.stem, rule
     if name == "latest" or path.is_dir() or (LOGS / name).is_dir():
         run = find_run(name)
@@ -57,14 +53,13 @@ def find_rule(name: str, *, first_editions: bool = False) -> tuple[str, Rule]:
     )
 
 
-def _read_file(path: Path, first_editions: bool, extended_by: tuple[Path, ...]) -> Rule:
+def _read_file(path: Path, extended_by: tuple[Path, ...]) -> Rule:
     table = read_toml(path)
     if "extends" not in table:
-        rule = whole(table, Rule, path, SHIPPED)
-        return rule if first_editions or read_text(path).startswith(_heading(rule)) else completed(rule)
+        return _whole_file(path, table)
     name, chain = str(table.pop("extends")), (*extended_by, path.resolve())
-    if name in shipped_rules():
-        base = find_rule(name, first_editions=first_editions)[1]
+    if name in BY_NAME:
+        base = BY_NAME[name]
     elif not (other := path.parent / name).is_file():
         raise InputError(
             f"{path}: `extends` must be one of {', '.join(SHIPPED)}, or a file's path from this one."
@@ -73,11 +68,21 @@ def _read_file(path: Path, first_editions: bool, extended_by: tuple[Path, ...]) 
     elif other.resolve() in chain or len(chain) > _MAX_EXTENDS:
         raise InputError(f"{path}: `extends` leads round in a circle, or through over {_MAX_EXTENDS} files.")
     else:
-        base = _read_file(other, first_editions, chain)
-    rule = changed(base, table, path)
-    return (
-        rule if first_editions and rule.memory_bytes is None and rule.goal is None else completed(rule, base)
-    )
+        base = _read_file(other, chain)
+    return completed(changed(base, table, path), base)
+
+
+def _whole_file(path: Path, table: dict[str, Any]) -> Rule:
+    rule = whole(table, Rule, path, SHIPPED)
+    if read_text(path).startswith(_heading(shown := with_bound_filled(rule))):
+        return shown
+    rule = completed(rule)
+    if "page holds at most" in with_bound_open(rule, rule).prompts.memory:
+        raise InputError(
+            f"{path}: the page holds {rule.page_bytes:,} bytes, and its texts state another bound. "
+            'Write "page holds {bound}" in them.'
+        )
+    return rule
 
 
 def with_tool_mode(name: str, rule: Rule, mode: ToolMode | None) -> tuple[str, Rule]:

@@ -150,7 +150,6 @@ def choose_setup(
     before: Setup | None = None,
     *,
     function: ModelSettings | None = None,
-    first_editions: bool = False,
 ) -> Setup:
     """The setup of a new run, or of a fork of a run that had `before`. `function` is a player in Python."""
     for name in ("base_url", "effort", "max_output_tokens", "prices") if function else ():
@@ -159,7 +158,7 @@ def choose_setup(
     if options.rule is None and before and before.rule:
         rule_name, rule = before.rule_name, before.rule
     else:
-        rule_name, rule = find_rule(options.rule or "new", first_editions=first_editions)
+        rule_name, rule = find_rule(options.rule or "new")
     if options.notebook is not None:
         rule_name, rule = with_own_notebook(rule_name, rule, load_notebook(options.notebook))
     goal = [] if options.goal is None else [setting("goal", options.goal)]
@@ -177,7 +176,7 @@ def choose_setup(
     refuse_senseless(rule)
     if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
         raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")
-    sculptor = _choose_sculptor(options, before.sculptor if before else None, first_editions)
+    sculptor = _choose_sculptor(options, before.sculptor if before else None)
     return Setup(
         model=model, rule_name=rule_name, rule=rule, fingerprint=fingerprint(rule), sculptor=sculptor
     )
@@ -223,9 +222,7 @@ def _choose_model(
     )
 
 
-def _choose_sculptor(
-    options: Options, before: SculptorSetup | None, first_editions: bool
-) -> SculptorSetup | None:
+def _choose_sculptor(options: Options, before: SculptorSetup | None) -> SculptorSetup | None:
     if options.sculptor == "none":
         return None
     model = _choose_model(
@@ -251,7 +248,7 @@ def _choose_sculptor(
     rewind_game = options.rewind_game or bool(before and before.rewind_game)
     if before and options.sculptor_policy is None:
         return msgspec.structs.replace(before, model=model, rewind_game=rewind_game)
-    name, policy = find_policy(options.sculptor_policy or "gated", first_editions=first_editions)
+    name, policy = find_policy(options.sculptor_policy or "gated")
     return SculptorSetup(
         model=model,
         policy_name=name,

@@ -11,7 +11,7 @@ from harness.common.toml import convert
 from harness.errors import InputError
 from harness.memory.designs import completed, with_notebook
 from harness.memory.notebooks.custom import Notebook
-from harness.models.functions import variant_of
+from harness.models.interface import Tool
 from harness.rules import Rule, ToolName, fingerprint
 
 _LABEL = re.compile(r"\+custom notebook [^+]*")
@@ -29,22 +29,20 @@ def load_notebook(given: object) -> Notebook:
 def with_own_notebook(name: str, rule: Rule, notebook: Notebook) -> tuple[str, Rule]:
     """Its code could slip in hints, so the label says that it was used."""
     source = type(notebook).__name__
-    try:
-        tools = msgspec.json.decode(msgspec.json.encode(getattr(notebook, "tools", ())))
-        msgspec.convert([tool["name"] for tool in tools], list[ToolName])
-    except (TypeError, KeyError, ValueError) as error:
-        raise InputError(
-            f"{source}.tools must be a list of harness.Tool, with plain names: {error}"
-        ) from None
     table = msgspec.to_builtins(with_notebook(rule, "custom"))
-    table["notebook"] |= {"tools": tools, "code": _code_of(notebook)}
+    table["notebook"] |= {"tools": msgspec.to_builtins(_tools_of(notebook)), "code": _code_of(notebook)}
     table["prompts"]["memory"] = getattr(notebook, "prompt", None)
     own = completed(convert(table, Rule, source), rule)
     return f"{_LABEL.sub('', name)}+custom notebook {source}", rule if is_in(rule, notebook) else own
 
 
 def is_in(rule: Rule, notebook: Notebook) -> bool:
-    return rule.notebook is not None and rule.notebook.code == _code_of(notebook)
+    if rule.notebook is None or rule.notebook.code is None:
+        return False
+    if " " in rule.notebook.code:
+        return rule.notebook.code == _code_of(notebook)
+    # Format 2 stored a hash of the bytecode, and no name.
+    return (rule.prompts.memory, [*rule.notebook.tools]) == (notebook.prompt, _tools_of(notebook))
 
 
 def notebook_for(rule: Rule | None, given: object) -> Notebook | None:
@@ -56,17 +54,26 @@ def notebook_for(rule: Rule | None, given: object) -> Notebook | None:
     if given is None:
         raise InputError("This rule has a custom notebook, whose code a run does not hold. Give --notebook.")
     if not is_in(rule, notebook := load_notebook(given)):
-        raise InputError("This is not the notebook that the run was played with: it differs. Fork the run.")
+        raise InputError("The run's own notebook differs from this in name, prompt or tools. Fork the run.")
     return notebook
 
 
 def _code_of(notebook: Notebook) -> str:
-    classes = [kind for kind in type(notebook).__mro__ if kind not in (Notebook, object)]
-    methods = [
-        variant_of(each) for kind in classes for each in vars(kind).values() if inspect.isfunction(each)
-    ]
-    words = getattr(notebook, "prompt", None), getattr(notebook, "tools", None)
-    return fingerprint([methods, variant_of(notebook), repr(words)])
+    """Nothing shows that code is unchanged, so a notebook is known by its name, prompt and tools."""
+    words = getattr(notebook, "prompt", None), _tools_of(notebook)
+    return f"{type(notebook).__name__} {fingerprint(words)}"
+
+
+def _tools_of(notebook: Notebook) -> list[Tool]:
+    try:
+        tools = msgspec.json.decode(msgspec.json.encode(getattr(notebook, "tools", ())), type=list[Tool])
+        msgspec.convert([tool.name for tool in tools], list[ToolName])
+    except (TypeError, ValueError) as error:
+        source = type(notebook).__name__
+        raise InputError(
+            f"{source}.tools must be a list of harness.Tool, with plain names: {error}"
+        ) from None
+    return tools
 
 
 def _class_in(given: str) -> object:

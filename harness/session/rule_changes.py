@@ -11,7 +11,7 @@ from harness.common.terminal import one_line
 from harness.common.toml import convert, overlay
 from harness.errors import InputError
 from harness.memory.designs import completed, with_chords, with_notebook, with_window
-from harness.rules import Rule, fingerprint
+from harness.rules import MAX_PAGE_BYTES, NEW, Rule, fingerprint
 
 _SHOWN_VALUE = re.compile(r"[\w.,: -]{1,24}")
 
@@ -31,11 +31,18 @@ def changed(base: Rule, changes: dict[str, Any], source: object) -> Rule:
             raise InputError(f"{source}: the {part} `{kind}` has no field {next(iter(table))!r}.")
         if table:
             changes[part] = table
+    if "memory_bytes" in changes and base.max_notes_bytes == _page_for(base.memory_bytes):
+        changes.setdefault("max_notes_bytes", _page_for(changes["memory_bytes"]))
     if changes.get("chords", "none") != "none" and not base.chords:
         base = with_chords(base)
     if changes.get("chords") is True:
         del changes["chords"]
     return convert(overlay(msgspec.to_builtins(base), changes), Rule, source)
+
+
+def _page_for(budget: object) -> int:
+    """The page grows with the budget, unless the user has bounded it."""
+    return max(NEW.max_notes_bytes, min(budget, MAX_PAGE_BYTES) if isinstance(budget, int) else 0)
 
 
 def with_settings(name: str, rule: Rule, settings: Sequence[str]) -> tuple[str, Rule]:
@@ -49,9 +56,9 @@ def with_settings(name: str, rule: Rule, settings: Sequence[str]) -> tuple[str, 
             raise InputError(f"The field {field.strip()} is set more than once.")
         fields[field.strip()] = text
     # A kind comes first, since it brings the fields and the words that the others may change.
-    for field in sorted(
-        fields, key=lambda field: field.removesuffix(".kind") not in ("notebook", "window", "chords")
-    ):
+    # The page's bound comes last, since a budget moves it.
+    kinds = [field for field in fields if field.removesuffix(".kind") in ("notebook", "window", "chords")]
+    for field in sorted(fields, key=lambda field: (field not in kinds, field == "max_notes_bytes")):
         value, after = _set(rule, field, fields[field])
         if after != rule:
             earlier = re.compile(rf"\+{re.escape(field)}=[^+]*")

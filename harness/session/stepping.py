@@ -52,6 +52,7 @@ class Stepper:
         reply = checked_reply(reply)
         if not self.request() or not self._question:
             raise InputError("The run has ended, so there is nothing to answer.")
+        reply = self._agent.fitted(reply)
         question, self._question = self._question, None
         with self.session.recording_the_end():
             self._agent.answer(question, reply)

@@ -6,8 +6,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from harness.memory.designs import IN_SECOND_EDITION
-from harness.models.interface import Model
+from harness.models.functions import Player
 from harness.record.arms import arm_of
 from harness.record.events import Forked
 from harness.record.header import Setup
@@ -31,18 +30,16 @@ class Arm:
     setup: Setup
     options: Options
     start: Start
-    function: Model | None
+    function: Player | None
 
 
-def choose_arms(study: Study, starts: list[Start], first_editions: bool) -> list[Arm]:
+def choose_arms(study: Study, starts: list[Start]) -> list[Arm]:
     """A setup owes nothing to a parent run, and one that is given twice is one arm."""
     arms: dict[str, Arm] = {}
-    setups = [(start, *each) for start in starts for each in _setups(study, start, first_editions)]
+    setups = [(start, *each) for start in starts for each in _setups(study, start)]
     for start, player, options, effort in setups:
-        setup = choose_setup(options, function=player.settings, first_editions=first_editions)
+        setup = choose_setup(options, function=player.settings)
         label = setup.rule_name
-        if first_editions and (bare := (options.rule or "").removesuffix("-1")) in IN_SECOND_EDITION:
-            label = label.replace(f"{bare}-1", bare)
         for chosen in _memories(study, replace(options, rom=start.rom), start):
             fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
             conditions = {
@@ -82,7 +79,7 @@ def memory_conditions(fork: Forked | None) -> Conditions:
     return {"memory": "kept"} if fork and (fork.notes != "" or fork.handoff) else {}
 
 
-def _setups(study: Study, start: Start, first_editions: bool) -> Iterator[tuple[Entrant, Options, str]]:
+def _setups(study: Study, start: Start) -> Iterator[tuple[Entrant, Options, str]]:
     """A memory that is kept stays under the rule that it was written for, unless another is named.
 
     The effort is as it was typed, even for a player that takes none.
@@ -99,7 +96,7 @@ def _setups(study: Study, start: Start, first_editions: bool) -> Iterator[tuple[
         options = replace(
             given,
             model=player.name,
-            rule=f"{rule}-1" if first_editions and rule in IN_SECOND_EDITION else rule,
+            rule=rule,
             set=[*(given.set or ()), *settings] or None,
             effort=effort or None,
             sculptor=sculptor or None,

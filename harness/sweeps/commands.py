@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.record.manifest import read_manifest
-from harness.session.options import RESUME, Options, choose_limits, choose_setup, costs_money
+from harness.session.options import RESUME, Options, choose_limits, costs_money
 from harness.sweeps.folder import Survey
-from harness.sweeps.plan import Job, Plan, stated
+from harness.sweeps.plan import Plan, stated
 
 
 def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
@@ -21,10 +21,7 @@ def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
     # A dry run writes nothing, so a cap that it changes has to travel in the commands.
     new_cap = (math.inf if cap is None else cap) if recorded and recorded.max_cost != cap else None
     for planned in found.missing:
-        options = replace(planned.options, rule=_rule_for(planned, found), sweep_max_cost=new_cap)
-        if plan.format == 1 and planned.arm.setup.sculptor and options.sculptor_policy in (None, "gated"):
-            options = replace(options, sculptor_policy="gated-1")
-        job = dataclasses.replace(planned, options=options)
+        job = dataclasses.replace(planned, options=replace(planned.options, sweep_max_cost=new_cap))
         choose_limits(stated(job.options, cap), job.arm.setup)
         run, own_cap = found.runs.get(job.folder.name), None
         if cap is not None and costs_money(job.arm.setup):
@@ -41,16 +38,6 @@ def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
             words = _words(replace(job.options, max_cost=own_cap))
         commands.append(["harness", *words])
     return commands
-
-
-def _rule_for(job: Job, found: Survey) -> str | None:
-    """A rule file reads otherwise today than in a sweep of format 1, whose runs hold the rule as it was."""
-    if choose_setup(job.options).fingerprint == job.arm.setup.fingerprint:
-        return job.options.rule
-    for run in found.runs.values():
-        if run.header.setup.fingerprint == job.arm.setup.fingerprint:
-            return str(run.path)
-    raise InputError(f"This sweep reads {job.options.rule} as release 0.1.0 did. Play it without --dry-run.")
 
 
 def _words(options: Options, only: tuple[str, ...] = Options.__struct_fields__) -> list[str]:

@@ -34,8 +34,6 @@ def introduce(plan: Plan, found: Survey, at_once: int) -> None:
     say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
     if others := found.runs.keys() - {job.folder.name for job in plan.jobs}:
         say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
-    if plan.format == 1:
-        say("This sweep began under old-1, new-1 and lean-1, so here the bare names mean those rules.")
     if not found.missing:
         return
     named = {job.arm.name: job.arm for job in found.missing}

@@ -10,6 +10,7 @@ from harness.errors import InputError
 from harness.record import lock
 from harness.record.arms import arm_of
 from harness.record.events import CONCLUDED, Forked
+from harness.record.header import FORMAT
 from harness.record.locate import run_folders
 from harness.record.manifest import Conditions, Manifest, beyond, read_manifest, shared_by, write_manifest
 from harness.record.run import HEADER, LOCK, Run
@@ -62,7 +63,7 @@ def survey(plan: Plan, max_cost: float | None) -> Survey:
     arms |= {arm.name: arm.conditions for arm in plan.arms if arm.name not in arms}
     shared = shared_by(list(arms.values()))
     manifest = Manifest(
-        format=plan.format,
+        format=FORMAT,
         shared=shared,
         arms={name: beyond(conditions, shared) for name, conditions in arms.items()},
         max_cost=None if max_cost == math.inf else max_cost,

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from harness.analysis.estimate import likely_last_turn
 from harness.errors import InputError
-from harness.record.header import FORMAT
-from harness.record.locate import LOGS, run_folders, slug
+from harness.record.locate import LOGS, slug
 from harness.record.manifest import beyond, read_manifest, shared_by
 from harness.record.run import HEADER, Run
 from harness.session.options import DEFAULT_TURNS, Options
@@ -38,7 +37,6 @@ class Plan:
     """`jobs` go seed by seed, so that a sweep that stops early leaves whole pairs."""
 
     folder: Path
-    format: int
     jobs: list[Job]
     arms: list[Arm]
     starts: list[Start]
@@ -56,12 +54,8 @@ def make_plan(study: Study) -> Plan:
     turns = options.turns or DEFAULT_TURNS
     if turns <= (latest := max(start.turn for start in starts)):
         raise InputError(f"--turns counts from turn 1, the parent's included. Give more than {latest}.")
-    # A sweep goes on under the rules that it began with, so one of format 1 is looked for first.
-    for sweep_format in (1, FORMAT):
-        arms = choose_arms(study, starts, first_editions=sweep_format == 1)
-        folder = options.out or _default_folder(study, arms)
-        if _began_in_format_1(folder):
-            break
+    arms = choose_arms(study, starts)
+    folder = options.out or _default_folder(study, arms)
     arms = _named(arms, folder)
     first_seed = 1 if options.seed is None else options.seed
     jobs = [
@@ -73,7 +67,7 @@ def make_plan(study: Study) -> Plan:
         for seed in range(first_seed, first_seed + study.seeds)
         for arm in arms
     ]
-    return Plan(folder=folder, format=sweep_format, jobs=jobs, arms=arms, starts=starts, turns=turns)
+    return Plan(folder=folder, jobs=jobs, arms=arms, starts=starts, turns=turns)
 
 
 def stated(options: Options, cap: float | None, earlier: Run | None = None) -> Options:
@@ -96,13 +90,6 @@ def _named(arms: list[Arm], folder: Path) -> list[Arm]:
             taken[name] += 1
         named.append(dataclasses.replace(arm, name=name))
     return named
-
-
-def _began_in_format_1(folder: Path) -> bool:
-    """A sweep that a scheduler played has no manifest. Its runs' format may be that of their parent."""
-    if manifest := read_manifest(folder):
-        return manifest.format == 1
-    return any(Run(run).header.versions.get("harness") == "0.1.0" for run in run_folders(folder))
 
 
 def _default_folder(study: Study, arms: list[Arm]) -> Path:

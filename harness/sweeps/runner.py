@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from harness.errors import HarnessError
 from harness.models.connect import connect
+from harness.models.functions import FunctionModel
 from harness.record import events as ev
 from harness.record.attempts import SWEEP_CAP
 from harness.record.budget import Budget
@@ -118,11 +119,12 @@ class Runner:
     def _open(self, job: Job) -> AbstractContextManager[Session]:
         arm, run = job.arm, self._runs.get(job.folder.name)
         options = stated(job.options, self.cap, run or arm.start.parent)
+        player = FunctionModel(arm.function) if arm.function else None
         if run:
-            return launch.resume(Run(job.folder), options, arm.function)
+            return launch.resume(Run(job.folder), options, player)
         if arm.start.parent:
-            return launch.fork(arm.start.parent, arm.start.turn, options, arm.function, lambda *_: arm.setup)
-        return launch.start(options, arm.function, arm.setup)
+            return launch.fork(arm.start.parent, arm.start.turn, options, player, lambda *_: arm.setup)
+        return launch.start(options, player, arm.setup)
 
 
 def _score(totals: ev.Totals) -> str:

@@ -4,7 +4,7 @@ import math
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from harness.common.files import suggestion
 from harness.common.toml import flattened, read_toml
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
-from harness.models.interface import Model, ModelSettings
-from harness.record.locate import LOGS, slug
+from harness.models.functions import Player
+from harness.models.interface import ModelSettings
+from harness.record.locate import LOGS, run_folders, slug
+from harness.record.run import Run
 from harness.rules import Rule
 from harness.session.keywords import SweepOptions, names_in
 from harness.session.options import Options, options_from, setting, whole_number
@@ -35,7 +37,7 @@ class Entrant:
     """A player of a sweep: a model by its name, or a function with its settings."""
 
     name: str
-    function: Model | None = None
+    function: Player | None = None
     settings: ModelSettings | None = None
 
 
@@ -74,6 +76,18 @@ class Study:
         arms = len(self.players) * math.prod(max(1, len(axis)) for axis in axes)
         if arms * (1 + len(self.plants) + len(self.strikes)) * self.seeds > MAX_RUNS:
             raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
+
+
+def as_in_folder(entrants: Sequence[Entrant], folder: Path) -> list[Entrant]:
+    """By naming a folder, the user says that a nameless function is the one so called that played there."""
+    nameless = [each.name for each in entrants if each.settings and each.settings.variant]
+    for name in {name for name in nameless if nameless.count(name) > 1}:
+        raise InputError(
+            f"Two functions are called {name}. Name them with a dict, such as {{'a': f, 'b': g}}."
+        )
+    players = (Run(path).header.setup.model for path in run_folders(folder))
+    known = {each.name: each for each in players if each.name in nameless and each.variant}
+    return [replace(each, settings=known[each.name]) if each.name in known else each for each in entrants]
 
 
 def study_from(players: Sequence[Entrant], given: Mapping[str, Any], file: Path | None = None) -> Study:

@@ -144,12 +144,13 @@ class Conversations:
                     replace(after, notes=decision.notes or after.notes),
                 )
                 conversation_before = None
-            if isinstance(event, ev.Call) and event.sent:
+            if isinstance(event, ev.Call) and event.sent and event.role != "side":
                 self._keep(event, event.sent.body)
             elif isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
                 conversation_before = event, self._state.conversation.context
 
     def _keep(self, call: ev.Call, body: str) -> None:
+        assert call.role != "side"
         model, request = self._state.model(call.role), self._state.request(call.role)
         outer = call.role == "sculptor"
         last = self._windows.get(self._open.get(outer, -1))

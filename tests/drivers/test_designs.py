@@ -13,7 +13,7 @@ from harness.drivers.seat import Seat
 from harness.drivers.shell import Answer as Command
 from harness.drivers.shell import take_turn
 from harness.errors import InputError
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.record import events as ev
 from harness.session.options import Options
 

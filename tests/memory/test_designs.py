@@ -8,7 +8,7 @@ import pytest
 
 import harness
 from harness.errors import InputError
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.record.events import Call, Cut, Handoff, Sculpted
 from tests.support import command
 from tests.support.playing import play, resume

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.memory.conversation import Conversation
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.memory.preamble import Preamble
 from harness.models.interface import Reply, Screenshot, ToolCall, ToolResult, UserMessage
 from harness.session.rule_changes import with_settings

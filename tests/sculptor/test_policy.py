@@ -12,11 +12,11 @@ from harness.sculptor.policy import EDITIONS, find_policy, policy_of
 STORED = Path(__file__).parents[1] / "stored_runs/format-1-more/gated-sculptor"
 
 
-def test_a_stored_run_and_a_first_sweep_keep_the_first_gate():
+def test_a_stored_run_keeps_the_first_gate():
     Path("mine.toml").write_text('extends = "gated"', encoding="utf-8")
     first = policy_of(Run(STORED).header.setup.sculptor)
+    assert find_policy("gated-1")[1] == first
     for name in "gated", "mine.toml":
-        assert find_policy(name, first_editions=True) == (name, first)
         assert find_policy(name)[1] == replace(first, gate_version=2)
 
 

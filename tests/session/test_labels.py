@@ -33,37 +33,17 @@ def test_only_the_player_that_played_a_run_resumes_it():
         hosted = play(server, turns=1)
     own = package.play(presser("a"), turns=1)
     before = contents(Path("logs"))
-    for run, player in [(hosted, presser("a")), (own, presser("b")), (own, partial(pressing, "a"))]:
+    for run, player in [(hosted, presser("a")), (own, partial(pressing, "a"))]:
         with pytest.raises(InputError, match="Fork"):
             package.resume(run, player, turns=2)
     assert contents(Path("logs")) == before
     assert package.resume(own, presser("a"), turns=2).totals.turns == 2
-    assert package.resume(own, presser("b"), name="<lambda>", turns=3).totals.turns == 3
+    assert package.resume(own, partial(pressing, "b"), name="<lambda>", turns=3).totals.turns == 3
 
 
-@pytest.mark.parametrize(
-    "make", [presser, lambda button: partial(pressing, button)], ids=["closure", "partial"]
-)
-def test_two_players_of_one_function_are_two_arms(make):
-    runs = [package.play(make(button), turns=1, seed=seed) for button in "ab" for seed in (1, 2)]
-    arms = package.compare(*runs).arms
-    assert [arm.runs for arm in arms] == [2, 2]
-    assert arms[0].name != arms[1].name
-
-
-def test_a_player_can_be_named_and_keeps_its_arm_as_its_state_changes():
-    seen = []
-
-    def counting(request):
-        seen.append(request)
-        return package.act("a")
-
-    runs = [package.play(counting, turns=1, seed=seed) for seed in (1, 2)]
-    runs += [package.play(presser(button), name="mine", turns=1, seed=ord(button)) for button in "ab"]
-    assert [(arm.name, arm.runs) for arm in package.compare(*runs).arms] == [
-        ("counting", 2),
-        ("mine", 2),
-    ]
+def test_functions_that_are_given_one_name_are_one_arm():
+    runs = [package.play(presser(button), name="mine", turns=1, seed=ord(button)) for button in "ab"]
+    assert [(arm.name, arm.runs) for arm in package.compare(*runs).arms] == [("mine / new", 2)]
 
 
 @pytest.mark.parametrize("base", ["old", "new"])
@@ -204,13 +184,12 @@ def test_a_policy_file_is_shown():
     assert [row["key"] for row in report("rules", "diff", "gated", "mine.toml")] == ["cooldown_turns"]
 
 
-@pytest.mark.parametrize("spelling", ["", "-1"])
-def test_a_sweep_of_format_1_goes_on_under_its_own_rules(spelling):
+def test_a_sweep_of_format_1_goes_on_under_its_own_rules():
     folder = shutil.copytree(
         Path(__file__).parents[1] / "stored_runs/format-1-sweep", "logs/sweep-kimi-k3-5793af83"
     )
     with Server() as server:
-        rules = ["--rule", f"old{spelling}", "--rule", f"new{spelling}"]
+        rules = ["--rule", "old-1", "--rule", "new-1"]
         command = ["sweep", *server.options("kimi-k3"), *rules, "--seeds", 3, "--turns", 4]
         assert "--rule new-1" in harness(*command, "--dry-run").stdout
         found = report(*command, env=ENV)

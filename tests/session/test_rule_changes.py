@@ -8,7 +8,7 @@ import pytest
 
 import harness as package
 from harness.errors import InputError
-from harness.memory.designs import SHIPPED
+from harness.memory.editions import SHIPPED
 from harness.record.events import Effects
 from harness.session.named_rules import find_rule
 from harness.session.rule_changes import with_settings
@@ -109,7 +109,7 @@ def test_the_manuals_notebook_plays_replays_without_its_code_and_resumes_only_wi
         harness("fork", "run@2", "--notebook", "facts.py", "--out", "fork", env=server.env)
         assert course("fork") == course("run")
 
-        Path("facts.py").write_text(code.replace('"saved"', '"Go north."'), encoding="utf-8")
+        Path("facts.py").write_text(code.replace("a table of facts", "a list"), encoding="utf-8")
         again = ["resume", "run", "--turns", 6, "--notebook", "facts.py"]
         assert "differs" in harness(*again, env=server.env, expect=2).stderr
     Path("facts.py").unlink()

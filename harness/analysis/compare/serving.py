@@ -32,7 +32,7 @@ class ServingLog:
     def add(self, event: Event) -> None:
         if isinstance(event, Forked):  # A fork may ask for another model.
             self._current.clear()
-        elif isinstance(event, Call) and (name := event.reply.served_by):
+        elif isinstance(event, Call) and event.role != "side" and (name := event.reply.served_by):
             part: Part = "sculptor" if event.role == "sculptor" else "player"
             if name != (before := self._current.get(part)):
                 self._current[part] = name

@@ -74,7 +74,7 @@ class RefusalLog:
             if isinstance(event, Call):
                 return []
             notebook.effects = deque(event.effects)
-        if not call or call.role == "sculptor" or not goes_back(call.reply):
+        if not call or call.role in ("sculptor", "side") or not goes_back(call.reply):
             return []
         if call.role == "handoff" and rule.mechanics.lenient_handoff:
             return []

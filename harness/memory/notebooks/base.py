@@ -1,5 +1,7 @@
 """What all kinds of notebook share."""
 
+from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any, ClassVar
 
 from harness import prompts
@@ -39,6 +41,17 @@ class Kind:
     def shrunk(self, page: str, most_bytes: int) -> str:
         """The page when a handoff needs its room. Most kinds give up nothing."""
         return page
+
+    @classmethod
+    def with_line(cls, page: str, line: str) -> str:
+        """The notes with a line that a user plants."""
+        return f"{page.rstrip()}\n{line}".lstrip("\n")
+
+    @classmethod
+    def without(cls, page: str, is_struck: Callable[[str], bool]) -> tuple[str, list[str]]:
+        """The notes after a user has struck lines from them, and the lines that went."""
+        lines = page.split("\n")
+        return "\n".join(filterfalse(is_struck, lines)), list(filter(is_struck, lines))
 
     def json_fields(self) -> dict[str, Any]:
         return {

@@ -40,13 +40,14 @@ class Custom(Kind):
         super().__init__(rule, past)
         self.tools = rule.notebook.tools if rule.notebook else ()
         self._code: Notebook | None = None
+        self._reads = 0
         self.effects: deque[CustomEffect] = deque()
         self.failure: str | None = None
 
     @contextmanager
-    def running(self, code: Notebook) -> Iterator[deque[CustomEffect]]:
+    def running(self, code: Notebook, reads_made: int = 0) -> Iterator[deque[CustomEffect]]:
         """Within it each call runs `code` and adds to `effects`. Outside, each call takes one from there."""
-        self._code, self.effects, self.failure = code, deque(), None
+        self._code, self.effects, self.failure, self._reads = code, deque(), None, reads_made
         try:
             yield self.effects
         finally:
@@ -65,10 +66,15 @@ class Custom(Kind):
 
     def _run(self, code: Notebook, page: str, tool: str, arguments: dict[str, Any]) -> CustomEffect:
         """A call that breaks the code is refused, or every resume would meet it again."""
+        assert self.rule.notebook
+        # Only running a call shows whether it reads, so once the readings are spent, none runs.
+        if 0 < (limit := self.rule.notebook.max_reads) <= self._reads:
+            return CustomEffect(self.say("too_many_reads", limit=limit), refused=True)
         try:
             match code.call(page, tool, arguments):
                 case (str(written), str(answer)) if answer.strip() and len(answer) <= MAX_ANSWER_CHARS:
                     (written + answer).encode()  # Half a surrogate pair cannot be stored.
+                    self._reads += written == page
                     return CustomEffect(answer, None if written == page else written)
             fault = "must return the page and an answer that is not blank, as strings"
         except Refuse as refusal:

@@ -1,6 +1,7 @@
 """Named pages, as sections of the one string. The player is shown their names, and opens what it wants."""
 
 import re
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from harness import prompts
@@ -13,8 +14,8 @@ from harness.tools import STRING, Effect, Mistake, object_schema
 # Names are shown with every screenshot, so they must not become a page of their own.
 MAX_NAME_CHARS = 40
 _HEADING = re.compile(r"^=== ([^\n]{1,40}) ===$", re.MULTILINE)
-# Holds what a fork or a sculptor wrote under no heading.
-_FIRST_PAGE = "notes"
+# Holds a planted line, and what a fork or a sculptor wrote under no heading.
+_USERS_PAGE = "notes"
 
 
 class Pages(Kind):
@@ -61,11 +62,33 @@ class Pages(Kind):
         if not 0 < len(name) <= MAX_NAME_CHARS or "\n" in name or _HEADING.search(text):
             raise Mistake(self.say("bad_arguments"))
         pages[name] = text
-        return self.saved("\n".join(f"=== {name} ===\n{text}" for name, text in pages.items() if text))
+        return self.saved(_joined(pages))
+
+    @classmethod
+    def with_line(cls, page: str, line: str) -> str:
+        pages = sections(page)
+        name = next((known for known in pages if known.casefold() == _USERS_PAGE), _USERS_PAGE)
+        return _joined(pages | {name: super().with_line(pages.get(name, ""), line)})
+
+    @classmethod
+    def without(cls, page: str, is_struck: Callable[[str], bool]) -> tuple[str, list[str]]:
+        """A page goes with its name."""
+        pages, struck = sections(page), []
+        for name, text in pages.items():
+            if is_struck(name):
+                pages[name], gone = "", [f"=== {name} ===", *text.split("\n")]
+            else:
+                pages[name], gone = super().without(text, is_struck)
+            struck += gone
+        return _joined(pages) if struck else page, struck
+
+
+def _joined(pages: dict[str, str]) -> str:
+    return "\n".join(f"=== {name} ===\n{text}" for name, text in pages.items() if text.strip())
 
 
 def sections(notes: str) -> dict[str, str]:
-    parts = [_FIRST_PAGE, *_HEADING.split(notes)]
+    parts = [_USERS_PAGE, *_HEADING.split(notes)]
     pages: dict[str, str] = {}
     for name, text in zip(parts[::2], parts[1::2], strict=True):
         if text.strip():

@@ -1,0 +1,106 @@
+"""The calls that a user's player makes of hosted models. Each belongs to a run, whichever thread makes it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from harness.errors import HarnessError, InputError
+from harness.models.interface import Request, Screenshot, Supervisor, UserMessage
+
+
+class RecordedCost(float):
+    """A side call's cost. A sum keeps the part that is `recorded`, so a player can add a cost of its own."""
+
+    recorded: float
+
+    @staticmethod
+    def of(cost: float, recorded: float) -> "RecordedCost":
+        made = RecordedCost(cost)
+        made.recorded = recorded
+        return made
+
+    def __add__(self, other: float) -> "RecordedCost":
+        return RecordedCost.of(float(self) + float(other), self.recorded + getattr(other, "recorded", 0))
+
+    __radd__ = __add__
+
+
+class SideCalls:
+    """Those of one run. They go out one at a time, while a question is open, so that its cap and log hold."""
+
+    def __init__(self) -> None:
+        self.made = 0
+        self.request: Request | None = None
+        self._supervisor: Supervisor | None = None
+        self._halt: BaseException | None = None
+        self._waiting: set[int] = set()
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def during(self, request: Request, supervisor: Supervisor) -> Iterator[None]:
+        """The player answers `request` within it."""
+        with self._changed:
+            _in_play.add(self)
+            self.made, self.request, self._supervisor, self._halt = 0, request, supervisor, None
+            self._changed.notify_all()
+        token = _of_this_thread.set(self)
+        try:
+            yield
+        except Exception:
+            if self._halt:  # A cap that stopped another thread reaches this one as an error of the player's.
+                raise self._halt from None
+            raise
+        finally:
+            _of_this_thread.reset(token)
+            with self._changed:
+                self._changed.wait_for(lambda: not self._waiting)
+                self._supervisor = None
+
+    @contextmanager
+    def admitted(self) -> Iterator[Supervisor]:
+        self._waiting.add(threading.get_ident())
+        with self._changed:
+            try:
+                self._changed.wait_for(lambda: self._supervisor or self not in _in_play)
+                if self._supervisor is None:
+                    raise HarnessError("The run ended before this call could go out.")
+                yield self._supervisor
+                self.made += 1
+            except BaseException as error:
+                self._halt = self._halt if isinstance(error, Exception) else error
+                raise
+            finally:
+                self._waiting.discard(threading.get_ident())
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            _in_play.discard(self)
+            self._changed.notify_all()
+
+
+_in_play: set[SideCalls] = set()
+_of_this_thread: ContextVar[SideCalls | None] = ContextVar("side_calls", default=None)
+
+
+def side_calls_for(request: Request) -> SideCalls | None:
+    """Those of the run that is asking, or None if no function is playing."""
+    runs = list(_in_play)
+    if (own := _of_this_thread.get()) in runs:
+        return own
+    if len(runs) <= 1:
+        return next(iter(runs), None)
+    shown = _screenshots(request)
+    for run in runs:
+        if run.request and shown & _screenshots(run.request):
+            return run
+    raise InputError(
+        "Several runs are playing, and a model was asked from another thread with none of their screenshots, "
+        "so its cost has no run. Give jobs=1, or ask within contextvars.copy_context().run."
+    )
+
+
+def _screenshots(request: Request) -> set[Screenshot]:
+    parts = (part for each in request.messages if isinstance(each, UserMessage) for part in each.parts)
+    return {part for part in parts if isinstance(part, Screenshot)}
