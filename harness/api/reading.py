@@ -9,9 +9,9 @@ from harness.api.players import entrant_of
 from harness.api.runs import Run, Runs, all_runs, open_run, spelled
 from harness.models.functions import FunctionModel, Player
 from harness.models.interface import Tier
+from harness.probes import probe as probing
+from harness.probes.store import Report
 from harness.record.locate import find_run_or_moment
-from harness.replays.probes import probe as probing
-from harness.replays.probes.store import Report
 from harness.replays.verdict import Verdict, replay_run
 from harness.session.interrupts import Interrupts
 from harness.session.keywords import File

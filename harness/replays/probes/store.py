@@ -1,3 +1,0 @@
-from harness.probes.store import Report
-
-__all__ = ["Report"]
