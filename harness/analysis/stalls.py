@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from harness.analysis.notes.cues import Role, says_stuck
+from harness.analysis.notes.cues import StatementRole, says_stuck
 from harness.analysis.notes.revivals import STILL_SAID
 from harness.analysis.notes.statements import Statement, read_page
 from harness.emulator.interface import DIRECTIONS
@@ -17,8 +17,8 @@ from harness.sculptor.policy import GATE_VERSION
 if TYPE_CHECKING:
     from harness.analysis.screens import ScreenMemory, Sighting, View
 
-Cause = Literal["trapped", "circling", "same_buttons", "says_stuck"]
-DESCRIPTIONS: dict[Cause, str] = {
+StallCause = Literal["trapped", "circling", "same_buttons", "says_stuck"]
+DESCRIPTIONS: dict[StallCause, str] = {
     "trapped": "the same few screens kept coming back",
     "circling": "the player went over old ground and reached almost no new place",
     "same_buttons": "the same buttons repeated and the notes gained nothing (no screenshots)",
@@ -46,7 +46,7 @@ class Stall(Struct, frozen=True):
 
     start: int
     end: int
-    cause: Cause
+    cause: StallCause
 
     @property
     def turns(self) -> int:
@@ -171,7 +171,7 @@ class _NotesWatch:
     def __init__(self) -> None:
         self.grew = self.achieved = 0
         self._text = ""
-        self._statements: dict[tuple[Role, str], Statement] = {}
+        self._statements: dict[tuple[StatementRole, str], Statement] = {}
         self._stuck_since: int | None = None
 
     def read(self, turn: int, text: str) -> None:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from harness.analysis.notes.refusals import RefusalLog
+from harness.analysis.notes.versions import version_at, versions_of
 from harness.cli import notes_reports as reports
 from harness.cli.options import Json, RunName, new_app
 from harness.common.terminal import say, show, show_document, show_json
@@ -23,13 +25,11 @@ def notes() -> None:
 def show_version(
     moment: Moment,
     handoff: Annotated[
-        bool, typer.Option("--handoff", "--handoffs", help="The latest handoff instead.")
+        bool, typer.Option("--handoff", "--handoffs", help="The handoff that stood, instead.")
     ] = False,
     json: Json = False,
 ) -> None:
     """Print the notes as they stood."""
-    from harness.analysis.notes.versions import version_at
-
     run, turn = find_moment(moment)
     version = version_at(run.events, turn, "handoff" if handoff else "notes")
     say(f"{reports.title(run)}: {reports.describe(version, turn, reports.refused_by(run, turn))}")
@@ -47,9 +47,6 @@ def log(
     json: Json = False,
 ) -> None:
     """List every version, with its turn, time and size."""
-    from harness.analysis.notes.refusals import RefusalLog
-    from harness.analysis.notes.versions import versions_of
-
     run = find_run(name)
     versions = versions_of(run.events, handoffs=handoffs)
     refusals = RefusalLog(run.header, run.events).refusals
@@ -68,7 +65,6 @@ def diff(
     """Compare the notes of two moments. Between two runs, their figures come first."""
     from harness.analysis.notes.diff import diff_notes
     from harness.analysis.notes.stats import notes_stats
-    from harness.analysis.notes.versions import version_at
     from harness.cli.notes_diff import print_diff
 
     (old_run, old_turn), (new_run, new_turn) = find_moment(old), find_moment(new)

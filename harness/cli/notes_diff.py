@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.table import Table
 from rich.text import Text
 
-from harness.analysis.notes.diff import Row, Side
+from harness.analysis.notes.diff import Side, StatementDiff
 from harness.analysis.notes.findings import counted
 from harness.common.terminal import inert, results, show
 
@@ -16,7 +16,7 @@ _NEW = ("green", "{+", "+}")
 _CONTEXT = 1
 
 
-def print_diff(rows: list[Row], *, side_by_side: bool, full: bool) -> None:
+def print_diff(rows: list[StatementDiff], *, side_by_side: bool, full: bool) -> None:
     if not full and all(map(_is_untouched, rows)):
         show("No statement differs.")
         return
@@ -31,11 +31,11 @@ def print_diff(rows: list[Row], *, side_by_side: bool, full: bool) -> None:
     show(f"\nStatements: {', '.join(counts)}, {sum(row.moved for row in rows)} moved (>).")
 
 
-def _is_untouched(row: Row) -> bool:
+def _is_untouched(row: StatementDiff) -> bool:
     return row.change == "same" and not row.moved
 
 
-def _abridged(rows: list[Row]) -> Iterator[Row | Text]:
+def _abridged(rows: list[StatementDiff]) -> Iterator[StatementDiff | Text]:
     for untouched, group in groupby(rows, _is_untouched):
         span = list(group)
         if untouched and (hidden := len(span) - 2 * _CONTEXT) > 1:
@@ -46,7 +46,7 @@ def _abridged(rows: list[Row]) -> Iterator[Row | Text]:
             yield from span
 
 
-def _text(row: Row, side: Side | None, marks: tuple[str, str, str]) -> Text:
+def _text(row: StatementDiff, side: Side | None, marks: tuple[str, str, str]) -> Text:
     colour, opening, closing = marks
     text = Text(style="cyan" if row.moved else "dim" if row.change == "same" else "")
     coloured = results.color_system and not results.no_color
@@ -60,7 +60,7 @@ def _text(row: Row, side: Side | None, marks: tuple[str, str, str]) -> Text:
     return text
 
 
-def _unified(row: Row | Text) -> Iterator[Text]:
+def _unified(row: StatementDiff | Text) -> Iterator[Text]:
     if isinstance(row, Text):
         yield Text("   ") + row
         return
@@ -73,7 +73,7 @@ def _unified(row: Row | Text) -> Iterator[Text]:
             yield Text.assemble((f"{sign}{moved} ", marks[0]), _text(row, side, marks))
 
 
-def _two_columns(rows: list[Row | Text]) -> Table:
+def _two_columns(rows: list[StatementDiff | Text]) -> Table:
     table = Table(box=None, show_header=False, pad_edge=False, expand=True)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(width=1)

@@ -44,7 +44,8 @@ def on_refusals(refused: int | None) -> list[str]:
 
 
 def refused_by(run: Run, turn: int) -> int | None:
-    return RefusalLog(run.header, run.events).count_by(turn)
+    log = RefusalLog(run.header, run.events)
+    return sum(refusal.turn <= turn for refusal in log.refusals) if log.known else None
 
 
 def on_screenshots(run: Run) -> list[str]:
@@ -193,6 +194,8 @@ _FIGURES: "dict[str, Callable[[NotesStats], str]]" = {
     "Trend per 100 turns": lambda stats: _figure(stats.trend, "+,.1f"),
     "Over budget": lambda stats: f"{stats.over_budget:,}",
     "Writes refused": lambda stats: _figure(stats.refused_writes, ","),
+    "Failed handoffs": lambda stats: f"{stats.failed_handoffs:,}",
+    "Calls of unknown tools": lambda stats: _figure(stats.unknown_tool_calls, ","),
     "Turns between rewrites": lambda stats: _figure(stats.turns_between, ",.1f"),
     "Survives a rewrite": lambda stats: _figure(stats.survival, ".0%"),
     "Sections": _sections,

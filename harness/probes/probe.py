@@ -13,8 +13,8 @@ from harness.models.hosted import in_the_hosts_form
 from harness.models.hosts import HOSTS, has_flex
 from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
 from harness.probes import questions, store
-from harness.probes.reader import Reader
-from harness.probes.store import Lapse, Reading, Report
+from harness.probes.reader import MemoryReader
+from harness.probes.store import Lapse, ProbeAnswer, Report
 from harness.probes.windows import WindowProbe, memory_message, windows_of
 from harness.record import events as ev
 from harness.record.held import MemoryLog
@@ -46,13 +46,13 @@ def probe(
     events = [event for event, _ in run.read() if event.turn <= last]
     asked = [] if ask else questions.from_file(file) if file else questions.from_referee(run, events)
     with closing(_reader(run, options, function, interrupted)) as reader:
-        answers: list[Reading] = []
+        answers: list[ProbeAnswer] = []
         findings: list[Lapse] = []
         if ask:
             request = _moment(run, events, reader.settings, ask)
             estimate = _announce(reader, [request], options)
             if not dry_run and ((text := reader.ask(request)) or not reader.halt):
-                answers = [Reading(last, ask, text, None, None)]
+                answers = [ProbeAnswer(last, ask, text, None, None)]
         else:
             if not (windows := windows_of(events)):
                 raise InputError(
@@ -78,7 +78,7 @@ def probe(
     return report
 
 
-def _announce(reader: Reader, requests: list[Request], options: Options) -> float | None:
+def _announce(reader: MemoryReader, requests: list[Request], options: Options) -> float | None:
     estimate = reader.estimate(requests, has_flex(reader.settings.provider, options.tier))
     price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
     say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
@@ -113,7 +113,7 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
 
 def _reader(
     run: Run, options: Options, function: tuple[Model, ModelSettings] | None, interrupted: Callable[[], bool]
-) -> Reader:
+) -> MemoryReader:
     setup = run.header.setup
     player = setup.model if setup.model.provider in HOSTS else None
     settings = function[1] if function else choose_model(options, player)
@@ -131,4 +131,4 @@ def _reader(
             settings, base_url=reader_address(run.header, settings, options), seed=0, tier=options.tier
         )
 
-    return Reader(run, settings, reach, choose_limits(options, reading).max_cost, interrupted)
+    return MemoryReader(run, settings, reach, choose_limits(options, reading).max_cost, interrupted)

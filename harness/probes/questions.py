@@ -19,15 +19,15 @@ from harness.referee.files import recorded_file
 MAX_QUESTIONS = 200
 
 Words = Annotated[str, Meta(pattern=r"\w", max_length=1000)]
-Value = Words | bool | int | float
+KnownAnswer = Words | bool | int | float
 
 
-class Question(Struct, frozen=True, forbid_unknown_fields=True):
+class KnownQuestion(Struct, frozen=True, forbid_unknown_fields=True):
     """`answers` gives the true answer from each turn on. `choices` are others to offer beside them."""
 
     ask: Words
-    answers: Annotated[dict[str, Value], Meta(min_length=1)]
-    choices: tuple[Value, ...] = ()
+    answers: Annotated[dict[str, KnownAnswer], Meta(min_length=1)]
+    choices: tuple[KnownAnswer, ...] = ()
 
     def __post_init__(self) -> None:
         if wrong := [turn for turn in self.answers if not re.fullmatch(r"[0-9]{1,9}", turn)]:
@@ -67,15 +67,15 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
         return [_spelled(each) for each in (*self.answers.values(), *self.choices)]
 
 
-class _File(Struct, forbid_unknown_fields=True):
-    question: Annotated[list[Question], Meta(min_length=1, max_length=MAX_QUESTIONS)]
+class _QuestionFile(Struct, forbid_unknown_fields=True):
+    question: Annotated[list[KnownQuestion], Meta(min_length=1, max_length=MAX_QUESTIONS)]
 
 
-def from_file(path: Path) -> list[Question]:
-    return _shuffled(convert(read_toml(path), _File, path).question)
+def from_file(path: Path) -> list[KnownQuestion]:
+    return _shuffled(convert(read_toml(path), _QuestionFile, path).question)
 
 
-def from_referee(run: Run, events: list[Event]) -> list[Question]:
+def from_referee(run: Run, events: list[Event]) -> list[KnownQuestion]:
     if has_trials(run.header):
         raise InputError(
             f"In {run.name} the game's own trials are the probe, and they are already scored. "
@@ -91,17 +91,17 @@ def from_referee(run: Run, events: list[Event]) -> list[Question]:
     reached = {event.name: event.turn for event in reversed(events) if isinstance(event, Milestone)}
     questions = []
     for name in file.names:
-        answers: dict[str, Value] = {str(file.since or 0): "no"}
+        answers: dict[str, KnownAnswer] = {str(file.since or 0): "no"}
         if name in reached:
             answers[str(reached[name])] = "yes"
-        questions.append(Question(f"Has this happened yet: {name}?", answers))
+        questions.append(KnownQuestion(f"Has this happened yet: {name}?", answers))
     return _shuffled(questions)
 
 
-def _spelled(answer: Value) -> str:
+def _spelled(answer: KnownAnswer) -> str:
     return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
 
 
-def _shuffled(questions: list[Question]) -> list[Question]:
+def _shuffled(questions: list[KnownQuestion]) -> list[KnownQuestion]:
     """The order of a game's milestones would give away which come first. One order keeps the cache."""
     return random.Random(" ".join(each.ask for each in questions)).sample(questions, len(questions))

@@ -17,7 +17,7 @@ from harness.record.run import Run, digest
 _OUTPUT_TOKENS = 300
 
 
-class Reader:
+class MemoryReader:
     """It is the `Supervisor` of its own requests. `connect` is called only if something is not yet known.
 
     After a `halt` it gives only the replies that it already has.

@@ -13,7 +13,7 @@ from harness.errors import InputError
 from harness.record.run import MAX_LINE_BYTES, UNREADABLE, Run
 
 
-class Reading(Struct, frozen=True):
+class ProbeAnswer(Struct, frozen=True):
     """`right` is None if the reader gave no one answer or could not tell, or if no `truth` is known."""
 
     turn: int
@@ -53,7 +53,7 @@ class Report(Struct, frozen=True, kw_only=True, tag="report"):
     run_id: str
     reader: str
     questions: str
-    answers: list[Reading]
+    answers: list[ProbeAnswer]
     findings: list[Lapse]
     estimate_usd: float | None
     cost_usd: float | None

@@ -10,9 +10,9 @@ from msgspec import Struct
 from harness.common.progress_panel import ticker
 from harness.models.interface import Request, UserMessage
 from harness.probes.grading import plain
-from harness.probes.questions import Question
-from harness.probes.reader import Reader
-from harness.probes.store import Lapse, LapseCause, LapseKind, Reading
+from harness.probes.questions import KnownQuestion
+from harness.probes.reader import MemoryReader
+from harness.probes.store import Lapse, LapseCause, LapseKind, ProbeAnswer
 from harness.record import events as ev
 from harness.record.held import BLANK, Held, MemoryLog
 from harness.rules import fill
@@ -67,7 +67,9 @@ class _Unanswered(Exception):
 
 
 class WindowProbe:
-    def __init__(self, reader: Reader, questions: list[Question], windows: list[ProbedWindow]) -> None:
+    def __init__(
+        self, reader: MemoryReader, questions: list[KnownQuestion], windows: list[ProbedWindow]
+    ) -> None:
         self._reader, self._questions, self._windows = reader, questions, windows
         # The questions are in the system prompt, so that the cache holds them.
         lines = (f"{number}. {each.worded}" for number, each in enumerate(questions, 1))
@@ -76,9 +78,9 @@ class WindowProbe:
     def requests(self) -> list[Request]:
         return [self._request(window.end.notes, window.end.handoff) for window in self._windows]
 
-    def ask_all(self, last_turn: int | None) -> tuple[list[Reading], list[Lapse]]:
+    def ask_all(self, last_turn: int | None) -> tuple[list[ProbeAnswer], list[Lapse]]:
         """All that is known before a halt. `last_turn` is the run's, if these are all its windows."""
-        readings: list[list[Reading]] = []
+        readings: list[list[ProbeAnswer]] = []
         with ticker(lambda: f"Asked about {len(readings):,} of {len(self._windows):,} moments"):
             for window in self._windows:
                 answers = self._read(window.end.notes, window.end)
@@ -92,7 +94,7 @@ class WindowProbe:
     def _request(self, notes: str, handoff: str) -> Request:
         return Request(system=self._system, tools=(), messages=(memory_message(notes, handoff),))
 
-    def _read(self, notes: str, end: Held) -> list[Reading]:
+    def _read(self, notes: str, end: Held) -> list[ProbeAnswer]:
         """One for each question, of `notes` beside the handoff at a window's `end`."""
         text = self._reader.ask(self._request(notes, end.handoff), lambda text: bool(_ANSWER.search(text)))
         said = {int(number): words.rstrip(" \t\r*\"',.}") for number, words in _ANSWER.findall(text or "")}
@@ -100,11 +102,11 @@ class WindowProbe:
         for number, question in enumerate(self._questions, 1):
             answer, truth = said.get(number), question.truth(end.turn)
             readings.append(
-                Reading(end.turn, question.ask, answer, truth, question.is_right(answer, end.turn))
+                ProbeAnswer(end.turn, question.ask, answer, truth, question.is_right(answer, end.turn))
             )
         return readings
 
-    def _lapses(self, readings: list[list[Reading]], last_turn: int | None) -> Iterator[Lapse]:
+    def _lapses(self, readings: list[list[ProbeAnswer]], last_turn: int | None) -> Iterator[Lapse]:
         for number, answers in enumerate(zip(*readings, strict=True)):
             for first, until in _wrong_spans(answers):
                 answer = answers[first]
@@ -139,7 +141,7 @@ class WindowProbe:
         return versions[bisect_left(versions, True, 1, len(versions) - 1, key=is_wrong)]
 
 
-def _wrong_spans(answers: Sequence[Reading]) -> Iterator[tuple[int, int | None]]:
+def _wrong_spans(answers: Sequence[ProbeAnswer]) -> Iterator[tuple[int, int | None]]:
     """For each lapse: the index of its first window, and the turn of the next answer that was not wrong."""
     given = [index for index, each in enumerate(answers) if each.answer is not None]
     firsts = [next(span) for _, span in groupby(given, lambda index: answers[index].right is False)]
@@ -149,7 +151,7 @@ def _wrong_spans(answers: Sequence[Reading]) -> Iterator[tuple[int, int | None]]
 
 
 def _lapse(
-    answer: Reading, cause: LapseCause, rewrite: int | None, until: int | None, lasted: int, is_over: bool
+    answer: ProbeAnswer, cause: LapseCause, rewrite: int | None, until: int | None, lasted: int, is_over: bool
 ) -> Lapse:
     said = f'At turn {answer.turn} the memory says "{answer.answer}", not "{answer.truth}".'
     why = {

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from harness.record import events as ev
 
-Part = Literal["notes", "handoff"]
+MemoryPart = Literal["notes", "handoff"]
 Author = Literal["player", "sculptor", "rollback", "user"]
 
 
@@ -22,7 +22,7 @@ class Held(Struct, frozen=True):
     """
 
     event: ev.Event
-    part: Part
+    part: MemoryPart
     by: Author
     notes: str = ""
     handoff: str = ""

@@ -11,7 +11,7 @@ from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.mentions import mention
 from harness.record import events as ev
 from harness.record.header import Header
-from harness.record.held import BLANK, Held, MemoryLog, Part
+from harness.record.held import BLANK, Held, MemoryLog, MemoryPart
 
 MissCause = Literal["dropped", "misled", "held", "in_sight", "unwritten", "untold"]
 _WITHOUT_FINDING = {
@@ -27,7 +27,7 @@ class Change(Struct, frozen=True):
     """At `turn`, `by` replaced one `part` of the memory."""
 
     turn: int
-    part: Part
+    part: MemoryPart
     by: str
 
 

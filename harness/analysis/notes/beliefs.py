@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.analysis.notes.matching import likeness, pair
-from harness.analysis.notes.statements import Page, Statement, read_page
+from harness.analysis.notes.statements import ParsedPage, Statement, read_page
 
 _RETURNED = 0.75
 _REMEMBERED_WORDS = 4096
@@ -20,13 +20,12 @@ class Belief(Struct, frozen=True, gc=False, kw_only=True):
     id: int
     statement: Statement
     turn: int
-    by: str
     base: int
     reworded: int | None = None
     returned: int | None = None
 
 
-class Lost(Struct, frozen=True, gc=False):
+class LostBelief(Struct, frozen=True, gc=False):
     """A belief that the rewrite at `turn`, which made `version`, left out."""
 
     belief: Belief
@@ -46,32 +45,32 @@ class Rewrite(Struct, frozen=True, gc=False, kw_only=True):
     by: str
     text: str
     old_text: str
-    page: Page
+    page: ParsedPage
     beliefs: list[Belief]
     added: list[Belief]
-    removed: list[Lost]
-    returned: list[Lost]
+    removed: list[LostBelief]
+    returned: list[LostBelief]
 
 
-class Graveyard:
+class LostBeliefIndex:
     """Lost beliefs by their words. A rare word keeps its few for long, and a common one only the latest."""
 
     def __init__(self) -> None:
-        self._by_word: dict[str, deque[Lost]] = {}
+        self._by_word: dict[str, deque[LostBelief]] = {}
 
-    def bury(self, lost: Lost) -> None:
+    def add(self, lost: LostBelief) -> None:
         for word in sorted(lost.belief.statement.words):
-            graves = self._by_word.pop(word, None) or deque(maxlen=_REMEMBERED_PER_WORD)
-            graves.append(lost)
-            self._by_word[word] = graves
+            losses = self._by_word.pop(word, None) or deque(maxlen=_REMEMBERED_PER_WORD)
+            losses.append(lost)
+            self._by_word[word] = losses
         while len(self._by_word) > _REMEMBERED_WORDS:
             del self._by_word[next(iter(self._by_word))]
 
-    def sharing(self, words: frozenset[str]) -> list[Lost]:
+    def sharing(self, words: frozenset[str]) -> list[LostBelief]:
         """The latest loss of each belief that has any of `words`, latest first."""
         return _latest_first(lost for word in words for lost in self._by_word.get(word, ()))
 
-    def nested_with(self, words: frozenset[str]) -> list[Lost]:
+    def nested_with(self, words: frozenset[str]) -> list[LostBelief]:
         """Those that only add to `words`, or only omit some. A word swapped for another makes a new claim."""
         return _latest_first(
             lost
@@ -81,9 +80,9 @@ class Graveyard:
         )
 
 
-def _latest_first(graves: Iterable[Lost]) -> list[Lost]:
-    latest: dict[int, Lost] = {}
-    for lost in sorted(graves, key=lambda lost: (-lost.version, lost.belief.id)):
+def _latest_first(losses: Iterable[LostBelief]) -> list[LostBelief]:
+    latest: dict[int, LostBelief] = {}
+    for lost in sorted(losses, key=lambda lost: (-lost.version, lost.belief.id)):
         latest.setdefault(lost.belief.id, lost)
     return list(latest.values())
 
@@ -92,7 +91,7 @@ class BeliefTracker:
     def __init__(self) -> None:
         self.text = ""
         self.beliefs: list[Belief] = []
-        self.graveyards = {role: Graveyard() for role in ("done", "goal", "fact")}
+        self.lost_by_role = {role: LostBeliefIndex() for role in ("done", "goal", "fact")}
         self._statements: list[Statement] = []
         self._version = self._count = 0
 
@@ -101,7 +100,7 @@ class BeliefTracker:
         page = read_page(text)
         sources = pair(self._statements, page.statements)
         gone = sorted(set(range(len(self.beliefs))).difference(sources))
-        removed = [Lost(self.beliefs[index], turn, self._version) for index in gone]
+        removed = [LostBelief(self.beliefs[index], turn, self._version) for index in gone]
         held = {belief.id for belief in self.beliefs}
         beliefs, added, returned = [], [], []
         for statement, source in zip(page.statements, sources, strict=True):
@@ -117,10 +116,10 @@ class BeliefTracker:
                 added.append(belief)
             else:
                 self._count += 1
-                belief = Belief(id=self._count, statement=statement, turn=turn, by=by, base=self._version)
+                belief = Belief(id=self._count, statement=statement, turn=turn, base=self._version)
                 added.append(belief)
             beliefs.append(belief)
-        self._bury(removed, by)
+        self._keep_lost(removed, by)
         rewrite = Rewrite(
             version=self._version,
             turn=turn,
@@ -136,21 +135,21 @@ class BeliefTracker:
         self.text, self.beliefs, self._statements = text, beliefs, page.statements
         return rewrite
 
-    def _earlier_life(self, statement: Statement, held: set[int]) -> Lost | None:
-        graveyard = self.graveyards.get(statement.role)
-        for lost in graveyard.nested_with(statement.words) if graveyard else ():
+    def _earlier_life(self, statement: Statement, held: set[int]) -> LostBelief | None:
+        index = self.lost_by_role.get(statement.role)
+        for lost in index.nested_with(statement.words) if index else ():
             if lost.belief.id not in held and likeness(lost.belief.statement, statement) >= _RETURNED:
                 return lost
         return None
 
-    def _bury(self, removed: list[Lost], by: str) -> None:
+    def _keep_lost(self, removed: list[LostBelief], by: str) -> None:
         """What a rollback undoes never happened, and a user's page starts a new story."""
         if by == "user":
-            self.graveyards = {role: Graveyard() for role in self.graveyards}
+            self.lost_by_role = {role: LostBeliefIndex() for role in self.lost_by_role}
         elif by != "rollback":
             for lost in removed:
-                if graveyard := self.graveyards.get(lost.belief.statement.role):
-                    graveyard.bury(lost)
+                if index := self.lost_by_role.get(lost.belief.statement.role):
+                    index.add(lost)
 
 
 def _restated(belief: Belief, statement: Statement, turn: int) -> Belief:

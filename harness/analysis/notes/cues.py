@@ -7,7 +7,7 @@ from typing import Literal
 from harness.analysis.notes.words import fold
 
 # `done` is an achievement, `state` is true only for now, and `fact` is anything else that is held to be so.
-Role = Literal["done", "goal", "state", "fact", "heading"]
+StatementRole = Literal["done", "goal", "state", "fact", "heading"]
 
 _BRIEF_CHARS = 50
 
@@ -117,9 +117,9 @@ def says_stuck(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def label_role(label: str) -> Role | None:
+def label_role(label: str) -> StatementRole | None:
     """The role that a folded label gives to what follows it."""
-    kinds: list[tuple[_Cue, Role]] = [
+    kinds: list[tuple[_Cue, StatementRole]] = [
         (_LESSON_LABEL, "fact"),
         (_DONE_LABEL, "done"),
         (_GOAL_LABEL, "goal"),
@@ -128,7 +128,7 @@ def label_role(label: str) -> Role | None:
     return next((role for cue, role in kinds if cue.search(label)), None)
 
 
-def role_of(text: str, labelled: Role | None) -> Role:
+def role_of(text: str, labelled: StatementRole | None) -> StatementRole:
     """The role of a folded statement, which stands under a label of the role `labelled`."""
     if _TICKED.search(text) and not _NOT_YET.search(text):
         return "done"

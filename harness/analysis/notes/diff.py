@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from harness.analysis.notes.claims import carried_over, pair_rest, read_claims
 from harness.analysis.notes.matching import overlap
-from harness.analysis.notes.statements import Page, read_page
+from harness.analysis.notes.statements import ParsedPage, read_page
 from harness.analysis.notes.words import HAN
 
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+|\s+|.")
@@ -27,7 +27,7 @@ class Side(Struct, frozen=True):
     pieces: list[Piece]
 
 
-class Row(Struct, frozen=True):
+class StatementDiff(Struct, frozen=True):
     """A statement. One that `moved` stands at its new place, and may have `changed` as well."""
 
     change: Literal["same", "changed", "added", "removed"]
@@ -36,7 +36,7 @@ class Row(Struct, frozen=True):
     new: Side | None
 
 
-def diff_notes(old_text: str, new_text: str) -> list[Row]:
+def diff_notes(old_text: str, new_text: str) -> list[StatementDiff]:
     """Rows follow the new page, and cover all of both pages but the white space between statements."""
     old, new = read_page(old_text), read_page(new_text)
     sources = _pair_by_label(old, new, _pair_by_words(old_text, new_text))
@@ -48,17 +48,19 @@ def diff_notes(old_text: str, new_text: str) -> list[Row]:
         for source in paired[block.src_start : block.src_end]
     }
     # A removed statement is shown after the last one before it that kept its place.
-    removed_after: dict[int, list[Row]] = {}
+    removed_after: dict[int, list[StatementDiff]] = {}
     anchor, kept = -1, set(paired)
     for index in range(len(old.statements)):
         if index in in_order:
             anchor = index
         elif index not in kept:
-            removed_after.setdefault(anchor, []).append(Row("removed", False, _whole(old, index, True), None))
+            removed_after.setdefault(anchor, []).append(
+                StatementDiff("removed", False, _whole(old, index, True), None)
+            )
     rows = removed_after.get(-1, [])
     for target, source in enumerate(sources):
         if source is None:
-            rows.append(Row("added", False, None, _whole(new, target, True)))
+            rows.append(StatementDiff("added", False, None, _whole(new, target, True)))
         else:
             rows.append(
                 _compared(_whole(old, source, False), _whole(new, target, False), source not in in_order)
@@ -77,7 +79,7 @@ def _pair_by_words(old_text: str, new_text: str) -> list[int | None]:
     return sources
 
 
-def _pair_by_label(old: Page, new: Page, sources: list[int | None]) -> list[int | None]:
+def _pair_by_label(old: ParsedPage, new: ParsedPage, sources: list[int | None]) -> list[int | None]:
     """ "Location: the lab" became "Location: Route 1", although the two share no word."""
     taken = set(sources)
     free = {
@@ -93,19 +95,21 @@ def _pair_by_label(old: Page, new: Page, sources: list[int | None]) -> list[int 
     ]
 
 
-def _whole(page: Page, index: int, changed: bool) -> Side:
+def _whole(page: ParsedPage, index: int, changed: bool) -> Side:
     start, written = page.starts[index], page.statements[index].written
     return Side(start, start + len(written), [Piece(written, changed)])
 
 
-def _compared(old: Side, new: Side, moved: bool) -> Row:
+def _compared(old: Side, new: Side, moved: bool) -> StatementDiff:
     if old.pieces == new.pieces:
-        return Row("same", moved, old, new)
+        return StatementDiff("same", moved, old, new)
     before, after = _WORD.findall(old.pieces[0].text), _WORD.findall(new.pieces[0].text)
     blocks = Indel.opcodes(before, after)
     old_pieces = _joined([("".join(before[b.src_start : b.src_end]), b.tag != "equal") for b in blocks])
     new_pieces = _joined([("".join(after[b.dest_start : b.dest_end]), b.tag != "equal") for b in blocks])
-    return Row("changed", moved, Side(old.start, old.end, old_pieces), Side(new.start, new.end, new_pieces))
+    return StatementDiff(
+        "changed", moved, Side(old.start, old.end, old_pieces), Side(new.start, new.end, new_pieces)
+    )
 
 
 def _joined(parts: list[tuple[str, bool]]) -> list[Piece]:

@@ -5,7 +5,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-Kind = Literal["dropped", "resurrected", "collapse", "entrenched", "misled", "revisited", "stall", "refused"]
+FindingKind = Literal[
+    "dropped", "resurrected", "collapse", "entrenched", "misled", "revisited", "stall", "refused"
+]
 Consequence = Literal["stall", "relearning", "wrong_answer", "repeated_work", "restored", "lost_write"]
 _ADDED_WEIGHT: dict[Consequence, float] = {"wrong_answer": 7, "relearning": 4, "stall": 3}
 _QUOTED_CHARS = 140
@@ -25,7 +27,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     `consequence` is what the record shows to have come of it. Without one, it is shown only on request.
     """
 
-    kind: Kind
+    kind: FindingKind
     turn: int
     text: str
     until: int | None = None

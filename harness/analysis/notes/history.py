@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from harness.analysis.notes.beliefs import BeliefTracker, Rewrite
 from harness.analysis.notes.blame import Sources
-from harness.analysis.notes.cues import Role
+from harness.analysis.notes.cues import StatementRole
 from harness.record.events import Event, Notes, Played
 
 
@@ -23,7 +23,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     end: int
     text: str
     section: str
-    role: Role
+    role: StatementRole
     turn: int
     by: str
     survived: int

@@ -48,9 +48,6 @@ class RefusalLog:
         """Without those that a fork inherited."""
         return self.refusals[self._inherited :]
 
-    def count_by(self, turn: int) -> int | None:
-        return sum(refusal.turn <= turn for refusal in self.refusals) if self.known else None
-
     def add(self, event: Event) -> list[Refusal]:
         """Returns the refusals that this event adds."""
         if isinstance(event, Forked):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from harness.analysis.notes.beliefs import Belief, BeliefTracker, Lost, Rewrite
+from harness.analysis.notes.beliefs import Belief, BeliefTracker, LostBelief, Rewrite
 from harness.analysis.notes.statements import Statement
 from harness.analysis.notes.words import HAN, HANGUL, words_of
 
@@ -19,8 +19,8 @@ class Revival(Struct, frozen=True):
     """The new `goal` repeats the `earlier` one, which `achieved` had settled."""
 
     goal: Belief
-    achieved: Lost
-    earlier: Lost
+    achieved: LostBelief
+    earlier: LostBelief
 
 
 def find_revivals(rewrite: Rewrite, tracker: BeliefTracker) -> Iterator[Revival]:
@@ -48,7 +48,7 @@ def is_recorded(done: Statement, rewrite: Rewrite) -> bool:
 
 def _readings(goal: Belief, rewrite: Rewrite, tracker: BeliefTracker) -> Iterator[Revival]:
     new = goal.statement
-    for achieved in tracker.graveyards["done"].sharing(new.subject):
+    for achieved in tracker.lost_by_role["done"].sharing(new.subject):
         done, just_lost = achieved.belief.statement, achieved.version == rewrite.version
         # "Back to the shop for the parcel" names no deed, so it leans on the earlier goal's.
         implied = just_lost and not new.deeds
@@ -59,7 +59,7 @@ def _readings(goal: Belief, rewrite: Rewrite, tracker: BeliefTracker) -> Iterato
         background = [each.words for each in rewrite.page.statements if each.role != "goal"]
         if not key or (2 * len(key) < len(done.subject) and not key.difference(*background)):
             continue
-        for earlier in tracker.graveyards["goal"].sharing(key):
+        for earlier in tracker.lost_by_role["goal"].sharing(key):
             old = earlier.belief.statement
             if implied and not (settles(done, old) and len(old.subject & new.subject) >= 2):
                 continue
@@ -67,7 +67,7 @@ def _readings(goal: Belief, rewrite: Rewrite, tracker: BeliefTracker) -> Iterato
                 yield Revival(goal, achieved, earlier)
 
 
-def _ended_by(goal: Lost, achieved: Lost) -> bool:
+def _ended_by(goal: LostBelief, achieved: LostBelief) -> bool:
     if goal.version >= achieved.version or goal.belief.turn > achieved.belief.turn:
         return False
     return achieved.belief.base <= goal.version or achieved.belief.turn - goal.turn <= _SETTLED_WITHIN_TURNS

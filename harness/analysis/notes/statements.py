@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from harness.analysis.notes.cues import NEGATIVE, Role, label_role, role_of
+from harness.analysis.notes.cues import NEGATIVE, StatementRole, label_role, role_of
 from harness.analysis.notes.words import DEEDS, ROUTINE, fold, words_of
 
 _BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)?")
@@ -38,7 +38,7 @@ class Statement(Struct, frozen=True, gc=False):
     lead: int
     text: str
     label: str
-    role: Role
+    role: StatementRole
     words: frozenset[str]
     negative: bool
 
@@ -64,7 +64,7 @@ class Statement(Struct, frozen=True, gc=False):
         return len(own & words) / max(1, len(own))
 
 
-class Page(Struct, frozen=True, gc=False):
+class ParsedPage(Struct, frozen=True, gc=False):
     """Everything on a page but white space is in a statement. Each is written from its place in `starts`."""
 
     statements: list[Statement]
@@ -72,8 +72,8 @@ class Page(Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=2)
-def read_page(text: str) -> Page:
-    page = Page([], [])
+def read_page(text: str) -> ParsedPage:
+    page = ParsedPage([], [])
     offset, heading = 0, ""
     for line in text.split("\n"):
         statements, starts, heading = _read_line(line, heading)

@@ -3,11 +3,13 @@
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from harness.analysis.notes.beliefs import Rewrite
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.sections import sections_of
+from harness.analysis.scorecard import Scorekeeper
 from harness.record.run import Run
 
 BUDGET_TOKENS = 1000
@@ -41,7 +43,7 @@ class NotesFigures(Struct, frozen=True, kw_only=True):
 
 
 class NotesStats(NotesFigures, frozen=True, kw_only=True):
-    """`cost_usd` is the run's own. A fork's notes and `turns` include what it inherited."""
+    """A fork's notes and `turns` include what it inherited. The figures that follow `turns` are its own."""
 
     run: str
     model: str
@@ -50,6 +52,8 @@ class NotesStats(NotesFigures, frozen=True, kw_only=True):
     imported: bool
     external: bool
     turns: int
+    failed_handoffs: int
+    unknown_tool_calls: int | None
     cost_usd: float | None
 
 
@@ -73,11 +77,12 @@ def notes_figures(history: NotesHistory, refusals: list[Refusal] | None) -> Note
     )
 
 
-def notes_stats(run: Run, history: NotesHistory | None = None) -> NotesStats:
+def notes_stats(run: Run) -> NotesStats:
     log = RefusalLog(run.header, run.events)
-    figures = notes_figures(history or NotesHistory(run.events), log.refusals if log.known else None)
+    figures = notes_figures(NotesHistory(run.events), log.refusals if log.known else None)
+    card = Scorekeeper(run, run.events).card(run.status)
     return NotesStats(
-        **{name: getattr(figures, name) for name in NotesFigures.__struct_fields__},
+        **asdict(figures),
         run=run.name,
         model=run.header.setup.model.name,
         rule=run.header.setup.rule_name,
@@ -85,6 +90,8 @@ def notes_stats(run: Run, history: NotesHistory | None = None) -> NotesStats:
         imported=run.header.imported,
         external=run.external,
         turns=run.totals.turns,
+        failed_handoffs=card.failed_handoffs,
+        unknown_tool_calls=card.unknown_tool_calls,
         cost_usd=run.totals.own.cost_usd,
     )
 

@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.record.events import Call, Event, Notes
 from harness.record.held import MemoryLog
 
-Source = Literal["notes", "handoff", "thought", "sculptor"]
+MentionSource = Literal["notes", "handoff", "thought", "sculptor"]
 Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
 
 _SHARED_WORDS = 0.65
@@ -28,7 +28,7 @@ class Mention(Struct, frozen=True):
     """`born` is the first mention anywhere, and `written` the first of a statement in the notes."""
 
     turn: int
-    source: Source
+    source: MentionSource
     stage: Stage
     by: str
     text: str
@@ -114,7 +114,7 @@ def trace(events: Iterable[Event], text: str) -> list[Mention]:
             thought = f"{event.reply.thinking}\n{event.reply.text}"
             mentions += _in_prose(query, event.turn, "thought", "player", thought)
         elif held and held.is_new:
-            source: Source = "sculptor" if held.by == "sculptor" else "handoff"
+            source: MentionSource = "sculptor" if held.by == "sculptor" else "handoff"
             mentions += _in_prose(query, event.turn, source, held.by, held.handoff)
     if mentions:
         first = mentions[0]
@@ -149,7 +149,7 @@ def _in_notes(
         yield Mention(rewrite.turn, "notes", stage, rewrite.by, quote)
 
 
-def _in_prose(query: Query, turn: int, source: Source, by: str, text: str) -> Iterator[Mention]:
+def _in_prose(query: Query, turn: int, source: MentionSource, by: str, text: str) -> Iterator[Mention]:
     """One mention at most, and a doubt before a repetition."""
     if not query.may_match(fold(text)):
         return

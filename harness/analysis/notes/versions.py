@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from harness.record.events import Event
-from harness.record.held import MemoryLog, Part
+from harness.record.held import MemoryLog, MemoryPart
 
 
 class Version(Struct, frozen=True, kw_only=True):
     """Notes and handoffs are each numbered from 1. Number 0 is the blank page before the first."""
 
-    kind: Part
+    kind: MemoryPart
     number: int
     turn: int
     at: float
@@ -40,7 +40,7 @@ def versions_of(events: Iterable[Event], *, handoffs: bool = False) -> list[Vers
     return found
 
 
-def version_at(events: Iterable[Event], turn: int, kind: Part = "notes") -> Version:
+def version_at(events: Iterable[Event], turn: int, kind: MemoryPart = "notes") -> Version:
     """What stands after `turn`."""
     earlier = [each for each in versions_of(events, handoffs=True) if each.kind == kind and each.turn <= turn]
     return (

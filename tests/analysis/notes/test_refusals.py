@@ -1,6 +1,7 @@
 """Writes that the rule refused, in every report."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,16 @@ def test_a_fork_reads_each_turn_by_the_rule_that_was_in_force():
 def test_stored_runs_of_format_1(name, refused):
     run = Run(Path(__file__).parents[2] / "stored_runs/format-1-more" / name)
     assert notes_stats(run).refused_writes == refused
+
+
+def test_stats_count_failed_handoffs_and_calls_of_unknown_tools():
+    def player(request):
+        guess = [] if request.is_handoff else [api.call("save_memory", text="Key: shed")]
+        return api.Reply(calls=(*guess, api.call("press_button", buttons=["a"])))
+
+    api.play(player, rom="courier", set={"handoff_every": 2}, turns=5, out="run")
+    [stats] = report("notes", "stats", "run")
+    assert (stats["failed_handoffs"], stats["unknown_tool_calls"]) == (2, 5)
+    assert re.search(
+        r"Failed handoffs +2\b.*\nCalls of unknown tools +5\b", harness("notes", "stats", "run").stdout
+    )
