@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from harness.models.scribe.knowledge import Knowledge
+from harness.games.clerk.knowledge import Knowledge
 from tests.clerk.days import OPENING_SCREENS, day, is_earlier, kept_score, without_memory
 
 SEEDS = int(os.environ.get("HARNESS_CLERK_SEEDS", "200"))

@@ -4,10 +4,11 @@ import os
 import random
 from pathlib import Path
 
+from harness.emulator.bundled import bundled_roms
 from harness.emulator.cores import choose_core
 from harness.emulator.game import Game
 from harness.emulator.interface import BUTTONS, STANDARD_CONTROLS, Step
-from harness.emulator.rom import BUNDLED, load_rom
+from harness.emulator.rom import load_rom
 
 TURNS, CHECKPOINT_EVERY = 200, 25
 
@@ -15,7 +16,7 @@ TURNS, CHECKPOINT_EVERY = 200, 25
 def run(scratch: Path) -> None:
     folder = os.environ.get("HARNESS_GAMES")
     print(f"{'':22}frames a turn  at the cap  screenshot  checkpoint  stretches that repeat (target: all)")
-    for name in [*BUNDLED, *(sorted(Path(folder).glob("*.gb*")) if folder else [])]:
+    for name in [*bundled_roms(), *(sorted(Path(folder).glob("*.gb*")) if folder else [])]:
         print(_measure(str(name)), flush=True)
 
 

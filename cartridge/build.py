@@ -12,7 +12,7 @@ from pathlib import Path
 import art
 
 SOURCE = Path(__file__).parent
-BUNDLED = SOURCE.parent / "harness" / "emulator" / "cartridges"
+BUNDLED = SOURCE.parent / "harness" / "games"
 TITLE = b"COURIER"
 ZIG = (sys.executable, "-m", "ziglang")
 # What Clerk takes from Courier.
@@ -93,26 +93,28 @@ def build_gba(folder: Path) -> bytes:
 
 
 BUILDS: dict[str, Callable[[Path], bytes]] = {
-    "courier.gb": build_gb,
-    "courier.gba": build_gba,
-    "clerk.gb": partial(build_clerk, b"CLERK", ()),
-    "clerk-long.gb": partial(build_clerk, b"CLERK LONG", ("-DLONG_DAY",)),
-    "clerk.font": lambda _: art.glyph_table("clerk/").encode(),  # for reading Clerk's screenshots
+    "courier/courier.gb": build_gb,
+    "courier/courier.gba": build_gba,
+    "clerk/clerk.gb": partial(build_clerk, b"CLERK", ()),
+    "clerk/clerk-long.gb": partial(build_clerk, b"CLERK LONG", ("-DLONG_DAY",)),
+    "clerk/clerk.font": lambda _: art.glyph_table("clerk/").encode(),  # for reading Clerk's screenshots
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build Courier and Clerk.")
-    parser.add_argument("--out", type=Path, default=BUNDLED, metavar="DIR", help="where the ROMs go")
+    parser.add_argument(
+        "--out", type=Path, default=BUNDLED, metavar="DIR", help="where each game's folder goes"
+    )
     parser.add_argument("--only", choices=("courier", "clerk"), help="build one game")
     arguments = parser.parse_args()
     out = arguments.out
     if not shutil.which("sdcc"):
         sys.exit("sdcc is not installed. On Debian: apt-get install sdcc")
-    out.mkdir(parents=True, exist_ok=True)
     for name, build in BUILDS.items():
         if arguments.only and not name.startswith(arguments.only):
             continue
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as folder:
             try:
                 (out / name).write_bytes(build(Path(folder)))

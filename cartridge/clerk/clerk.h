@@ -9,13 +9,13 @@
 #define OPTIONS 4
 #define DONT_KNOW OPTIONS
 
-/* In the order of TrialKind in harness/record/events.py. */
+/* In the order of _KINDS in harness/games/clerk/trials.py. */
 enum { READ, RECALL, UPDATE, ERRAND, BELIEF, INCIDENTAL, UNKNOWN };
 /* What can be known of a person. The news tells those before COAT in so many words. */
 enum { TOWN, PET, JOB, BOX, COAT, CALL, TRAITS };
 enum { TO_DO, DONE };
 
-/* The referee reads these two, so their layout is fixed: see harness/referee/ledger.py. */
+/* The referee reads these two, so their layout is fixed: see harness/games/clerk/trials.py. */
 typedef struct {
     u16 number;
     u16 told; /* the customer whose screen gave the truth, or 0 */

@@ -1,4 +1,4 @@
-/* Drawing the post office. harness/models/scribe/screen.py reads these rows. */
+/* Drawing the post office. harness/games/clerk/screen.py reads these rows. */
 #include "clerk.h"
 
 enum { HEADING_ROW, BUSY_ROW, NAME_ROW, COUNTER_ROW, FRAME_ROW, NEWS_ROW, QUESTION_ROW = 8, OPTION_ROW = 10 };

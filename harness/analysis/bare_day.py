@@ -1,16 +1,14 @@
 """The questions of a day of Clerk, for a run whose log lacks some: the seed alone decides them."""
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from harness.emulator.cores import choose_core
 from harness.emulator.game import Game
 from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.emulator.rom import find_rom, rom_from_bytes
+from harness.games.clerk.trials import LEDGER, Entry, entry_of
 from harness.record.run import Run
 from harness.referee.game_memory import read_memory
-from harness.referee.ledger import Entry, entry_of, read_ledger
 
 # Each press is followed by enough quiet for the next customer to come.
 _BRISK = replace(FIRST_CONTROLS, boot_frames=200, hold_frames=4, release_frames=80, settle_max_frames=0)
@@ -44,7 +42,7 @@ def _play(run: Run, last: int) -> list[Entry]:
         game.step(Step("boot", _BRISK, seed=run.header.seed))
         while (first := len(entries) + 1) <= last:
             game.step(Step("press", _BRISK, ("b",) * _PRESSES_AT_ONCE))
-            ledger = read_ledger(partial(read_memory, game))
+            (ledger,) = read_memory(game, [LEDGER])
             while entry := entry_of(ledger, len(entries) + 1):
                 entries.append(entry)
             if len(entries) < first:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.common.files import read_bytes, suggestion
 from harness.common.user_index import recall, remember
+from harness.emulator.bundled import bundled_roms, games_by_player
 from harness.emulator.headers import Cartridge, console_of, read_cartridge
 from harness.emulator.interface import RomInfo
 from harness.emulator.zips import HEAD_BYTES, Heads, base_name, some_of, unzip_one
@@ -16,12 +17,6 @@ from harness.errors import InputError
 
 MAX_ROM_BYTES = 32 << 20
 ROM_FOLDER = Path("roms")
-BUNDLED = {
-    "courier": "courier.gb",
-    "courier-gba": "courier.gba",
-    "clerk": "clerk.gb",
-    "clerk-long": "clerk-long.gb",
-}
 
 _ROM_SUFFIXES = (".gb", ".gbc", ".gba")
 
@@ -38,12 +33,11 @@ class Rom:
 
 def load_rom(name: str) -> Rom:
     """Read a ROM from a file or a zip, or a bundled one by name, and remember where it is."""
-    if name in BUNDLED:
-        path = Path(__file__).with_name("cartridges") / BUNDLED[name]
+    if path := bundled_roms().get(name):
         return rom_from_bytes(read_bytes(path, MAX_ROM_BYTES), path.name, bundled=True)
     path = Path(name)
     if not path.exists():
-        choices = [*BUNDLED, *map(str, _files_in_rom_folder())]
+        choices = [*bundled_roms(), *map(str, _files_in_rom_folder())]
         raise InputError(f"There is no ROM at {name}.{suggestion(name, choices)}")
     rom = _read(path)
     remember("roms", rom.info.sha256, str(rom.path))
@@ -65,9 +59,10 @@ def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False, path: Path 
 
 
 def default_rom(*players: str) -> str:
-    """The one ROM in `roms/`, or Courier if there is none. Scribe can play only Clerk."""
-    if "scribe" in players:
-        return "clerk"
+    """The game of a player that can play only one, or else the one ROM in `roms/`, or else Courier."""
+    for player in players:
+        if game := games_by_player().get(player):
+            return next(iter(game.roms))
     found = [str(path) for path in _files_in_rom_folder() if _is_meant_as_rom(path)]
     if len(found) > 1:
         raise InputError(f"There are several ROMs ({some_of(found)}). Choose one with --rom.")
@@ -94,8 +89,6 @@ def find_rom(recorded: RomInfo, requested: str | None) -> Rom:
 
 
 def _roms_at_hand(recorded: RomInfo) -> Iterator[Rom]:
-    if recorded.bundled:
-        yield from map(load_rom, BUNDLED)
     known = recall("roms", recorded.sha256)
     for path in ([Path(known)] if known else []) + _files_in_rom_folder():
         with suppress(InputError):

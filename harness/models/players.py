@@ -6,12 +6,14 @@ Their handoffs carry a count of moves, so that two windows that open on the same
 import re
 from collections.abc import Callable
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
+from harness.emulator.bundled import games_by_player
 from harness.emulator.interface import BUTTONS, DIRECTIONS
-from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
+from harness.errors import InputError
+from harness.models.interface import Model, Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
 NOTES_EVERY = 5
 REMEMBERED_SCREENS = 250
@@ -70,7 +72,15 @@ PLAYERS: dict[str, Callable[[Recollection, list[str], Random], Choice]] = {
     "explorer": _explorer,
 }
 SCRIBE = "scribe"
-BUILTIN_NAMES = (*PLAYERS, SCRIBE)
+BUILTIN_NAMES = (*PLAYERS, *games_by_player())
+
+
+def builtin_player(name: str, seed: int) -> Model:
+    if game := games_by_player().get(name):
+        return cast(Model, game.load(game.players[name])())
+    if name not in PLAYERS:
+        raise InputError(f"This release has no player {name!r}.")
+    return BuiltinPlayer(name, seed)
 
 
 class BuiltinPlayer:

@@ -2,13 +2,14 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from harness.common.files import suggestion
 from harness.common.toml import convert, read_toml
+from harness.emulator.bundled import GAMES
 from harness.emulator.interface import CONSOLE_NAMES, Console
 from harness.emulator.rom import Rom
 from harness.errors import InputError
@@ -22,8 +23,6 @@ MAX_CONDITIONS = 32
 MAX_NUMBERS = 32
 # Stands in the log for a start from a save, or under a new file, that held no milestone.
 EMPTY_START = "Began with no milestone held"
-
-_SHIPPED = Path(__file__).with_name("milestone_files")
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Conditions = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]
@@ -41,7 +40,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Memory is believed only while all of `valid` hold.
 
     `titles`, `codes` and `rom`, which tests the ROM's own bytes, say which ROMs a shipped file fits.
-    `trials` names a game whose every answer is scored too.
+    `trials` names a bundled game whose every answer is scored too.
     """
 
     name: Name
@@ -50,7 +49,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     codes: tuple[str, ...] = ()
     rom: Conditions = ()
     valid: Conditions = ()
-    trials: Literal["clerk"] | None = None
+    trials: str | None = None
     goals: Annotated[tuple[Goal, ...], Meta(min_length=1, max_length=MAX_MILESTONES)] = field(
         default=(), name="milestone"
     )
@@ -61,6 +60,8 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if not self.goals and not self.numbers:
             raise ValueError("Give at least one [[milestone]] or [[number]]")
+        if self.trials not in (None, *(path.parent.name for path in GAMES.glob("*/trials.py"))):
+            raise ValueError(f"`trials` is {self.trials!r}, and no bundled game of that name has trials")
         taken = {EMPTY_START}
         for name in (*self.names, *self.number_names):
             if name in taken:
@@ -121,7 +122,7 @@ def check_console(file: MilestoneFile, console: Console, source: object) -> None
 
 @cache
 def shipped() -> dict[str, MilestoneFile]:
-    paths = sorted(_SHIPPED.glob("*.toml"))
+    paths = sorted(GAMES.glob("*/referee/*.toml"), key=lambda path: path.name)
     return {path.stem: convert(read_toml(path), MilestoneFile, path) for path in paths}
 
 

@@ -4,19 +4,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct
 
+from harness.emulator.bundled import bundled_games
 from harness.emulator.game import Game
 from harness.emulator.interface import Console
+from harness.games.marking import Marker
 from harness.record.events import Event, Milestone, Number
 from harness.record.header import Header
 from harness.record.run import Run
 from harness.referee.conditions import Condition, Place, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.referee.game_memory import read_memory
-from harness.referee.ledger import read_ledger
 from harness.referee.numbers import LoggedNumbers, Values
 
 if TYPE_CHECKING:
@@ -72,6 +73,10 @@ class Referee:
         return self.file.places
 
     @cached_property
+    def marker(self) -> Marker:
+        return cast(Marker, bundled_games()[self.file.trials or ""].load("trials"))
+
+    @cached_property
     def _names(self) -> set[str]:
         return {*self.file.names, EMPTY_START}
 
@@ -108,7 +113,7 @@ class Referee:
         return logged
 
     def ledger(self, game: Game) -> bytes:
-        return read_ledger(partial(read_memory, game))
+        return read_memory(game, [self.marker.LEDGER])[0]
 
     def _trials(self, game: Game, run: Run) -> list[Event]:
         if not self.file.trials:
@@ -116,7 +121,7 @@ class Referee:
         if run.path not in self._examiners:
             from harness.referee.trials import Examiner  # It loads NumPy and Pillow.
 
-            self._examiners[run.path] = Examiner(run)
+            self._examiners[run.path] = Examiner(self.marker, run)
         examiner = self._examiners[run.path]
         examiner.catch_up()
         return [trial] if (trial := examiner.trial(self.ledger(game))) else []

@@ -1,16 +1,17 @@
-"""From Clerk's answers to trial events.
+"""From a game's answers to trial events.
 
-The game knows the truth, but only the log knows what the player was shown, and when. So the customer of a
+The game knows the truth, but only the log knows what the player was shown, and when. So the question of a
 turn is read from that turn's screenshot, and a question or a telling that no screenshot showed is not scored.
 """
 
 from functools import cache
 from typing import NamedTuple
 
-from harness.models.scribe.screen import ANSWER_BUTTONS, read_screen
+from msgspec.structs import asdict
+
+from harness.games.marking import Marker
 from harness.record import events as ev
 from harness.record.run import Run
-from harness.referee.ledger import entry_of
 
 
 class _WindowEnd(NamedTuple):
@@ -24,13 +25,13 @@ class _WindowEnd(NamedTuple):
 class Examiner:
     """A fold of one run's log, so a resumed or replayed run is scored as a live one is."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, self._read_to = run, 0
+    def __init__(self, marker: Marker, run: Run) -> None:
+        self._marker, self.run, self._read_to = marker, run, 0
         self._shown: list[tuple[int, str]] = []
         self._ends: list[_WindowEnd] = []
         self._is_unscored = False
         # Read only when needed, since each `harness turn` folds the whole log.
-        self._visit_in = cache(lambda frame: read_screen(run.png(frame)).visit)
+        self._number_on = cache(lambda frame: marker.number_on(run.png(frame)))
 
     def catch_up(self) -> None:
         for event, end in self.run.read(self._read_to):
@@ -57,29 +58,22 @@ class Examiner:
 
     def trial(self, ledger: bytes) -> ev.Trial | None:
         """The trial that the latest turn made, unless the log has it. `ledger` is as that turn left it."""
-        visit = self._visit_in(self._shown[-1][1]) if self._is_unscored else None
-        if visit is None or (entry := entry_of(ledger, visit.number)) is None:
+        if not self._is_unscored:
             return None
-        turn, told_at = self._shown[-1][0], self._last_shown(entry.told) if entry.told else None
-        if entry.told and told_at is None:
+        turn, frame = self._shown[-1]
+        if (marked := self._marker.mark(self.run.png(frame), ledger)) is None:
+            return None
+        fields = asdict(marked)
+        if (told := fields.pop("told")) is None:
+            return ev.Trial(turn=turn, told_at=None, lag=None, handoffs=None, **fields)
+        if (told_at := self._last_shown(told)) is None:
             return None
         return ev.Trial(
-            turn=turn,
-            number=visit.number,
-            kind=entry.kind,
-            outcome=entry.outcome,
-            told_at=told_at,
-            lag=None if told_at is None else turn - told_at,
-            handoffs=None if told_at is None else self._ends_since(told_at),
-            subject=visit.subject.lstrip("*"),
-            question=visit.question,
-            answer=visit.options.get(ANSWER_BUTTONS[entry.answer], ""),
-            truth=visit.options.get(ANSWER_BUTTONS[entry.truth], ""),
+            turn=turn, told_at=told_at, lag=turn - told_at, handoffs=self._ends_since(told_at), **fields
         )
 
-    def _last_shown(self, customer: int) -> int | None:
-        visits = ((turn, self._visit_in(frame)) for turn, frame in reversed(self._shown))
-        return next((turn for turn, visit in visits if visit and visit.number == customer), None)
+    def _last_shown(self, number: int) -> int | None:
+        return next((turn for turn, frame in reversed(self._shown) if self._number_on(frame) == number), None)
 
     def _ends_since(self, told_at: int) -> int:
         count, reach = 0, self._shown[-1][0]

@@ -62,7 +62,7 @@ class Scorecard:
             return stray_trial(run)
         from harness.referee.trials import Examiner
 
-        examiner, since = Examiner(run), self.referee.since or 0
+        examiner, since = Examiner(self.referee.marker, run), self.referee.since or 0
         due: Trial | None = None
         for event, _ in run.read():
             if isinstance(event, Trial) and event.turn > since:
@@ -75,7 +75,7 @@ class Scorecard:
                 return Mismatch(due.turn, f"trial {due.number} is in the game and not in the log")
             examiner.notice(event)
             if isinstance(event, Played) and event.turn > since:
-                due = examiner.trial(self._ledgers.get(event.turn, b""))
+                due = examiner.trial(self._ledgers.get(event.turn, bytes(512)))
             elif isinstance(event, Trial | Forked):  # A run can stop, and be forked, before its last scoring.
                 due = None
         return None

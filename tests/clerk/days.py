@@ -1,7 +1,7 @@
 """Whole days of Clerk without the loop, and how players with little or no memory would do on them."""
 
 from collections import Counter
-from functools import cache, partial
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -9,10 +9,10 @@ from harness.emulator.cores import choose_core
 from harness.emulator.game import Game
 from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.emulator.rom import load_rom
-from harness.models.scribe.knowledge import Knowledge, worth_keeping
-from harness.models.scribe.screen import ANSWER_BUTTONS, read_screen
+from harness.games.clerk.knowledge import Knowledge, worth_keeping
+from harness.games.clerk.screen import ANSWER_BUTTONS, read_screen
+from harness.games.clerk.trials import LEDGER, entry_of
 from harness.referee.game_memory import read_memory
-from harness.referee.ledger import entry_of, read_ledger
 
 WINDOW, OPENING_SCREENS = 20, 2
 BRISK = replace(
@@ -30,7 +30,7 @@ def day(seed, name="clerk"):
             game.step(Step("press", BRISK, ("a",)))
         while visit := read_screen(game.png()).visit:
             game.step(Step("press", BRISK, ("b",)))
-            visits.append((visit, entry_of(read_ledger(partial(read_memory, game)), visit.number)))
+            visits.append((visit, entry_of(read_memory(game, [LEDGER])[0], visit.number)))
     assert [visit.number for visit, _ in visits] == list(range(1, 1001 if name == "clerk-long" else 121))
     return visits
 

@@ -10,8 +10,9 @@ from PIL import Image
 
 import harness
 from cartridge import art
+from harness.emulator.bundled import GAMES
 from harness.emulator.interface import BUTTONS
-from harness.models.scribe.screen import ANSWER_BUTTONS, Screen, read_screen
+from harness.games.clerk.screen import ANSWER_BUTTONS, Screen, read_screen
 from harness.record import events as ev
 from tests.clerk.days import OPENING_SCREENS, day, is_earlier, kept_score, without_memory
 from tests.support.command import report
@@ -99,7 +100,7 @@ def test_the_screen_is_read_at_any_scale_and_another_game_is_not():
 
 
 def test_the_readers_font_is_the_cartridges():
-    bundled = art.ART.parents[1] / "harness" / "emulator" / "cartridges" / "clerk.font"
+    bundled = GAMES / "clerk" / "clerk.font"
     assert bundled.read_text(encoding="utf-8") == art.glyph_table("clerk/")
 
 

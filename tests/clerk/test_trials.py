@@ -5,9 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 import harness
-from harness.models.scribe.player import Scribe
+from harness.games.clerk import trials as marker
+from harness.games.clerk.player import Scribe
+from harness.games.clerk.trials import Entry
 from harness.record import events as ev
-from harness.referee.ledger import Entry
 from harness.referee.trials import Examiner
 from tests.clerk.days import day
 from tests.support.playing import rule_file
@@ -72,7 +73,7 @@ def test_cuts_and_rollbacks_count_only_for_the_turns_that_they_drop():
         ([handoff, rollback(last, told)], 0),
         ([handoff, rollback(last, told), rollback(last, told + 1)], 1),
     ):
-        examiner = Examiner(run)
+        examiner = Examiner(marker, run)
         for event in run.events:
             if isinstance(event, ev.Played) and event.turn <= trial.turn:
                 for each in (event, *(ending for ending in endings if ending.turn == event.turn)):

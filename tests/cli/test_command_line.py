@@ -15,7 +15,7 @@ from tests.support.playing import play_command
 from tests.support.records import contents
 from tests.support.server import KEY, Answer, Server, press
 
-COURIER = Path(package.__file__).parent / "emulator/cartridges/courier.gb"
+COURIER = Path(package.__file__).parent / "games/courier/courier.gb"
 
 
 def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():

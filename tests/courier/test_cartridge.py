@@ -8,7 +8,8 @@ from importlib.util import find_spec
 import pytest
 
 from cartridge import art
-from harness.emulator.rom import BUNDLED, load_rom
+from harness.emulator.bundled import GAMES
+from harness.emulator.rom import load_rom
 
 SOURCE = art.ART.parent
 SDCC_VERSION = "4.2.0"
@@ -21,8 +22,10 @@ def test_the_bundled_roms_are_what_the_source_builds(tmp_path):
         pytest.skip(f"the bundled ROM was built with sdcc {SDCC_VERSION}")
     copy = shutil.copytree(SOURCE, tmp_path / "another folder")
     subprocess.run([sys.executable, copy / "build.py", "--out", tmp_path], check=True)
-    for name, file in BUNDLED.items():
-        assert (tmp_path / file).read_bytes() == load_rom(name).data, "run python cartridge/build.py"
+    built = [path.relative_to(tmp_path) for path in tmp_path.glob("*/*.gb*")]
+    assert len(built) == 4
+    for path in built:
+        assert (tmp_path / path).read_bytes() == (GAMES / path).read_bytes(), "run python cartridge/build.py"
 
 
 @pytest.mark.parametrize("name", ["courier", "courier-gba"])

@@ -110,8 +110,8 @@ def test_the_parent_loads_nothing_heavy():
     mgba_library("mgba-0.7")
     script = """
 import sys
-from harness.emulator import cores, game, interface, rom, saves
-for name in rom.BUNDLED:
+from harness.emulator import bundled, cores, game, interface, rom, saves
+for name in bundled.bundled_roms():
     courier = rom.load_rom(name)
     with game.Game(courier, cores.choose_core(courier, None)) as playing:
         playing.step(interface.Step("boot", interface.STANDARD_CONTROLS))

@@ -24,7 +24,7 @@ def test_a_zip_holds_only_the_record_and_replays_elsewhere(run):
 
 
 def test_a_users_rom_stays_out():
-    rom = bytearray((files("harness.emulator") / "cartridges/courier.gb").read_bytes())
+    rom = bytearray((files("harness.games") / "courier/courier.gb").read_bytes())
     rom[-16:] = b"a game of my own"
     Path("mine.gb").write_bytes(rom)
     harness("--model", "random", "--rom", "mine.gb", "--turns", 2, "--out", "run")

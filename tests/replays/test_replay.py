@@ -13,7 +13,7 @@ from tests.support.playing import play
 from tests.support.records import contents, edit_event, edit_header, events
 from tests.support.server import Server
 
-COURIER = Path(package.__file__).parent / "emulator/cartridges/courier.gb"
+COURIER = Path(package.__file__).parent / "games/courier/courier.gb"
 TURNS = 205
 
 

@@ -5,7 +5,7 @@ import random
 
 from msgspec.structs import replace
 
-from harness.models.scribe.player import Scribe
+from harness.games.clerk.player import Scribe
 
 
 def lossy_scribe(share, salt=0):

@@ -1,1 +1,1 @@
-"""The built-in player of Clerk: reading its screen, knowing the answer, and writing down what matters."""
+"""This goes once `connect.py` calls `builtin_player`."""

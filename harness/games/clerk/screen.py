@@ -3,7 +3,7 @@
 import io
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -94,5 +94,5 @@ def _coat(pixels: Pixels) -> str:
 
 @cache
 def _glyphs() -> dict[int, str]:
-    table = files("harness.emulator").joinpath("cartridges", "clerk.font").read_text(encoding="utf-8")
+    table = Path(__file__).with_name("clerk.font").read_text(encoding="utf-8")
     return {int(shape, 16): letter for shape, letter in map(str.split, table.splitlines())}

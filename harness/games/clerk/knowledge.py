@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness.models.scribe.screen import Visit
+from harness.games.clerk.screen import Visit
 
 TRAITS = ("town", "pet", "job", "box", "coat", "call")
 

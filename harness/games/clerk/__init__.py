@@ -1,0 +1,1 @@
+"""Clerk: reading its screen, marking its trials, and scribe, its built-in player."""

@@ -1,0 +1,65 @@
+"""Marking Clerk's answers, from its own record of the latest: `Ledger` in cartridge/clerk/clerk.h."""
+
+import struct
+from typing import TYPE_CHECKING, NamedTuple
+
+from harness.games.clerk.screen import ANSWER_BUTTONS, read_screen
+from harness.games.marking import Marked
+
+if TYPE_CHECKING:
+    from harness.record.events import TrialKind, TrialOutcome
+
+_ENTRY = struct.Struct("<HHBBBB")
+_ENTRIES = 64
+_KINDS: "tuple[TrialKind, ...]" = ("read", "recall", "update", "errand", "belief", "incidental", "unknown")
+_DONT_KNOW = 4
+
+LEDGER = (0xC008, _ENTRY.size * _ENTRIES)
+
+
+class Entry(NamedTuple):
+    """`told` is the customer whose screen gave the truth, or 0. The last three are rows of options."""
+
+    told: int
+    kind: "TrialKind"
+    truth: int
+    stale: int
+    answer: int
+
+    @property
+    def outcome(self) -> "TrialOutcome":
+        if self.answer == self.truth:
+            return "right"
+        if self.kind == "unknown":
+            return "invented"
+        if self.answer == _DONT_KNOW:
+            return "abstained"
+        return "stale" if self.answer == self.stale else "wrong"
+
+
+def entry_of(ledger: bytes, number: int) -> Entry | None:
+    """None unless that customer has been answered."""
+    found, told, kind, truth, stale, answer = _ENTRY.unpack_from(ledger, number % _ENTRIES * _ENTRY.size)
+    if found != number or kind >= len(_KINDS) or max(truth, answer) > _DONT_KNOW:
+        return None
+    return Entry(told, _KINDS[kind], truth, stale, answer)
+
+
+def number_on(png: bytes) -> int | None:
+    return visit.number if (visit := read_screen(png).visit) else None
+
+
+def mark(png: bytes, ledger: bytes) -> Marked | None:
+    visit = read_screen(png).visit
+    if visit is None or (entry := entry_of(ledger, visit.number)) is None:
+        return None
+    return Marked(
+        number=visit.number,
+        told=entry.told or None,
+        kind=entry.kind,
+        outcome=entry.outcome,
+        subject=visit.subject.lstrip("*"),
+        question=visit.question,
+        answer=visit.options.get(ANSWER_BUTTONS[entry.answer], ""),
+        truth=visit.options.get(ANSWER_BUTTONS[entry.truth], ""),
+    )

@@ -1,0 +1,32 @@
+"""What the referee needs from the `trials.py` of a game that scores every answer."""
+
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from harness.record.events import TrialKind, TrialOutcome
+
+
+class Marked(Struct, frozen=True, kw_only=True):
+    """The answer to question `number`. The screen of question `told` gave the truth, if any did."""
+
+    number: int
+    told: int | None
+    kind: "TrialKind"
+    outcome: "TrialOutcome"
+    subject: str
+    question: str
+    answer: str
+    truth: str
+
+
+class Marker(Protocol):
+    # The address and the length of the game's own record of its answers.
+    LEDGER: tuple[int, int]
+
+    def number_on(self, png: bytes) -> int | None:
+        """Of the question that a screenshot shows."""
+
+    def mark(self, png: bytes, ledger: bytes) -> Marked | None:
+        """None unless the screenshot shows a question, and the ledger holds its answer."""
