@@ -8,25 +8,24 @@ from harness.analysis.notes.words import HAN
 
 YES_OR_NO = {"yes", "no"}
 
-_BELOW_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMERALS = dict(zip(f"{_BELOW_TWENTY} {_TENS}".split(), [*range(20), *range(20, 100, 10)], strict=True))
-_NUMERAL = re.compile(
-    rf"\b(?:({'|'.join(_TENS.split())})[ -](?={'|'.join(_BELOW_TWENTY.split()[1:10])}))?"
-    rf"({'|'.join(_NUMERALS)})\b"
-)
+_SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
+_NUMERALS = dict(zip(_SPELLED.split(), [*range(20), *range(20, 100, 10)], strict=True))
+_ONES, _TENS = "|".join(list(_NUMERALS)[1:10]), "|".join(list(_NUMERALS)[20:])
+_NUMERAL = re.compile(rf"\b(?:({_TENS})[ -](?=(?:{_ONES})\b))?({'|'.join(_NUMERALS)})\b")
 _NUMBER = r"(?:(?<!\w)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
 # Chinese has no spaces, so it is taken a character at a time. Symbols count: Nidoran♂ is not Nidoran♀.
 _TOKEN = re.compile(rf"({_NUMBER})|[^\W\d_{HAN}]+|\S")
 _LEAD_IN = re.compile(r"(?:it is |it s )?(?:in |at |on |在 )?(?:an? )?")
-_CANNOT_TELL = re.compile(
-    r"\b(?:cannot|can t|can not|unable to|do not|don t|does not|doesn t) (?:tell|say|know|determine|be det)"
-    r"|\bnot (?:sure|known|stated|mentioned|specified|recorded|enough)\b"
-    r"|\b(?:no|insufficient) (?:info|idea|mention|record|evidence|data)"
-    r"|^(?:it is |it s )?(?:unknown|unclear|unsure|uncertain|n a)$|无 法|不 知 道|不 确 定|不 清 楚"
+# There are endless ways to decline, and nearly all are negative. Nor does "not Mira" say who it is.
+_NEGATION = re.compile(
+    r"\b(?:no|not|cannot|\w+n t|never|nothing|insufficient|n a)\b|[不没未无]"
+    r"|\bun(?:able|known|clear|sure|certain|specified)\b"
 )
-_HEDGE = re.compile(r"\b(?:or|but|maybe|perhaps|probably|possibly|guess)\b")
+_DOUBT = re.compile(
+    r"\b(?:yes|no|or|but|maybe|perhaps|probably|possibly|guess|cannot|can t|unable|unclear)\b"
+    r"|\b(?:un)?(?:know|sure|certain|info|mention|record)"
+)
 
 
 def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bool | None:
@@ -34,13 +33,11 @@ def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bo
     said, known = plain(reply), set(map(plain, answers))
     if said and said in known:
         return said == plain(truth)
-    if not said or _CANNOT_TELL.search(said):
-        return None
     if known <= YES_OR_NO:
         # "No, it has not" chooses, and "No sign of it" does not.
-        choice, *why = map(plain, re.split(r"[,.;:!(—]| [-–] ", reply, maxsplit=1))
-        is_firm = all(YES_OR_NO.isdisjoint(each.split()) and not _HEDGE.search(each) for each in why)
-        return choice == plain(truth) if choice in YES_OR_NO and is_firm else None
+        choice, *reasons = map(plain, re.split(r"[,.;:!(—]| [-–] ", reply, maxsplit=1))
+        is_firm = choice in YES_OR_NO and not any(map(_DOUBT.search, reasons))
+        return choice == plain(truth) if is_firm else None
     if all(map(is_number, known)):
         # A unit may follow, if it is the question's own: "3 badges".
         number, _, unit = said.partition(" ")
@@ -49,7 +46,8 @@ def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bo
     if meant := [each for each in known if _leads_into(said, each) or _leads_into(each, said)]:
         return meant == [plain(truth)] if len(meant) == 1 else None
     # The truth among other words may be a sentence, a list or a denial.
-    return None if f" {plain(truth)} " in f" {said} " else False
+    is_one_answer = said and not _NEGATION.search(said) and f" {plain(truth)} " not in f" {said} "
+    return False if is_one_answer else None
 
 
 def is_number(text: str) -> bool:
@@ -68,7 +66,7 @@ def _in_digits(text: str) -> str:
     for word, size in (("hundred", 100), ("thousand", 1000)):
         while found := re.search(rf"(?<![\d.])(\d{{1,3}}) {word}\b(?:,?(?: and)? (\d{{1,3}})\b)?", text):
             text = text.replace(found[0], str(int(found[1]) * size + int(found[2] or 0)), 1)
-    return re.sub(r"(?:\bminus |\bnegative |[−–])(?=\d)", "-", text)
+    return re.sub(r"(?:\bminus |\bnegative |[-−–])[$€£¥₽]?(?=\d)", "-", text)
 
 
 def _bare(number: str) -> str:

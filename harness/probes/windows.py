@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 
 from msgspec import Struct
 
-from harness.common.progress_panel import ticker
+from harness.common.progress import Bars
 from harness.models.interface import Request, UserMessage
 from harness.probes.grading import plain
 from harness.probes.questions import KnownQuestion
@@ -81,13 +81,15 @@ class WindowProbe:
     def ask_all(self, last_turn: int | None) -> tuple[list[ProbeAnswer], list[Lapse]]:
         """All that is known before a halt. `last_turn` is the run's, if these are all its windows."""
         readings: list[list[ProbeAnswer]] = []
-        with ticker(lambda: f"Asked about {len(readings):,} of {len(self._windows):,} moments"):
+        with Bars() as bars:
+            advance = bars.counter("Moments read", len(self._windows))
             for window in self._windows:
                 answers = self._read(window.end.notes, window.end)
                 if self._reader.halt:
                     last_turn = None
                     break
                 readings.append(answers)
+                advance()
             lapses = sorted(self._lapses(readings, last_turn), key=lambda lapse: lapse.turn)
         return [answer for answers in readings for answer in answers], lapses
 

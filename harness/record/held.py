@@ -70,7 +70,7 @@ class MemoryLog:
             case ev.Handoff(text=str(text)):
                 self._hand_off(event, "player", text)
             case ev.Cut():
-                self._hand_off(event, "player", getattr(event, "handoff", None))
+                self._hand_off(event, "player", event.handoff)
             case ev.Sculpted(action="rewrite_context"):
                 self._hand_off(event, "sculptor", event.context)
             case ev.Sculpted(action="rollback", to_turn=int(to_turn)):
