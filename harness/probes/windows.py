@@ -29,7 +29,7 @@ Give one line for each question: its number, a colon, and the answer in a few wo
 _MEMORY = "<notes>\n{notes}\n</notes>\n\n<handoff>\n{handoff}\n</handoff>"
 # A numbered line or a member of a JSON object. "1.5" is a number, and not the answer 5.
 _ANSWER = re.compile(
-    r"""(?:^|[{,])[\s*"'#-]*([0-9]{1,3})["'*]*\s*(?:[:)：]|\.(?!\d))[ \t*"']*((?:(?!,\s*"[0-9]+":).)*)""",
+    r"""(?:^|[{,])[\s*"'#-]*([0-9]{1,3})["'*]*\s*(?:[:)：]|\.(?!\d))[ \t*"']*((?:(?!,\s*"\w+":).)*)""",
     re.MULTILINE,
 )
 _KINDS: dict[str, LapseKind] = {"yes": "forgotten", "no": "claimed"}

@@ -94,7 +94,10 @@ def test_the_flex_tier_halves_the_estimate_and_the_bill():
         assert flex[figure] == pytest.approx(full[figure] / 2)
 
 
-@pytest.mark.parametrize("text", ["1: the shed", '{"1": "The Shed", "2": "x"}', "Well:\n**1.** in the shed."])
+@pytest.mark.parametrize(
+    "text",
+    ["1: the shed", '{"1": "The Shed", "2": "x"}', '{"1": "shed", "why": "x"}', "Well:\n**1.** in the shed."],
+)
 def test_answers_are_read_as_models_write_them(text):
     found = package.probe(
         f"{scripted_run().path}@20", lambda _: package.Reply(text=text), questions="questions.toml"
