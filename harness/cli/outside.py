@@ -1,18 +1,16 @@
 """Play, resume and fork, where the player is a person or an agent and not a model."""
 
 import sys
-import threading
-import webbrowser
 from contextlib import nullcontext
 from shlex import quote
 
+from harness.analysis.summary import summarise
 from harness.cli.playing import conclude
 from harness.common.terminal import say, show, show_json
 from harness.drivers import players
 from harness.drivers.seat import Seat
 from harness.errors import InputError
 from harness.models.interface import ModelSettings
-from harness.record.summary import summarise
 from harness.session.interrupts import Interrupts
 from harness.session.options import Options
 from harness.session.session import Session
@@ -52,12 +50,14 @@ def play_outside(session: Session, options: Options, as_json: bool) -> None:
 
 def _serve_page(session: Session, options: Options, as_json: bool) -> None:
     from harness.drivers.person_server import PersonServer
-    from harness.viewer.listener import listen
+    from harness.viewer.web import listen, open_browser
 
     with Interrupts(), listen(0) as listener, Seat(session.run, options, session) as seat:
+        if seat.has_stopped:
+            return
         server = PersonServer(seat, listener)
         (say if as_json else show)(server.address)
         say(f"Play at this address. Ctrl-C stops for now. Recording to {session.run.path}")
         if sys.stdout.isatty():
-            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+            open_browser(server.address)
         server.serve()

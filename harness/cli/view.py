@@ -1,7 +1,5 @@
 import contextlib
 import sys
-import threading
-import webbrowser
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -35,8 +33,8 @@ def view(
 ) -> None:
     """Watch runs live, scrub through them, and put two side by side. Only this machine can connect."""
     from harness.viewer.library import Library
-    from harness.viewer.listener import LOOPBACK
     from harness.viewer.server import serve
+    from harness.viewer.web import LOOPBACK, open_browser
 
     roots = [find_folder(name) for name in names or ()]
     for root in roots:
@@ -49,12 +47,12 @@ def view(
         show(address)
         say("The viewer is at this address until you press Ctrl-C.")
         if sys.stdout.isatty() if browser is None else browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            open_browser(address)
         serve(Library(roots or [LOGS]), listener)
 
 
 def _listen(port: int | None) -> "socket":
-    from harness.viewer.listener import listen
+    from harness.viewer.web import listen
 
     try:
         return listen(USUAL_PORT if port is None else port)

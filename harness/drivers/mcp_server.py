@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,11 +11,15 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from harness import __version__
-from harness.drivers import single_calls, views
+from harness.drivers import views
 from harness.drivers.seat import Seat, call_of
 from harness.errors import HarnessError, InputError
-from harness.models.interface import Tool
+from harness.models.interface import Screenshot, Tool
 from harness.tools import object_schema
+
+_HOW_TO_GO_ON = "Each press returns the next screenshot. Go on until you are told to stop."
+# A screenshot takes about as many tokens as this much text.
+_PICTURE_BYTES = 2000
 
 
 class Tools:
@@ -39,42 +42,41 @@ class Tools:
     def call(self, name: str, arguments: dict[str, Any]) -> mcp.CallToolResult:
         try:
             view = self._view(name, arguments)
-            content = list(self._content(view))
+            parts = self._parts(view)
+            if name == self._look and view.briefing and not self._briefed:
+                # The present comes first, as some clients cut off the end, and its screenshot is last too.
+                if view.screenshot and (earlier := views.retold(view.briefing, parts, _PICTURE_BYTES)):
+                    parts += ["# What led here", *earlier, "# The screen now, once more", view.screenshot]
+                self._briefed = True
+            # Gemini CLI turns an error's pictures into base64 text, and the screen has not changed.
+            if view.refused:
+                parts = [part for part in parts if isinstance(part, str)]
+            self._stopped = view.due == "stop"
+            return mcp.CallToolResult(content=list(map(_content, parts)), is_error=view.refused)
         except (HarnessError, OSError) as error:
-            return mcp.CallToolResult(content=[_text(str(error))], is_error=True)
-        self._stopped = view is views.STOP
-        return mcp.CallToolResult(content=content, is_error=view.refused)
+            self._seat.recover()
+            return mcp.CallToolResult(content=[_content(str(error))], is_error=True)
 
     def _view(self, name: str, arguments: dict[str, Any]) -> views.View:
         seat = self._seat
         if self._stopped:
             return views.STOP
         if name == self._look:
-            briefed, self._briefed = self._briefed, True
-            return seat.overview(retell=not briefed)
+            return seat.overview()
         if name != self._handoff:
-            return single_calls.answer(seat, [call_of(name, arguments)])
+            return seat.answer([call_of(name, arguments)])
         if not seat.question().is_handoff:
             raise InputError("No such text is asked for now. Go on playing.")
         if not isinstance(text := arguments.get("text"), str):
             raise InputError(f"{name} needs the argument 'text', a string.")
-        return single_calls.answer(seat, [], text)
+        return seat.answer(text=text)
 
-    def _content(self, view: views.View) -> Iterator[mcp.ContentBlock]:
+    def _parts(self, view: views.View) -> list[views.Part]:
         parts: list[views.Part] = [view.briefing.system, _HOW_TO_GO_ON] if view.briefing else []
-        if view.earlier:
-            parts += ["# So far", *view.earlier, "# Now"]
         parts += view.new
         if view.due == "handoff":
             parts.append(f"Here, plain text is given by calling {self._handoff}.")
-        for part in [*parts, view.screenshot]:
-            if isinstance(part, str):
-                yield _text(part or "(nothing)")
-            elif part:
-                yield mcp.ImageContent(type="image", data=part.base64, mime_type="image/png")
-
-
-_HOW_TO_GO_ON = "Each press returns the next screenshot. Go on until you are told to stop."
+        return [*parts, view.screenshot] if view.screenshot else parts
 
 
 def serve(seat: Seat) -> None:
@@ -115,5 +117,7 @@ def _free_name(name: str, taken: tuple[Tool, ...]) -> str:
     return _free_name(f"{name}_", taken) if any(tool.name == name for tool in taken) else name
 
 
-def _text(text: str) -> mcp.TextContent:
-    return mcp.TextContent(type="text", text=text)
+def _content(part: views.Part) -> mcp.ContentBlock:
+    if isinstance(part, Screenshot):
+        return mcp.ImageContent(type="image", data=part.base64, mime_type="image/png")
+    return mcp.TextContent(type="text", text=part or "(nothing)")

@@ -1,90 +1,107 @@
 """What a person's page is told, and what it may answer."""
 
+import re
 import secrets
 from typing import Any
 
 from msgspec import Struct
 
-from harness.drivers import single_calls, views
-from harness.drivers.seat import Seat, call_of, notes_tool
+from harness.drivers import views
+from harness.drivers.seat import HANDOFF_FAILED, Seat, call_of, notes_tool
 from harness.emulator.interface import BUTTONS
 from harness.errors import InputError
 from harness.memory.notebooks.page import Page
-from harness.models.interface import Screenshot
+from harness.models.interface import Screenshot, ToolResult
+
+_SENTENCE_ON_TOOLS = re.compile(r"[^.\n]*\btool\b[^.\n]*\.?")
 
 
-class Call(Struct, forbid_unknown_fields=True):
+class ToolUse(Struct, forbid_unknown_fields=True):
     tool: str
     arguments: dict[str, Any]
 
 
-class Answer(Struct, forbid_unknown_fields=True):
+class Submission(Struct, forbid_unknown_fields=True):
     """`question` comes from the page that is answered, so that a second tab cannot press blind."""
 
     question: str
-    calls: list[Call] = []
-    handoff: str = ""
+    calls: list[ToolUse] = []
+    handoff: str | None = None
 
 
 class Person:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
-        self._show(seat.overview(retell=False))
+        self._show(seat.overview())
 
-    @property
-    def has_ended(self) -> bool:
-        return self._view.due == "end"
-
-    def answer(self, answer: Answer) -> None:
-        if answer.question != self._question:
+    def answer(self, submission: Submission) -> None:
+        """One thing at a time, so that nothing follows a write that was refused."""
+        if submission.question != self._question:
             raise InputError("The game had moved on, so nothing was done. This is where it stands.")
-        calls = [call_of(call.tool, call.arguments) for call in answer.calls]
-        self._show(single_calls.answer(self._seat, calls, answer.handoff))
+        for call in submission.calls:
+            self._show(self._seat.answer([call_of(call.tool, call.arguments)]))
+            if self._view.refused:
+                return
+        if submission.handoff is not None:
+            self._hand_off(submission.handoff)
 
     def page(self) -> dict[str, Any]:
         view, request = self._view, self._seat.request()
         if request is None:
             return {"due": "end"}
         conversation = self._seat.state.conversation
+        rule, context = conversation.rule, conversation.context
         press, *others = request.tools
         # Only a page that is replaced whole can be edited in place.
         page = notes_tool(request.tools) if isinstance(conversation.notebook, Page) else None
+        # Of the rule's words, only the answers to calls are news to someone who sees the whole page.
+        told = [each.text for each in request.new_messages if isinstance(each, ToolResult)]
+        bare = rule.fill(rule.feedback.pressed), page and rule.fill(rule.feedback.notes_saved)
+        told += [HANDOFF_FAILED] if HANDOFF_FAILED in view.new else []
         return {
             "question": self._question,
             "due": view.due,
-            "opens_window": view.briefing is not None,
             "system": request.system,
-            "goal": conversation.rule.goal,
+            "goal": rule.goal,
             "screenshot": request.screenshot.base64,
-            "told": self._told(),
+            "told": "\n".join(text for text in told if text not in bare),
             "refused": view.refused,
             "recalled": [part.base64 for part in view.new if isinstance(part, Screenshot) and part.recalled],
-            "handoff": conversation.context.handoff,
-            "notes": page and {"tool": page.name, "about": page.description, "text": conversation.notes},
-            "notebook": None if page else conversation.notebook.shown(conversation.notes),
+            "handoff": context.handoff,
+            "next_handoff": self._next_handoff() if rule.window_kind == "handoff" else None,
+            "notes": page and {"tool": page.name, "about": page.description, "text": context.notes},
+            "notebook": None if page else conversation.notebook.shown(context.notes),
+            "notes_bytes": len(context.notes.encode()),
+            "notes_limit": rule.page_bytes,
+            "may_write": not (request.is_handoff and rule.mechanics.lenient_handoff),
             "tools": [tool for tool in others if tool is not page],
             "press": press.name,
             "buttons": BUTTONS[self._seat.run.header.rom.console],
-            "holds": conversation.rule.chords and conversation.rule.chords.max_frames,
+            "max_presses": rule.max_presses,
+            "holds": rule.chords and rule.chords.max_frames,
         }
 
     def _show(self, view: views.View) -> None:
         self._view, self._question = view, secrets.token_hex(8)
 
-    def _told(self) -> str:
-        """The rule's words, less those that the page shows elsewhere or that only concern tool calls."""
+    def _hand_off(self, text: str) -> None:
+        """A model has a few tries, and a person as many as it takes. An empty text gives the handoff up."""
+        if self._view.due != "handoff":
+            raise InputError("No handoff is due.")
+        if (room := self._room()) is not None and (excess := len(text.encode()) - room) > 0:
+            raise InputError(f"Not handed off: that is {excess:,} bytes over the {room:,} that are left.")
+        self._show(self._seat.answer(text=text) if text else self._seat.give_up_handoff())
+
+    def _next_handoff(self) -> dict[str, Any]:
         conversation = self._seat.state.conversation
-        rule, context = conversation.rule, conversation.context
-        text = "\n\n".join(
-            part
-            for part in self._view.new
-            if isinstance(part, str) and part != rule.fill(rule.feedback.pressed)
-        )
-        for needless in (
-            rule.fill(rule.prompts.handoff_frame, handoff=context.handoff) if context.handoff else "",
-            rule.fill(rule.prompts.notes_frame, notes=conversation.notebook.shown(context.notes) or ""),
-            rule.fill(rule.prompts.opening),
-            rule.fill(rule.feedback.no_press),
-        ):
-            text = text.replace(needless, "")
-        return text.strip()
+        rule = conversation.rule
+        return {
+            "asks": _SENTENCE_ON_TOOLS.sub("", rule.fill(rule.prompts.handoff)).strip(),
+            "in_turns": rule.handoff_every - conversation.context.turns_since_handoff,
+            "room": self._room(),
+        }
+
+    def _room(self) -> int | None:
+        conversation = self._seat.state.conversation
+        budget = conversation.rule.memory_bytes
+        return budget and budget - len(conversation.notebook.shrunk(conversation.notes, 0).encode())

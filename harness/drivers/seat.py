@@ -3,17 +3,18 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from typing import Any, Self
 
 from harness.common.files import MAX_TEXT_BYTES, suggestion
 from harness.drivers import views
 from harness.drivers.players import NOBODY
-from harness.errors import InputError
-from harness.memory.conversation import Asking
+from harness.errors import HarnessError, InputError
 from harness.models.interface import Reply, Request, Tool, ToolCall
 from harness.record import events as ev
 from harness.record.run import Run
 from harness.session import launch
+from harness.session.display import WHY
 from harness.session.options import Options
 from harness.session.session import Session
 from harness.session.stepping import Stepper
@@ -22,16 +23,11 @@ from harness.tools import read_arguments
 
 # After any other ending, it is for the user to say that the run goes on, with `harness resume`.
 _PAUSES = ("waiting", "interrupted", "failed", "disk_full")
-# A window may never end, and a newcomer is not sent all of such a one.
-_REPLIES_RETOLD = 50
+HANDOFF_FAILED = "No handoff was kept, and the conversation has ended without one."
 
 
 def call_of(tool: str, arguments: dict[str, Any]) -> ToolCall:
     return ToolCall("", tool, json.dumps(arguments, ensure_ascii=False))
-
-
-def asking(request: Request) -> Asking:
-    return "handoff" if request.is_handoff else "player"
 
 
 def notes_tool(tools: Sequence[Tool]) -> Tool | None:
@@ -48,7 +44,7 @@ class Seat:
         self._state = session.state if session else None
         self._stepper: Stepper | None = None
         self._resources = ExitStack()
-        self._window_ended = False
+        self._events: list[ev.Event] = []
         if session:
             self._step()
 
@@ -64,53 +60,91 @@ class Seat:
                 self._stepper.close(error)
 
     @property
+    def has_stopped(self) -> bool:
+        """Whether play has come to an end since this seat was taken."""
+        if self._stepper:
+            self._stepper.request()
+        return bool(self._session and self._session.ending)
+
+    def recover(self) -> None:
+        """Let go of a run that a failure has stopped, so that the next answer takes it up again."""
+        if self.has_stopped:
+            self.close()
+            self._session = self._state = self._stepper = None
+
+    @property
     def state(self) -> State:
         if self._state is None:
             self._state = load(self.run)
         return self._state
 
     def request(self) -> Request | None:
-        if self._stepper:
-            return self._stepper.request()
-        if self._has_ended():
-            return None
-        state = self.state
-        if not state.verdict and state.due == "handoff":
-            return state.request("handoff")
-        if not state.verdict and state.due == "player" and state.turn < state.limits.turns:
-            return state.request("player")
-        return self._step().request()  # A driver was killed before it had played its answer out.
+        """None once the run has finished. If it has failed instead, this raises with the cause."""
+        if not self._stepper:
+            if ending := self._lasting_end():
+                _refuse_failure(ending)
+                return None
+            state = self.state
+            waits = state.due == "handoff" or (state.due == "player" and state.turn < state.limits.turns)
+            if waits and not state.verdict:
+                return state.request(state.asking)
+        stepper = self._step()  # It first plays out an answer that a killed driver has left.
+        request = stepper.request()
+        if stepper.session.ending:
+            _refuse_failure(stepper.session.ending)
+        return request
 
-    def overview(self, *, retell: bool = True) -> views.View:
+    def overview(self) -> views.View:
+        """For a player who may know nothing yet, and so is always given its handoff and its notes."""
         if (request := self.request()) is None:
             return views.ENDED
-        most = len(request.messages) if self.state.rule.window_kind == "sliding" else _REPLIES_RETOLD
-        return views.whole(request, most if retell else 0)
+        conversation, view = self.state.conversation, views.latest(request)
+        rule, handoff = conversation.rule, conversation.context.handoff
+        notes = conversation.notebook.shown(conversation.notes)
+        held = [rule.fill(rule.prompts.handoff_frame, handoff=handoff)] if handoff else []
+        held += [rule.fill(rule.prompts.notes_frame, notes=notes)] if notes else []
+        unsaid = (text for text in held if text not in request.new_text)
+        return replace(view, new=(*unsaid, *view.new), briefing=request, refused=False)
 
     def question(self) -> Request:
         """The request that is about to be answered. From here on, no other process can answer it."""
-        if self._stepper or not self._has_ended():
+        if self._stepper or not self._lasting_end():
             self._open()
         if request := self.request():
             return request
         raise InputError("The run has ended, so there is nothing to answer.")
 
-    def answer(self, calls: Sequence[ToolCall] = (), text: str = "", *, answered: int = 0) -> views.View:
-        """Record one reply, and show what follows, less the results of the first `answered` calls."""
+    def answer(self, calls: Sequence[ToolCall] = (), text: str = "") -> views.View:
+        """Record one reply, and show what follows. Calls without a press leave the question open."""
         request = self.question()
-        self.check(request, calls, text)
+        self._check(request, calls, text)
         # A reply with a call is not taken for a handoff, so the two go in one after the other.
-        if request.is_handoff and calls and text.strip() and not self.state.rule.mechanics.lenient_handoff:
-            view = self.answer(calls, answered=answered)
+        if request.is_handoff and calls and text.strip():
+            view = self.answer(calls)
             return self.answer(text=text) if view.due == "handoff" and not view.refused else view
-        stepper, self._window_ended = self._step(), False
-        stepper.answer(Reply(text=text, calls=tuple(calls)))
-        following = stepper.request()
-        if following is None or not self._window_ended:
-            return views.latest(following, answered)
-        return views.STOP if self.run.header.setup.model.one_window else self.overview(retell=False)
+        is_partial = bool(calls) and all(call.name != request.tools[0].name for call in calls)
+        return self._record(Reply(text=text, calls=tuple(calls), partial=is_partial))
 
-    def check(self, request: Request, calls: Sequence[ToolCall], text: str = "") -> None:
+    def give_up_handoff(self) -> views.View:
+        """Say nothing, for as long as the rule asks."""
+        while (view := self._record(Reply())).due == "handoff":
+            pass
+        return view
+
+    def _record(self, reply: Reply) -> views.View:
+        stepper = self._step()
+        self.request()  # Taking the run up is a write too, and can fail.
+        self._events.clear()
+        stepper.answer(reply)
+        if (following := self.request()) is None:
+            return views.ENDED
+        if not any(map(_ends_window, self._events)):
+            return views.latest(following)
+        view = views.STOP if self.run.header.setup.model.one_window else self.overview()
+        failed = any(isinstance(event, ev.Cut) and event.failed_handoff for event in self._events)
+        return replace(view, new=(HANDOFF_FAILED, *view.new)) if failed else view
+
+    def _check(self, request: Request, calls: Sequence[ToolCall], text: str) -> None:
         """Refuse what is mistyped. Whether a write fits is for the rule to say, on the record."""
         try:
             size = len("".join([text, *(call.arguments for call in calls)]).encode())
@@ -120,6 +154,8 @@ class Seat:
             raise InputError(f"The answer is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
         if not calls and not text.strip():
             raise InputError("The answer is empty.")
+        if calls and request.is_handoff and self.state.rule.mechanics.lenient_handoff:
+            raise InputError("Nothing was done: under this rule, only the handoff can be written now.")
         tools = {tool.name: tool for tool in request.tools}
         for call in calls:
             if call.name not in tools:
@@ -131,13 +167,13 @@ class Seat:
                 if name not in arguments:
                     raise InputError(f"{call.name} needs the argument {name!r}.")
         presses = Reply(calls=tuple(call for call in calls if call.name == request.tools[0].name))
-        decision = self.state.conversation.decide(asking(request), presses)
+        decision = self.state.conversation.decide(self.state.asking, presses)
         if mistakes := [result.text for result in decision.results if result.is_error]:
             raise InputError(" ".join(dict.fromkeys(mistakes)))
 
-    def _has_ended(self) -> bool:
+    def _lasting_end(self) -> ev.Ended | None:
         ending = Run(self.run.path).ending
-        return ending is not None and ending.outcome not in _PAUSES
+        return ending if ending and ending.outcome not in _PAUSES else None
 
     def _open(self) -> Session:
         if self._session is None:
@@ -147,10 +183,22 @@ class Seat:
 
     def _step(self) -> Stepper:
         if self._stepper is None:
-            self._stepper = Stepper(nullcontext(self._open()), listeners=[self._notice])
+            self._stepper = Stepper(nullcontext(self._open()), listeners=[self._events.append])
         return self._stepper
 
-    def _notice(self, event: ev.Event) -> None:
-        match event:
-            case ev.Handoff(text=str()) | ev.Cut() | ev.Sculpted(action="rewrite_context" | "rollback"):
-                self._window_ended = True
+
+def _ends_window(event: ev.Event) -> bool:
+    match event:
+        case ev.Handoff(text=str()) | ev.Cut() | ev.Sculpted(action="rewrite_context" | "rollback"):
+            return True
+    return False
+
+
+def _refuse_failure(ending: ev.Ended) -> None:
+    if ending.outcome in ev.FINISHED:
+        return
+    advice = "Only its user can go on with it, by `harness resume`."
+    if ending.outcome in _PAUSES:
+        advice = "Once that is mended, look at where it stands before you answer again."
+    cause = ending.detail or WHY.get(ending.outcome, "")
+    raise HarnessError(f"The run stopped early ({ending.outcome}). {cause} {advice}")

@@ -14,7 +14,7 @@ from harness.common import user_index
 from harness.common.files import write_whole
 from harness.drivers import views
 from harness.drivers.seat import Seat, call_of, notes_tool
-from harness.errors import InputError
+from harness.errors import HarnessError, InputError
 from harness.models.interface import Request, ToolCall
 from harness.record.run import Run
 from harness.session.options import Options
@@ -23,7 +23,9 @@ _TOLD_TO_STOP = "told-to-stop"
 
 
 @dataclass(frozen=True)
-class Answer:
+class Command:
+    """What the options of one `harness turn` ask for. It is false if they only ask to look."""
+
     presses: Sequence[str]
     say: str | None
     notes: str | None
@@ -52,37 +54,42 @@ class Shown(Struct):
     ended: bool
 
 
-def take_turn(run: Run, options: Options, answer: Answer) -> Shown:
+def take_turn(run: Run, options: Options, command: Command) -> Shown:
     with Seat(run, options) as seat:
-        view = _answered(seat, answer) if answer else seat.overview()
+        view = _answered(seat, command) if command else seat.overview()
     if run.header.setup.model.one_window:  # Only a bare command, which is how an agent starts, lifts this.
-        user_index.remember(_TOLD_TO_STOP, run.header.id, "yes" if view is views.STOP else "")
-    return _shown(view, run.path, options)
+        user_index.remember(_TOLD_TO_STOP, run.header.id, "yes" if view.due == "stop" else "")
+    try:
+        return _shown(view, run.path, options, retell=not command)
+    except OSError as error:
+        advice = "Nothing is lost. Once that is mended, run this command again with no answer."
+        raise HarnessError(f"Cannot write a screenshot beside the run: {error.strerror}. {advice}") from error
 
 
-def _answered(seat: Seat, answer: Answer) -> views.View:
+def _answered(seat: Seat, command: Command) -> views.View:
     request = seat.question()
     if seat.run.header.setup.model.one_window and user_index.recall(_TOLD_TO_STOP, seat.run.header.id):
         raise InputError(f"Nothing was done. {views.STOP.new[0]}")
-    return seat.answer(list(answer.calls_for(request)), answer.say or "")
+    return seat.answer(list(command.calls_for(request)), command.say or "")
 
 
-def _shown(view: views.View, folder: Path, options: Options) -> Shown:
+def _shown(view: views.View, folder: Path, options: Options, *, retell: bool) -> Shown:
     pictures = _Pictures(folder)
     command = shlex.join(
         ["harness", "turn", str(folder), *(["--notebook", options.notebook] if options.notebook else [])]
     )
-    blocks = list(_briefing(view.briefing, command)) if view.briefing else []
-    if view.earlier:
-        blocks += ["# So far", *map(pictures.spelled, view.earlier)]
-    if view.briefing:
-        blocks.append("# Now")
-    blocks += map(pictures.spelled, view.new)
+    blocks = list(map(pictures.spelled, view.new))
     screenshot = pictures.write("screen", view.screenshot.png) if view.screenshot else None
     if view.due == "handoff":
         blocks.append(f"Answer with: {command} --say TEXT")
     if screenshot:
         blocks.append(f"Screenshot: {screenshot}")
+    if view.briefing:
+        briefing = list(_briefing(view.briefing, command))
+        path_bytes = len(f"Earlier picture: {screenshot}.earlier-100".encode())
+        if retell and (earlier := views.retold(view.briefing, [*briefing, *blocks], path_bytes)):
+            briefing += ["# So far", *map(pictures.spelled, earlier)]
+        blocks = [*briefing, "# Now", *blocks]
     return Shown("\n\n".join(blocks), screenshot, view.due, view.due == "end")
 
 

@@ -1,23 +1,26 @@
-"""What a player from outside is shown. It is made from requests alone, so it holds nothing else."""
+"""What a player from outside is shown. It holds nothing that a model would not have been sent."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
-from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
+from harness.models.interface import Request, Screenshot, ToolResult, UserMessage
+from harness.models.transcript import spell_out
 
 Part = str | Screenshot
 Due = Literal["press", "handoff", "stop", "end"]
 
+# Agents cut a longer result: Claude Code at 30,000 characters from a shell, Codex at about 40,000 bytes.
+_MOST_BYTES = 28_000
+
 
 @dataclass(frozen=True)
 class View:
-    """`earlier` retells the window, and `new` is to be answered. A `briefing` is for a newcomer."""
+    """`new` is to be answered. A `briefing` is for a newcomer. If `refused`, the game has not moved."""
 
     due: Due
     new: tuple[Part, ...]
     screenshot: Screenshot | None = None
-    earlier: tuple[Part, ...] = ()
     briefing: Request | None = None
     refused: bool = False
 
@@ -28,49 +31,33 @@ STOP = View(
 )
 
 
-def whole(request: Request, replies_retold: int) -> View:
-    """For a player who may know nothing yet."""
-    earlier = request.messages[: -len(request.new_messages)] if replies_retold else ()
-    return replace(
-        latest(request), earlier=tuple(_retold(earlier, replies_retold)), briefing=request, refused=False
-    )
-
-
-def latest(request: Request | None, answered: int = 0) -> View:
-    """For a player who has followed along, and has had the first `answered` results already."""
-    if request is None:
-        return ENDED
-    new, screenshot = request.new_messages[answered:], request.screenshot
+def latest(request: Request) -> View:
+    """For a player who has followed along."""
+    new, screenshot = request.new_messages, request.screenshot
+    said = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in new)
+    parts = [part for some in said for part in some]
+    has_error = any(isinstance(each, ToolResult) and each.is_error for each in new)
     return View(
         "handoff" if request.is_handoff else "press",
-        tuple(part for part in _parts_of(new) if part is not screenshot),
+        tuple(part for part in parts if part is not screenshot),
         screenshot,
-        refused=any(isinstance(each, ToolResult) and each.is_error for each in new),
+        refused=has_error and screenshot not in parts,
     )
 
 
-def _parts_of(messages: Iterable[Message]) -> Iterator[Part]:
-    for message in messages:
-        if isinstance(message, Reply):
-            calls = (f"You called: {call.name} {call.arguments}" for call in message.calls)
-            yield "\n".join([f"You said: {message.text}", *calls] if message.text else calls)
-        elif isinstance(message, ToolResult):
-            yield message.text
-        else:
-            yield from message.parts
+def retold(request: Request, beside: Iterable[Part], picture_bytes: int) -> list[Part]:
+    """As much of the window's end as fits `beside` the present, which has the notes and the handoff."""
 
+    def size(part: Part) -> int:
+        return len(part.encode()) + len("\n\n") if isinstance(part, str) else picture_bytes
 
-def _retold(messages: Sequence[Message], most: int) -> Iterator[Part]:
-    """Notes that a rule repeats on every turn are given only where they changed."""
-    replies = [at for at, message in enumerate(messages) if isinstance(message, Reply)]
-    if len(replies) > most:
-        gap = UserMessage(("(Older turns are left out.)",))
-        messages = [*messages[: replies[0]], gap, *messages[replies[-most] :]]
-    said = ""
-    for message in messages:
-        for part in _parts_of([message]):
-            if isinstance(message, UserMessage) and isinstance(part, str):
-                if said.endswith(part):
-                    continue
-                said = part
-            yield part
+    room = _MOST_BYTES - sum(map(size, beside))
+    parts: list[Part] = []
+    for message in reversed(request.messages[: -len(request.new_messages)]):
+        told = list(spell_out([message]))
+        if isinstance(message, UserMessage):
+            told = [part for part in told if isinstance(part, Screenshot)]
+        if (room := room - sum(map(size, told))) < 0:
+            return ["(Older turns are left out.)", *parts]
+        parts[:0] = told
+    return parts

@@ -4,11 +4,9 @@ import re
 import socket
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import msgspec
-import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -18,17 +16,9 @@ from starlette.routing import Route
 
 from harness.errors import HarnessError, InputError
 from harness.viewer.library import Library
-from harness.viewer.listener import LOOPBACK
-from harness.viewer.page import POLICY, page_files
+from harness.viewer.page import page_files
+from harness.viewer.web import LOOPBACK, file_response, json_response, new_server
 
-_HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-store",
-}
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # For how long one request may audit notes, or look for damage.
 _AUDIT_SECONDS = 0.4
 _CHECK_SECONDS = 0.2
@@ -61,21 +51,16 @@ class Answers:
             f"{run}/frames/{{frame}}.png": self._frame,
             f"{pair}/outline": self._pair,
             f"{pair}/{{lock}}/{{block:int}}": self._pair,
-            "/": lambda: self._file("index.html"),
-            "/{name}": self._file,
+            "/{name:path}": lambda name: file_response(self._files, name),
         }
         return [Route(path, _endpoint(answer)) for path, answer in table.items()]
-
-    def _file(self, name: str) -> Response:
-        if name not in self._files:
-            raise InputError("There is no such page.")
-        return Response(self._files[name], media_type=_TYPES[Path(name).suffix], headers=_HEADERS)
 
     def _frame(self, key: str, frame: str) -> Response:
         if not re.fullmatch("[0-9a-f]{32}", frame):
             raise InputError("There is no such screenshot.")
-        headers = {**_HEADERS, "Cache-Control": "private, max-age=86400, immutable"}
-        return Response(self._library.view(key).run.png(frame), media_type="image/png", headers=headers)
+        response = file_response({"frame.png": self._library.view(key).run.png(frame)}, "frame.png")
+        response.headers["Cache-Control"] = "private, max-age=86400, immutable"
+        return response
 
     def _revision(self, key: str) -> str:
         view = self._library.view(key)
@@ -108,29 +93,19 @@ class Answers:
 def _endpoint(answer: Callable[..., Any]) -> Callable[[Request], Response]:
     def respond(request: Request) -> Response:
         try:
-            value, status = answer(**request.path_params), 200
+            value = answer(**request.path_params)
         except (HarnessError, OSError) as error:
-            value, status = {"error": str(error)}, 404
+            return json_response({"error": str(error)}, 404)
         if isinstance(value, Response):
             return value
-        body = value if isinstance(value, bytes) else msgspec.json.encode(value)
-        return Response(body, status, _HEADERS, "application/json")
+        return json_response(msgspec.Raw(value) if isinstance(value, bytes) else value)
 
     return respond
-
-
-def new_server(library: Library) -> uvicorn.Server:
-    # A page on another site can point its own name at this address, but cannot hide that name.
-    guard = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
-    app = Starlette(routes=Answers(library).routes(), middleware=[guard])
-    return uvicorn.Server(
-        uvicorn.Config(
-            app, log_level="error", loop="asyncio", lifespan="off", ws="none", timeout_graceful_shutdown=1
-        )
-    )
 
 
 def serve(library: Library, listener: socket.socket) -> None:
     # Analysis runs in threads, which must give way at once when the page asks for a screenshot.
     sys.setswitchinterval(0.0005)
-    new_server(library).run([listener])
+    # A page on another site can point its own name at this address, but cannot hide that name.
+    guard = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
+    new_server(Starlette(routes=Answers(library).routes(), middleware=[guard])).run([listener])

@@ -8,10 +8,9 @@ import pytest
 import harness as api
 from harness.drivers import joining
 from harness.drivers.mcp_server import Tools
-from harness.drivers.person import Answer, Call, Person
+from harness.drivers.person import Person, Submission, ToolUse
 from harness.drivers.seat import Seat
-from harness.drivers.shell import Answer as Command
-from harness.drivers.shell import take_turn
+from harness.drivers.shell import Command, take_turn
 from harness.errors import InputError
 from harness.memory.editions import SHIPPED
 from harness.record import events as ev
@@ -85,10 +84,12 @@ def by_person(run, options):
         person = Person(seat)
         while (page := person.page())["due"] != "end":
             for call in calls:
-                person.answer(Answer(person.page()["question"], [Call(*call)]))
-            press, question = Call("press_button", {"buttons": ["a"]}), person.page()["question"]
+                person.answer(Submission(person.page()["question"], [ToolUse(*call)]))
+            press, question = ToolUse("press_button", {"buttons": ["a"]}), person.page()["question"]
             person.answer(
-                Answer(question, [press]) if page["due"] == "press" else Answer(question, [], "so far")
+                Submission(question, [press])
+                if page["due"] == "press"
+                else Submission(question, [], "so far")
             )
 
 

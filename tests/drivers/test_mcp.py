@@ -11,6 +11,7 @@ import pytest
 import harness as api
 from harness.record import events as ev
 from tests.support.command import HARNESS, harness
+from tests.support.full_disk import full_disk
 
 
 @contextmanager
@@ -98,3 +99,61 @@ def test_one_window_and_bad_input(short, tmp_path):
         assert server.wait(30) == 0
     assert (api.open_run("run").status, api.open_run("run").totals.turns) == ("waiting", 2)
     assert "go east" in harness("turn", "run").stdout
+
+
+def test_what_is_said_to_be_saved_is_in_the_log_for_any_other_driver():
+    with served("run", "--rule", "edit") as (_, call):
+        for number in range(8):
+            assert words(call("edit_notes", add=[f"fact {number}"])).startswith("saved")
+            assert last_notes().endswith(f"fact {number}")
+    harness("turn", "run", "--press", "a")
+    [turn] = api.open_run("run").turns
+    assert (turn.buttons, turn.notes.split("\n")) == (("a",), [f"fact {number}" for number in range(8)])
+    assert api.replay("run")
+
+
+def last_notes():
+    return [event.text for event in api.open_run("run").events if isinstance(event, ev.Notes)][-1]
+
+
+def test_a_refused_write_holds_no_picture():
+    with served("run") as (_, call):
+        for _ in range(5):
+            refusal = call("update_notes", notes="x" * 9000)
+            assert refusal["isError"] and [part["type"] for part in refusal["content"]] == ["text"]
+        assert call("press_button", buttons=["a"])["content"][-1]["type"] == "image"
+    assert [turn.buttons for turn in api.open_run("run").turns] == [("a",)]
+
+
+@pytest.mark.parametrize(
+    ("turns", "filler"), [(19, "word " * 750), (19, "字" * 1250), (20, "word " * 750), (39, "")]
+)
+def test_after_reconnecting_the_present_comes_first_and_all_of_it_fits(turns, filler):
+    with served("run", "--rom", "courier") as (_, call):
+        for turn in range(turns):
+            if turn == 20:
+                call("handoff", text="my handoff")
+            call("update_notes", notes=f"page {turn}. {filler}")
+            last = call("press_button", buttons=[["start", "a", "down"][turn % 3]])
+    with served("run") as (_, call):
+        result = call("look")
+    present, past = words(result).split("# What led here")
+    pictures = [part for part in result["content"] if part["type"] == "image"]
+    assert f"<notes>\npage {turns - 1}." in present and "[picture]" in present
+    assert ("calling handoff" in present, "my handoff" in present) == (turns == 20, turns == 39)
+    assert pictures[0] == result["content"][-1] == last["content"][-1]
+    assert "Older turns are left out" in past and f"page {turns - 1}." in past
+    assert len(words(result).encode()) < 30_000 and len(pictures) < 15
+    from_a_shell = harness("turn", "run").stdout
+    assert len(from_a_shell.encode()) < 30_000 and f"<notes>\npage {turns - 1}." in from_a_shell
+
+
+def test_a_failed_write_is_an_error_with_its_cause_and_play_goes_on_afterwards():
+    with served("run") as (server, call):
+        call("press_button", buttons=["start"])
+        with full_disk(server.pid):
+            failure = call("update_notes", notes="lost")
+        assert failure["isError"] and "disk is full" in words(failure) and "saved" not in words(failure)
+        assert not call("press_button", buttons=["a"])["isError"]
+    assert [turn.buttons for turn in api.open_run("run").turns] == [("start",), ("a",)]
+    assert api.replay("run")

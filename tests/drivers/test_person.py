@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import httpx
@@ -6,7 +7,8 @@ import pytest
 import harness as api
 from harness.record import events as ev
 from tests.support.browser import chromium, find_chromium, page_of
-from tests.support.command import harness
+from tests.support.command import HARNESS, harness
+from tests.support.full_disk import full_disk
 from tests.support.hostile import MARKUP
 
 
@@ -129,3 +131,126 @@ def test_a_person_goes_on_from_a_models_turn_and_a_sweep_from_theirs(browser):
     assert "human's run" in harness("turn", "run", expect=2).stderr
     harness("sweep", "--from", "run@4", "--model", "random", "--seeds", 1, "--turns", 5, "--out", "sweep")
     assert api.replay(next(Path("sweep").glob("*seed1")))
+
+
+def person(*options):
+    return page_of("--model", "human", *options, "--out", "run")
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).click()
+    settled(page)
+
+
+def test_every_save_is_in_the_log_and_on_the_page_after_a_resume(browser):
+    with person() as address:
+        page = opened(browser, address)
+        for number in range(5):
+            page.get_by_label("Notes").fill(f"version {number}")
+            assert page.inner_text("#saved") != "Saved"
+            click(page, "Save")
+            assert (page.inner_text("#saved"), recorded(ev.Notes, "text")[-1]) == (
+                "Saved",
+                f"version {number}",
+            )
+        page.close()
+    with page_of("resume", "run") as address:
+        assert opened(browser, address).get_by_label("Notes").input_value() == "version 4"
+    assert not recorded(ev.Played, "buttons")
+
+
+def test_every_line_that_is_sent_is_in_the_notes(browser):
+    with person("--rule", "append") as address:
+        page = opened(browser, address)
+        for number in range(5):
+            page.fill("[name=notes]", f"line {number}")
+            click(page, "Send")
+            assert page.inner_text("#notebook pre") == recorded(ev.Notes, "text")[-1]
+            assert page.inner_text("#notebook pre").endswith(f"line {number}")
+        assert page.inner_text("#notebook .size").startswith("34 of ")
+
+
+@pytest.mark.parametrize(("rule", "box"), [("new", "#notes"), ("new", "#handoff"), ("append", "#tools")])
+def test_what_is_typed_is_kept_or_the_page_asks(browser, rule, box):
+    with person("--rule", rule, "--set", "handoff_every=1") as address:
+        page = opened(browser.new_context(), address)  # A page with a context of its own closes unasked.
+        asked = []
+        page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+        press(page, "x")
+        page.fill(f"{box} textarea", "typed")
+        with page.expect_event("dialog"):
+            page.close(run_before_unload=True)
+        click(page, "Stop for now")
+        if box == "#notes":
+            page.wait_for_selector("#farewell")
+            assert (asked, recorded(ev.Notes, "text")) == (["beforeunload"], ["typed"])
+        else:
+            assert (asked, page.input_value(f"{box} textarea")) == (["beforeunload", "confirm"], "typed")
+
+
+def test_bytes_are_counted_and_a_long_handoff_stays_to_be_shortened(browser):
+    with person("--rule", "tight", "--set", "handoff_every=2") as address:
+        page = opened(browser, address)
+        page.get_by_label("Notes").fill("é" * 100)
+        assert page.inner_text("#notes .size") == "200 of 500 bytes"
+        press(page, "Escape", "x")
+        assert "due in 1 turn. Beside these notes, it has room for 300 bytes" in page.inner_text("main")
+        press(page, "x")
+        page.get_by_label("Handoff").fill("x" * 301)
+        for _ in range(4):
+            click(page, "Hand off")
+            assert page.inner_text("#handoff .size.over") == "301 of 300 bytes"
+            assert "over the 300" in page.inner_text("#notice")
+        assert "tool" not in page.inner_text("main")
+        page.get_by_label("Notes").fill("é" * 99)
+        assert page.inner_text("#handoff .size:not(.over)") == "301 of 302 bytes"
+        click(page, "Hand off")
+    assert (recorded(ev.Handoff, "text"), recorded(ev.Notes, "text")[-1]) == (["x" * 301], "é" * 99)
+
+
+def test_notes_that_are_too_long_hold_the_press_and_full_ones_can_do_without_a_handoff(browser):
+    with person("--rule", "tight", "--set", "handoff_every=1") as address:
+        page = opened(browser, address)
+        page.get_by_label("Notes").fill("x" * 501)
+        press(page, "Escape", "x")
+        assert "Not saved" in page.inner_text("#told") and not recorded(ev.Played, "buttons")
+        page.get_by_label("Notes").fill("x" * 500)
+        press(page, "Escape", "x")
+        click(page, "Go on without one")
+        assert "No handoff was kept" in page.inner_text("#told")
+    assert recorded(ev.Cut, "failed_handoff") == [True] and api.replay("run")
+
+
+def test_a_row_over_the_limit_stays(browser):
+    with person() as address:
+        page = opened(browser, address)
+        press(page, *["Shift+x"] * 45, "Space")
+        assert page.inner_text("#lined-up .size.over") == "45 of 40 presses"
+        assert "allows 40" in page.inner_text("#notice")
+        press(page, *["Backspace"] * 5, "Space")
+        assert page.is_hidden("#lined-up")
+    assert recorded(ev.Played, "buttons") == [("a",) * 40]
+
+
+def test_keys_play_after_a_click_on_anything(browser):
+    with person() as address:
+        page = opened(browser, address)
+        for target in ("summary", "#notes button"):
+            page.click(target)
+            press(page, "Space", "Enter")
+        assert page.is_visible("#system")
+    assert recorded(ev.Played, "buttons") == [(), ("start",)] * 2
+
+
+def test_a_write_that_fails_shows_the_cause_and_leaves_the_text(browser):
+    command = [*HARNESS, "--model", "human", "--out", "run"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            page = opened(browser, process.stdout.readline().strip())
+            page.get_by_label("Notes").fill("typed")
+            with full_disk(process.pid):
+                click(page, "Save")
+            assert "disk is full" in page.inner_text("#notice") and page.inner_text("#saved") != "Saved"
+            assert page.get_by_label("Notes").is_visible() and process.wait(30) == 1
+        finally:
+            process.kill()

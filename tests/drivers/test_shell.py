@@ -111,6 +111,11 @@ def test_an_agent_cannot_answer_in_a_models_run():
     assert "random's run" in harness("turn", "run", expect=2).stderr
 
 
+def test_an_agent_cannot_answer_in_a_functions_run_though_it_is_external():
+    assert api.play(lambda _: api.act("a"), name="mine", turns=1, out="run").external
+    assert "mine's run" in harness("turn", "run", expect=2).stderr
+
+
 def test_one_window_shows_nothing_of_the_next_until_a_fresh_start(short):
     turn("--rule", short, "--one-window")
     turn("--press", "start")
@@ -186,3 +191,67 @@ def test_real_kills_leave_a_run_that_goes_on():
     turn("--press", "a")
     assert len(events(ev.Played)) == len(events(ev.Call))
     assert api.replay("run")
+
+
+def test_writes_without_a_press_are_recorded_and_cost_no_turn():
+    turn("--rule", "append")
+    for number in range(6):
+        assert turn("--notes", f"line {number}")["text"].startswith("saved")
+        assert events(ev.Notes)[-1].text.endswith(f"line {number}")
+    turn("--press", "a")
+    assert [event.buttons for event in events(ev.Played)] == [("a",)]
+
+
+def test_a_write_that_the_rule_would_ignore_is_refused():
+    turn("--set", "handoff_every=1", "--set", "mechanics.lenient_handoff=true")
+    turn("--press", "a")
+    refusal = harness("turn", "run", "--notes", "page", "--say", "so far", expect=2).stderr
+    assert "only the handoff" in refusal and not events(ev.Handoff)
+
+
+def test_a_handoff_that_failed_is_said_to_have():
+    turn("--rule", "tight", "--set", "handoff_every=1")
+    turn("--press", "a")
+    texts = [turn("--say", "x" * 600)["text"] for _ in range(3)]
+    assert ["No handoff was kept" in text for text in texts] == [False, False, True]
+
+
+@pytest.mark.parametrize("room", [0, 400, 800])
+def test_a_write_that_fails_exits_with_1_and_the_cause(room):
+    """The log has `room` bytes left, so that each case fails at another event."""
+    resource = pytest.importorskip("resource")
+    turn()
+    turn("--press", "start", "--say", "on")
+    with Path("run/events.jsonl").open("ab") as file:  # Larger than any other file that a turn writes.
+        file.write(log().splitlines(keepends=True)[0] * 5000)
+    limit = len(log()) + room
+    failed = subprocess.run(
+        [*HARNESS, "turn", "run", "--notes", "page " * 20, "--press", "a"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        capture_output=True,
+        text=True,
+    )
+    assert (failed.returncode, failed.stdout) == (1, "") and "The disk is full" in failed.stderr
+    assert turn("--press", "b")["due"] == "press" and api.replay("run")
+
+
+def test_a_screenshot_that_cannot_be_written_says_that_the_answer_stands():
+    turn()
+    Path("run.screen.png").unlink()
+    Path("run.screen.png").mkdir()
+    assert "Nothing is lost" in harness("turn", "run", "--press", "a", expect=1).stderr
+    assert len(events(ev.Played)) == 1
+
+
+def test_a_run_that_stopped_early_is_never_said_to_have_ended():
+    turn("--set", "max_forfeited_turns=1", "--set", "reasks=0")
+    for arguments in (("--say", "I only talk."), (), ("--press", "a")):
+        assert "pressed nothing" in harness("turn", "run", *arguments, expect=1).stderr
+    harness("resume", "run")
+    assert turn("--press", "a")["due"] == "press"
+
+
+def test_the_manuals_command_for_gemini_turns_loop_detection_off():
+    manual = (Path(__file__).parents[2] / "docs/players.md").read_text(encoding="utf-8")
+    subprocess.run(["sh", "-c", re.search(r"^mkdir \.gemini.*$", manual, re.MULTILINE)[0]], check=True)
+    assert json.loads(Path(".gemini/settings.json").read_text()) == {"model": {"disableLoopDetection": True}}

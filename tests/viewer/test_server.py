@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.record.run import Run
-from harness.viewer import listener
+from harness.viewer import web
 from harness.viewer.index import BLOCK_TURNS, LogIndex
 from harness.viewer.names import distinct_names, new_keys
 from harness.viewer.notes import diff_rows
@@ -164,9 +164,9 @@ def test_on_linux_only_ones_own_user_can_connect(monkeypatch, other_user, accept
     if sys.platform != "linux":
         pytest.skip("only Linux says who connects")
     if other_user:  # A test cannot become someone else, so the server is told that it is.
-        monkeypatch.setattr(listener, "_ROOT", -1)
+        monkeypatch.setattr(web, "_ROOT", -1)
         monkeypatch.setattr(os, "getuid", lambda: -1)
-    with listener.listen(0) as port, socket.create_connection(port.getsockname()):
+    with web.listen(0) as port, socket.create_connection(port.getsockname()):
         port.setblocking(False)
         with nullcontext() if accepted else pytest.raises(BlockingIOError):
             port.accept()[0].close()

@@ -9,10 +9,12 @@ export class Pad {
   #element; #play;
   #mode = "one";
   #holds = false;
+  #most = Infinity;
   #down = new Set();
   #chord = new Set();
   #linedUp = [];
 
+  // `play` resolves to whether the presses were taken.
   constructor(element, play) {
     this.#element = element;
     this.#play = play;
@@ -27,7 +29,8 @@ export class Pad {
     addEventListener("blur", () => { this.#down.clear(); this.#chord.clear(); this.#draw(); });
   }
 
-  show({ buttons, holds, due }) {
+  show({ buttons, holds, due, max_presses }) {
+    this.#most = max_presses;
     this.#holds = Boolean(holds);
     this.#one("#hold input").max = holds;
     this.#element.disabled = due !== "press";
@@ -75,8 +78,9 @@ export class Pad {
   #release(name, lineUp = false) {
     if (!this.#down.delete(name)) return;
     if (this.#holds && (this.#down.size || this.#mode === "chord")) return this.#draw();
+    const alone = !this.#linedUp.length;
     this.#lineUp(this.#holds ? [...this.#chord] : [name]);
-    if (this.#mode === "one" && !lineUp) this.#send();
+    if (this.#mode === "one" && !lineUp) alone ? this.#play(this.#linedUp.splice(0)) : this.#send();
     this.#draw();
   }
 
@@ -86,9 +90,12 @@ export class Pad {
     this.#chord.clear();
   }
 
-  #send() {
+  // A row that is not taken comes back, to be mended.
+  async #send() {
     if (this.#mode === "chord" && this.#chord.size) this.#lineUp([...this.#chord]);
-    this.#play(this.#linedUp.splice(0));
+    const row = this.#linedUp.splice(0);
+    this.#draw();
+    if (!(await this.#play(row))) this.#linedUp.unshift(...row);
     this.#draw();
   }
 
@@ -111,6 +118,8 @@ export class Pad {
     for (const choice of this.#all("[data-mode]")) choice.ariaPressed = choice.dataset.mode === this.#mode;
     this.#one("#lined-up").hidden = !waiting;
     this.#one("output").textContent = waiting;
+    this.#one(".size").textContent = `${this.#linedUp.length} of ${this.#most} presses`;
+    this.#one(".size").classList.toggle("over", this.#linedUp.length > this.#most);
     this.#one("#send span").textContent = waiting ? "Press" : "Wait";
     this.#one("#send").classList.toggle("primary", Boolean(waiting));
   }

@@ -5,6 +5,8 @@ import { Pad } from "./pad.js";
 
 const $ = (selector) => document.querySelector(selector);
 const picture = (base64) => `data:image/png;base64,${base64}`;
+const bytes = (text) => new TextEncoder().encode(text).length;
+const number = (value) => value.toLocaleString("en-US");
 const token = location.hash.slice(1);
 const FAREWELLS = {
   end: "The run has ended. The terminal says how.",
@@ -38,11 +40,32 @@ async function send(path, body) {
   }
 }
 
-function answer(calls, text = "") {
-  const edited = page.notes && notes.value !== page.notes.text;
-  const saving = edited ? [{ tool: page.notes.tool, arguments: { notes: notes.value } }] : [];
-  if (!saving.length && !calls.length && !text) return false;
-  return send("answer", { question: page.question, calls: [...saving, ...calls], handoff: text });
+const notesAreEdited = () => Boolean(page?.notes) && notes.value !== savedNotes(page);
+// A text box keeps no carriage return, and notes that came with a fork may have some.
+const savedNotes = (shown) => shown.notes.text.replace(/\r\n?/g, "\n");
+
+function hasUnsavedText() {
+  const typed = [handoff, ...document.querySelectorAll("#tools textarea")].some((box) => box.value);
+  return !main.hidden && (typed || notesAreEdited());
+}
+
+// Edited notes are saved first. If they are refused, nothing else is done.
+async function answer(calls, handoffText = null) {
+  const sent = notes.value;
+  const saving = notesAreEdited() && page.may_write ? [{ tool: page.notes.tool, arguments: { notes: sent } }] : [];
+  if (!saving.length && !calls.length && handoffText === null) return false;
+  const taken = await send("answer", { question: page.question, calls: [...saving, ...calls], handoff: handoffText });
+  // A sculptor may have changed them since.
+  if (taken && page.notes && notes.value === sent && notesAreEdited()) {
+    notes.value = page.notes.text;
+    showCounts();
+  }
+  return taken;
+}
+
+async function leave() {
+  await answer([]);
+  if (!hasUnsavedText() || confirm("What you have typed is not saved. Stop all the same?")) send("leave", {});
 }
 
 function show(next) {
@@ -64,14 +87,13 @@ function show(next) {
   showWords(next);
   showNotes(next, before);
   showHandoff(next, before);
+  showCounts();
 }
 
-function showWords({ due, told, refused, recalled }) {
-  const asked = due === "handoff";
-  $("#handoff pre").textContent = asked ? told : "";
-  $("#told pre").textContent = asked ? "" : told;
+function showWords({ told, refused, recalled }) {
+  $("#told pre").textContent = told;
   $("#told div").replaceChildren(...recalled.map((each) => Object.assign(new Image(), { src: picture(each), alt: "An earlier screen" })));
-  $("#told").hidden = (asked || !told) && !recalled.length;
+  $("#told").hidden = !told && !recalled.length;
   $("#told").classList.toggle("bad", refused);
 }
 
@@ -82,9 +104,8 @@ function showNotes(next, before) {
   if (!next.notes) return;
   $("#notes p").textContent = next.notes.about;
   if (!before) notes.value = draft(notes) ?? next.notes.text;
-  else if (notes.value === before.notes.text) notes.value = next.notes.text;
-  // A refused page stays to be shortened, but must not outlive its window.
-  else if (next.opens_window && next.question !== before.question) notes.value = next.notes.text;
+  else if (notes.value === savedNotes(before)) notes.value = next.notes.text;
+  notes.readOnly = !next.may_write;
 }
 
 function showHandoff(next, before) {
@@ -92,9 +113,30 @@ function showHandoff(next, before) {
   $("#last-handoff").hidden = !next.handoff;
   $("#last-handoff pre").textContent = next.handoff ?? "";
   $("#handoff").hidden = !asked;
+  $("#handoff pre").textContent = next.next_handoff?.asks ?? "";
   if (!asked) handoff.value = "";
   else if (!before) handoff.value = draft(handoff) ?? "";
   if (asked && before?.due !== "handoff") handoff.focus();
+}
+
+function showCount(within, size, limit) {
+  const count = $(`${within} .size`), over = limit !== null && size > limit;
+  count.textContent = limit === null ? `${number(size)} bytes` : `${number(size)} of ${number(limit)} bytes`;
+  count.classList.toggle("over", over);
+}
+
+// Notes and handoff may share a budget, so typing in one box changes the room in the other.
+function showCounts() {
+  const size = page.notes ? bytes(notes.value) : page.notes_bytes;
+  const { in_turns, room = null } = page.next_handoff ?? {};
+  const left = room === null ? null : Math.max(0, room + page.notes_bytes - size);
+  showCount(page.notes ? "#notes" : "#notebook", size, page.notes_limit);
+  showCount("#handoff", bytes(handoff.value), left);
+  $("#give-up").hidden = left !== 0;
+  $("#saved").textContent = notesAreEdited() ? "Your next press saves them too." : size ? "Saved" : "";
+  $("#next-handoff").hidden = !page.next_handoff || page.due === "handoff";
+  $("#next-handoff").textContent = `A handoff is due in ${in_turns} ${in_turns === 1 ? "turn" : "turns"}. ` +
+    (left === null ? "It may be of any length." : `Beside these notes, it has room for ${number(left)} bytes.`);
 }
 
 // What was being typed survives a reload.
@@ -107,7 +149,12 @@ addEventListener("pagehide", () => {
 
 $("#notes").onsubmit = (event) => { event.preventDefault(); answer([]); };
 $("#handoff").onsubmit = (event) => { event.preventDefault(); answer([], handoff.value); };
-$("#leave").onclick = () => send("leave", {});
+$("#give-up").onclick = () => answer([], "");
+$("#leave").onclick = leave;
+addEventListener("input", showCounts);
+addEventListener("beforeunload", (event) => { if (hasUnsavedText()) event.preventDefault(); });
+// What was clicked would keep the focus, and take Enter and Space for itself.
+addEventListener("click", (event) => { if (event.detail) event.target.closest("button, summary")?.blur(); });
 addEventListener("submit", () => document.activeElement.blur());
 addEventListener("hashchange", () => location.reload());
 addEventListener("keydown", (event) => {
