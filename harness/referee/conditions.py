@@ -9,6 +9,7 @@ from harness.emulator.interface import HIGH_RAM, Console
 
 # From spans, as (address, length), to their bytes. A span that is not mapped gives b"".
 Read = Callable[[Sequence[tuple[int, int]]], list[bytes]]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Word = Annotated[int, Meta(ge=0, le=0xFFFF_FFFF)]
 Small = Annotated[int, Meta(ge=0, le=0xF_FFFF)]
 
@@ -78,6 +79,20 @@ class Condition(Place, frozen=True, kw_only=True, omit_defaults=True):
     def value(self, data: bytes) -> int | None:
         number = super().value(data)
         return number if number is None or self.bit is None else number >> self.bit % 8 & 1
+
+
+class NumberPlace(Place, frozen=True, kw_only=True, omit_defaults=True):
+    """A number as a file defines it, such as a score. With `bcd`, each byte holds two decimal digits."""
+
+    name: Name
+    bcd: bool = False
+
+    def value(self, data: bytes) -> int | None:
+        stored = super().value(data)
+        if stored is None or not self.bcd:
+            return stored
+        digits = f"{stored:x}"
+        return int(digits) if digits.isdecimal() else None
 
 
 def read_values(places: Collection[Place], console: Console, read: Read) -> dict[Place, int | None]:

@@ -15,8 +15,7 @@ from harness.emulator.rom import Rom
 from harness.errors import InputError
 from harness.record.events import Count
 from harness.record.header import Header
-from harness.referee.conditions import Condition, Place, is_readable, read_values
-from harness.referee.numbers import NumberPlace
+from harness.referee.conditions import Condition, Name, NumberPlace, Place, is_readable, read_values
 
 MAX_MILESTONES = 1000
 MAX_CONDITIONS = 32
@@ -24,7 +23,6 @@ MAX_NUMBERS = 32
 # Stands in the log for a start from a save, or under a new file, that held no milestone.
 EMPTY_START = "Began with no milestone held"
 
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Conditions = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]
 
 

@@ -1,10 +1,11 @@
-"""From memory to events. The referee keeps only what the log holds, so a resumed run is judged the same."""
+"""Reading a game by a milestone file, and judging which milestones a reading adds."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -18,18 +19,21 @@ from harness.record.run import Run
 from harness.referee.conditions import Condition, Place, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
 from harness.referee.game_memory import read_memory
-from harness.referee.numbers import LoggedNumbers, Values
 
 if TYPE_CHECKING:
-    from harness.referee.trials import Examiner
+    from harness.referee.scorekeeper import Scorekeeper
 
 
 class Reading(Struct, frozen=True):
-    """The milestones that hold at one moment, and the numbers. There are none while memory is not `valid`."""
+    """The milestones that hold at one moment, and the numbers. There are none while memory is not `valid`.
+
+    `ledger` is the game's own record of its trials.
+    """
 
     valid: bool
     holding: frozenset[str] = frozenset()
-    numbers: Values = {}
+    numbers: dict[str, int] = {}
+    ledger: bytes = b""
 
 
 class Scored(Struct, frozen=True):
@@ -56,9 +60,7 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
-    # What each has read of the log of a run in play.
-    _examiners: "dict[Path, Examiner]" = field(default_factory=dict, init=False, repr=False, compare=False)
-    _numbers: dict[Path, LoggedNumbers] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _keepers: "dict[Path, Scorekeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
@@ -73,8 +75,8 @@ class Referee:
         return self.file.places
 
     @cached_property
-    def marker(self) -> Marker:
-        return cast(Marker, bundled_games()[self.file.trials or ""].load("trials"))
+    def marker(self) -> Marker | None:
+        return bundled_games()[self.file.trials].load("trials") if self.file.trials else None
 
     @cached_property
     def _names(self) -> set[str]:
@@ -93,38 +95,29 @@ class Referee:
         def hold(conditions: Sequence[Condition]) -> bool:
             return all(condition.accepts(values[condition]) for condition in conditions)
 
+        ledger = read([self.marker.LEDGER])[0] if self.marker else b""
         if not hold(self.file.valid):
-            return Reading(False)
+            return Reading(False, ledger=ledger)
+        holding = frozenset(goal.name for goal in self.file.goals if hold(goal.when))
         numbers = {each.name: value for each in self.file.numbers if (value := values[each]) is not None}
-        return Reading(True, frozenset(goal.name for goal in self.file.goals if hold(goal.when)), numbers)
+        return Reading(True, holding, numbers, ledger)
 
     def look(self, game: Game) -> Reading:
         return self.read(partial(read_memory, game))
 
+    # These three go once the session holds its own `Scorekeeper`.
     def watch(self, game: Game, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
-        """The events that live play adds after a step, or again when a run is taken up."""
-        reading = self.look(game)
-        numbers = self.logged_numbers(run).changes(reading.numbers, turn) if reading.numbers else []
-        return [*self._trials(game, run), *numbers, *self.judge(reading, turn, reached)]
+        return self._keeper(run).watch(game)
 
-    def logged_numbers(self, run: Run) -> LoggedNumbers:
-        logged = self._numbers.setdefault(run.path, LoggedNumbers())
-        logged.catch_up(run)
-        return logged
+    def logged_numbers(self, run: Run) -> SimpleNamespace:
+        return SimpleNamespace(latest={e.name: e.value for e, _ in run.read() if isinstance(e, Number)})
 
-    def ledger(self, game: Game) -> bytes:
-        return read_memory(game, [self.marker.LEDGER])[0]
+    def _keeper(self, run: Run) -> "Scorekeeper":
+        from harness.referee.scorekeeper import Scorekeeper
 
-    def _trials(self, game: Game, run: Run) -> list[Event]:
-        if not self.file.trials:
-            return []
-        if run.path not in self._examiners:
-            from harness.referee.trials import Examiner  # It loads NumPy and Pillow.
-
-            self._examiners[run.path] = Examiner(self.marker, run)
-        examiner = self._examiners[run.path]
-        examiner.catch_up()
-        return [trial] if (trial := examiner.trial(self.ledger(game))) else []
+        if run.path not in self._keepers:
+            self._keepers[run.path] = Scorekeeper(self, run)
+        return self._keepers[run.path]
 
     def judge(self, reading: Reading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""

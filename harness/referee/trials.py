@@ -26,17 +26,12 @@ class Examiner:
     """A fold of one run's log, so a resumed or replayed run is scored as a live one is."""
 
     def __init__(self, marker: Marker, run: Run) -> None:
-        self._marker, self.run, self._read_to = marker, run, 0
+        self._marker, self._run = marker, run
         self._shown: list[tuple[int, str]] = []
         self._ends: list[_WindowEnd] = []
         self._is_unscored = False
         # Read only when needed, since each `harness turn` folds the whole log.
         self._number_on = cache(lambda frame: marker.number_on(run.png(frame)))
-
-    def catch_up(self) -> None:
-        for event, end in self.run.read(self._read_to):
-            self.notice(event)
-            self._read_to = end
 
     def notice(self, event: ev.Event) -> None:
         match event:
@@ -61,7 +56,7 @@ class Examiner:
         if not self._is_unscored:
             return None
         turn, frame = self._shown[-1]
-        if (marked := self._marker.mark(self.run.png(frame), ledger)) is None:
+        if (marked := self._marker.mark(self._run.png(frame), ledger)) is None:
             return None
         fields = asdict(marked)
         if (told := fields.pop("told")) is None:

@@ -1,4 +1,4 @@
-"""What a run says of itself that follows from the rest of it: its outcomes, its costs and its labels.
+"""What a run says of itself that follows from the rest of it: its outcomes, its planted lines and its labels.
 
 Only a replay checks these, so a run with a false one can still be opened and read.
 """
@@ -20,10 +20,6 @@ _ACCIDENTS = ("interrupted", "disk_full", "emulator_failed", "failed")
 
 def false_claim(state: State, event: ev.Event) -> str | None:
     """What is untrue in the event that comes next."""
-    unrefereed = state.run.header.milestones is None and not _inherited(state)
-    if isinstance(event, ev.Milestone | ev.Number) and unrefereed:
-        kind = type(event).__name__.lower()
-        return f"the {kind} {event.name!r} is in the log of a run that has no milestone file"
     if isinstance(event, ev.Forked) and not _has_its_lines(event):
         return "the fork's memory lacks the line that is said to be planted, or holds one that was struck"
     if not isinstance(event, ev.Ended):
@@ -40,11 +36,6 @@ def false_claim(state: State, event: ev.Event) -> str | None:
 def _has_its_lines(fork: ev.Forked) -> bool:
     lines = {*f"{fork.notes or ''}\n{fork.handoff or ''}".split("\n"), None}
     return fork.planted in lines and lines.isdisjoint({*fork.struck} - {fork.planted})
-
-
-def _inherited(state: State) -> bool:
-    """A fork may have dismissed its parent's referee."""
-    return state.forks < len(state.run.header.lineage)
 
 
 def _could_end_as(state: State, outcome: ev.Outcome) -> bool:

@@ -28,10 +28,9 @@ from harness.models.connect import encode
 from harness.models.transcript import what_is_new, with_plain_line_ends
 from harness.record import events as ev
 from harness.record.run import Run, digest
+from harness.referee.judge import Reading, Referee
 from harness.replays.claims import false_claim, false_label
 from harness.state import Inconsistent, State
-
-Observer = Callable[[Game, RecordedStep], None]
 
 
 class Mismatch(Exception):
@@ -52,14 +51,16 @@ class Stretch(Struct, frozen=True):
 
 
 class Replay:
-    """`observe` is called after every step, from several threads and in no fixed order."""
+    """A `referee` reads the game after every step."""
 
-    def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, observe: Observer | None = None):
-        self.run = run
+    def __init__(self, run: Run, rom: Rom, core: Core, save: bytes | None, referee: Referee | None):
+        self.run, self.referee = run, referee
         self.requests = self.checkpoints = 0
         self._turns: set[int] = set()
+        self._events: list[tuple[Position, ev.Event | None]] = []
+        # By the identity of a step, since two may be equal, or by the name of a checkpoint.
+        self._readings: dict[int | str | None, Reading] = {}
         self._new_game = partial(Game, rom, core, save)
-        self._observe = observe
         # Another core writes other checkpoints, so it goes through in order, from its own.
         self._own_checkpoints: dict[str, bytes] | None = None if core.info == run.header.core else {}
         self._good_frames: set[str] = set()
@@ -71,8 +72,16 @@ class Replay:
     def turns(self) -> int:
         return len(self._turns)
 
-    def check(self, jobs: int | None = None) -> Mismatch | None:
+    def readings(self) -> Iterator[tuple[Reading | None, ev.Event | None]]:
+        """Each event after the reading that stood when it was written, and then the last reading alone."""
+        for position, event in self._events:
+            yield self._readings.get(id(position.steps[-1]) if position.steps else position.checkpoint), event
+
+    def check(
+        self, jobs: int | None = None, count_turn: Callable[[], None] = lambda: None
+    ) -> Mismatch | None:
         """The earliest difference, or None."""
+        self._count_turn = count_turn
         jobs = 1 if self._own_checkpoints is not None else jobs or os.cpu_count() or 1
         with ExitStack() as self._games, ExitStack() as threads:
             pool = ThreadPoolExecutor(jobs)
@@ -87,6 +96,7 @@ class Replay:
         state = State(self.run)
         try:
             for event in state.walk():
+                self._events.append((state.position, event))
                 if fault := false_claim(state, event):
                     raise Mismatch(event.turn, fault)
                 if isinstance(event, ev.Call) and event.sent:
@@ -100,6 +110,7 @@ class Replay:
             self._in_log.append(Mismatch(turn, error.what, as_text(error.event), as_text(error.expected)))
         except Mismatch as mismatch:
             self._in_log.append(mismatch)
+        self._events.append((state.position, None))
         yield Stretch(state.position)
 
     def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
@@ -135,13 +146,14 @@ class Replay:
             for recorded in follow(game, stretch.position, self._read_checkpoint):
                 turn = recorded.turn + 1
                 self._check_picture(game, recorded)
-                if self._observe:
-                    self._observe(game, recorded)
-                if recorded.step.kind == "press":
+                self._read(game, id(recorded))
+                if recorded.step.kind == "press" and recorded.turn not in self._turns:
                     self._turns.add(recorded.turn)
+                    self._count_turn()
             if stretch.checkpoint:
                 turn = stretch.checkpoint.turn
                 self._check_checkpoint(game, stretch.checkpoint)
+                self._read(game, stretch.checkpoint.state)
         except Mismatch as mismatch:
             self._mismatches.append(mismatch)
         except Diverged as diverged:
@@ -150,6 +162,10 @@ class Replay:
         except (InputError, EmulatorError) as error:
             del self._thread.game
             self._mismatches.append(Mismatch(turn, str(error).rstrip(".")))
+
+    def _read(self, game: Game, moment: int | str) -> None:
+        if self.referee:
+            self._readings[moment] = self.referee.look(game)
 
     def _check_picture(self, game: Game, recorded: RecordedStep) -> None:
         if recorded.frame not in self._good_frames:

@@ -1,108 +1,89 @@
-"""The referee over a replay: scoring a run by another file, and checking the scores that it holds."""
+"""The referee over a replay: its events are derived again, to check the log's or to take their place."""
 
+from collections import Counter
 from pathlib import Path
 
-from harness.emulator.game import Game
-from harness.emulator.position import RecordedStep
 from harness.errors import HarnessError
-from harness.record.events import Forked, Milestone, Number, Played, Trial
+from harness.record import events as ev
 from harness.record.run import Run
 from harness.referee.files import choose_file
-from harness.referee.judge import Reading, Referee, Rescored, Scored
-from harness.replays.numbers import Readings, false_number, numbers_of
+from harness.referee.judge import Referee, Rescored
+from harness.referee.scorekeeper import Ruling, Scorekeeper
 from harness.replays.proof import Mismatch, Replay, as_text
 from harness.session.launch import game_of
 from harness.session.options import Options
 
 
-class Scorecard:
-    """Give `observe` to a `Replay`, and ask for the result once that has passed."""
+def derive(replay: Replay, forks: int = 0) -> tuple[list[Ruling], list[Ruling]]:
+    """The rulings in the log of a replay that has passed, and those that its own referee makes.
 
-    def __init__(self, referee: Referee) -> None:
-        self.referee = referee
-        self._readings: list[tuple[RecordedStep, Reading]] = []
-        self._ledgers: dict[int, bytes] = {}
+    All before the first `forks` forks is taken as it stands, since another file may have scored it.
+    """
+    keeper = Scorekeeper(replay.referee, replay.run) if replay.referee else None
+    logged: list[Ruling] = []
+    derived: list[Ruling] = []
+    for reading, event in replay.readings():
+        # A run can stop between a step and its scoring, and then be forked.
+        if keeper and reading and not forks and not isinstance(event, ev.Ended | ev.Opened | ev.Forked):
+            for ruling in keeper.rulings(reading):
+                keeper.notice(ruling)
+                derived.append(ruling)
+        if isinstance(event, Ruling) and not forks:
+            logged.append(event)
+        elif keeper and event:
+            keeper.notice(event)
+        if forks and isinstance(event, ev.Forked):
+            forks -= 1
+    return logged, derived
 
-    def observe(self, game: Game, recorded: RecordedStep) -> None:
-        self._readings.append((recorded, self.referee.look(game)))
-        if self.referee.file.trials and recorded.step.kind == "press":
-            self._ledgers[recorded.turn] = self.referee.ledger(game)
 
-    def milestones(self, inherited: list[Milestone] | None = None) -> list[Milestone]:
-        """The events that live play would have added to `inherited`."""
-        events: list[Milestone] = []
-        reached = {event.name for event in inherited or ()}
-        # Within a turn, a fork's own steps come after the presses.
-        self._readings.sort(key=lambda seen: (seen[0].turn, seen[0].step.kind not in ("boot", "press")))
-        for recorded, reading in self._readings:
-            since = self.referee.since
-            if since is None or recorded.turn > since:
-                new = self.referee.judge(reading, recorded.turn, reached)
-                events += new
-                reached.update(event.name for event in new)
-        return events
-
-    def numbers(self, run: Run) -> list[Number]:
-        return numbers_of(run, self._number_readings()) if self.referee.file.numbers else []
-
-    def _number_readings(self) -> Readings:
-        return ((recorded, reading.numbers) for recorded, reading in self._readings)
-
-    def score(self) -> list[Scored]:
-        return self.referee.score(self.milestones())
-
-    def mismatch(self, run: Run) -> Mismatch | None:
-        """The first turn at which the log's milestones, numbers or trials are not the game's."""
-        number = false_number(run, self._number_readings(), self.referee.since)
-        found = filter(None, (self._false_milestone(run), number, self._false_trial(run)))
-        return min(found, key=lambda mismatch: mismatch.turn, default=None)
-
-    def _false_trial(self, run: Run) -> Mismatch | None:
-        if not self.referee.file.trials:
-            return stray_trial(run)
-        from harness.referee.trials import Examiner
-
-        examiner, since = Examiner(self.referee.marker, run), self.referee.since or 0
-        due: Trial | None = None
-        for event, _ in run.read():
-            if isinstance(event, Trial) and event.turn > since:
-                if due is None:
-                    return Mismatch(event.turn, f"trial {event.number} is in the log and not in the game")
-                if as_text(event) != as_text(due):
-                    what = f"trial {event.number} is not scored as the game scores it"
-                    return Mismatch(event.turn, what, as_text(event), as_text(due))
-            elif due and isinstance(event, Played):
-                return Mismatch(due.turn, f"trial {due.number} is in the game and not in the log")
-            examiner.notice(event)
-            if isinstance(event, Played) and event.turn > since:
-                due = examiner.trial(self._ledgers.get(event.turn, bytes(512)))
-            elif isinstance(event, Trial | Forked):  # A run can stop, and be forked, before its last scoring.
-                due = None
+def false_ruling(replay: Replay) -> Mismatch | None:
+    """The first place at which the log's trials, numbers and milestones are not the game's."""
+    run, referee = replay.run, replay.referee
+    since = referee.since if referee else run.totals.turns
+    forks = sum(since is not None and each.turn <= since for each in run.header.lineage)
+    logged, derived = derive(replay, forks)
+    false, missing = _without(logged, derived), _without(derived, logged)
+    if run.status not in ("turn_limit", "won"):  # It may have stopped before its last step was scored.
+        missing = [ruling for ruling in missing if ruling.turn < replay.turns]
+    if missing and not (false and false[0].turn <= missing[0].turn):
+        return Mismatch(missing[0].turn, f"{_stated(missing[0])} in the game, and not in the log")
+    if not false:
         return None
-
-    def _false_milestone(self, run: Run) -> Mismatch | None:
-        logged = [event for event, _ in run.read() if isinstance(event, Milestone)]
-        since = self.referee.since
-        inherited = [event for event in logged if since is not None and event.turn <= since]
-        recorded = {(event.turn, event.name, event.final) for event in logged[len(inherited) :]}
-        replayed = {(event.turn, event.name, event.final) for event in self.milestones(inherited)}
-        # A run can stop between its last step and the scoring of it.
-        missing = {entry for entry in replayed - recorded if entry[0] < run.totals.turns}
-        if not (wrong := missing | (recorded - replayed)):
-            return None
-        turn, name, _ = first = min(wrong)
-        where = "the game and not in the log" if first in missing else "the log and not in the game"
-        return Mismatch(turn, f"the milestone {name!r} is in {where}")
+    true = next((each for each in missing if _subject(each) == _subject(false[0])), None)
+    what = (
+        _falsehood(false[0], true) if referee else f"{_stated(false[0])} in a run that has no milestone file"
+    )
+    return Mismatch(false[0].turn, what, as_text(false[0]), as_text(true))
 
 
-def stray_trial(run: Run) -> Mismatch | None:
-    """For a run whose referee scores no trials. It may have inherited some from one that did."""
-    forks_to_come = len(run.header.lineage)
-    for event, _ in run.read():
-        forks_to_come -= isinstance(event, Forked)
-        if isinstance(event, Trial) and not forks_to_come:
-            return Mismatch(event.turn, f"trial {event.number} is in the log of a run that scores no trials")
-    return None
+def _without(rulings: list[Ruling], others: list[Ruling]) -> list[Ruling]:
+    unmatched, left = Counter(map(as_text, others)), []
+    for ruling in rulings:
+        unmatched[text := as_text(ruling)] -= 1
+        if unmatched[text] < 0:
+            left.append(ruling)
+    return left
+
+
+def _subject(ruling: Ruling) -> tuple[int, str]:
+    if isinstance(ruling, ev.Trial):
+        return ruling.turn, f"trial {ruling.number}"
+    return ruling.turn, f"the {type(ruling).__name__.lower()} {ruling.name!r}"
+
+
+def _stated(ruling: Ruling) -> str:
+    return f"{_subject(ruling)[1]} is" + (f" {ruling.value}" if isinstance(ruling, ev.Number) else "")
+
+
+def _falsehood(false: Ruling, true: Ruling | None) -> str:
+    if isinstance(true, ev.Number):
+        return f"{_stated(false)} in the log, and the game has {true.value}"
+    if isinstance(false, ev.Number):
+        return f"{_stated(false)} in the log, but the game has not changed it, or the game gives no reading"
+    if isinstance(true, ev.Trial):
+        return f"{_stated(false)} not scored as the game scores it"
+    return f"{_stated(false)} in the log, and not in the game"
 
 
 def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | None:
@@ -113,8 +94,7 @@ def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | Non
     file = choose_file(path, rom)
     if file is None:
         return None, []
-    card = Scorecard(Referee(file, rom.info.console, save is not None))
-    if mismatch := Replay(run, rom, core, save, card.observe).check():
+    replay = Replay(run, rom, core, save, Referee.of(run.header, file))
+    if mismatch := replay.check():
         raise HarnessError(f"{run.name} cannot be scored: at turn {mismatch.turn}, {mismatch.what}.")
-    events: list[Milestone | Number] = [*card.numbers(run), *card.milestones()]
-    return card.referee, sorted(events, key=lambda event: event.turn)
+    return replay.referee, [ruling for ruling in derive(replay)[1] if not isinstance(ruling, ev.Trial)]

@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
-from harness.common.progress_panel import ticker
+from harness.common.progress import Bars
 from harness.common.terminal import say
+from harness.record.events import Milestone, Number
 from harness.record.run import Run
 from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Scored
-from harness.referee.numbers import last_values
 from harness.replays.proof import Mismatch, Replay
-from harness.replays.rescore import Scorecard, stray_trial
+from harness.replays.rescore import derive, false_ruling
 from harness.session.launch import game_of
 from harness.session.options import Options
 
@@ -41,21 +41,24 @@ def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
         )
     file = choose_file(options.milestones, rom) if options.milestones else None
     referee = Referee.of(run.header, file) if file or not options.milestones else None
-    card = Scorecard(referee) if referee else None
-    proof, total = Replay(run, rom, core, save, card.observe if card else None), run.totals.turns
-    with ticker(lambda: f"Replayed {proof.turns:,} of {total:,} turns"):
-        mismatch = proof.check(jobs)
-        if not mismatch and not options.milestones:
-            mismatch = card.mismatch(run) if card else stray_trial(run)
-    numbers = None
-    if card and (names := card.referee.file.number_names) and not mismatch:
-        numbers = last_values(names, card.numbers(run) if file else run.events)
+    replay = Replay(run, rom, core, save, referee)
+    with Bars() as bars:
+        mismatch = replay.check(jobs, bars.counter("Turns replayed", run.totals.turns))
+    if not mismatch and not options.milestones:
+        mismatch = false_ruling(replay)
+    milestones = numbers = None
+    if referee and not mismatch:
+        events = derive(replay)[1] if file else run.events
+        latest = {event.name: event.value for event in events if isinstance(event, Number)}
+        numbers = {name: latest.get(name) for name in referee.file.number_names}
+        if file:
+            milestones = referee.score([event for event in events if isinstance(event, Milestone)])
     return Verdict(
         ok=mismatch is None,
-        turns=proof.turns,
-        requests=proof.requests,
-        checkpoints=proof.checkpoints,
+        turns=replay.turns,
+        requests=replay.requests,
+        checkpoints=replay.checkpoints,
         mismatch=mismatch,
-        milestones=card.score() if card and file and file.goals and not mismatch else None,
-        numbers=numbers,
+        milestones=milestones or None,
+        numbers=numbers or None,
     )

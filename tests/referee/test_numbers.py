@@ -16,9 +16,9 @@ from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.emulator.rom import load_rom
 from harness.errors import InputError
 from harness.record.events import Milestone, Number
+from harness.referee.conditions import NumberPlace
 from harness.referee.files import choose_file, table_for
 from harness.referee.game_memory import read_memory
-from harness.referee.numbers import NumberPlace
 from harness.replays.rescore import rescore
 from tests.support.command import harness, report
 from tests.support.records import course
