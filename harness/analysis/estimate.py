@@ -10,7 +10,8 @@ from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console, RomInfo
 from harness.errors import InputError
 from harness.memory.preamble import Preamble
-from harness.models.hosts import BUILTIN, has_flex
+from harness.models.flex import expected_prices
+from harness.models.hosts import BUILTIN
 from harness.models.interface import ModelSettings, Tier, Usage
 from harness.models.prices import cost_of
 from harness.models.tokens import picture_tokens
@@ -39,7 +40,10 @@ class Range(Struct, frozen=True):
 
 
 class Estimate(Struct, frozen=True, kw_only=True):
-    """Costs are None without a price. `cost_usd` includes `sculptor_usd`, and `usage` is the player's."""
+    """Costs are None without a price. `cost_usd` includes `sculptor_usd`, and `usage` is the player's.
+
+    `caveat` says what was asked for that the figures take no account of.
+    """
 
     turns: int
     basis: str
@@ -47,6 +51,7 @@ class Estimate(Struct, frozen=True, kw_only=True):
     sculptor_usd: Range | None
     seconds: Range
     usage: Usage
+    caveat: str = ""
 
     def describe(self) -> str:
         cost, seconds = self.cost_usd, self.seconds
@@ -58,7 +63,8 @@ class Estimate(Struct, frozen=True, kw_only=True):
         if self.sculptor_usd:
             price += f", of which the sculptor {dollars(self.sculptor_usd.likely)}"
         time = f"{duration(seconds.likely)} ({duration(seconds.low)} to {duration(seconds.high)})"
-        return f"Estimate for {self.turns:,} turns: {price}, and {time}, going by {self.basis}."
+        figures = f"Estimate for {self.turns:,} turns: {price}, and {time}, going by {self.basis}."
+        return f"{figures} {self.caveat}".rstrip()
 
 
 # Claude Fable 5 on FireRed, from the log at github.com/QingzeHu/pokemon-vision-agent.
@@ -97,7 +103,8 @@ def estimate(
     picture = _picture(setup.model, rule, console)
     if setup.model.provider == BUILTIN and not like:
         habits = replace(habits, seconds=_BUILTIN_SECONDS)
-    same_model = like is not None and like.header.setup.model.model == setup.model.model
+    seen = like.header.setup.model if like else None
+    same_model = seen is not None and (seen.model, seen.effort) == (setup.model.model, setup.model.effort)
     low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
     player = [_cost(_calls(rule, console, picture, case, turns), setup.model, tier) for case in cases]
@@ -113,6 +120,21 @@ def estimate(
         sculptor_usd=_range(sculptor) if setup.sculptor else None,
         seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
         usage=_usage(_calls(rule, console, picture, habits, turns)),
+        caveat=_effort_caveat(setup, seen, same_model),
+    )
+
+
+def _effort_caveat(setup: Setup, seen: ModelSettings | None, same_model: bool) -> str:
+    if not same_model and (setup.model.effort or (seen and seen.effort)):
+        return (
+            f"It takes no account of the effort: how much {setup.model.name} reasons at "
+            f"{setup.model.effort or 'its default'} is not known, and may be outside this range. "
+            "Play a few turns, and give that run to `harness estimate --like`."
+        )
+    return (
+        "It takes no account of the sculptor's effort."
+        if setup.sculptor and setup.sculptor.model.effort
+        else ""
     )
 
 
@@ -189,8 +211,8 @@ def _usage(calls: list[tuple[Usage, int]]) -> Usage:
 
 
 def _cost(calls: list[tuple[Usage, int]], model: ModelSettings, tier: Tier | None) -> float | None:
-    prices, flex = model.prices, has_flex(model.provider, tier)
-    return None if prices is None else sum(cost_of(call, prices, flex) * times for call, times in calls)
+    prices = expected_prices(model, tier)
+    return None if prices is None else sum(cost_of(call, prices) * times for call, times in calls)
 
 
 def _sculptor_costs(

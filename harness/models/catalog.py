@@ -37,8 +37,8 @@ def resolve_model(
     provider, model = _split(name, own_address)
     host = HOSTS[provider]
     name, model = name.removesuffix(model) + recorded_name(model), recorded_name(model)
-    if effort is not None and (effort := effort.lower()) not in host.efforts:
-        raise InputError(f"--effort for {name} is one of {', '.join(host.efforts)}; not {effort!r}.")
+    if effort is not None and not re.fullmatch(r"[a-z0-9_-]{1,40}", effort := effort.lower()):
+        raise InputError(f"--effort is one word that the host knows, such as low or high; not {effort!r}.")
     found = _prices(host, model, prices)
     if found is None and model == name and not own_address:
         raise InputError(
@@ -97,8 +97,7 @@ def _prices(host: Host, model: str, given: str | None) -> Prices | None:
 def _known_names() -> list[str]:
     names = list(BUILTIN_NAMES)
     for host in HOSTS.values():
-        if host.price_list:
-            names += [name for name in listed_models(host.price_list) if _matches(host.bare_names, name)]
+        names += [name for name in listed_models(host.price_list) if _matches(host.bare_names, name)]
     return names
 
 

@@ -5,10 +5,12 @@ Every attempt that reached a model is priced here, whether or not a reply came o
 
 import math
 import time
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from harness.models import tokens
+from harness.models.flex import expected_prices, flex_prices
 from harness.models.interface import ModelSettings, Quote, Reply, Request, Usage
 from harness.models.prices import cost_of
 
@@ -21,7 +23,8 @@ class Tariff:
     """The prices of one model. Its estimates learn from the counts that this process has seen."""
 
     def __init__(self, model: ModelSettings, flex: bool = False) -> None:
-        self._model, self._expects_flex = model, flex
+        self._model, self._flex_prices = model, cache(partial(flex_prices, model))
+        self._expects_flex = flex and expected_prices(model, "flex") != model.prices
         self._counted_replies = self._output = self._unseen_output = 0
         self._listed_usd = self._reported_usd = 0.0
         self._cache_hit_at = -math.inf
@@ -87,8 +90,8 @@ class Tariff:
         return Usage(fresh_input=earlier + new - cached, cache_read=cached)
 
     def _listed(self, usage: Usage, flex: bool) -> float | None:
-        prices = self._model.prices
-        return None if prices is None else cost_of(usage, prices, flex)
+        prices = self._flex_prices() if flex else self._model.prices
+        return None if prices is None else cost_of(usage, prices)
 
     def _price(self, usage: Usage, flex: bool = False) -> float | None:
         """A host that reports its own costs may charge more than the list, or have no list."""

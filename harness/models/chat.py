@@ -1,6 +1,5 @@
 """OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
 
-import re
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
 from harness.models.interface import Message, ModelSettings, Reply, Request, ToolCall, ToolResult, Usage
+from harness.models.thinking import around_json_answer
 from harness.models.wire import Draft, Json, Reading
 
 PATH = "/chat/completions"
@@ -17,8 +17,8 @@ MAX_REPORTED_COST = 10_000
 
 # These come whole, and some servers repeat them in every delta. Other strings come in pieces.
 _SENT_WHOLE = {"role", "id", "type", "name", "format", "signature", "thought_signature"}
-_OBJECT_START = re.compile(r'\{\s*"')
-_MAX_OBJECT_STARTS = 20
+# Kimi wants its reasoning back with each reply, and some of its models take "" for missing.
+_NO_REASONING = "."
 
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
@@ -80,7 +80,7 @@ def written_out(reply: Reply, host: Host) -> Json:
     if calls and host.signature_stand_in:
         calls[0]["extra_content"] = {"google": {"thought_signature": host.signature_stand_in}}
     if host.needs_reasoning_content:
-        message["reasoning_content"] = reply.thinking
+        message["reasoning_content"] = reply.thinking or _NO_REASONING
     return message | ({"tool_calls": calls} if calls else {})
 
 
@@ -132,7 +132,9 @@ class _Reader:
         thinking = _thinking(whole)
         if reading.request.json_schema and not calls and not _text(whole.get("content")).strip():
             # A schema keeps a model from closing its thinking, so a server files the answer there.
-            whole["content"] = _final_object(thinking)
+            whole["content"] = around_json_answer(thinking, reading.request)[1]
+        if reading.host.needs_reasoning_content:
+            whole["reasoning_content"] = whole.get("reasoning_content") or _NO_REASONING
         malformed = self._message.broke_signature or not all(map(_acceptable, calls))
         servers = filter(None, map(wire.whole_text, (latest.model, latest.provider)))
         reply = Reply(
@@ -143,20 +145,12 @@ class _Reader:
             usage=_usage(latest.usage),
             cost_usd=_reported_cost(latest.usage or {}),
             served_by=reading.tidy(" via ".join(servers)),
-            flex=latest.service_tier == "flex",
             raw=wire.as_raw(whole),
         )
-        return Draft(reply, self._finish, self._closed)
+        return Draft(reply, self._finish, self._closed, latest.service_tier)
 
 
 reader = _Reader
-
-
-def _final_object(thinking: str) -> str:
-    """The JSON object with which a text ends, or ""."""
-    text = thinking.rstrip().removesuffix("```").rstrip()
-    starts = [brace.start() for brace in _OBJECT_START.finditer(text)]
-    return next((text[at:] for at in starts[-_MAX_OBJECT_STARTS:] if _is_object(text[at:])), "")
 
 
 class _GrowingMessage:
@@ -219,8 +213,6 @@ class _GrowingMessage:
                 call["function"]["arguments"] = wire.encoded_once(call["function"]["arguments"])
             if not _text(message.get("content")).strip():
                 message.pop("content", None)
-        if reading.host.needs_reasoning_content:
-            message.setdefault("reasoning_content", "")
         return message
 
 

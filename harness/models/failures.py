@@ -2,6 +2,7 @@
 gives no code of its own."""
 
 import re
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from harness.models.interface import Failure
@@ -30,8 +31,9 @@ _OVERFLOW_WORDS = re.compile(
     r"|maximum (number of tokens|model length)|total message size",
     re.IGNORECASE,
 )
+# llama.cpp answers 500 when it was started without --mmproj or --jinja.
+_UNSUPPORTED_WORDS = re.compile(r"input is not supported|requires --jinja")
 _TOO_MANY_IMAGES = re.compile(r"too (many images|much media)|at most \d+ image", re.IGNORECASE)
-_DAILY_LIMIT = re.compile(r"\b[TR]PD\b|per[ -]?day|daily", re.IGNORECASE)
 _FILTERED = re.compile(r"content_filter|considered high risk|data_inspection_failed")
 _NO_TOOL_CALLS = re.compile(
     r"role .?user.? after role .?tool|user\b.{0,60}\b(follow|after).{0,30}\btool|roles must alternate"
@@ -39,52 +41,52 @@ _NO_TOOL_CALLS = re.compile(
     r"|does not support tools|enable-auto-tool-choice|support tool use",
     re.IGNORECASE,
 )
+
+_NO_QUOTA = re.compile(r"\blimit(?: of|:)? 0(?![.,]?\d)", re.IGNORECASE)
+_LIMIT_AND_REQUEST = re.compile(
+    r"\blimit:? ([\d,]{1,15})\b.{0,40}?\brequested:? ~?([\d,]{1,15})", re.IGNORECASE
+)
+_DAILY_LIMIT = re.compile(r"\b[TR]PD\b|per[ _-]?day|daily", re.IGNORECASE)
+# A limit over a rolling day says when there will be room again. Moonshot's and Gemini's last all day.
+_CALENDAR_DAY = re.compile("TPD rate|PerDay")
+MAX_RETRY_AFTER_SECONDS = 15 * 60
 # A filter that fired by mistake often lets the same request pass.
 ATTEMPTS_AT_A_FILTER = 3
-# A daily limit that is counted over a rolling day says when there will be room again.
-_SHORT_WAIT_SECONDS = 15 * 60
-# llama.cpp answers 500 when it was started without --mmproj or --jinja.
-_UNSUPPORTED_WORDS = re.compile(r"input is not supported|requires --jinja")
+_ERROR_DEPTH = 5
 
-
-Cause = Literal["filtered", "daily_limit", "too_many_images", "no_tool_calls"]
+Cause = Literal[
+    "filtered", "too_many_images", "no_tool_calls", "no_quota", "over_the_rate_limit", "daily_limit"
+]
 _FAILURES: dict[Cause, Failure] = {
     "filtered": "rejected",
-    "daily_limit": "no_balance",
     "too_many_images": "context_overflow",
     "no_tool_calls": "rejected",
+    "no_quota": "no_balance",
+    "over_the_rate_limit": "rejected",
+    "daily_limit": "no_balance",
 }
 
 
+@dataclass(eq=False)
 class Setback(Exception):
     """One attempt failed. `failure` is what the run ends with if it is the last.
 
     An outage is retried for long, and another failure not at all, unless `attempts` says how often.
     `cause` is one that has a remedy of its own. An attempt is `unanswered` if its host took the request
-    and said nothing, so that a model may have worked on it. A `busy` host had no room for it.
+    and said nothing, so that a model may have worked on it. A `busy` host had no room for it. Where the
+    host is `unreachable`, no model server answered: an outage if one has before, or else a wrong address.
     """
 
-    def __init__(
-        self,
-        failure: Failure,
-        reason: str,
-        *,
-        retry_after: float | None = None,
-        attempts: int | None = None,
-        cause: Cause | None = None,
-        unanswered: bool = False,
-        busy: bool = False,
-    ) -> None:
-        super().__init__(reason)
-        self.failure, self.reason, self.cause, self.busy = failure, reason, cause, busy
-        self.retry_after, self.attempts, self.unanswered = retry_after, attempts, unanswered
-
-
-class Unreachable(Setback):
-    """No model server answered: an outage if one has before, and most likely a wrong address if not."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__("outage", reason)
+    failure: Failure
+    reason: str
+    _: KW_ONLY
+    status: int | None = None
+    retry_after: float | None = None
+    attempts: int | None = None
+    cause: Cause | None = None
+    unanswered: bool = False
+    busy: bool = False
+    unreachable: bool = False
 
 
 def cut_stream() -> Setback:
@@ -99,17 +101,19 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
     if not isinstance(error, dict):
         error = {"message": error}
 
-    inner = [error[name] for name in ("details", "metadata") if isinstance(error.get(name), dict)]
-    codes = _strings([error, *inner], "type", "code", "status", "error_code", "error_type")
-    words = " ".join(_strings([error, *inner], "message", "detail", "raw"))
+    codes = _strings(error, ("type", "code", "status", "error_code", "error_type"))
+    words = " ".join(dict.fromkeys(_strings(error, ("message", "detail", "raw", "quotaId"))))
     if status is None and isinstance(error.get("code"), int) and 400 <= error["code"] <= 599:
         status = error["code"]
-    cause = _cause(status, " ".join([*codes, words]), retry_after)
+    said = " ".join([*codes, words])
+    is_rate_limit = status == 429 or "rate_limit" in said
+    cause = _lasting_limit(said, retry_after) if is_rate_limit else _cause(said)
     failure = _FAILURES[cause] if cause else _classify(status, set(codes), words, retry_after)
     heading = " ".join([f"HTTP {status}" if status else "error in the stream", *codes[:1]])
     return Setback(
         failure,
         f"{heading}: {words}" if words.strip() else heading,
+        status=status,
         retry_after=retry_after,
         attempts=ATTEMPTS_AT_A_FILTER if cause == "filtered" else None,
         cause=cause,
@@ -117,19 +121,32 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
     )
 
 
-def _cause(status: int | None, said: str, retry_after: float | None) -> Cause | None:
-    if status == 429:
-        soon = retry_after is not None and retry_after <= _SHORT_WAIT_SECONDS and "TPD rate" not in said
-        return "daily_limit" if _DAILY_LIMIT.search(said) and not soon else None
+def _strings(value: object, names: tuple[str, ...], depth: int = _ERROR_DEPTH) -> list[str]:
+    """The texts under these names, in an error and in its details."""
+    table = value if isinstance(value, dict) else {}
+    inner = (value if isinstance(value, list) else table.values()) if depth else ()
+    own = [table[name] for name in names if isinstance(table.get(name), str)]
+    return own + [text for each in inner for text in _strings(each, names, depth - 1)]
+
+
+def _lasting_limit(said: str, retry_after: float | None) -> Cause | None:
+    """A rate limit that no short wait will lift."""
+    if _NO_QUOTA.search(said):
+        return "no_quota"
+    for figures in _LIMIT_AND_REQUEST.findall(said):
+        limit, requested = (int(figure.replace(",", "") or 0) for figure in figures)
+        if requested > limit:
+            return "over_the_rate_limit"
+    soon = retry_after is not None and retry_after <= MAX_RETRY_AFTER_SECONDS
+    return "daily_limit" if _CALENDAR_DAY.search(said) or (_DAILY_LIMIT.search(said) and not soon) else None
+
+
+def _cause(said: str) -> Cause | None:
     if _FILTERED.search(said):
         return "filtered"
     if _TOO_MANY_IMAGES.search(said):
         return "too_many_images"
     return "no_tool_calls" if _NO_TOOL_CALLS.search(said) else None
-
-
-def _strings(tables: list[dict[str, Any]], *names: str) -> list[str]:
-    return [table[name] for table in tables for name in names if isinstance(table.get(name), str)]
 
 
 def _classify(status: int | None, codes: set[str], words: str, retry_after: float | None) -> Failure:

@@ -15,8 +15,6 @@ BUILTIN = "builtin"
 PYTHON = "python"
 CUSTOM = "custom"
 
-_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-
 
 class Host(Struct, frozen=True, kw_only=True):
     url: str | None
@@ -30,7 +28,8 @@ class Host(Struct, frozen=True, kw_only=True):
     price_list: str | None = None
     free: bool = False
     has_flex: bool = False
-    efforts: tuple[str, ...] = _EFFORTS
+    # The host never serves a flex request at another tier, and so does not say which tier served it.
+    flex_is_certain: bool = False
     output_cap: int = 32_000
 
     cap_field: str = "max_tokens"
@@ -71,7 +70,6 @@ HOSTS = {
         key_variable="MOONSHOT_API_KEY",
         bare_names=r"kimi-k\d",
         price_list="moonshotai",
-        efforts=("low", "high", "max"),
         cap_field="max_completion_tokens",
         takes_cache_key=True,
         needs_reasoning_content=True,
@@ -85,7 +83,6 @@ HOSTS = {
         # Adaptive thinking came with 4.6.
         thinking_on_request=r"claude-[a-z]+-(4-[6-9]\b|[5-9]\b|\d\d\b)",
         price_list="anthropic",
-        efforts=("low", "medium", "high", "xhigh", "max"),
     ),
     "openai": Host(
         url="https://api.openai.com/v1",
@@ -103,8 +100,8 @@ HOSTS = {
         bare_names="gemini-",
         price_list="google",
         has_flex=True,
+        flex_is_certain=True,
         signature_stand_in="skip_thought_signature_validator",
-        efforts=("none", "minimal", "low", "medium", "high"),
     ),
     "openrouter": Host(
         url="https://openrouter.ai/api/v1",

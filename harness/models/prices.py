@@ -1,15 +1,11 @@
 """What tokens cost. A run freezes its prices when it starts."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.models.interface import Prices, Usage
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelPrice, Provider
+from harness.models.interface import Prices, Tier, Usage
 
 FREE = Prices(input=0.0, output=0.0, cache_read=0.0, cache_write=0.0)
 MAX_PRICE = 100_000
@@ -17,7 +13,7 @@ _FLEX_SHARE = 0.5
 
 
 def cost_of(usage: Usage, prices: Prices, flex: bool = False) -> float:
-    rate = next((tier for tier in reversed(prices.tiers) if usage.input > tier.above), prices)
+    rate = rates_at(prices, usage.input)
     return (
         (_FLEX_SHARE if flex else 1)
         * (
@@ -28,6 +24,10 @@ def cost_of(usage: Usage, prices: Prices, flex: bool = False) -> float:
         )
         / 1e6
     )
+
+
+def rates_at(prices: Prices, input_tokens: int) -> Prices:
+    return next((tier for tier in reversed(prices.tiers) if input_tokens > tier.above), prices)
 
 
 def parse_prices(text: str, write_premium: float) -> Prices:
@@ -46,39 +46,26 @@ def parse_prices(text: str, write_premium: float) -> Prices:
     return Prices(input=numbers[0], output=numbers[1], cache_read=read, cache_write=write)
 
 
-def listed_models(price_list: str) -> list[str]:
-    return [model.id for model in _provider(price_list).models]
-
-
-def listed_prices(price_list: str, model: str) -> Prices | None:
-    from genai_prices.types import TieredPrices
-
-    found = _provider(price_list).find_model(model)
-    listed = found.get_prices(datetime.now(UTC)) if found else None
-    if listed is None or listed.input_mtok is None or listed.output_mtok is None:
-        return None
-    rates = (listed.input_mtok, listed.output_mtok, listed.cache_read_mtok, listed.cache_write_mtok)
-    starts = {tier.start for rate in rates if isinstance(rate, TieredPrices) for tier in rate.tiers}
-    return replace(_above(listed, 0), tiers=tuple(_above(listed, start) for start in sorted(starts)))
-
-
-def _above(listed: "ModelPrice", tokens: int) -> Prices:
-    from genai_prices.types import calc_unit_price
-
-    def rate(name: str) -> float:
-        price = getattr(listed, name)
-        return float(calc_unit_price(listed.input_mtok if price is None else price, 1, tokens + 1, 1))
-
-    return Prices(
-        input=rate("input_mtok"),
-        output=rate("output_mtok"),
-        cache_read=rate("cache_read_mtok"),
-        cache_write=rate("cache_write_mtok"),
-        above=tokens,
-    )
-
-
-def _provider(price_list: str) -> "Provider":
+def listed_models(price_list: str | None) -> list[str]:
     from genai_prices.data import providers
 
-    return next(provider for provider in providers if provider.id == price_list)
+    return [model.id for provider in providers if provider.id == price_list for model in provider.models]
+
+
+def listed_prices(price_list: str | None, model: str, tier: Tier = "standard") -> Prices | None:
+    from genai_prices.data import providers
+    from genai_prices.types import TieredPrices, calc_unit_price
+
+    found = next((provider.find_model(model) for provider in providers if provider.id == price_list), None)
+    listed = found.get_prices(datetime.now(UTC), {"service_tier": tier}) if found else None
+    if listed is None or listed.input_mtok is None or listed.output_mtok is None:
+        return None
+    given = (listed.input_mtok, listed.output_mtok, listed.cache_read_mtok, listed.cache_write_mtok)
+    rates = [listed.input_mtok if rate is None else rate for rate in given]
+
+    def above(tokens: int) -> Prices:
+        fresh, output, read, write = (float(calc_unit_price(rate, 1, tokens + 1, 1)) for rate in rates)
+        return Prices(input=fresh, output=output, cache_read=read, cache_write=write, above=tokens)
+
+    starts = {step.start for rate in rates if isinstance(rate, TieredPrices) for step in rate.tiers}
+    return replace(above(0), tiers=tuple(map(above, sorted(starts))))

@@ -9,11 +9,12 @@ from harness.common.paths import without_folders
 from harness.common.terminal import one_line
 from harness.errors import InputError
 from harness.models.charging import Tariff
-from harness.models.failures import Setback, Unreachable
+from harness.models.failures import Setback
 from harness.models.hosts import Host
-from harness.models.interface import ModelError, ModelSettings, Reply, Request, Supervisor
+from harness.models.interface import ModelSettings, Reply, Request, Supervisor
 from harness.models.keys import Redactor, address_redactor, find_key
 from harness.models.local_names import full_name
+from harness.models.remedies import explain
 from harness.models.retries import RetryPolicy
 from harness.models.tokens import written_tokens
 from harness.models.transport import AnthropicTransport, Transport, parse_address
@@ -33,7 +34,7 @@ class RemoteModel:
             raise InputError(f"{settings.name} was played at an address of the user's own. Give --base-url.")
         url = parse_address(address)
         key = find_key(host)
-        self._host, self._wire, self._flex = host, wire, flex
+        self._settings, self._host, self._wire, self._flex = settings, host, wire, flex
         self._recorded_name, self._real_name = map(
             msgspec.json.encode, (settings.model, full_name(settings.model))
         )
@@ -57,7 +58,7 @@ class RemoteModel:
                 lambda setback, wait: supervisor.retrying(self._reason(setback), wait),
             )
         except Setback as setback:
-            error = self._explain(setback, request)
+            error = explain(setback, self._reason(setback), self._server, self._settings, request, self._flex)
         raise error  # Raised out here, it has no context in which a server's echo of the key lives on.
 
     def close(self) -> None:
@@ -102,52 +103,12 @@ class RemoteModel:
         if self._flex and breakage and breakage.busy and not has_begun:
             raise breakage  # Turned away after the stream had opened, which is not billed.
         served_by = without_folders(self._hide_address(draft.reply.served_by))
-        return replace(draft, reply=replace(draft.reply, served_by=served_by)), breakage
+        flex = draft.tier == "flex" if draft.tier else self._flex and self._host.flex_is_certain
+        return replace(draft, reply=replace(draft.reply, served_by=served_by, flex=flex)), breakage
 
     def _reason(self, setback: Setback) -> str:
         said = self._hide_address(self._hide_key(whole_text(setback.reason)))
         return one_line(without_folders(said), _REASON_WIDTH).rstrip(".")
-
-    def _explain(self, setback: Setback, request: Request) -> ModelError:
-        host, server, reason = self._host, self._server, self._reason(setback)
-        rejected, fork_with = f"The request was rejected by {server} ({reason}).", ""
-        match setback.cause or setback.failure:
-            case "filtered":
-                message = f"{rejected} Its content filter objects to something in the conversation."
-                has_history = any(isinstance(each, Reply) for each in request.messages)
-                fork_with = "--fresh-window" if has_history else "--fresh-memory"
-            case "no_tool_calls" if request.tools:
-                message = f"{rejected} This server cannot take the model's tool calls and their answers."
-                fork_with = "--tool-mode json"
-            case "too_many_images":
-                message = (
-                    f"{rejected} A window holds a screenshot for each turn. Raise the server's limit, as "
-                    """with vLLM's --limit-mm-per-prompt '{"image": 100}', or hand off sooner."""
-                )
-            case "daily_limit":
-                message = (
-                    f"The account has reached its daily limit at {server} ({reason}). "
-                    "Resume tomorrow, or raise the account's tier."
-                )
-            case "bad_key":
-                message = (
-                    f"The key in {host.key_variable} was refused by {server} ({reason}). {host.key_advice}"
-                )
-            case "no_balance":
-                message = (
-                    f"The account with {server} has no balance left, or has reached its limit ({reason})."
-                )
-            case "context_overflow":
-                message = f"The conversation no longer fits the context ({reason}). {host.context_advice}"
-            case "outage" if isinstance(setback, Unreachable):
-                message = f"There is no answer from {server} ({reason}). Is it up, and is the address right?"
-            case "outage":
-                message = f"Gave up on {server}: {reason}."
-            case _ if self._flex and "tier" in reason.lower():
-                message = f"{rejected} If this model has no flex tier, give --tier standard."
-            case _:
-                message = rejected
-        return ModelError(setback.failure, message.rstrip(), fork_with)
 
 
 def _garbled(error: Exception) -> Setback:

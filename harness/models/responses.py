@@ -113,7 +113,7 @@ class _Reader:
             self._finish = "completed"
         elif event.type == "response.incomplete" and event.response:
             reason = (event.response.incomplete_details or {}).get("reason")
-            self._finish = wire.whole_text(reason) or "max_output_tokens"
+            self._finish = f"incomplete {wire.whole_text(reason)}"
         return self._finish is not None
 
     def draft(self) -> Draft:
@@ -121,7 +121,7 @@ class _Reader:
         reply = _reply(tidy(self._items or self._response.output or []), self._response, self._reading)
         if self._finish is None:
             reply = replace(reply, text=reply.text + tidy("".join(self._unfinished)))
-        return Draft(reply, self._finish)
+        return Draft(reply, self._finish, tier=self._response.service_tier)
 
 
 reader = _Reader
@@ -155,7 +155,6 @@ def _reply(items: list[Json], response: _Response, reading: Reading) -> Reply:
             wire.tokens(response.usage, "output_tokens"),
         ),
         served_by=reading.tidy(response.model or ""),
-        flex=response.service_tier == "flex",
         raw=wire.as_raw(items),
     )
 

@@ -12,13 +12,12 @@ from email.utils import parsedate_to_datetime
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
 from harness.errors import InputError
-from harness.models.failures import Setback, Unreachable
+from harness.models.failures import MAX_RETRY_AFTER_SECONDS, Setback
 from harness.models.interface import Reply
 
 MAX_ATTEMPTS = 15
 ATTEMPTS_AT_FIRST_CONTACT = 4
 MAX_BACKOFF_SECONDS = 60
-MAX_RETRY_AFTER_SECONDS = 15 * 60
 # No attempt starts later than this after the first, which bounds a series of silent ones.
 GIVE_UP_SECONDS = 60 * 60
 # At one a minute, about a day.
@@ -78,7 +77,7 @@ class RetryPolicy:
 
     def _stop(self, state: RetryCallState) -> bool:
         setback = _setback(state)
-        self._contacted |= not isinstance(setback, Unreachable)
+        self._contacted |= not setback.unreachable
         if setback.retry_after and setback.retry_after > MAX_RETRY_AFTER_SECONDS:
             setback.reason = f"it asks for a wait of {setback.retry_after:,.0f} s ({setback.reason})"
             return True

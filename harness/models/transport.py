@@ -12,7 +12,7 @@ from httpx_sse import EventSource
 
 from harness import __version__
 from harness.errors import InputError
-from harness.models.failures import Setback, Unreachable, from_error
+from harness.models.failures import Setback, from_error
 from harness.models.retries import number_from_environment, parse_retry_after
 
 CONNECT_SECONDS = 20
@@ -94,7 +94,7 @@ class Transport:
             why = f"silence for {self._silence:g} s (the limit is HARNESS_SILENCE_SECONDS)"
             return Setback("outage", why, unanswered=True)
         if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
-            return Unreachable(f"no connection: {error}")
+            return Setback("outage", f"no connection: {error}", unreachable=True)
         sent = not kind.startswith("Write")
         return Setback("outage", f"the connection broke: {error or kind}", unanswered=sent)
 
@@ -164,12 +164,9 @@ def _refusal(response: Any, chunks: Iterator[bytes]) -> Setback:
     if 300 <= status < 400:
         return Setback("rejected", f"HTTP {status}: a redirect, which is not followed. Check --base-url")
     if status >= 400:
-        setback = from_error(body, status, parse_retry_after(response.headers.get("retry-after")))
-        if status in (404, 405):
-            setback.reason += "; check the model's name, and that the address ends in /v1 if its API has that"
-        return setback
+        return from_error(body, status, parse_retry_after(response.headers.get("retry-after")))
     if isinstance(body, list) or (isinstance(body, dict) and body.get("error")):
         return from_error(body)
     if isinstance(body, dict) and body.get("usage"):
         return Setback("rejected", "it answered in one piece, and replies must be streamed", unanswered=True)
-    return Unreachable(f"HTTP {status}, but not a stream of events: {text}")
+    return Setback("outage", f"HTTP {status}, but not a stream of events: {text}", unreachable=True)

@@ -62,11 +62,13 @@ class Draft(Struct, frozen=True):
     """All that a stream has brought so far. `wholeness.py` decides what it is worth.
 
     `finish` is the server's own finish reason. A stream is `closed` once it has said that no more follows.
+    `tier` is the tier that served it, if the server says.
     """
 
     reply: Reply
     finish: str | None = None
     closed: bool = False
+    tier: object = None
 
 
 class Reader(Protocol):

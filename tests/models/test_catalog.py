@@ -52,7 +52,7 @@ def test_names(name, base_url, provider, model):
         ("ollama", {}, "ollama/MODEL"),
         ("custom/x", {}, "needs --base-url"),
         ("", {}, "not a model's name"),
-        ("kimi-k3", {"effort": "medium"}, "low, high, max"),
+        ("kimi-k3", {"effort": "very high"}, "one word"),
         ("kimi-k3", {"max_output_tokens": 0}, "--max-output-tokens"),
         *(
             ("kimi-k3", {"prices": text}, "IN,OUT")

@@ -3,68 +3,31 @@
 import itertools
 import json
 import shlex
+from dataclasses import replace
 
 import pytest
 
-import harness as package
 from harness.record.events import Lost
 from tests.support.command import harness
-from tests.support.playing import play, play_command, resume, rule_file
+from tests.support.playing import GOOD, handoff_after, play, play_command, resume, rule_file
 from tests.support.records import events
 from tests.support.server import Answer, Call, Canned, Server, chat_stream, in_order, notes, press
 from tests.support.server import play as ordinary
 
-GOOD = "I left the key in the shed."
 JSON_ANSWER = json.dumps({"thought": "Go.", "notes": "Kept.", "buttons": ["up"]})
 
 
-def handoff_after(first, model="vllm/x", **options):
-    """The handoff that stands when the server answers `first`, and then something good."""
-    with Server(in_order(Answer(calls=[press("a")]), first, Answer(GOOD))) as server:
-        run = play(server, model, rule=rule_file(handoff_every=1), turns=1, **options)
-    assert server.refusals == []
-    return run.turns[0].handoff
-
-
 @pytest.mark.parametrize(
-    "text",
+    "finish",
     [
-        "<|tool_call_begin|>functions.press_button:3<|tool_call_argument_begin|>{}<|tool_call_end|>",
-        'Go up.\n<tool_call>\n{"name": "press_button", "arguments": {"buttons": ["up"]}}\n</tool_call>',
-        "<function=press_button>\n<parameter=buttons>\nup",
-        '[TOOL_CALLS]press_button[ARGS]{"buttons": ["a"]}',
-        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>press_button<｜tool▁sep｜>{}",
-        '```json\n{"name": "update_notes", "parameters": {"notes": "x"}}\n```',
-        "[press_button(buttons=['a'])]",
-        '{"buttons": ["a"]}',
+        "abort",
+        "insufficient_system_resource",
+        "something_new",
+        "model_length",
+        "unexpected_end",
+        "not_done",
+        None,
     ],
-)
-def test_a_call_in_the_models_own_markup_is_no_handoff(text):
-    assert handoff_after(Answer(text)) == GOOD
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "press_button with a opens doors. I saved the map with update_notes(notes).",
-        "Writing <tool_call> in my text did nothing, so I call press_button properly.",
-        '{"place": "shed", "lesson": "press_button takes a list"}',
-        "The sign reads `</think>` and the door is north.",
-    ],
-)
-def test_prose_that_mentions_a_tool_or_a_tag_is_a_handoff(text):
-    assert handoff_after(Answer(text)) == text
-
-
-def test_a_function_cannot_hand_off_a_stray_call_either():
-    replies = [package.act("a"), package.Reply(text="<tool_call>{}</tool_call>"), package.Reply(text=GOOD)]
-    run = package.play(lambda _: replies.pop(0), rule=rule_file(handoff_every=1), turns=1)
-    assert run.turns[0].handoff == GOOD
-    harness("replay", run.path)
-
-
-@pytest.mark.parametrize(
-    "finish", ["abort", "insufficient_system_resource", "something_new", "model_length", None]
 )
 def test_only_a_finish_reason_that_means_finished_is_done(finish):
     assert (
@@ -82,20 +45,6 @@ def test_a_call_that_the_parser_closed_at_the_cap_is_cut_off(model):
         run = play(server, model, turns=2, max_output_tokens=500)
     assert [call.reply.stop for call in run.turns[1].calls] == ["cut_off", "done"]
     assert run.turns[1].notes == "Kept."
-
-
-@pytest.mark.parametrize(
-    "form", ["A guess.\n</think>\n\n{}", "<think>\nA guess.\n</think>\n{}", "A guess.</think>{}"]
-)
-def test_thinking_that_is_left_in_the_text_is_thinking(form):
-    assert handoff_after(Answer(form.format("The answer."))) == "The answer."
-    with Server(in_order(Answer(form.format(JSON_ANSWER)))) as server:
-        (turn,) = play(server, "vllm/x", tool_mode="json", turns=1).turns
-    assert (turn.buttons, turn.thinking) == (("up",), "A guess.")
-
-
-def test_thinking_that_never_ends_is_no_handoff():
-    assert handoff_after(Answer("<think>A guess, and")) == GOOD
 
 
 @pytest.mark.parametrize(
@@ -119,10 +68,11 @@ def test_arguments_that_are_encoded_twice_are_accepted(model):
         assert [turn.buttons for turn in play(server, model, turns=2).turns] == [("up",)] * 2
 
 
-def test_a_server_that_gives_no_finish_reasons_can_be_played_and_resumed():
+@pytest.mark.parametrize("finish", [None, "end", "END_TURN", "FINISH_REASON_STOP", "natural"])
+def test_a_server_with_its_own_finish_reason_or_none_can_be_played_and_resumed(finish):
     def mute(prompt):
         return chat_stream(
-            finish=None, **{"content": GOOD} if prompt.is_handoff else {"calls": [press("up")]}
+            finish=finish, **{"content": GOOD} if prompt.is_handoff else {"calls": [press("up")]}
         )
 
     with Server(mute, faults=[None, None, "bad_key"]) as server:
@@ -223,6 +173,74 @@ def test_a_refusal_is_named_with_its_remedy(answer, status, remedy):
     with Server(lambda _: answer) as server:
         run = play(server, turns=1)
     assert (run.status, remedy in run.ending.detail, server.requests) == (status, True, 1)
+
+
+TOO_LARGE = "Request too large for gpt-5.5 on tokens per min (TPM): Limit 30000, Requested 37313."
+
+
+def gemini_quota(limit, quota):
+    violations = [{"quotaMetric": "generate_content_free_tier_requests", "quotaId": quota}]
+    error = {
+        "code": 429,
+        "status": "RESOURCE_EXHAUSTED",
+        "message": f"You exceeded your current quota.\n* Quota exceeded, limit: {limit}",
+        "details": [{"violations": violations}, {"retryDelay": "20s"}],
+    }
+    return Canned(json.dumps([{"error": error}]), 429, {"retry-after": "20"})
+
+
+@pytest.mark.parametrize("tier", ["standard", "flex"])
+@pytest.mark.parametrize(
+    ("model", "answer", "remedy"),
+    [
+        ("gpt-5.5", refusal(TOO_LARGE, 429, "tokens"), "lower --max-output-tokens"),
+        (
+            "gpt-5.5",
+            Canned([{"type": "error", "code": "rate_limit_exceeded", "message": TOO_LARGE}]),
+            "lower --max-output-tokens",
+        ),
+        ("gpt-5.5", refusal("Rate limit reached (RPM): Limit 0, Requested 1.", 429), "Turn on billing"),
+        ("gemini-3.5-flash", gemini_quota(0, "GenerateRequestsPerDayPerProjectPerModel"), "Turn on billing"),
+        ("gemini-3.5-flash", gemini_quota(20, "GenerateRequestsPerDayPerProjectPerModel"), "Resume tomorrow"),
+    ],
+    ids=["too large", "too large in the stream", "no quota", "no quota at gemini", "daily at gemini"],
+)
+def test_a_rate_limit_that_no_wait_lifts_is_tried_once(model, answer, remedy, tier):
+    with Server(lambda _: answer) as server:
+        run = play(server, model, turns=1, tier=tier)
+    assert (remedy in run.ending.detail, server.requests) == (True, 1)
+    assert bool(run.ending.fork_with) == (remedy != "Resume tomorrow")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        refusal("Rate limit reached (TPM): Limit 30,000, Used 25,000, Requested 7,313.", 429),
+        replace(refusal("On tokens per day (TPD). Try again in 7m.", 429), headers={"retry-after": "420"}),
+        gemini_quota(10, "GenerateRequestsPerMinutePerProjectPerModel"),
+    ],
+)
+def test_a_rate_limit_that_passes_is_waited_out(answer):
+    with Server(faults=[answer] * 3) as server:
+        assert play(server, "gemini-3.5-flash", turns=1).status == "turn_limit"
+
+
+def test_a_call_without_reasoning_can_go_back_to_kimi():
+    with Server(lambda _: Answer(calls=[press("a")])) as server:
+        run = play(server, "kimi-k2.6", turns=3)
+    assert (run.status, server.refusals, run.turns[0].thinking) == ("turn_limit", [], "")
+    harness("replay", run.path)
+
+
+def test_the_host_judges_its_own_levels_of_effort():
+    with Server(keep=True) as server:
+        assert play(server, "gemini-3.5-flash", turns=1, effort="xhigh").status == "turn_limit"
+        said = play_command(server, "--effort", "medium", expect=1).stderr
+        assert "may not take the effort 'medium'" in said and "harness fork run@0 --effort LEVEL" in said
+        assert (
+            "turn_limit" in harness("fork", "run@0", "--effort", "low", "--turns", 1, env=server.env).stdout
+        )
+    assert server.prompts[0].options["reasoning_effort"] == "xhigh"
 
 
 def test_a_change_of_server_is_announced():

@@ -16,8 +16,8 @@ from harness.sculptor.allowance import Allowance
 from harness.sculptor.policy import GATED
 from harness.session.options import Options, choose_setup
 from tests.support.command import harness, report
-from tests.support.playing import billed, play, resume
-from tests.support.server import ENV, Canned, Server
+from tests.support.playing import billed, play, play_command, resume
+from tests.support.server import ENV, Canned, Server, chat_stream, press
 from tests.support.server import play as script
 
 BUSY = Canned(
@@ -42,7 +42,7 @@ def tiers(server):
     return [json.loads(body).get("service_tier") for body in server.bodies]
 
 
-@pytest.mark.parametrize("model", ["gpt-5.5", "gemini-3-pro-preview"])
+@pytest.mark.parametrize("model", ["gpt-5.5", "gemini-4-argon"])
 def test_each_call_is_priced_by_the_tier_that_served_it(model):
     served = cycle(["flex", "default"])
     with Server(lambda prompt: replace(script(prompt), tier=next(served)), keep=True) as server:
@@ -51,6 +51,24 @@ def test_each_call_is_priced_by_the_tier_that_served_it(model):
     assert costs(run) == pytest.approx(
         [cost * share for cost, share in zip(billed(server, run), cycle([0.5, 1]))]
     )
+
+
+@pytest.mark.parametrize(("model", "usd"), [("gemini-3.1-pro-preview", 0.030), ("gemini-4-argon", 0.0295)])
+def test_gemini_is_flex_though_it_does_not_say_so_and_its_cache_is_halved_only_if_listed(model, usd):
+    usage = {
+        "prompt_tokens": 100_000,
+        "completion_tokens": 1000,
+        "prompt_tokens_details": {"cached_tokens": 95_000},
+    }
+    with Server(lambda _: chat_stream(calls=[press("a")], usage=usage)) as server:
+        run = play(server, model, turns=1, tier="flex")
+    assert costs(run) == pytest.approx([usd]) and run.turns[0].calls[0].reply.flex
+
+
+def test_flex_discounts_the_prices_that_the_user_gave():
+    with Server() as server:
+        run = play(server, "gpt-5.5", turns=2, tier="flex", prices="7,70,0.7")
+    assert costs(run) == pytest.approx([cost / 2 for cost in billed(server, run)])
 
 
 def test_a_host_without_the_tier_is_not_asked_for_it_and_the_user_is_told():
@@ -83,11 +101,32 @@ def test_a_resume_keeps_the_tier_unless_told_and_a_sweep_follows_its_command():
     assert tiers(server) == ["flex", "flex", None, "flex", None]
 
 
-def test_the_estimate_halves():
+@pytest.mark.parametrize(
+    ("model", "share"),
+    [
+        ("gpt-5.5", 0.5),
+        ("openrouter/openai/gpt-5.5", 0.5),
+        ("openrouter/moonshotai/kimi-k3", 1),
+        ("openrouter/anthropic/claude-fable-5.1", 1),
+        ("gpt-4o", 1),
+    ],
+)
+def test_the_estimate_halves_only_for_a_model_with_a_flex_tier(model, share):
     full, flex = (
-        report("estimate", "--model", "gpt-5.5", "--tier", tier)["cost_usd"] for tier in ("standard", "flex")
+        report("estimate", "--model", model, "--tier", tier)["cost_usd"] for tier in ("standard", "flex")
     )
-    assert flex["likely"] == pytest.approx(full["likely"] / 2, abs=0.01)
+    assert flex["likely"] == pytest.approx(full["likely"] * share, abs=0.01)
+
+
+def test_an_estimate_says_that_it_does_not_know_what_an_effort_costs():
+    def said(*options):
+        return harness("estimate", "--model", "kimi-k3", *options).stdout
+
+    with Server() as server:
+        run = play(server, turns=2, effort="low")
+    assert "how much kimi-k3 reasons at low is not known" in said("--effort", "low")
+    assert "at max is not known" in said("--effort", "max", "--like", run.path)
+    assert "effort" not in said() + said("--effort", "low", "--like", run.path)
 
 
 @pytest.mark.parametrize(
@@ -128,3 +167,12 @@ def test_a_pinned_provider_is_sent_kept_by_a_fork_and_makes_an_arm():
         map(api.replay, runs)
     )
     assert any("kimi-k3 via fireworks" in caveat for caveat in found.caveats)
+
+
+def test_a_pin_that_does_not_serve_the_model_is_named():
+    nobody = Canned({"error": {"code": 404, "message": "No endpoints found for moonshotai/kimi-k3."}}, 404)
+    with Server(faults=[nobody]) as server:
+        model = "openrouter/moonshotai/kimi-k3"
+        said = play_command(server, "--provider", "groq", "--turns", 1, model=model, expect=1).stderr
+        assert "--provider groq" in said and "/v1" not in said and "fork run@0 --provider NAME" in said
+        assert "turn_limit" in harness("fork", "run@0", "--provider", "together", env=ENV).stdout

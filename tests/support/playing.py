@@ -7,6 +7,9 @@ from unittest import mock
 import harness
 from harness.models.prices import cost_of
 from tests.support import command
+from tests.support.server import Answer, Server, in_order, press
+
+GOOD = "I left the key in the shed."
 
 
 def play(server, model="kimi-k3", **options):
@@ -35,6 +38,14 @@ def rule_file(name="quick", base="new", **fields):
     lines = [f'extends = "{base}"', *(f"{key} = {value}" for key, value in fields.items())]
     path.write_text("\n".join(lines), encoding="utf-8")
     return str(path)
+
+
+def handoff_after(first, model="vllm/x", **options):
+    """The handoff that stands when the server answers `first`, and then something good."""
+    with Server(in_order(Answer(calls=[press("a")]), first, Answer(GOOD))) as server:
+        run = play(server, model, rule=rule_file(handoff_every=1), turns=1, **options)
+    assert server.refusals == []
+    return run.turns[0].handoff
 
 
 def all_text(prompt):

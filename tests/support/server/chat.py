@@ -40,6 +40,9 @@ def parse(options, raw_messages):
 
     messages = [_message(host, raw) for raw in raw_messages]
     system = messages.pop(0) if messages[0].role == "system" else Message("system")
+    if options["model"].startswith("kimi-k2"):
+        has_reasoning = all(message.thinking.strip() for message in messages if message.calls)
+        require(has_reasoning, "reasoning_content is missing in assistant tool call message")
     if host == "local":
         for before, after in itertools.pairwise(messages):
             require(before.role != after.role or after.role == "tool", "conversation roles must alternate")
@@ -112,7 +115,7 @@ def stream(prompt, answer, usage, size):
     choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
     choices.append({"index": 0, "delta": {}, "finish_reason": finish})
     chunk = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": prompt.model}
-    if tier := answer.tier or prompt.options.get("service_tier"):
+    if tier := answer.tier or (host != "gemini" and prompt.options.get("service_tier")):
         chunk["service_tier"] = tier
     if routing := prompt.options.get("provider"):
         chunk["provider"] = routing["order"][0]

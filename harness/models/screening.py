@@ -1,0 +1,56 @@
+"""The last look at any player's or sculptor's reply before it is recorded: markup must not become memory."""
+
+import json
+import re
+
+from msgspec.structs import replace
+
+from harness.models.control_tokens import holds_control_token
+from harness.models.interface import Reply, Request
+from harness.models.wire import joined
+
+_FENCE = re.compile(r"\A```\w*|```\Z")
+_JSON_STRING = re.compile(r'"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)"?')
+
+
+def screened(request: Request, reply: Reply) -> Reply:
+    """A reply that would write control tokens is not acted on, and so is asked for again.
+
+    Beside a sound call they are only in a remark, which is then kept as thinking, where no search finds it.
+    """
+    if reply.stop != "done":
+        return reply
+    if any(_is_marked_up(call.arguments) for call in reply.calls):
+        return replace(reply, stop="malformed")
+    if reply.calls and _is_marked_up(reply.text):
+        return replace(reply, text="", thinking=joined([reply.thinking, reply.text]))
+    if (
+        request.is_handoff
+        and not reply.calls
+        and (_is_marked_up(reply.text) or _is_call(reply.text, request))
+    ):
+        return replace(reply, stop="stray_call")
+    return replace(reply, stop="malformed") if _is_marked_up(reply.text) else reply
+
+
+def _is_marked_up(text: str) -> bool:
+    """JSON is also read as its strings, since its escapes could hide a token and its quotes excuse one."""
+    if not _unfenced(text).startswith("{"):
+        return holds_control_token(text)
+    strings = (json.loads(f'"{string}"', strict=False) for string in _JSON_STRING.findall(text))
+    return holds_control_token(text) or holds_control_token("\n".join(strings))
+
+
+def _is_call(text: str, request: Request) -> bool:
+    """Whether it is a call of one of the tools, from which a server has stripped the control tokens."""
+    if not request.tools:
+        return False
+    name = rf"(?:\w+[.:])?(?:{'|'.join(re.escape(tool.name) for tool in request.tools)})"
+    bare = _unfenced(text)
+    as_json = rf'\A[{{\[].*"(?:name|tool|function|action)"\s*:\s*"{name}"|\A{{\s*"(?:buttons|{name})"\s*:'
+    as_code = rf"\A(?:\[|print\()?{name}(?::\d+)?\s*[({{]|```tool_c|to={name}"
+    return bare.endswith((")", "]", "}")) and bool(re.search(f"{as_json}|{as_code}", bare, re.DOTALL))
+
+
+def _unfenced(text: str) -> str:
+    return _FENCE.sub("", text.strip()).strip()

@@ -1,0 +1,52 @@
+"""Parting an answer from the thinking that a server without a reasoning parser leaves before it.
+
+This only saves asking again. Where it fails, `screening.py` still keeps the text out of memory.
+"""
+
+import re
+
+from msgspec.structs import replace
+
+from harness.models import wire
+from harness.models.control_tokens import holds_control_token
+from harness.models.interface import Reply, Request
+
+_THINKING = r"(?:\w+:)?(?:think(?:ing)?|thought)"
+_START = rf"[<◁\[]\|?(?:start_|open\|>)?{_THINKING}(?:<\|sep)?\|?[>▷\]]|<\|channel>(?:thought)?"
+_STARTS = re.compile(rf"\A\s*(?:{_START})", re.IGNORECASE)
+_END = rf"(?:[<◁\[]\|?(?:/|end_|close\|>){_THINKING}(?:<\|sep)?\|?[>▷\]]|</?channel\|>)"
+# A tag in quotes, or between two spaces, may be only talked about.
+_ENDS = re.compile(rf"""(?<![`"' ]){_END}|(?<= ){_END}(?![ `"',.])""", re.IGNORECASE)
+# Kimi K3 wraps its answer as it does its thinking.
+_WRAPPING = re.compile(r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>")
+_MOST_OBJECTS_TRIED = 20
+
+
+def with_thinking_apart(reply: Reply, request: Request) -> Reply:
+    text = wire.encoded_once(reply.text) if request.json_schema else reply.text
+    if wire.parse_arguments(text) is not None:
+        return replace(reply, text=text)
+    before, answer = around_json_answer(text, request)
+    if answer and not before.startswith("{"):
+        thinking = _ENDS.split(before)[0]
+    elif ends := list(_ENDS.finditer(text)):
+        thinking, answer = text[: ends[-1].start()], text[ends[-1].end() :]
+    elif _STARTS.match(text) and holds_control_token(text):
+        thinking, answer = [*re.split(_END, text, maxsplit=1, flags=re.IGNORECASE), ""][:2]
+    else:
+        return reply
+    thinking = wire.joined([reply.thinking, _STARTS.sub("", thinking).strip()])
+    return replace(reply, text=_WRAPPING.sub("", answer).strip(), thinking=thinking)
+
+
+def around_json_answer(text: str, request: Request) -> tuple[str, str]:
+    """What precedes the object that was asked for, and that object, if the text ends with one."""
+    fields = "|".join(map(re.escape, (request.json_schema or {}).get("properties", ())))
+    end = text.rfind("}") + 1
+    after = text[end:].strip().removeprefix("```")
+    if fields and (not after or holds_control_token(after)):
+        starts = [brace.start() for brace in re.finditer(rf'\{{\s*"(?:{fields})"', text)]
+        for start in starts[-_MOST_OBJECTS_TRIED:]:
+            if wire.parse_arguments(text[start:end]) is not None:
+                return text[:start].strip().removesuffix("json").removesuffix("```"), text[start:end]
+    return text, ""

@@ -1,0 +1,160 @@
+"""No text that holds a model's control tokens becomes memory, and text that only looks odd does."""
+
+import json
+import random
+import string
+
+import pytest
+
+import harness as package
+from harness.models.control_tokens import holds_control_token
+from harness.record.events import Sculpted
+from tests.support.command import harness
+from tests.support.playing import GOOD, handoff_after, play, rule_file
+from tests.support.records import events
+from tests.support.server import Answer, Call, Server, in_order, notes, press
+
+K3_CALL = (
+    '<|open|>tools<|sep|><|open|>call tool="press_button" index="1"<|sep|><|open|>argument key="buttons" '
+    'type="array"<|sep|>["a"]<|close|>argument<|sep|><|close|>call<|sep|><|close|>tools<|sep|>'
+)
+MARKED_UP = [
+    K3_CALL,
+    f"I am in the shed. {K3_CALL} Then I will leave.",
+    "<|tool_call_begin|>functions.press_button:3<|tool_call_argument_begin|>{}<|tool_call_end|>",
+    'Go up.\n<tool_call>\n{"name": "press_button", "arguments": {"buttons": ["up"]}}\n</tool_call>',
+    "<function=press_button>\n<parameter=buttons>\nup",
+    '[TOOL_CALLS]press_button[ARGS]{"buttons": ["a"]}',
+    "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>press_button<｜tool▁sep｜>{}",
+    '<|"|>The key is in the shed.<|"|>',
+    "<|channel>thought\nA guess, and",
+    "<think>A guess, and",
+    "A guess. </think> The key is in the shed.",
+    "<|ponder|>A guess.<|say|>The key is in the shed.",
+    "A guess.</musing>The key is in the shed.",
+    "The key is in the shed.<end_of_turn>",
+    "The key is in the shed.</s>",
+]
+ORDINARY = [
+    "press_button with a opens doors. I saved the map with update_notes(notes).",
+    "Writing <tool_call> in my text did nothing, so I call press_button properly.",
+    '{"place": "shed", "lesson": "press_button takes a list"}',
+    "The sign reads `</think>` and the door is north.",
+    "+-----+\n|<.P.>|\n|<|>|v|\n<|..|> <|P|> <|A|B|> <|--|>\nshed <-> town |> gym <| cave",
+    "| exit | <north|south> |\n|<door>|HP<10|x>3|\nHello <player_name>. [DONE] [TOOLS] axe [x] [/]",
+    '<summary>\n<goal kind="main">Find the key.</goal>\n</summary>\n[Thought] 钥匙在<棚屋>｜北',
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *MARKED_UP,
+        '```json\n{"name": "update_notes", "parameters": {"notes": "x"}}\n```',
+        "[press_button(buttons=['a'])]",
+        '{"buttons": ["a"]}',
+        "call:press_button{buttons:[a]}",
+        "Go up.\n```tool_code\nprint(default_api.press_button(buttons=['up']))\n```",
+    ],
+)
+def test_markup_or_a_call_in_disguise_is_no_handoff(text):
+    assert handoff_after(Answer(text)) == GOOD
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_prose_and_maps_are_a_handoff(text):
+    assert handoff_after(Answer(text)) == text
+
+
+def writing(page, tool_mode):
+    if tool_mode == "native":
+        return Answer(calls=[notes(page), press("a")])
+    escaped = json.dumps({"thought": "Go.", "notes": page, "buttons": ["a"]}).replace("<", "\\u003c")
+    return Answer(escaped)
+
+
+@pytest.mark.parametrize("tool_mode", ["native", "json"])
+def test_notes_with_markup_are_asked_for_again_and_others_are_kept(tool_mode):
+    pages = [ORDINARY[number % len(ORDINARY)] for number in range(len(MARKED_UP))]
+    answers = [writing(page, tool_mode) for pair in zip(MARKED_UP, pages, strict=True) for page in pair]
+    with Server(in_order(*answers)) as server:
+        run = play(server, "vllm/x", tool_mode=tool_mode, turns=len(pages))
+    assert [turn.notes for turn in run.turns] == pages
+    assert {tuple(call.reply.stop for call in turn.calls) for turn in run.turns} == {("malformed", "done")}
+    harness("replay", run.path)
+
+
+def test_a_remark_with_markup_plays_and_recall_does_not_find_it():
+    search = Answer(calls=[Call("search_past", '{"words": "shed"}')])
+    answers = [Answer("A shed.<|im_end|>", [press("up")]), Answer("A red shed.", [press("a")]), search]
+    with Server(in_order(*answers), keep=True) as server:
+        run = play(server, "vllm/x", rule="recall", turns=3)
+    assert (run.turns[0].buttons, run.turns[0].thinking) == (("up",), "A shed.<|im_end|>")
+    assert server.prompts[3].messages[-1].text == "1 turns ago: A red shed."
+
+
+@pytest.mark.parametrize("field", ["context", "notes"])
+def test_a_sculptor_cannot_write_markup(field):
+    rewrite = {"reason": "Stuck.", "context": "Go north.", "notes": "North."} | {field: f"Go.{K3_CALL}"}
+    answers = [writing("Kept.", "native"), Answer(calls=[Call("rewrite_context", json.dumps(rewrite))])]
+    with Server(in_order(*answers)) as server:
+        sculptor = {"sculptor": "vllm/y", "sculptor_base_url": server.base_url("y")}
+        run = play(server, "vllm/x", turns=2, sculptor_policy="targeted", **sculptor)
+    decision = events(run.path, Sculpted)[0]
+    assert (decision.action, decision.problem) == ("pass_through", "the reply was malformed")
+
+
+def test_a_function_cannot_hand_off_a_stray_call_either():
+    replies = [package.act("a"), package.Reply(text="<tool_call>{}</tool_call>"), package.Reply(text=GOOD)]
+    run = package.play(lambda _: replies.pop(0), rule=rule_file(handoff_every=1), turns=1)
+    assert run.turns[0].handoff == GOOD
+    harness("replay", run.path)
+
+
+def json_turn_after(form):
+    answer = json.dumps({"thought": "Go.", "notes": "Kept.", "buttons": ["up"]})
+    with Server(in_order(Answer(form.format(answer)))) as server:
+        (turn,) = play(server, "vllm/x", tool_mode="json", turns=1).turns
+    assert (turn.buttons, turn.notes, len(turn.calls)) == (("up",), "Kept.", 1)
+    return turn
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "A guess.\n</think>\n\n{}",
+        "<think>\nA guess.\n</think>\n{}",
+        "<think> A guess. </think> {}",
+        "A guess.</think>{}",
+        "A guess.<|close|>think<|sep|>{}",
+        "A guess.<|close|>think<|sep|><|open|>response<|sep|>{}"
+        "<|close|>response<|sep|><|close|>message<|sep|>",
+        "<|channel>thought\nA guess.<channel|>{}",
+        "[THINK]A guess.[/THINK]{}",
+    ],
+)
+def test_thinking_that_is_left_in_the_text_is_thinking(form):
+    assert handoff_after(Answer(form.format("The answer."))) == "The answer."
+    assert json_turn_after(form).thinking == "A guess."
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<|ponder|>A guess.<|say|>{}<|over|>",
+        'thought\nA guess: {{"buttons": ["b"]}}? No.\n```json\n{}\n```',
+    ],
+)
+def test_a_json_answer_plays_whatever_stands_before_it(form):
+    assert "A guess" in json_turn_after(form).thinking
+
+
+def test_a_token_of_any_name_is_known_in_any_map_and_no_map_is_taken_for_one():
+    chance = random.Random(1)
+    for _ in range(2000):
+        squares = chance.choices([*"<>|.#-/[] \n", "P.", " door ", "12"], k=60)
+        assert not holds_control_token("".join(squares))
+        name = "".join(chance.choices(string.ascii_letters, k=chance.randint(3, 12)))
+        token = chance.choice(["<|{}|>", "<|{}>", "<{}|>", "<｜{}▁end｜>", "</{}>"]).format(name)
+        squares.insert(chance.randrange(60), token)
+        assert holds_control_token("".join(squares))
