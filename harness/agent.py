@@ -15,7 +15,7 @@ from harness.memory.notebooks.custom import Custom, Notebook
 from harness.models.connect import encode
 from harness.models.hosts import CUSTOM, HOSTS, PYTHON
 from harness.models.interface import Model, ModelError, Reply, Request
-from harness.models.stray_calls import mark_stray_call
+from harness.models.screening import screened
 from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import fits
@@ -94,7 +94,7 @@ class Agent:
         return self.state.conversation.preamble.toolbox.fitted(reply) if is_function else reply
 
     def answer(self, question: Question, reply: Reply) -> None:
-        reply, role = mark_stray_call(question.request, reply), question.role
+        reply, role = screened(question.request, reply), question.role
         seconds = round(time.monotonic() - question.asked_at, 3)
         sent = ev.Sent(digest(question.body), question.text, reply_digest(reply))
         self.record(

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.common.terminal import dollars, duration
-from harness.emulator.interface import SCREEN_SIZES, Console, RomInfo
+from harness.emulator.bundled import likely_last_turn as likely_last_turn
+from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.memory.preamble import Preamble
 from harness.models.flex import expected_prices
@@ -81,18 +82,12 @@ _TURN_FRAMING_TOKENS = 10
 _SHOWN_OF_PAGES = 0.25
 # No context holds more turns than this.
 _LONGEST_WINDOW = 20_000
-_DAYS = {"CLERK": 122, "CLERK LONG": 1002}
 _SCULPTOR_PROMPT_TOKENS = 1000
 _SCULPTOR_QUESTION_TOKENS = 60
 
 # How much less and more than its basis a model may write. A Kimi K3 run kept 2.4 times the published notes.
 _SPREAD_OF_ANOTHER_MODEL = (0.5, 2.5)
 _SPREAD_OF_THE_SAME_MODEL = (0.8, 1.25)
-
-
-def likely_last_turn(rom: RomInfo, limit: int) -> int:
-    """A day of Clerk ends by itself, long before the usual limit."""
-    return min(limit, _DAYS.get(rom.title, limit)) if rom.bundled else limit
 
 
 def estimate(
@@ -154,21 +149,21 @@ def _notes_tokens(rule: Rule, habits: Habits) -> float:
 
 
 def habits_of(run: Run) -> Habits:
-    calls = [event for event in run.events if isinstance(event, Call)]
-    counted = [
-        (call.role, call.reply.usage) for call in calls if call.reply.usage and call.role != "sculptor"
-    ]
+    calls = [event for event in run.events if isinstance(event, Call) and event.role != "sculptor"]
+    # A function's relayed reply has the time of its side calls, and they have the tokens.
+    paid = [call for call in calls if not call.reply.relayed]
+    counted = [(call.role, call.reply.usage) for call in paid if call.reply.usage]
     turns = len(run.turns)
     if not turns or not counted:
         raise InputError(f"{run.name} has no token counts to estimate from.")
     handoffs = [usage.output for role, usage in counted if role == "handoff"]
     # Calls without counts are taken to be like the others.
-    coverage = len(counted) / sum(call.role != "sculptor" for call in calls)
+    coverage = len(counted) / len(paid)
     habits = Habits(
-        reply_tokens=sum(usage.output for role, usage in counted if role == "player") / coverage / turns,
+        reply_tokens=sum(usage.output for role, usage in counted if role != "handoff") / coverage / turns,
         handoff_tokens=sum(handoffs) / len(handoffs) if handoffs else PUBLISHED.handoff_tokens,
         notes_chars=sum(len(turn.notes) for turn in run.turns) / turns,
-        seconds=sum(call.seconds for call in calls if call.role != "sculptor") / turns,
+        seconds=sum(call.seconds for call in calls if call.role != "side") / turns,
     )
     model, rule, console = run.header.setup.model, run.header.setup.rule, run.header.rom.console
     if rule is None:

@@ -6,6 +6,7 @@ from harness.analysis import estimate as model
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import say, show, show_json
+from harness.emulator.bundled import likely_last_turn
 from harness.emulator.rom import default_rom, load_rom
 from harness.record.locate import find_run
 from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup, tier_notice
@@ -28,7 +29,7 @@ def estimate(
     """Give a range for the cost and time of a run. It needs no key."""
     setup = choose_setup(options)
     rom = load_rom(options.rom or default_rom(setup.model.name)).info
-    turns = model.likely_last_turn(rom, options.turns or DEFAULT_TURNS)
+    turns = likely_last_turn(rom, options.turns or DEFAULT_TURNS)
     basis = find_run(like) if like else None
     found = model.estimate(setup, rom.console, turns, basis, options.tier)
     if as_json:

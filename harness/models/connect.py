@@ -4,7 +4,7 @@ from harness.errors import InputError
 from harness.models import chat, messages, neutral, responses
 from harness.models.hosts import BUILTIN, PYTHON, has_flex, host_of
 from harness.models.interface import Model, ModelSettings, Request, Tier
-from harness.models.players import PLAYERS, SCRIBE, BuiltinPlayer
+from harness.models.players import builtin_player
 from harness.models.wire import Wire
 
 WIRES: dict[str, Wire] = {"chat": chat, "messages": messages, "responses": responses}
@@ -25,13 +25,7 @@ def connect(settings: ModelSettings, *, base_url: str | None, seed: int, tier: T
             f"{settings.name} is a player written in Python. Give that function again, from Python."
         )
     if settings.provider == BUILTIN:
-        if settings.model == SCRIBE:
-            from harness.models.scribe.player import Scribe
-
-            return Scribe()
-        if settings.model not in PLAYERS:
-            raise InputError(f"This release has no player {settings.model!r}.")
-        return BuiltinPlayer(settings.model, seed)
+        return builtin_player(settings.model, seed)
     from harness.models.remote import RemoteModel
 
     host = host_of(settings.provider)

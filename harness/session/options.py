@@ -15,7 +15,8 @@ from harness.common.files import suggestion
 from harness.errors import InputError
 from harness.memory.designs import refuse_senseless
 from harness.models.catalog import resolve_model
-from harness.models.hosts import BUILTIN, PYTHON, has_flex
+from harness.models.flex import flex_notice
+from harness.models.hosts import BUILTIN, PYTHON
 from harness.models.interface import ModelSettings, Tier
 from harness.record.events import Limits
 from harness.record.header import SculptorSetup, Setup
@@ -288,12 +289,7 @@ def tier_notice(setup: Setup, tier: Tier | None) -> str:
     paid = [
         model for model in (setup.model, setup.sculptor and setup.sculptor.model) if model and is_paid(model)
     ]
-    return " ".join(
-        f"{model.name} is asked for the flex tier, at half the price."
-        if has_flex(model.provider)
-        else f"{model.name} has no flex tier, and costs the standard price."
-        for model in (paid if tier == "flex" else ())
-    )
+    return " ".join(map(flex_notice, paid)) if tier == "flex" else ""
 
 
 def is_paid(model: ModelSettings) -> bool:

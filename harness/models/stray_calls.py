@@ -1,3 +1,0 @@
-from harness.models.screening import screened as mark_stray_call
-
-__all__ = ["mark_stray_call"]
