@@ -10,7 +10,7 @@ from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.connect import connect
 from harness.models.hosted import in_the_hosts_form
-from harness.models.hosts import HOSTS, has_flex
+from harness.models.hosts import HOSTS
 from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
 from harness.probes import questions, store
 from harness.probes.reader import MemoryReader
@@ -79,7 +79,7 @@ def probe(
 
 
 def _announce(reader: MemoryReader, requests: list[Request], options: Options) -> float | None:
-    estimate = reader.estimate(requests, has_flex(reader.settings.provider, options.tier))
+    estimate = reader.estimate(requests, options.tier)
     price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
     say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
     return estimate

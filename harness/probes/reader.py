@@ -5,7 +5,18 @@ from collections.abc import Callable
 from harness.memory.context import goes_back
 from harness.models import tokens
 from harness.models.connect import encode
-from harness.models.interface import Model, ModelError, ModelSettings, Quote, Reply, Request, SideCall, Usage
+from harness.models.flex import expected_prices
+from harness.models.interface import (
+    Model,
+    ModelError,
+    ModelSettings,
+    Quote,
+    Reply,
+    Request,
+    SideCall,
+    Tier,
+    Usage,
+)
 from harness.models.prices import cost_of
 from harness.probes import store
 from harness.record.account import fits
@@ -41,16 +52,16 @@ class MemoryReader:
         self._model: Model | None = None
         self._spent = self._dearest = 0.0
 
-    def estimate(self, requests: list[Request], flex: bool) -> float | None:
+    def estimate(self, requests: list[Request], tier: Tier | None) -> float | None:
         """Of those that have no answer yet, with no discount for the cache."""
         unpaid = {key: request for request in requests if (key := self._key(request)) not in self._known}
-        if (prices := self.settings.prices) is None:
+        if (prices := expected_prices(self.settings, tier)) is None:
             return None if unpaid else 0.0
         sizes = (
             tokens.preamble_tokens(each) + tokens.message_tokens(self.settings, each.messages)
             for each in unpaid.values()
         )
-        return sum(cost_of(Usage(size, output=_OUTPUT_TOKENS), prices, flex) for size in sizes)
+        return sum(cost_of(Usage(size, output=_OUTPUT_TOKENS), prices) for size in sizes)
 
     def ask(self, request: Request, is_answer: Callable[[str], bool] = bool) -> str | None:
         """A reply that is no answer is not kept, so a later probe asks again."""
