@@ -55,8 +55,9 @@ def _measure(rom: Rom, core: Core, turns: list[Turn], boot_frames: int, seed: in
 def _mgba(data: bytes, rom: Rom, core: Core) -> tuple[Runner, Runner]:
     from harness.emulator.machine import chip_image
     from harness.emulator.mgba_core import MgbaCore
+    from harness.emulator.protocol import Insert
 
-    mgba = MgbaCore(str(core.path), rom.cartridge)
+    mgba = MgbaCore(Insert(data, rom.info.sha256, rom.cartridge, b"", bytes(core.path)))
     mgba.start(chip_image(data, rom.info.console), b"", None)
 
     def run(frames: int, button: str | None) -> None:

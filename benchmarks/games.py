@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.emulator.bundled import bundled_roms
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import BUTTONS, STANDARD_CONTROLS, Step
 from harness.emulator.rom import load_rom
 
@@ -25,11 +25,11 @@ def _measure(name: str) -> str:
     core = choose_core(rom, None)
     buttons = [button for button in BUTTONS[rom.info.console] if button != "select"] + ["a"] * 4
     screens, png_bytes, repeats = [], 0, []
-    with Game(rom, core) as live:
+    with EmulatedGame(rom, core) as live:
         live.step(Step("boot", STANDARD_CONTROLS))
         checkpoint = live.checkpoint()
         for _ in range(TURNS // CHECKPOINT_EVERY):
-            with Game(rom, core) as fresh:
+            with EmulatedGame(rom, core) as fresh:
                 fresh.restore(checkpoint)
                 same = True
                 for _ in range(CHECKPOINT_EVERY):

@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -72,27 +72,18 @@ class Core:
 
 def choose_core(rom: Rom, requested: str | None) -> Core:
     """The core for a new run. `requested` is None, "pyboy", "mgba" or the path of an mGBA library."""
-    if requested is None:
-        requested = "pyboy" if _pyboy_plays(rom) else "mgba"
-    if _is_name(requested, "mgba"):
-        core = _best(_installed_mgba(), needs_clock=rom.cartridge.has_clock)
-    else:
-        core = _requested(requested)
+    name = requested or ("pyboy" if _pyboy_plays(rom) else "mgba")
+    core = _named(name, lambda: _best(_installed_mgba(), needs_clock=rom.cartridge.has_clock))
     check_plays(core, rom)
-    return _remembered(core)
+    return core
 
 
 def find_core(recorded: CoreInfo, requested: str | None) -> Core:
     """The core that a run was played on, or failing that the nearest one of the same name."""
-    if requested is not None and not _is_name(requested, "mgba"):
-        core = _requested(requested)
-    elif requested is None and recorded.name == "pyboy":
-        core = _pyboy()
-    else:
-        core = _nearest_mgba(recorded)
+    core = _named(requested or recorded.name, lambda: _nearest_mgba(recorded))
     if core.info.name != recorded.name:
         raise InputError(f"This run was played on {recorded.name}, so it cannot go on with {core.info.name}.")
-    return _remembered(core)
+    return core
 
 
 def check_plays(core: Core, rom: Rom) -> None:
@@ -107,25 +98,11 @@ def check_plays(core: Core, rom: Rom) -> None:
         )
 
 
-def _is_name(requested: str, name: str) -> bool:
-    return requested.lower() == name
-
-
-def _requested(requested: str) -> Core:
-    if _is_name(requested, "pyboy"):
+def _named(name: str, usual_mgba: Callable[[], Core]) -> Core:
+    if name.lower() == "pyboy":
         return _pyboy()
-    path = Path(requested)
-    if not path.is_file():
-        hint = suggestion(requested, ["pyboy", "mgba"])
-        raise InputError(
-            f"There is no core at {requested}. Give pyboy, mgba or the path of {_LIBRARY}.{hint}"
-        )
-    return _mgba(path)
-
-
-def _remembered(core: Core) -> Core:
-    if core.info.sha256:
-        remember("cores", core.info.sha256, str(core.path))
+    core = usual_mgba() if name.lower() == "mgba" else _mgba(Path(name))
+    remember("cores", core.info.sha256 or "", str(core.path))
     return core
 
 
@@ -144,7 +121,7 @@ def _pyboy() -> Core:
     return Core(CoreInfo(name="pyboy", version=version("pyboy")))
 
 
-def _best(cores: Iterator[Core], needs_clock: bool) -> Core:
+def _best(cores: Iterable[Core], needs_clock: bool) -> Core:
     first = None
     for core in cores:
         if core.pins_clock or not needs_clock:
@@ -163,7 +140,7 @@ def _nearest_mgba(recorded: CoreInfo) -> Core:
                 return _mgba(path)
     # An older core cannot read the checkpoints of a newer one.
     cores = sorted(_installed_mgba(), key=lambda core: core.info.version != recorded.version)
-    return _best(iter(cores), needs_clock=Core(recorded).pins_clock)
+    return _best(cores, needs_clock=Core(recorded).pins_clock)
 
 
 def mgba_libraries() -> list[Path]:
@@ -188,7 +165,8 @@ def _mgba(path: Path) -> Core:
 
 def _sha256(path: Path) -> str:
     if not path.is_file():
-        raise InputError(f"There is no core at {path}.")
+        hint = suggestion(str(path), ["pyboy", "mgba"])
+        raise InputError(f"There is no core at {path}. Give pyboy, mgba or the path of {_LIBRARY}.{hint}")
     return hashlib.sha256(read_bytes(path, MAX_CORE_BYTES)).hexdigest()
 
 

@@ -1,6 +1,7 @@
 """A game in progress: buttons in, pixels out, and nothing else."""
 
 import os
+from types import NoneType
 from typing import Self, TypeVar
 
 from harness.emulator import checkpoints
@@ -8,7 +9,7 @@ from harness.emulator.chords import parse_press
 from harness.emulator.cores import Core, check_plays
 from harness.emulator.interface import BUTTONS, CONSOLE_NAMES, Screen, Step
 from harness.emulator.process import Worker
-from harness.emulator.protocol import Command, Encode, Insert, Play, Restore, Save
+from harness.emulator.protocol import Insert
 from harness.emulator.rom import Rom
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 from harness.errors import InputError
@@ -19,7 +20,7 @@ CHECKPOINTS_PER_WORKER = 80
 T = TypeVar("T")
 
 
-class Game:
+class EmulatedGame:
     """Starts with a `boot` step or with `restore`. After an EmulatorError it can only be closed."""
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None = None) -> None:
@@ -36,20 +37,20 @@ class Game:
             frames += press.frames or 0
         if step.kind != "press":
             frames += controls.boot_frames + MAX_IDLE_FRAMES
-        return self._ask(Play(step), Screen, frames)
+        return self._ask(Screen, "step", step, frames=frames)
 
     def png(self) -> bytes:
         """The screen that the latest step, or the restored checkpoint, led to."""
-        return self._ask(Encode(), bytes)
+        return self._ask(bytes, "png")
 
     def checkpoint(self) -> bytes:
         """The game goes on from this checkpoint, exactly as a fresh one does after `restore`."""
-        snapshot = self._ask(Save(), checkpoints.Snapshot)
+        snapshot = self._ask(checkpoints.Snapshot, "checkpoint")
         self._checkpoints_left -= 1
         if not self._checkpoints_left:
             self._worker.close()
             self._start_worker()
-            self._ask(Restore(snapshot), type(None))
+            self._ask(NoneType, "restore", snapshot)
         return checkpoints.pack(snapshot)
 
     def restore(self, state: bytes) -> None:
@@ -57,7 +58,7 @@ class Game:
         snapshot = checkpoints.unpack(state)
         if (snapshot.rom_sha256, snapshot.core_name) != (self._rom.info.sha256, self._core.info.name):
             raise InputError("The checkpoint is of another ROM or another core.")
-        self._ask(Restore(snapshot), type(None))
+        self._ask(NoneType, "restore", snapshot)
 
     def close(self) -> None:
         self._worker.close()
@@ -73,12 +74,13 @@ class Game:
         self._checkpoints_left = CHECKPOINTS_PER_WORKER
         self._inserted = False
 
-    def _ask(self, request: Command, result_type: type[T], frames: int = 0) -> T:
+    def _ask(self, result_type: type[T], method: str, *arguments: object, frames: int = 0) -> T:
         # The ROM goes with the first request, so that the constructor need not wait for the worker.
         if not self._inserted:
             rom, library = self._rom, os.fsencode(self._core.path or "")
-            self._worker.ask(
-                Insert(rom.data, rom.info.sha256, rom.cartridge, self._save, library), type(None)
-            )
+            self._worker.ask(Insert(rom.data, rom.info.sha256, rom.cartridge, self._save, library), NoneType)
             self._inserted = True
-        return self._worker.ask(request, result_type, frames)
+        return self._worker.ask((method, arguments), result_type, frames)
+
+
+Game = EmulatedGame  # This goes once tests/session/test_resume.py has the new name.

@@ -19,8 +19,6 @@ BUTTONS: dict[Console, tuple[str, ...]] = {
     "gba": (*_GAME_BOY_BUTTONS, "l", "r"),
 }
 SCREEN_SIZES: dict[Console, tuple[int, int]] = {"gb": (160, 144), "gbc": (160, 144), "gba": (240, 160)}
-# The Game Boy's 127 bytes beside its registers: their bus address, and their size.
-HIGH_RAM = (0xFF80, 0x7F)
 CONSOLE_NAMES: dict[Console, str] = {"gb": "Game Boy", "gbc": "Game Boy Color", "gba": "Game Boy Advance"}
 
 

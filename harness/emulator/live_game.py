@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from msgspec.structs import replace
 
 from harness.emulator.cores import Core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import BUTTONS, Controls, EmulatorError, Screen, Step
 from harness.emulator.position import Position, follow
 from harness.emulator.rom import Rom
@@ -18,7 +18,7 @@ _ROUNDS_OF_BUTTONS = 2
 _WAITS, _WAIT_FRAMES = 12, 600
 
 
-class Store(Protocol):
+class GameStore(Protocol):
     """Where screenshots and checkpoints are kept."""
 
     def has_frame(self, frame: str) -> bool: ...
@@ -28,10 +28,10 @@ class Store(Protocol):
 
 
 class LiveGame:
-    store: Store
+    store: GameStore
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
-        self._new_game = partial(Game, rom, core, save)
+        self._new_game = partial(EmulatedGame, rom, core, save)
         self._buttons = BUTTONS[rom.info.console]
         self.game = self._new_game()
         self._position: Position | None = Position()

@@ -5,7 +5,6 @@ two pictures even if it loses nothing, so the presses are also made singly with 
 which all of those agree are evidence.
 """
 
-import io
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from PIL import Image
 
 from harness.emulator.cores import Core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import DIRECTIONS, Controls, Step
 from harness.emulator.rom import Rom
+from harness.emulator.screenshots import read_png
 from harness.emulator.seeds import MAX_IDLE_FRAMES
 
 # Start and A get past most titles.
@@ -42,7 +41,7 @@ class _Outcome(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class PressFindings:
     """`judged` counts the lists whose single presses led to a new picture that did not depend on time."""
 
     judged: int = 0
@@ -50,9 +49,9 @@ class Comparison:
     frames: int = 0
 
 
-def compare_lists(rom: Rom, core: Core, save: bytes | None, controls: Controls, count: int) -> Comparison:
-    found, controls = Comparison(), replace(controls, scale=1)
-    with Game(rom, core, save) as game:
+def compare_lists(rom: Rom, core: Core, save: bytes | None, controls: Controls, count: int) -> PressFindings:
+    found, controls = PressFindings(), replace(controls, scale=1)
+    with EmulatedGame(rom, core, save) as game:
         game.step(Step("boot", controls))
         for buttons in OPENING:
             game.step(Step("press", controls, buttons))
@@ -69,7 +68,7 @@ def _lists() -> Iterator[tuple[str, ...]]:
         yield (*lots.choices(DIRECTIONS, k=3), "a")
 
 
-def _compare(game: Game, controls: Controls, buttons: tuple[str, ...], found: Comparison) -> None:
+def _compare(game: EmulatedGame, controls: Controls, buttons: tuple[str, ...], found: PressFindings) -> None:
     start, before = game.checkpoint(), _cells(game)
     singly = [(button,) for button in buttons]
     single = _play(game, controls, singly, _DELAYS[0])
@@ -103,7 +102,11 @@ def _compare(game: Game, controls: Controls, buttons: tuple[str, ...], found: Co
 
 
 def _play(
-    game: Game, controls: Controls, turns: Sequence[tuple[str, ...]], delay: int = 0, least_frames: int = 0
+    game: EmulatedGame,
+    controls: Controls,
+    turns: Sequence[tuple[str, ...]],
+    delay: int = 0,
+    least_frames: int = 0,
 ) -> _Outcome:
     """A `reseed` step idles for as many frames as its seed."""
     screens = []
@@ -118,9 +121,9 @@ def _play(
     return _Outcome(_cells(game), frames, turn_frames, all(screen.settled for screen in screens))
 
 
-def _cells(game: Game) -> Cells:
+def _cells(game: EmulatedGame) -> Cells:
     """A row for each cell."""
-    pixels = np.asarray(Image.open(io.BytesIO(game.png())).convert("RGB"))
+    pixels = np.asarray(read_png(game.png()).convert("RGB"))
     height, width, _ = pixels.shape
     cells = pixels.reshape(height // _CELL, _CELL, width // _CELL, -1).swapaxes(1, 2)
     return cells.reshape(-1, 3 * _CELL * _CELL)

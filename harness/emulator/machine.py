@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from harness.emulator import presses, seeds
 from harness.emulator.checkpoints import Snapshot
 from harness.emulator.headers import KIB, gb_declared_bytes
-from harness.emulator.interface import HIGH_RAM, SCREEN_SIZES, Console, Screen, Step
+from harness.emulator.interface import SCREEN_SIZES, Console, Screen, Step
+from harness.emulator.memory_map import HIGH_RAM, in_high_ram, in_work_ram
 from harness.emulator.protocol import Insert
 from harness.emulator.screenshots import Pixels, encode_png, frame_of
 
 # mGBA can take anything that would fit in work RAM for a multiboot image.
 _SMALLEST_ADVANCE_ROM = 512 * KIB
-_NOT_STARTED = "the game has been neither booted nor restored"
 
 
 class Emulator(Protocol):
@@ -59,10 +59,8 @@ class Machine:
         frames = 0
         if step.kind == "boot":
             frames = self._boot(step)
-        elif self._latest is None:
-            raise RuntimeError(_NOT_STARTED)
         elif step.kind == "press":
-            shown = self._emulator.as_raw(self._latest)
+            shown = self._emulator.as_raw(self._picture)
             frames, self._settled = presses.press(self._emulator, shown, step.buttons, step.controls)
         elif step.kind == "reseed":
             frames = self._idle(step.seed)
@@ -101,23 +99,20 @@ class Machine:
         self._start(snapshot.seed, snapshot.battery, snapshot.state)
         self._standing_at = snapshot
 
-    def read(self, address: int, length: int) -> bytes:
-        found = b""
-        if self._latest is not None and self._console != "gba" and 0 <= address - HIGH_RAM[0] < HIGH_RAM[1]:
-            found = self._emulator.high_ram()[address - HIGH_RAM[0] :][:length]
-        elif self._latest is not None:
-            for start, size, offset in _work_ram_map(self._console, address):
-                position = address + len(found) - start
-                if 0 <= position < size and len(found) < length:
-                    found += self._emulator.work_ram(
-                        offset + position, min(length - len(found), size - position)
-                    )
-        return found if len(found) == length else b""
+    def read(self, spans: list[tuple[int, int]]) -> list[bytes]:
+        return [b"" if self._latest is None else self._read(*span) for span in spans]
+
+    def _read(self, address: int, length: int) -> bytes:
+        if in_high_ram(self._console, address, length):
+            return self._emulator.high_ram()[address - HIGH_RAM[0] :][:length]
+        return b"".join(
+            self._emulator.work_ram(*part) for part in in_work_ram(self._console, address, length)
+        )
 
     @property
     def _picture(self) -> Pixels:
         if self._latest is None:
-            raise RuntimeError(_NOT_STARTED)
+            raise RuntimeError("the game has been neither booted nor restored")
         return self._latest
 
     def _start(self, seed: int, battery: bytes, state: bytes | None) -> None:
@@ -145,13 +140,3 @@ def chip_image(rom: bytes, console: Console) -> bytes:
         return rom[: gb_declared_bytes(rom)].ljust(gb_declared_bytes(rom), b"\xff")
     size = 1 << (len(rom) - 1).bit_length()
     return rom.ljust(max(size, _SMALLEST_ADVANCE_ROM) if console == "gba" else size, b"\xff")
-
-
-def _work_ram_map(console: Console, address: int) -> list[tuple[int, int, int]]:
-    """The regions that `address` may lie in: bus address, size, and offset in `Emulator.work_ram`."""
-    if console == "gba":
-        return [(0x02000000, 256 * KIB, 0), (0x03000000, 32 * KIB, 256 * KIB)]
-    bank = address >> 16
-    if not 0 <= bank <= (7 if console == "gbc" else 1):
-        return []
-    return [(bank << 16 | 0xC000, 4 * KIB, 0), (bank << 16 | 0xD000, 4 * KIB, max(bank, 1) * 4 * KIB)]

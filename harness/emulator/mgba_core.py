@@ -6,9 +6,9 @@ import struct
 
 import numpy as np
 
-from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB, Cartridge
-from harness.emulator.interface import HIGH_RAM
+from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB
 from harness.emulator.libretro import SAVE_RAM, SYSTEM_RAM, Libretro
+from harness.emulator.memory_map import EWRAM, HIGH_RAM, IWRAM
 from harness.emulator.protocol import Insert
 from harness.emulator.saves import pack_nibbles, unpack_nibbles
 from harness.emulator.screenshots import Pixels
@@ -17,7 +17,6 @@ from harness.emulator.screenshots import Pixels
 CLOCK_START = 1_577_872_800
 
 _BATTERY_BYTES = 128 * KIB
-_EWRAM, _EWRAM_BYTES, _IWRAM = 0x02000000, 256 * KIB, 0x03000000
 
 # A state is a fixed part and, in newer cores, a table of further records: tag, size and offset.
 _ADVANCE_STATE_BYTES, _ADVANCE_STATE_RAM = 0x61000, slice(0x19000, 0x61000)
@@ -30,13 +29,9 @@ _ADVANCE_DEVICES_AT, _ADVANCE_CLOCK_DEVICE = 0x2B7, 1
 _GAME_BOY_CLOCK, _GAME_BOY_LAST_LATCH = slice(0x17F, 0x184), slice(0x184, 0x18C)
 
 
-def open_core(insert: Insert) -> "MgbaCore":
-    return MgbaCore(os.fsdecode(insert.library), insert.cartridge)
-
-
 class MgbaCore:
-    def __init__(self, library: str, cartridge: Cartridge) -> None:
-        self._cartridge = cartridge
+    def __init__(self, insert: Insert) -> None:
+        self._cartridge = cartridge = insert.cartridge
         self._is_advance = cartridge.console == "gba"
         self._fixed_bytes = _ADVANCE_STATE_BYTES if self._is_advance else _GAME_BOY_STATE_BYTES
         options = {
@@ -44,7 +39,7 @@ class MgbaCore:
             b"mgba_sgb_borders": b"OFF",
             b"mgba_use_bios": b"OFF",
         }
-        self._core = Libretro(library, options)
+        self._core = Libretro(os.fsdecode(insert.library), options)
         self._colours = _rgba_of_rgb565()
         self.run = self._core.run
         self.raw_screen = self._core.screen
@@ -93,10 +88,10 @@ class MgbaCore:
     def work_ram(self, offset: int, length: int) -> bytes:
         if not self._is_advance:
             start = self._core.regions.get(0xC000) or self._core.address_of(SYSTEM_RAM)
-        elif offset < _EWRAM_BYTES:
-            start = self._core.regions[_EWRAM]
+        elif offset < EWRAM[1]:
+            start = self._core.regions[EWRAM[0]]
         else:
-            start = self._core.regions[_IWRAM] - _EWRAM_BYTES
+            start = self._core.regions[IWRAM[0]] - EWRAM[1]
         return ctypes.string_at(start + offset, length)
 
     def high_ram(self) -> bytes:

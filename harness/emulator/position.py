@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import Screen, Step
 from harness.errors import HarnessError
 
@@ -41,7 +41,9 @@ class Diverged(HarnessError):
         super().__init__(f"The game does not repeat the run: at turn {self.turn}, {self.what}.")
 
 
-def follow(game: Game, position: Position, read_checkpoint: Callable[[str], bytes]) -> Iterator[RecordedStep]:
+def follow(
+    game: EmulatedGame, position: Position, read_checkpoint: Callable[[str], bytes]
+) -> Iterator[RecordedStep]:
     """Take `game` along `position`, and yield each step once it has had its recorded result."""
     if position.checkpoint:
         game.restore(read_checkpoint(position.checkpoint))

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
@@ -11,7 +12,7 @@ from typing import TypeVar, cast
 import msgspec
 
 from harness.emulator.interface import EmulatorError
-from harness.emulator.protocol import Command, Insert, Result, receive, send
+from harness.emulator.protocol import Insert, Result, receive, send
 
 # Both are some fifty times the usual, because dozens of runs may share a few processors.
 PATIENCE_SECONDS = 15.0
@@ -70,7 +71,7 @@ class Worker:
         self._last_tick: float | None = None
         threading.Thread(target=self._watch, name="emulator watchdog", daemon=True).start()
 
-    def ask(self, request: Command, result_type: type[T], frames: int = 0) -> T:
+    def ask(self, request: Insert | tuple[str, Sequence[object]], result_type: type[T], frames: int = 0) -> T:
         """`frames` is the most that the request may run, and earns it time."""
         if self._closed.is_set():
             raise EmulatorError("The emulator has stopped.")

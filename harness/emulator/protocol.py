@@ -1,18 +1,19 @@
-"""The messages between a game and its worker. Each is MessagePack behind its length."""
+"""The messages between a game and its worker. Each is MessagePack behind its length.
+
+After `Insert`, a request is the name of a method of `Machine`, and its arguments.
+"""
 
 from typing import IO, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from harness.emulator.checkpoints import Snapshot
 from harness.emulator.headers import Cartridge
-from harness.emulator.interface import Step
 
 T = TypeVar("T")
 
 
-class Insert(Struct, frozen=True, tag=True):
+class Insert(Struct, frozen=True):
     """The first request. `library` is the path of mGBA as the system spells it, or empty for PyBoy."""
 
     rom: bytes
@@ -20,29 +21,6 @@ class Insert(Struct, frozen=True, tag=True):
     cartridge: Cartridge
     save: bytes
     library: bytes
-
-
-class Play(Struct, frozen=True, tag=True):
-    step: Step
-
-
-class Encode(Struct, frozen=True, tag=True):
-    """Asks for the latest screen as a PNG."""
-
-
-class Save(Struct, frozen=True, tag=True):
-    """Asks for a snapshot."""
-
-
-class Restore(Struct, frozen=True, tag=True):
-    snapshot: Snapshot
-
-
-class Read(Struct, frozen=True, tag=True):
-    spans: list[tuple[int, int]]
-
-
-Command = Insert | Play | Encode | Save | Restore | Read
 
 
 class Result(Struct, Generic[T], frozen=True):

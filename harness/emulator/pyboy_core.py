@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from harness.emulator.headers import GB_CHECKSUM, GB_RAM_BYTES, GB_RAM_SIZE, KIB, Cartridge, gb_checksum
-from harness.emulator.interface import HIGH_RAM
+from harness.emulator.headers import GB_CHECKSUM, GB_RAM_BYTES, GB_RAM_SIZE, KIB, gb_checksum
+from harness.emulator.memory_map import BANK, HIGH_RAM
 from harness.emulator.protocol import Insert
 from harness.emulator.screenshots import Pixels
 
@@ -25,7 +25,6 @@ from pyboy.core.mb import Motherboard  # noqa: E402
 
 _GREYS = (0xFFFFFF, 0xAAAAAA, 0x555555, 0x000000)
 _OPAQUE = np.uint32(0xFF000000)
-_BANK = 4 * KIB
 # A state ends with the cartridge's RAM, its clock's record if it has one, and the joypad, link and SGB.
 _CLOCK_RECORD_BYTES, _BYTES_AFTER_CARTRIDGE = 33, 10_417
 
@@ -47,13 +46,9 @@ class _Clock(ctypes.Structure):
     )
 
 
-def open_core(insert: Insert) -> "PyBoyCore":
-    return PyBoyCore(insert.cartridge)
-
-
 class PyBoyCore:
-    def __init__(self, cartridge: Cartridge) -> None:
-        self._cartridge = cartridge
+    def __init__(self, insert: Insert) -> None:
+        self._cartridge = insert.cartridge
         self._pyboy: PyBoy = None
         self._ram_bytes = 0
 
@@ -119,7 +114,7 @@ class PyBoyCore:
 
     def work_ram(self, offset: int, length: int) -> bytes:
         memory = self._pyboy.memory
-        bank, start = divmod(offset, _BANK)
+        bank, start = divmod(offset, BANK)
         if bank == 0 or self._cartridge.console == "gb":
             return bytes(memory[0xC000 + offset : 0xC000 + offset + length])
         # A slice of a bank cannot reach its last byte.

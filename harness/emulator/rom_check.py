@@ -12,7 +12,7 @@ from PIL import Image
 from harness.common.files import write_whole
 from harness.emulator.checkpoints import same_state, unpack
 from harness.emulator.cores import Core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.headers import KIB, SaveType
 from harness.emulator.interface import (
     BUTTONS,
@@ -27,6 +27,7 @@ from harness.emulator.interface import (
 )
 from harness.emulator.lost_presses import OPENING, compare_lists
 from harness.emulator.rom import Rom
+from harness.emulator.screenshots import read_png
 
 TURNS = 29
 CHECKPOINT_AFTER = (0, 10, 20, TURNS)
@@ -67,7 +68,7 @@ class ShortPlay:
         self.checkpoints: dict[int, bytes] = {}
 
     def play(self) -> None:
-        with Game(self.rom, self.core, self.save) as game:
+        with EmulatedGame(self.rom, self.core, self.save) as game:
             for turn, step in enumerate(self.steps):
                 self.screens.append(game.step(step))
                 self.pngs.append(game.png())
@@ -76,7 +77,7 @@ class ShortPlay:
 
     def first_difference(self, after: int | None, last: int) -> int | None:
         """Repeat the steps up to `last` in a new worker, from a checkpoint or from power-on."""
-        with Game(self.rom, self.core, self.save) as game:
+        with EmulatedGame(self.rom, self.core, self.save) as game:
             if after is not None:
                 game.restore(self.checkpoints[after])
             for turn in range(0 if after is None else after + 1, last + 1):
@@ -125,7 +126,7 @@ def contact_sheet(pngs: list[bytes], size: tuple[int, int]) -> bytes:
     sheet = Image.new("RGB", (_SHEET_COLUMNS * across + _SHEET_GAP, rows * down + _SHEET_GAP), "gray")
     for place, png in enumerate(pngs):
         row, column = divmod(place, _SHEET_COLUMNS)
-        picture = Image.open(io.BytesIO(png)).resize(size, Image.Resampling.NEAREST)
+        picture = read_png(png).resize(size, Image.Resampling.NEAREST)
         sheet.paste(picture, (_SHEET_GAP + column * across, _SHEET_GAP + row * down))
     file = io.BytesIO()
     sheet.save(file, "PNG")
@@ -145,7 +146,7 @@ def _steps(rom: Rom) -> list[Step]:
 def _play(played: ShortPlay) -> tuple[bool, str]:
     played.play()
     distinct = set(played.pngs)
-    if all(Image.open(io.BytesIO(png)).getcolors(1) for png in distinct):
+    if all(read_png(png).getcolors(1) for png in distinct):
         return False, "Every screenshot is blank. The ROM may be cut short, or need another core."
     if len(distinct) == 1:
         return True, "The screen never changed. Look at the sheet: the game may be stuck."
@@ -166,7 +167,10 @@ def _battery(played: ShortPlay) -> tuple[bool, str]:
         return True, "The cartridge has none."
     marked = bytes(0xF0 | place % 15 for place in range(cartridge.save_bytes or 128 * KIB))
     brief = replace(FIRST_CONTROLS, boot_frames=2, hold_frames=1, release_frames=1, settle_max_frames=0)
-    with Game(played.rom, played.core, marked) as first, Game(played.rom, played.core) as second:
+    with (
+        EmulatedGame(played.rom, played.core, marked) as first,
+        EmulatedGame(played.rom, played.core) as second,
+    ):
         first.step(Step("boot", brief))
         second.restore(first.checkpoint())
         for game in (first, second):

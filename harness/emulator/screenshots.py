@@ -26,31 +26,34 @@ def frame_of(pixels: Pixels, scale: int) -> str:
     return _name(pixels.tobytes(), (width, height), scale)
 
 
-def frame_of_png(png: bytes) -> str:
-    """The name of the pixels in a PNG, however it was encoded."""
-    from PIL import Image, PngImagePlugin
+def read_png(png: bytes) -> "Image":
+    """A stored screenshot, with a plain palette or else in RGBA. It may be damaged or far too large."""
+    from PIL.PngImagePlugin import PngImageFile
 
     try:
-        image: Image.Image = PngImagePlugin.PngImageFile(io.BytesIO(png))
+        image = PngImageFile(io.BytesIO(png))
         if image.width * image.height > MAX_PIXELS:
-            raise InputError(f"A screenshot of {image.width} x {image.height} is over {MAX_PIXELS:,} pixels.")
+            raise ValueError(f"at {image.width} x {image.height} it is over {MAX_PIXELS:,} pixels")
         image.load()
-        for width, height in set(SCREEN_SIZES.values()):
-            scale = image.width // width
-            if image.size == (width * scale, height * scale):
-                if image.mode != "P" or not _is_enlarged(image, scale):
-                    # Two entries of a palette may be the same colour.
-                    image = image.convert("RGBA")
-                    if not _is_enlarged(image, scale):
-                        break
-                small = image.resize((width, height), Image.Resampling.NEAREST)
-                return _name(small.convert("RGBA").tobytes(), small.size, scale)
-        return _name(image.convert("RGBA").tobytes(), image.size, 1)
-    except InputError:
-        raise
-    except Exception as error:
-        # Pillow has no one exception for a damaged file.
+        return image if image.mode == "P" and "transparency" not in image.info else image.convert("RGBA")
+    except Exception as error:  # Pillow has no one exception for a damaged file.
         raise InputError(f"A screenshot is not a readable PNG: {error}") from error
+
+
+def frame_of_png(png: bytes) -> str:
+    """The name of the pixels in a PNG, however it was encoded."""
+    from PIL.Image import Resampling
+
+    image = read_png(png)
+    for size in set(SCREEN_SIZES.values()):
+        scale = image.width // size[0]
+        if image.size == (size[0] * scale, size[1] * scale):
+            small = image.resize(size, Resampling.NEAREST)
+            large = small.resize(image.size, Resampling.NEAREST)
+            # The first test is quicker, but two entries of a palette may be the same colour.
+            if large.tobytes() == image.tobytes() or _rgba(large) == _rgba(image):
+                return _name(_rgba(small), size, scale)
+    return _name(_rgba(image), image.size, 1)
 
 
 def encode_png(pixels: Pixels, scale: int) -> bytes:
@@ -71,11 +74,8 @@ def encode_png(pixels: Pixels, scale: int) -> bytes:
     return file.getvalue()
 
 
-def _is_enlarged(image: "Image", scale: int) -> bool:
-    from PIL.Image import Resampling
-
-    small = image.resize((image.width // scale, image.height // scale), Resampling.NEAREST)
-    return small.resize(image.size, Resampling.NEAREST).tobytes() == image.tobytes()
+def _rgba(image: "Image") -> bytes:
+    return image.convert("RGBA").tobytes()
 
 
 def _name(rgba: bytes, size: tuple[int, int], scale: int) -> str:

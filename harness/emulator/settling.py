@@ -24,7 +24,7 @@ import numpy as np
 from harness.emulator.interface import Controls
 from harness.emulator.screenshots import Pixels
 
-Marks = np.typing.NDArray[np.bool_]
+CellFlags = np.typing.NDArray[np.bool_]
 
 
 class Settling:
@@ -105,7 +105,7 @@ class Settling:
                     break
         return True
 
-    def _has_line(self, news: Marks) -> bool:
+    def _has_line(self, news: CellFlags) -> bool:
         messages, side = self._controls.settle_messages, self._controls.settle_cell_pixels
         return (
             messages is not None and self.answered and news.sum(axis=1).max() * side >= messages.line_pixels
@@ -135,7 +135,7 @@ class _Watcher:
         self.news = np.zeros([length // controls.settle_cell_pixels for length in first.shape], bool)
         self.writing, self._earlier_news = self.news.copy(), self.news.copy()
 
-    def start_counting(self) -> Marks:
+    def start_counting(self) -> CellFlags:
         """Clear `news`. Returns all the cells that have had any so far."""
         self._earlier_news |= self.news
         self.news[:] = False

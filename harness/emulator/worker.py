@@ -5,24 +5,16 @@ import os
 import queue
 import signal
 import threading
-from importlib import import_module
+from inspect import get_annotations
+from pkgutil import resolve_name
 from typing import IO
 
 import msgspec
 
 from harness.emulator.machine import Machine
-from harness.emulator.protocol import (
-    Command,
-    Encode,
-    Insert,
-    Play,
-    Read,
-    Restore,
-    Result,
-    Save,
-    receive,
-    send,
-)
+from harness.emulator.protocol import Insert, Result, receive, send
+
+_CORES = {"pyboy": "pyboy_core:PyBoyCore", "mgba": "mgba_core:MgbaCore"}
 
 
 def serve(core_name: str) -> None:
@@ -52,27 +44,14 @@ def _listen(pipe: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
 
 
 def _answer_forever(core_name: str, requests: queue.SimpleQueue[bytes], replies: IO[bytes]) -> None:
-    open_core = import_module(f"harness.emulator.{core_name}_core").open_core
+    open_core = resolve_name(f"harness.emulator.{_CORES[core_name]}")
     gc.freeze()
     insert = msgspec.msgpack.decode(requests.get(), type=Insert)
     machine = Machine(open_core(insert), core_name, insert)
     del insert
     send(replies, Result[None]())
-    decoder = msgspec.msgpack.Decoder(Command)
     while True:
-        send(replies, Result(_answer(machine, decoder.decode(requests.get()))))
-
-
-def _answer(machine: Machine, request: Command) -> object:
-    match request:
-        case Play(step):
-            return machine.step(step)
-        case Encode():
-            return machine.png()
-        case Save():
-            return machine.checkpoint()
-        case Restore(snapshot):
-            machine.restore(snapshot)
-        case Read(spans):
-            return [machine.read(address, length) for address, length in spans]
-    return None
+        name, packed = msgspec.msgpack.decode(requests.get(), type=tuple[str, list[msgspec.Raw]])
+        method = getattr(machine, name)
+        typed = zip(packed, get_annotations(method).values(), strict=False)
+        send(replies, Result(method(*(msgspec.msgpack.decode(each, type=kind) for each, kind in typed))))

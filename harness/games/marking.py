@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from harness.emulator.interface import Step
+
 if TYPE_CHECKING:
     from harness.record.events import TrialKind, TrialOutcome
 
@@ -24,6 +26,13 @@ class Marked(Struct, frozen=True, kw_only=True):
 class Marker(Protocol):
     # The address and the length of the game's own record of its answers.
     LEDGER: tuple[int, int]
+    # The turns before the first question.
+    OPENING_SCREENS: int
+    # Passes over some questions, whose answers all fit the ledger.
+    HURRY: Step
+
+    def posed(self, ledger: bytes, number: int) -> "tuple[TrialKind, int] | None":
+        """The kind of a question that the ledger holds, and the one whose screen gave its truth, or 0."""
 
     def number_on(self, png: bytes) -> int | None:
         """Of the question that a screenshot shows."""

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from harness.emulator.interface import HIGH_RAM, Console
+from harness.emulator.interface import Console
 
 # From spans, as (address, length), to their bytes. A span that is not mapped gives b"".
 Read = Callable[[Sequence[tuple[int, int]]], list[bytes]]
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Title = Annotated[str, Meta(min_length=1, max_length=200)]
 Word = Annotated[int, Meta(ge=0, le=0xFFFF_FFFF)]
 Small = Annotated[int, Meta(ge=0, le=0xF_FFFF)]
 
@@ -84,7 +84,7 @@ class Condition(Place, frozen=True, kw_only=True, omit_defaults=True):
 class NumberPlace(Place, frozen=True, kw_only=True, omit_defaults=True):
     """A number as a file defines it, such as a score. With `bcd`, each byte holds two decimal digits."""
 
-    name: Name
+    name: Title
     bcd: bool = False
 
     def value(self, data: bytes) -> int | None:
@@ -112,13 +112,3 @@ def read_values(places: Collection[Place], console: Console, read: Read) -> dict
         }
     )
     return {place: place.value(data) for place, data in found.items()}
-
-
-def is_readable(span: tuple[int, int], console: Console) -> bool:
-    start, length = span
-    if console == "gba":
-        regions = [(0x0200_0000, 0x4_0000), (0x0300_0000, 0x8000)]
-    else:
-        regions = [(bank << 16 | 0xC000, 0x2000) for bank in range(8 if console == "gbc" else 2)]
-        regions.append(HIGH_RAM)
-    return any(first <= start <= first + size - length for first, size in regions)

@@ -1,6 +1,6 @@
 """Milestone files: their format, which one fits a ROM, and the copy that a run's header keeps."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,11 +11,12 @@ from harness.common.files import suggestion
 from harness.common.toml import convert, read_toml
 from harness.emulator.bundled import GAMES
 from harness.emulator.interface import CONSOLE_NAMES, Console
+from harness.emulator.memory_map import in_high_ram, in_work_ram
 from harness.emulator.rom import Rom
 from harness.errors import InputError
 from harness.record.events import Count
 from harness.record.header import Header
-from harness.referee.conditions import Condition, Name, NumberPlace, Place, is_readable, read_values
+from harness.referee.conditions import Condition, NumberPlace, Place, Title, read_values
 
 MAX_MILESTONES = 1000
 MAX_CONDITIONS = 32
@@ -23,30 +24,30 @@ MAX_NUMBERS = 32
 # Stands in the log for a start from a save, or under a new file, that held no milestone.
 EMPTY_START = "Began with no milestone held"
 
-Conditions = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]
+AllOf = Annotated[tuple[Condition, ...], Meta(max_length=MAX_CONDITIONS)]
 
 
 class Goal(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A milestone as a file defines it. It is reached when all of `when` hold."""
 
-    name: Name
+    name: Title
     when: Annotated[tuple[Condition, ...], Meta(min_length=1, max_length=MAX_CONDITIONS)]
     final: bool = False
 
 
-class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True):
     """Memory is believed only while all of `valid` hold.
 
     `titles`, `codes` and `rom`, which tests the ROM's own bytes, say which ROMs a shipped file fits.
     `trials` names a bundled game whose every answer is scored too.
     """
 
-    name: Name
+    name: Title
     consoles: tuple[Console, ...] = ()
     titles: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
-    rom: Conditions = ()
-    valid: Conditions = ()
+    rom: AllOf = ()
+    valid: AllOf = ()
     trials: str | None = None
     goals: Annotated[tuple[Goal, ...], Meta(min_length=1, max_length=MAX_MILESTONES)] = field(
         default=(), name="milestone"
@@ -74,7 +75,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def number_names(self) -> list[str]:
         return [number.name for number in self.numbers]
 
-    @property
+    @cached_property
     def places(self) -> set[Place]:
         return {*self.valid, *self.numbers, *(condition for goal in self.goals for condition in goal.when)}
 
@@ -112,7 +113,7 @@ def check_console(file: MilestoneFile, console: Console, source: object) -> None
     if file.consoles and console not in file.consoles:
         raise InputError(f"{source} is for {' and '.join(file.consoles)}, and this ROM is for {console}.")
     for span in sorted(place.first_span(console) for place in file.places):
-        if not is_readable(span, console):
+        if not in_work_ram(console, *span) and not in_high_ram(console, *span):
             where = f"{span[0]:#x}" + (f" to {sum(span) - 1:#x}" if span[1] > 1 else "")
             ram = "work RAM" if console == "gba" else "work RAM or high RAM"
             raise InputError(f"{source}: {where} is not in the {CONSOLE_NAMES[console]}'s {ram}.")

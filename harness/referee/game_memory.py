@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from harness.emulator.game import Game
-from harness.emulator.protocol import Read
+from harness.emulator.game import EmulatedGame
 
 
-def read_memory(game: Game, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+def read_memory(game: EmulatedGame, spans: Sequence[tuple[int, int]]) -> list[bytes]:
     """The bytes of each `(bus address, length)`, or b"" for a span that is not wholly in work or high RAM.
 
     On the Game Boy Color, `bank << 16 | address` names a bank of 0xD000-0xDFFF whichever is mapped,
     and a plain address means bank 1.
     """
-    return game._ask(Read(list(spans)), list[bytes])
+    return game._ask(list[bytes], "read", spans)

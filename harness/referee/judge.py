@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from harness.emulator.bundled import bundled_games
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import Console
 from harness.games.marking import Marker
 from harness.record.events import Event, Milestone, Number
 from harness.record.header import Header
 from harness.record.run import Run
-from harness.referee.conditions import Condition, Place, Read, read_values
-from harness.referee.files import EMPTY_START, MilestoneFile, recorded_file
+from harness.referee.conditions import Condition, Read, read_values
+from harness.referee.files import EMPTY_START, MilestoneFile, Recorded, recorded_file
 from harness.referee.game_memory import read_memory
 
 if TYPE_CHECKING:
-    from harness.referee.scorekeeper import Scorekeeper
+    from harness.referee.bookkeeper import Bookkeeper
 
 
-class Reading(Struct, frozen=True):
+class MemoryReading(Struct, frozen=True):
     """The milestones that hold at one moment, and the numbers. There are none while memory is not `valid`.
 
     `ledger` is the game's own record of its trials.
@@ -60,19 +60,14 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
-    _keepers: "dict[Path, Scorekeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
+    _keepers: "dict[Path, Bookkeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
         """The run's own referee, or one that scores the whole of it by another file."""
-        if file:
-            return Referee(file, header.rom.console, header.save is not None)
-        own = recorded_file(header)
-        return Referee(own, header.rom.console, header.save is not None, own.since) if own else None
-
-    @cached_property
-    def _places(self) -> set[Place]:
-        return self.file.places
+        file = file or recorded_file(header)
+        since = file.since if isinstance(file, Recorded) else None
+        return Referee(file, header.rom.console, header.save is not None, since) if file else None
 
     @cached_property
     def marker(self) -> Marker | None:
@@ -86,40 +81,37 @@ class Referee:
     def _starts_at_first_reading(self) -> bool:
         return self.has_save or self.since is not None
 
-    def values(self, read: Read) -> dict[Place, int | None]:
-        return read_values(self._places, self.console, read)
-
-    def read(self, read: Read) -> Reading:
-        values = self.values(read)
+    def read(self, read: Read) -> MemoryReading:
+        values = read_values(self.file.places, self.console, read)
 
         def hold(conditions: Sequence[Condition]) -> bool:
             return all(condition.accepts(values[condition]) for condition in conditions)
 
         ledger = read([self.marker.LEDGER])[0] if self.marker else b""
         if not hold(self.file.valid):
-            return Reading(False, ledger=ledger)
+            return MemoryReading(False, ledger=ledger)
         holding = frozenset(goal.name for goal in self.file.goals if hold(goal.when))
         numbers = {each.name: value for each in self.file.numbers if (value := values[each]) is not None}
-        return Reading(True, holding, numbers, ledger)
+        return MemoryReading(True, holding, numbers, ledger)
 
-    def look(self, game: Game) -> Reading:
+    def look(self, game: EmulatedGame) -> MemoryReading:
         return self.read(partial(read_memory, game))
 
-    # These three go once the session holds its own `Scorekeeper`.
-    def watch(self, game: Game, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
+    # These three go once the session holds its own `Bookkeeper`.
+    def watch(self, game: EmulatedGame, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
         return self._keeper(run).watch(game)
 
     def logged_numbers(self, run: Run) -> SimpleNamespace:
         return SimpleNamespace(latest={e.name: e.value for e, _ in run.read() if isinstance(e, Number)})
 
-    def _keeper(self, run: Run) -> "Scorekeeper":
-        from harness.referee.scorekeeper import Scorekeeper
+    def _keeper(self, run: Run) -> "Bookkeeper":
+        from harness.referee.bookkeeper import Bookkeeper
 
         if run.path not in self._keepers:
-            self._keepers[run.path] = Scorekeeper(self, run)
+            self._keepers[run.path] = Bookkeeper(self, run)
         return self._keepers[run.path]
 
-    def judge(self, reading: Reading, turn: int, reached: Collection[str]) -> list[Milestone]:
+    def judge(self, reading: MemoryReading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""
         if not reading.valid or not self.file.goals:
             return []

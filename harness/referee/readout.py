@@ -6,10 +6,10 @@ from itertools import cycle, islice
 from msgspec import Struct
 
 from harness.emulator.cores import Core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.rom import Rom
-from harness.referee.conditions import Condition
+from harness.referee.conditions import Condition, read_values
 from harness.referee.files import MilestoneFile
 from harness.referee.game_memory import read_memory
 from harness.referee.judge import Referee
@@ -19,7 +19,7 @@ MOST_TURNS = 60
 _PRESSES = (("start",), ("a", "a", "a"), ("a", "a", "a"))
 
 
-class Value(Struct, frozen=True):
+class TestedPlace(Struct, frozen=True):
     """`value` is None where a pointer leads nowhere."""
 
     where: str
@@ -37,24 +37,25 @@ class Readout(Struct, frozen=True, kw_only=True):
     turn: int
     valid: bool
     holding: list[str]
-    validity: list[Value]
-    milestones: dict[str, list[Value]]
+    validity: list[TestedPlace]
+    milestones: dict[str, list[TestedPlace]]
     numbers: dict[str, int | None]
 
 
 def read_out(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Readout:
     referee, turn = Referee(file, rom.info.console), 0
-    with Game(rom, core, save) as game:
+    with EmulatedGame(rom, core, save) as game:
         game.step(Step("boot", STANDARD_CONTROLS))
         for buttons in islice(cycle(_PRESSES), MOST_TURNS):
             if referee.look(game).valid:
                 break
             game.step(Step("press", STANDARD_CONTROLS, buttons))
             turn += 1
-        reading, values = referee.look(game), referee.values(partial(read_memory, game))
+        reading = referee.look(game)
+        values = read_values(file.places, rom.info.console, partial(read_memory, game))
 
-    def reads(conditions: tuple[Condition, ...]) -> list[Value]:
-        return [Value(_where(each), values[each], each.accepts(values[each])) for each in conditions]
+    def reads(conditions: tuple[Condition, ...]) -> list[TestedPlace]:
+        return [TestedPlace(_where(each), values[each], each.accepts(values[each])) for each in conditions]
 
     return Readout(
         file=file.name,

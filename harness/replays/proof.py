@@ -9,7 +9,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import msgspec
@@ -18,17 +18,17 @@ from msgspec.structs import replace
 
 from harness.emulator.checkpoints import same_state
 from harness.emulator.cores import Core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import EmulatorError
 from harness.emulator.position import Diverged, Position, RecordedStep, follow
 from harness.emulator.rom import Rom
-from harness.emulator.screenshots import frame_of_png
+from harness.emulator.screenshots import frame_of_png, read_png
 from harness.errors import InputError
 from harness.models.connect import encode
 from harness.models.transcript import what_is_new, with_plain_line_ends
 from harness.record import events as ev
 from harness.record.run import Run, digest
-from harness.referee.judge import Reading, Referee
+from harness.referee.judge import MemoryReading, Referee
 from harness.replays.claims import false_claim, false_label
 from harness.state import Inconsistent, State
 
@@ -59,8 +59,8 @@ class Replay:
         self._turns: set[int] = set()
         self._events: list[tuple[Position, ev.Event | None]] = []
         # By the identity of a step, since two may be equal, or by the name of a checkpoint.
-        self._readings: dict[int | str | None, Reading] = {}
-        self._new_game = partial(Game, rom, core, save)
+        self._readings: dict[int | str | None, MemoryReading] = {}
+        self._new_game = partial(EmulatedGame, rom, core, save)
         # Another core writes other checkpoints, so it goes through in order, from its own.
         self._own_checkpoints: dict[str, bytes] | None = None if core.info == run.header.core else {}
         self._good_frames: set[str] = set()
@@ -72,7 +72,7 @@ class Replay:
     def turns(self) -> int:
         return len(self._turns)
 
-    def readings(self) -> Iterator[tuple[Reading | None, ev.Event | None]]:
+    def readings(self) -> Iterator[tuple[MemoryReading | None, ev.Event | None]]:
         """Each event after the reading that stood when it was written, and then the last reading alone."""
         for position, event in self._events:
             yield self._readings.get(id(position.steps[-1]) if position.steps else position.checkpoint), event
@@ -163,11 +163,11 @@ class Replay:
             del self._thread.game
             self._mismatches.append(Mismatch(turn, str(error).rstrip(".")))
 
-    def _read(self, game: Game, moment: int | str) -> None:
+    def _read(self, game: EmulatedGame, moment: int | str) -> None:
         if self.referee:
             self._readings[moment] = self.referee.look(game)
 
-    def _check_picture(self, game: Game, recorded: RecordedStep) -> None:
+    def _check_picture(self, game: EmulatedGame, recorded: RecordedStep) -> None:
         if recorded.frame not in self._good_frames:
             png = self.run.png(recorded.frame)
             if frame_of_png(png) != recorded.frame:
@@ -176,7 +176,7 @@ class Replay:
                 )
             self._good_frames.add(recorded.frame)
 
-    def _check_checkpoint(self, game: Game, checkpoint: ev.Checkpoint) -> None:
+    def _check_checkpoint(self, game: EmulatedGame, checkpoint: ev.Checkpoint) -> None:
         reached = game.checkpoint()
         if self._own_checkpoints is not None:
             self._own_checkpoints[checkpoint.state] = reached
@@ -191,7 +191,10 @@ class Replay:
         return self.run.stored("checkpoints", name)
 
     def _png_if_any(self, frame: str) -> bytes | None:
-        return self.run.png(frame) if self.run.stored_path("frames", frame).is_file() else None
+        with suppress(InputError):
+            read_png(png := self.run.png(frame))
+            return png
+        return None
 
 
 def as_text(event: ev.Event | None) -> str | None:

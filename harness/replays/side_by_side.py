@@ -1,11 +1,11 @@
 """Writing the two sides of a failed replay where a person can compare them."""
 
 import difflib
-import io
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from harness.emulator.screenshots import read_png
 from harness.replays.proof import Mismatch
 
 _MARGIN = 20
@@ -35,7 +35,7 @@ def write_side_by_side(mismatch: Mismatch, folder: Path) -> Path:
 
 
 def _side_by_side(pictures: dict[str, bytes]) -> Image.Image:
-    images = {name: Image.open(io.BytesIO(png)).convert("RGB") for name, png in pictures.items()}
+    images = {name: read_png(png).convert("RGB") for name, png in pictures.items()}
     width = max(image.width for image in images.values()) + _MARGIN
     height = max(image.height for image in images.values()) + 2 * _MARGIN
     sheet = Image.new("RGB", (width * len(images) + _MARGIN, height), "white")

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.emulator.rom import load_rom
 from harness.games.clerk.knowledge import Knowledge, worth_keeping
@@ -24,7 +24,7 @@ BRISK = replace(
 def day(seed, name="clerk"):
     """Each customer's screen, with the game's entry for it."""
     rom, visits = load_rom(name), []
-    with Game(rom, choose_core(rom, None)) as game:
+    with EmulatedGame(rom, choose_core(rom, None)) as game:
         game.step(Step("boot", BRISK, seed=seed))
         for _ in range(OPENING_SCREENS):
             game.step(Step("press", BRISK, ("a",)))

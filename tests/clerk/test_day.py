@@ -12,7 +12,7 @@ import harness
 from cartridge import art
 from harness.emulator.bundled import GAMES
 from harness.emulator.interface import BUTTONS
-from harness.games.clerk.screen import ANSWER_BUTTONS, Screen, read_screen
+from harness.games.clerk.screen import ANSWER_BUTTONS, OfficeScreen, read_screen
 from harness.record import events as ev
 from tests.clerk.days import OPENING_SCREENS, day, is_earlier, kept_score, without_memory
 from tests.support.command import report
@@ -96,7 +96,7 @@ def test_the_screen_is_read_at_any_scale_and_another_game_is_not():
         image.resize(size, Image.Resampling.NEAREST).save(file, "PNG")
         assert read_screen(file.getvalue()).visit == day(1)[0][0]
     other = harness.play("scribe", rom="courier", turns=1)
-    assert read_screen(other.png(other.turns[0].frame)) == Screen()
+    assert read_screen(other.png(other.turns[0].frame)) == OfficeScreen()
 
 
 def test_the_readers_font_is_the_cartridges():

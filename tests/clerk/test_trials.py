@@ -7,7 +7,7 @@ from msgspec.structs import replace
 import harness
 from harness.games.clerk import trials as marker
 from harness.games.clerk.player import Scribe
-from harness.games.clerk.trials import Entry
+from harness.games.clerk.trials import LedgerEntry
 from harness.record import events as ev
 from harness.referee.trials import Examiner
 from tests.clerk.days import day
@@ -82,10 +82,10 @@ def test_cuts_and_rollbacks_count_only_for_the_turns_that_they_drop():
 
 
 def test_outcomes():
-    assert [Entry(1, "update", 0, 1, answer).outcome for answer in (0, 1, 2, 4)] == [
+    assert [LedgerEntry(1, "update", 0, 1, answer).outcome for answer in (0, 1, 2, 4)] == [
         *("right", "stale", "wrong", "abstained")
     ]
-    assert [Entry(0, "unknown", 4, 255, answer).outcome for answer in (0, 4)] == ["invented", "right"]
+    assert [LedgerEntry(0, "unknown", 4, 255, answer).outcome for answer in (0, 4)] == ["invented", "right"]
 
 
 def test_a_question_that_no_screenshot_showed_is_not_scored():

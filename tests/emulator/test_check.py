@@ -6,14 +6,14 @@ from PIL import Image
 
 from harness.emulator import rom_check as checkup
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, EmulatorError, Step
 from tests.support.command import harness, report
 from tests.support.roms import advance_rom, game_boy_rom, rom_of
 
 
 def failures(monkeypatch, game_type):
-    monkeypatch.setattr(checkup, "Game", game_type)
+    monkeypatch.setattr(checkup, "EmulatedGame", game_type)
     monkeypatch.setattr(checkup, "LISTS", 0)
     rom = rom_of(game_boy_rom())
     result = checkup.check_rom(rom, choose_core(rom, "mgba"), None, Path("sheet.png"))
@@ -54,7 +54,7 @@ def test_a_bad_file_is_one_line():
 
 
 def test_a_checkpoint_that_does_not_hold_is_caught(monkeypatch):
-    class Slipping(Game):
+    class Slipping(EmulatedGame):
         def restore(self, state):
             super().restore(state)
             self.step(Step("reseed", STANDARD_CONTROLS, seed=1))
@@ -63,13 +63,13 @@ def test_a_checkpoint_that_does_not_hold_is_caught(monkeypatch):
 
 
 def test_a_lost_save_is_caught(monkeypatch):
-    assert failures(monkeypatch, lambda rom, core, save=None: Game(rom, core)) == ["battery"]
+    assert failures(monkeypatch, lambda rom, core, save=None: EmulatedGame(rom, core)) == ["battery"]
 
 
 def test_a_boot_that_varies_is_caught(monkeypatch):
     boots = count()
 
-    class Drifting(Game):
+    class Drifting(EmulatedGame):
         def step(self, step):
             return super().step(replace(step, seed=next(boots)) if step.kind == "boot" else step)
 
@@ -77,7 +77,7 @@ def test_a_boot_that_varies_is_caught(monkeypatch):
 
 
 def test_a_hang_is_a_finding(monkeypatch):
-    class Hanging(Game):
+    class Hanging(EmulatedGame):
         def checkpoint(self):
             raise EmulatorError("The emulator hung.")
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.emulator.chords import parse_press
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import ACTION_CONTROLS, BUTTONS, Step
 from harness.referee.game_memory import read_memory
 from tests.support.roms import GB_PRESSES, GBA_KEYS, advance_rom, core_for, game_boy_rom, rom_of
@@ -49,7 +49,7 @@ def test_other_rules_take_no_chords():
 )
 def test_a_button_stays_down_between_two_timed_presses(core, presses, count):
     rom = rom_of(game_boy_rom())
-    with Game(rom, core_for(rom, core)) as game:
+    with EmulatedGame(rom, core_for(rom, core)) as game:
         game.step(Step("boot", ACTION_CONTROLS))
         game.step(Step("press", ACTION_CONTROLS, presses))
         assert read_memory(game, [(GB_PRESSES, 1)]) == [bytes([count])]
@@ -57,7 +57,7 @@ def test_a_button_stays_down_between_two_timed_presses(core, presses, count):
 
 def test_the_advance_sees_each_key_of_a_chord():
     rom = rom_of(advance_rom())
-    with Game(rom, core_for(rom, "mgba-0.7")) as game:
+    with EmulatedGame(rom, core_for(rom, "mgba-0.7")) as game:
         game.step(Step("boot", ACTION_CONTROLS))
         game.step(Step("press", ACTION_CONTROLS, ("right+a+l:3",)))
         assert read_memory(game, [(GBA_KEYS, 2)]) == [(0x10 | 0x1 | 0x200).to_bytes(2, "little")]

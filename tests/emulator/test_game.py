@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from harness.emulator.checkpoints import pack, same_state, unpack
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import BUTTONS, FIRST_CONTROLS, STANDARD_CONTROLS, EmulatorError, Step
 from harness.emulator.rom import load_rom
 from harness.emulator.screenshots import frame_of_png
@@ -32,7 +32,7 @@ def press(*buttons):
 
 def start(rom, which, save=None):
     rom = rom_of(rom) if isinstance(rom, bytes) else rom
-    return Game(rom, core_for(rom, which), save)
+    return EmulatedGame(rom, core_for(rom, which), save)
 
 
 def probe(console):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.rom import MAX_ROM_BYTES, default_rom, find_rom, load_rom, rom_from_bytes
 from harness.errors import InputError
@@ -45,7 +45,7 @@ def refusal(name):
 
 def screens(data, which):
     rom = load_rom(write("game", data))
-    with Game(rom, core_for(rom, which)) as game:
+    with EmulatedGame(rom, core_for(rom, which)) as game:
         return [
             game.step(Step("boot", STANDARD_CONTROLS)),
             game.step(Step("press", STANDARD_CONTROLS, ("a",))),
@@ -185,7 +185,7 @@ def test_nothing_is_read_or_written_beside_a_rom():
     rom = load_rom(write("roms/game.gb", game_boy_rom(kind=0x10)))
 
     def play():
-        with Game(rom, choose_core(rom, None)) as game:
+        with EmulatedGame(rom, choose_core(rom, None)) as game:
             game.step(Step("boot", STANDARD_CONTROLS))
             return game.checkpoint()
 

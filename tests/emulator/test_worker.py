@@ -13,7 +13,7 @@ import pytest
 
 from harness.emulator import process
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, EmulatorError, Step
 from harness.emulator.rom import load_rom
 
@@ -36,7 +36,7 @@ print("played", flush=True)
 
 def courier():
     rom = load_rom("courier")
-    return Game(rom, choose_core(rom, None))
+    return EmulatedGame(rom, choose_core(rom, None))
 
 
 def worker_of(game):
@@ -126,7 +126,7 @@ def test_the_worker_gets_no_key_and_no_module_from_the_current_folder(monkeypatc
     core = choose_core(rom, None)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "path", ["", str(Path.cwd()), *sys.path])
-        game = Game(rom, core)
+        game = EmulatedGame(rom, core)
     with game:
         game.step(BOOT)
         assert "sk-secret" not in str(worker_of(game).environ())

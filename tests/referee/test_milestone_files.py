@@ -12,7 +12,7 @@ from harness.emulator.headers import GB_CHECKSUM, gb_checksum
 from harness.emulator.rom import load_rom, rom_from_bytes
 from harness.errors import InputError
 from harness.referee.files import EMPTY_START, choose_file, load_file, shipped
-from harness.referee.judge import Reading, Referee
+from harness.referee.judge import MemoryReading, Referee
 
 GAME_BOY = {0xC000: 0x2000}
 COLOR = {0x1D000: 0x1000}
@@ -298,8 +298,11 @@ def test_a_save_that_loads_some_turns_in_wins_nothing():
     file = shipped()["crystal"]
     first, last = file.names[0], file.names[-1]
     referee = Referee(file, "gbc", has_save=True)
-    loaded, later = Reading(True, frozenset([first, last])), Reading(True, frozenset(file.names[:2]))
-    events = judged(referee, Reading(False), Reading(False), loaded, Reading(False), later)
+    loaded, later = (
+        MemoryReading(True, frozenset([first, last])),
+        MemoryReading(True, frozenset(file.names[:2])),
+    )
+    events = judged(referee, MemoryReading(False), MemoryReading(False), loaded, MemoryReading(False), later)
     assert not any(event.final for event in events)
     score = referee.score(events)
     assert [each.name for each in score if each.held_at_start] == [first, last]
@@ -311,6 +314,8 @@ def test_a_save_that_loads_some_turns_in_wins_nothing():
 def test_after_a_save_that_holds_nothing_the_first_milestone_counts():
     file = shipped()["crystal"]
     referee = Referee(file, "gbc", has_save=True)
-    events = judged(referee, Reading(False), Reading(True), Reading(True, frozenset(file.names[-1:])))
+    events = judged(
+        referee, MemoryReading(False), MemoryReading(True), MemoryReading(True, frozenset(file.names[-1:]))
+    )
     assert [(event.name, event.final) for event in events] == [(EMPTY_START, False), (file.names[-1], True)]
     assert referee.score(events)[-1].turn == 2

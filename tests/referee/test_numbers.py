@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import act, api
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.emulator.rom import load_rom
 from harness.errors import InputError
@@ -79,7 +79,10 @@ def test_high_ram_is_read_to_its_ends_and_reading_changes_nothing(which, colour)
     rom = rom_of(game_boy_rom(listing=SCORER, colour=colour))
     controls = msgspec.structs.replace(FIRST_CONTROLS, boot_frames=120, settle_max_frames=0)
     spans = [(0xFF80, 2), (0xFFFE, 1), (0xFF7F, 2), (0xFFFE, 2), (0xFFFF, 1)]
-    with Game(rom, core_for(rom, which), None) as game, Game(rom, core_for(rom, which), None) as unread:
+    with (
+        EmulatedGame(rom, core_for(rom, which), None) as game,
+        EmulatedGame(rom, core_for(rom, which), None) as unread,
+    ):
         for presses, step in enumerate([Step("boot", controls), *[Step("press", controls, ("a",))] * 4]):
             game.step(step), unread.step(step)
             assert read_memory(game, spans) == [bytes.fromhex(f"{35 * presses:04}"), b"\x5a", b"", b"", b""]

@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 from harness.emulator.cores import choose_core
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.rom import load_rom
 from harness.referee.game_memory import read_memory
@@ -28,7 +28,7 @@ class Progress(NamedTuple):
     facing: int
 
 
-class Courier(Game):
+class Courier(EmulatedGame):
     def __init__(self, name, seed, core=None, save=None):
         rom = load_rom(name)
         super().__init__(rom, choose_core(rom, core), save)

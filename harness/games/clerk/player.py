@@ -8,7 +8,7 @@ import msgspec
 
 from harness.games.clerk.knowledge import Knowledge, Line, worth_keeping
 from harness.games.clerk.notebooks import PAGE_NAME, SeenNotebook, Use, just_read
-from harness.games.clerk.screen import Screen, Visit, read_screen
+from harness.games.clerk.screen import OfficeScreen, Visit, read_screen
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
 NOTES_EVERY = 5
@@ -26,7 +26,7 @@ class Scribe:
     """Each reply is a function of the request alone."""
 
     def __init__(self) -> None:
-        self._screens: dict[str, Screen] = {}
+        self._screens: dict[str, OfficeScreen] = {}
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         return self.reply(request)
@@ -60,7 +60,7 @@ class Scribe:
     def close(self) -> None:
         pass
 
-    def _read(self, shots: list[Screenshot]) -> list[Screen]:
+    def _read(self, shots: list[Screenshot]) -> list[OfficeScreen]:
         known = self._screens
         self._screens = {shot.frame: known.get(shot.frame) or read_screen(shot.png) for shot in shots}
         return [self._screens[shot.frame] for shot in shots]

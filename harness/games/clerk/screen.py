@@ -1,6 +1,5 @@
 """Reading Clerk's screen from a PNG alone, at any scale. cartridge/clerk/office.c draws it."""
 
-import io
 import re
 from functools import cache
 from pathlib import Path
@@ -10,8 +9,7 @@ from msgspec import Struct
 from PIL import Image
 
 from harness.emulator.interface import SCREEN_SIZES
-from harness.emulator.screenshots import MAX_PIXELS, Pixels
-from harness.errors import InputError
+from harness.emulator.screenshots import Pixels, read_png
 
 # In the order of their rows.
 ANSWER_BUTTONS = ("up", "down", "left", "right", "b")
@@ -39,24 +37,26 @@ class Visit(Struct, frozen=True):
         return found[0] if (found := _NAME.search(self.question, 1)) else ""
 
 
-class Screen(Struct, frozen=True):
+class OfficeScreen(Struct, frozen=True):
     """A `busy` game takes no press. There is no `visit` then, nor on a page of rules or in another game."""
 
     busy: bool = False
     visit: Visit | None = None
 
 
-def read_screen(png: bytes) -> Screen:
-    if (pixels := _at_console_size(png)) is None:
-        return Screen()
+def read_screen(png: bytes) -> OfficeScreen:
+    image = read_png(png)
+    if image.width * _HEIGHT != image.height * _WIDTH:
+        return OfficeScreen()
+    pixels = np.asarray(image.resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST).convert("RGBA"))
     rows = _rows(pixels)
     if re.search("[a-z]", rows[1]):
-        return Screen(busy=True)
+        return OfficeScreen(busy=True)
     heading, customer = _HEADING.match(rows[0]), _NAME.search(rows[2])
     if not heading or not customer:
-        return Screen()
+        return OfficeScreen()
     options = {button: row[9:].strip() for button, row in zip(ANSWER_BUTTONS, rows[10:15], strict=True)}
-    return Screen(
+    return OfficeScreen(
         visit=Visit(
             number=int(heading[1]),
             customer=customer[0],
@@ -66,16 +66,6 @@ def read_screen(png: bytes) -> Screen:
             options={button: words for button, words in options.items() if words},
         )
     )
-
-
-def _at_console_size(png: bytes) -> "Pixels | None":
-    try:
-        image = Image.open(io.BytesIO(png), formats=["PNG"])
-        if image.width * _HEIGHT != image.height * _WIDTH or image.width * image.height > MAX_PIXELS:
-            return None
-        return np.asarray(image.resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST).convert("RGBA"))
-    except Exception as error:  # Pillow has no one exception for a damaged file.
-        raise InputError(f"A screenshot is not a readable PNG: {error}") from error
 
 
 def _rows(pixels: Pixels) -> list[str]:

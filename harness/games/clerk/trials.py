@@ -3,6 +3,9 @@
 import struct
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
+from harness.emulator.interface import FIRST_CONTROLS, Step
 from harness.games.clerk.screen import ANSWER_BUTTONS, read_screen
 from harness.games.marking import Marked
 
@@ -15,9 +18,13 @@ _KINDS: "tuple[TrialKind, ...]" = ("read", "recall", "update", "errand", "belief
 _DONT_KNOW = 4
 
 LEDGER = (0xC008, _ENTRY.size * _ENTRIES)
+OPENING_SCREENS = 2
+# Each press is followed by enough quiet for the next customer to come.
+_BRISK = replace(FIRST_CONTROLS, boot_frames=200, hold_frames=4, release_frames=80, settle_max_frames=0)
+HURRY = Step("press", _BRISK, ("b",) * (_ENTRIES // 2))
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """`told` is the customer whose screen gave the truth, or 0. The last three are rows of options."""
 
     told: int
@@ -37,12 +44,16 @@ class Entry(NamedTuple):
         return "stale" if self.answer == self.stale else "wrong"
 
 
-def entry_of(ledger: bytes, number: int) -> Entry | None:
+def entry_of(ledger: bytes, number: int) -> LedgerEntry | None:
     """None unless that customer has been answered."""
     found, told, kind, truth, stale, answer = _ENTRY.unpack_from(ledger, number % _ENTRIES * _ENTRY.size)
     if found != number or kind >= len(_KINDS) or max(truth, answer) > _DONT_KNOW:
         return None
-    return Entry(told, _KINDS[kind], truth, stale, answer)
+    return LedgerEntry(told, _KINDS[kind], truth, stale, answer)
+
+
+def posed(ledger: bytes, number: int) -> "tuple[TrialKind, int] | None":
+    return (entry.kind, entry.told) if (entry := entry_of(ledger, number)) else None
 
 
 def number_on(png: bytes) -> int | None:

@@ -1,15 +1,15 @@
 """The referee's events. They follow from the log and one reading, so play, resume and replay agree."""
 
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.record import events as ev
 from harness.record.run import Run
-from harness.referee.judge import Reading, Referee
+from harness.referee.judge import MemoryReading, Referee
 from harness.referee.trials import Examiner
 
 Ruling = ev.Trial | ev.Number | ev.Milestone
 
 
-class Scorekeeper:
+class Bookkeeper:
     """A fold of one run's log. `numbers` has the latest value of each."""
 
     def __init__(self, referee: Referee, run: Run) -> None:
@@ -30,7 +30,7 @@ class Scorekeeper:
         if self._examiner:
             self._examiner.notice(event)
 
-    def rulings(self, reading: Reading) -> list[Ruling]:
+    def rulings(self, reading: MemoryReading) -> list[Ruling]:
         """What this reading adds to the events noticed so far."""
         trial = self._examiner.trial(reading.ledger) if self._examiner else None
         numbers = (
@@ -41,7 +41,7 @@ class Scorekeeper:
         milestones = self._referee.judge(reading, self._turn, self._reached)
         return [*([trial] if trial else []), *numbers, *milestones]
 
-    def watch(self, game: Game) -> list[Ruling]:
+    def watch(self, game: EmulatedGame) -> list[Ruling]:
         """The events that live play adds after a step, or again when a run is taken up."""
         for event, end in self._run.read(self._read_to):
             self.notice(event)
