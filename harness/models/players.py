@@ -71,7 +71,6 @@ PLAYERS: dict[str, Callable[[Recollection, list[str], Random], Choice]] = {
     "random": _random,
     "explorer": _explorer,
 }
-SCRIBE = "scribe"
 BUILTIN_NAMES = (*PLAYERS, *games_by_player())
 
 

@@ -21,7 +21,7 @@ from harness.referee.files import EMPTY_START, MilestoneFile, Recorded, recorded
 from harness.referee.game_memory import read_memory
 
 if TYPE_CHECKING:
-    from harness.referee.bookkeeper import Bookkeeper
+    from harness.referee.scorekeeper import Scorekeeper
 
 
 class MemoryReading(Struct, frozen=True):
@@ -60,7 +60,7 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
-    _keepers: "dict[Path, Bookkeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
+    _keepers: "dict[Path, Scorekeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
@@ -97,18 +97,18 @@ class Referee:
     def look(self, game: EmulatedGame) -> MemoryReading:
         return self.read(partial(read_memory, game))
 
-    # These three go once the session holds its own `Bookkeeper`.
+    # These three go once the session holds its own `Scorekeeper`.
     def watch(self, game: EmulatedGame, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
         return self._keeper(run).watch(game)
 
     def logged_numbers(self, run: Run) -> SimpleNamespace:
         return SimpleNamespace(latest={e.name: e.value for e, _ in run.read() if isinstance(e, Number)})
 
-    def _keeper(self, run: Run) -> "Bookkeeper":
-        from harness.referee.bookkeeper import Bookkeeper
+    def _keeper(self, run: Run) -> "Scorekeeper":
+        from harness.referee.scorekeeper import Scorekeeper
 
         if run.path not in self._keepers:
-            self._keepers[run.path] = Bookkeeper(self, run)
+            self._keepers[run.path] = Scorekeeper(self, run)
         return self._keepers[run.path]
 
     def judge(self, reading: MemoryReading, turn: int, reached: Collection[str]) -> list[Milestone]:

@@ -6,9 +6,9 @@ from pathlib import Path
 from harness.errors import HarnessError
 from harness.record import events as ev
 from harness.record.run import Run
-from harness.referee.bookkeeper import Bookkeeper, Ruling
 from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Rescored
+from harness.referee.scorekeeper import Ruling, Scorekeeper
 from harness.replays.proof import Mismatch, Replay, as_text
 from harness.session.launch import game_of
 from harness.session.options import Options
@@ -19,7 +19,7 @@ def derive(replay: Replay, forks: int = 0) -> tuple[list[Ruling], list[Ruling]]:
 
     All before the first `forks` forks is taken as it stands, since another file may have scored it.
     """
-    keeper = Bookkeeper(replay.referee, replay.run) if replay.referee else None
+    keeper = Scorekeeper(replay.referee, replay.run) if replay.referee else None
     logged: list[Ruling] = []
     derived: list[Ruling] = []
     for reading, event in replay.readings():

@@ -9,7 +9,7 @@ from harness.emulator.cores import choose_core
 from harness.emulator.interface import FIRST_CONTROLS, STANDARD_CONTROLS
 from harness.emulator.lost_presses import compare_lists
 from harness.emulator.rom import load_rom
-from harness.memory import designs
+from harness.memory import editions
 from tests.support.command import harness as command
 from tests.support.walker import FIRERED, RED, counts, walker_file
 
@@ -21,7 +21,7 @@ def seen(monkeypatch):
     """Plays lists of presses, and returns the counts on the screenshot that follows each."""
 
     def play(rom, lists, controls=STANDARD_CONTROLS):
-        monkeypatch.setitem(designs.SHIPPED, "new", replace(rules.NEW, controls=controls))
+        monkeypatch.setitem(editions.BY_NAME, "new", replace(rules.NEW, controls=controls))
         shown, left = [], iter(lists)
 
         def player(request):

@@ -9,7 +9,7 @@ from harness.referee.trials import Examiner
 Ruling = ev.Trial | ev.Number | ev.Milestone
 
 
-class Bookkeeper:
+class Scorekeeper:
     """A fold of one run's log. `numbers` has the latest value of each."""
 
     def __init__(self, referee: Referee, run: Run) -> None:
