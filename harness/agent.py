@@ -51,7 +51,7 @@ class Agent:
     game: LiveGame
     sculptor: Model | None = None
     notebook: Notebook | None = None
-    referee: Callable[[int, set[str]], Sequence[ev.Event]] | None = None
+    referee: Callable[[], Sequence[ev.Event]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
     listeners: Sequence[Callable[[ev.Event], None]] = ()
@@ -157,7 +157,7 @@ class Agent:
         assert self.referee
         self._scored = self.state.position
         self.game.reach(self.state.position)
-        for finding in self.referee(self.state.turn, self.state.milestones):
+        for finding in self.referee():
             self.record(finding)
 
     def _trigger(self) -> str | None:

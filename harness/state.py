@@ -52,7 +52,6 @@ class State:
         self.sculptor = self._new_sculptor()
         self.frame = ""
         self.position = Position()
-        self.milestones: set[str] = set()
         self.account = Account()
         self.recent_frames: deque[str] = deque(maxlen=STILL_TURNS)
         # Events that follow from a reply or a decision, and are still to be written.
@@ -206,10 +205,8 @@ class State:
             case ev.Handoff():
                 self.conversation.hand_off(event.text)
                 self._count_handoff(event.text is None)
-            case ev.Milestone():
-                self.milestones.add(event.name)
-                if event.final:
-                    self.verdict, self.won = "won", True
+            case ev.Milestone(final=True):
+                self.verdict, self.won = "won", True
             case ev.Sculpted():
                 self._sculpt(event)
             case ev.Forked():

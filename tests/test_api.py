@@ -9,12 +9,12 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import harness
+from harness.cli.app import load_command
 from harness.errors import InputError
 from harness.models.connect import encode
 from harness.models.prices import cost_of
 from harness.record.events import Call, Forked
 from harness.record.run import digest
-from harness.session import keywords, options
 from tests.support.playing import play, rule_file
 from tests.support.records import contents, course, edit_event, events
 from tests.support.server import ENV, Server
@@ -146,12 +146,13 @@ def test_a_cap_on_a_function_that_reports_no_costs_stops_it():
 
 
 def test_the_keywords_are_the_command_lines_and_a_notebook_can_see_them():
-    for typed, names in [
-        (keywords.PlayOptions, options.PLAY),
-        (keywords.ForkOptions, options.FORK),
-        (keywords.ResumeOptions, options.RESUME),
-    ]:
-        assert set(keywords.names_in(typed)) == set(names) - {"model"}
+    for command in ("play", "fork", "resume", "sweep"):
+        flags = {flag for each in load_command(command).params for flag in each.opts}
+        keywords = {
+            name.removeprefix("start_") for name in inspect.signature(getattr(harness, command)).parameters
+        }
+        only_here = {f"--{name.replace('_', '-')}" for name in keywords} - flags
+        assert only_here <= {"--player", "--players", "--run", "--moment", "--name"} and len(keywords) > 9
     assert "max_cost" in inspect.signature(harness.sweep).parameters
     assert "fork" in dir(harness)
 

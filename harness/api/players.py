@@ -1,32 +1,25 @@
 """Players in Python: the replies that they give, and a hosted model to wrap."""
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.models import functions
-from harness.models.functions import Player
+from harness.models.functions import OwnPlayer, Player, own_player
 from harness.models.hosted import HostedPlayer
 from harness.models.interface import Reply, ToolCall
-from harness.session.options import choose_setup, options_from
-from harness.sweeps.study import Entrant
+from harness.session.keywords import options_from, with_keywords
+from harness.session.options import Command, Options
+from harness.session.setups import choose_setup
 from harness.tools import ACT_NOTES, ACT_PRESS
 
 
-def model(
-    name: str,
-    *,
-    base_url: str | None = None,
-    effort: str | None = None,
-    max_output_tokens: int | None = None,
-    prices: str | None = None,
-) -> Player:
+@with_keywords("model")
+def model(name: str, **options: Any) -> Player:
     """A model as a function from a request to a reply, for your own player to wrap."""
-    given = {"base_url": base_url, "effort": effort, "max_output_tokens": max_output_tokens, "prices": prices}
-    chosen = options_from(given, tuple(given), "model")
-    return HostedPlayer(choose_setup(replace(chosen, model=name)).model, base_url)
+    chosen = options_with(name, None, options, "model")
+    return HostedPlayer(choose_setup(chosen).model, chosen.base_url)
 
 
 def act(*buttons: str, notes: str | None = None, text: str = "") -> Reply:
@@ -45,13 +38,25 @@ def end_run(reason: str = "") -> Reply:
     return Reply(text=reason, stop="quit")
 
 
-def entrant_of(player: str | Player, name: str | None) -> Entrant:
+def player_of(player: str | Player, name: str | None) -> str | OwnPlayer:
     if not isinstance(player, str):
-        settings = functions.settings_of(player, name)
-        return Entrant(settings.name, player, settings)
+        return own_player(player, name)
     if name is not None:
         raise InputError("name labels a function. A model is recorded under its own name.")
-    return Entrant(player)
+    return player
+
+
+def options_with(
+    player: str | Player | None, name: str | None, given: dict[str, Any], command: Command
+) -> Options:
+    if "model" in given:
+        raise InputError(f"{command} has no option 'model'. Give the player as an argument.")
+    options, chosen = options_from(given, command), None if player is None else player_of(player, name)
+    return (
+        replace(options, own_player=chosen)
+        if isinstance(chosen, OwnPlayer)
+        else replace(options, model=chosen)
+    )
 
 
 def _json(value: object) -> str:

@@ -3,36 +3,27 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from msgspec.structs import replace
-
-from harness.api.players import end_run, entrant_of
+from harness.analysis.scorecard import scorecard
+from harness.api.players import options_with, player_of
 from harness.api.runs import Run, open_run, spelled
+from harness.common.progress import SECONDS_BETWEEN_LINES
+from harness.common.terminal import dollars, say
 from harness.errors import InputError
-from harness.models import functions
-from harness.models.functions import FunctionModel, Player
-from harness.record.header import Setup
+from harness.models.functions import OwnPlayer, Player, named, refuse_another
 from harness.record.locate import find_moment
 from harness.session import launch
-from harness.session.display import play_with_progress
+from harness.session.display import expected_of, play_with_progress
 from harness.session.interrupts import Interrupts
-from harness.session.keywords import (
-    File,
-    ForkOptions,
-    PlayOptions,
-    ResumeOptions,
-    SweepOptions,
-    names_in,
-    spelled_out,
-)
-from harness.session.options import Options, choose_setup, options_from
+from harness.session.keywords import with_keywords
+from harness.session.options import File
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
-from harness.sweeps.plan import make_plan
-from harness.sweeps.study import Entrant, as_in_folder, study_from
+from harness.sweeps.study import study_from
 
 
 class Game(Stepper):
@@ -43,70 +34,48 @@ class Game(Stepper):
         return Run(self.session.run.path)
 
 
-@spelled_out
-def play(player: str | Player, *, name: str | None = None, **options: Unpack[PlayOptions]) -> Run:
+@with_keywords("play")
+def play(player: str | Player, *, name: str | None = None, **options: Any) -> Run:
     """Play a new run with a model, by name, or with your own function, which `name` labels."""
-    entrant = entrant_of(player, name)
-    chosen = replace(options_from(options, names_in(PlayOptions), "play"), model=entrant.name)
-    return _played(launch.start(chosen, _model_of(entrant), choose_setup(chosen, function=entrant.settings)))
+    return _played(launch.start(options_with(player, name, options, "play")))
 
 
-@spelled_out
-def start(run: Run | File | None = None, *, name: str | None = None, **options: Unpack[PlayOptions]) -> Game:
+@with_keywords("play")
+def start(run: Run | File | None = None, *, name: str | None = None, **options: Any) -> Game:
     """Begin a run that you answer step by step, as the player `name`. Or take up such a `run` again."""
-    nobody = FunctionModel(lambda _: end_run())
+    chosen = options_with(None, None, options, "play" if run is None else "resume")
+    chosen = replace(chosen, own_player=OwnPlayer(named("me" if name is None else name)))
     if run is None:
-        chosen = options_from(options, names_in(PlayOptions), "start")
-        setup = choose_setup(chosen, function=functions.named("me" if name is None else name))
-        return Game(launch.start(chosen, nobody, setup))
-    found, chosen = open_run(run), options_from(options, names_in(ResumeOptions), "start, with a run,")
-    functions.refuse_another(found.header.setup.model, name)
-    return Game(launch.resume(found, chosen, nobody), launch.standing_ending(found, chosen))
+        return Game(launch.start(chosen))
+    refuse_another((found := open_run(run)).header.setup.model, name)
+    return Game(launch.resume(found, chosen), launch.standing_ending(found, chosen))
 
 
-@spelled_out
-def resume(
-    run: Run | File,
-    player: Player | None = None,
-    *,
-    name: str | None = None,
-    **options: Unpack[ResumeOptions],
-) -> Run:
+@with_keywords("resume")
+def resume(run: Run | File, player: Player | None = None, *, name: str | None = None, **options: Any) -> Run:
     """Continue a run. One that your own function played needs that function again."""
-    found, chosen = open_run(run), options_from(options, names_in(ResumeOptions), "resume")
-    if player is not None:
-        functions.refuse_another(found.header.setup.model, entrant_of(player, name).name)
-    if launch.standing_ending(found, chosen):
-        return found
-    return _played(launch.resume(found, chosen, FunctionModel(player) if player else None))
+    found, chosen = open_run(run), options_with(player, name, options, "resume")
+    if chosen.model:
+        raise InputError("A run goes on with its own player. To change that, fork it.")
+    if chosen.own_player:
+        refuse_another(found.header.setup.model, chosen.own_player.settings.name)
+    return found if launch.standing_ending(found, chosen) else _played(launch.resume(found, chosen))
 
 
-@spelled_out
+@with_keywords("fork")
 def fork(
-    moment: Run | File,
-    player: str | Player | None = None,
-    *,
-    name: str | None = None,
-    **options: Unpack[ForkOptions],
+    moment: Run | File, player: str | Player | None = None, *, name: str | None = None, **options: Any
 ) -> Run:
     """Play a new run from "RUN@TURN", or from a run's last turn. What is not given stays as it was."""
-    entrant = None if player is None else entrant_of(player, name)
-    chosen = replace(
-        options_from(options, names_in(ForkOptions), "fork"), model=entrant.name if entrant else None
-    )
-
-    def choose(options: Options, before: Setup | None) -> Setup:
-        return choose_setup(options, before, function=entrant.settings if entrant else None)
-
-    return _played(launch.fork(*find_moment(spelled(moment)), chosen, _model_of(entrant), choose))
+    chosen = options_with(player, name, options, "fork")
+    return _played(launch.fork(*find_moment(spelled(moment)), chosen))
 
 
-@spelled_out
+@with_keywords("sweep")
 def sweep(
     *players: File | Player | Sequence[str | Player] | Mapping[str, Player],
     name: str | None = None,
-    start_from: Run | File | Sequence[Run | File] | None = None,
-    **options: Unpack[SweepOptions],
+    **options: Any,
 ) -> list[Run]:
     """Play a study, and finish what an earlier call left. It takes players, a study's file, or both.
 
@@ -119,38 +88,36 @@ def sweep(
         raise InputError(
             "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
         )
-    if options.get("out"):
-        entrants = as_in_folder(entrants, Path(options["out"] or ""))
-    moments = start_from if isinstance(start_from, list | tuple) else [start_from] if start_from else []
-    given = {**options, "from": list(map(spelled, moments)) or None}
-    study = study_from(entrants, given, Path(files[0]) if files else None)
-    plan = make_plan(study)
+    if moments := options.get("start_from"):
+        options["start_from"] = list(
+            map(spelled, moments if isinstance(moments, list | tuple) else [moments])
+        )
+    study = study_from(options, Path(files[0]) if files else None, entrants)
     with Interrupts() as interrupted:
-        runner = play_sweep(plan, study.options.max_cost, study.jobs, interrupted)
+        runner = play_sweep(study, interrupted)
     interrupted.pass_on()
-    for standing in runner.standings:
-        if standing.error:
-            raise standing.error
-    return [Run(folder) for folder in plan.run_folders]
+    for error in filter(None, (job.error for job in runner.jobs)):
+        raise error
+    return [Run(folder) for folder in runner.plan.run_folders]
 
 
-def _entrants(players: Iterable[Any], name: str | None) -> Iterator[Entrant]:
+def _entrants(players: Iterable[Any], name: str | None) -> Iterator[str | OwnPlayer]:
     for given in players:
         if isinstance(given, Mapping):
-            yield from (entrant_of(player, label) for label, player in given.items())
+            yield from (player_of(player, label) for label, player in given.items())
         elif isinstance(given, list | tuple):
             yield from _entrants(given, name)
         else:
-            yield entrant_of(given, name)
-
-
-def _model_of(entrant: Entrant | None) -> FunctionModel | None:
-    return FunctionModel(entrant.function) if entrant and entrant.function else None
+            yield player_of(given, name)
 
 
 def _played(opening: AbstractContextManager[Session]) -> Run:
+    """A line for each turn would flood a notebook."""
     with opening as session, Interrupts() as interrupted:
-        ending = play_with_progress(session, interrupted)
+        ending = play_with_progress(session, interrupted, expected_of(session), SECONDS_BETWEEN_LINES)
+    how = f"{ending.outcome} after turn {ending.turn}, cost {dollars(ending.totals.own.cost_usd)}."
+    score = scorecard(session.run, ending).sentences()
+    say(" ".join([f"{session.run.path}:", how, *score, ending.detail]).rstrip())
     interrupted.pass_on()
     if ending.outcome == "interrupted":
         raise KeyboardInterrupt

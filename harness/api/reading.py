@@ -1,21 +1,18 @@
 """Checking, comparing, tabulating and probing runs that have been played."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec.structs import replace
-
-from harness.api.players import entrant_of
+from harness.api.players import options_with
 from harness.api.runs import Run, Runs, all_runs, open_run, spelled
-from harness.models.functions import FunctionModel, Player
-from harness.models.interface import Tier
+from harness.models.functions import Player
 from harness.probes import probe as probing
 from harness.probes.store import Report
 from harness.record.locate import find_run_or_moment
 from harness.replays.verdict import Verdict, replay_run
 from harness.session.interrupts import Interrupts
-from harness.session.keywords import File
-from harness.session.options import options_from
+from harness.session.keywords import options_from, with_keywords
+from harness.session.options import File
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,12 +20,10 @@ if TYPE_CHECKING:
     from harness.analysis.compare.comparison import Comparison
 
 
-def replay(
-    run: Run | File, *, rom: File | None = None, core: File | None = None, milestones: File | None = None
-) -> Verdict:
+@with_keywords("replay")
+def replay(run: Run | File, **options: Any) -> Verdict:
     """Check every screenshot and request of a run. The result is true if all are as recorded."""
-    given = {"rom": rom, "core": core, "milestones": milestones}
-    return replay_run(open_run(run), options_from(given, tuple(given), "replay"))
+    return replay_run(open_run(run), options_from(options, "replay"))
 
 
 def compare(
@@ -62,6 +57,7 @@ def table(*runs: Runs, per: Literal["turn", "run"] = "turn") -> "DataFrame":
     return data_frame(all_runs(runs), per)
 
 
+@with_keywords("probe")
 def probe(
     moment: Run | File,
     reader: str | Player | None = None,
@@ -69,37 +65,13 @@ def probe(
     name: str | None = None,
     ask: str | None = None,
     questions: File | None = None,
-    base_url: str | None = None,
-    effort: str | None = None,
-    max_output_tokens: int | None = None,
-    prices: str | None = None,
-    tier: Tier | None = None,
-    max_cost: float | None = None,
+    **options: Any,
 ) -> Report:
     """Ask a model, or your function, what a run's memory says. `moment` is a run, or "RUN@TURN"."""
-    given = {
-        "base_url": base_url,
-        "effort": effort,
-        "max_output_tokens": max_output_tokens,
-        "prices": prices,
-        "tier": tier,
-        "max_cost": max_cost,
-    }
-    entrant = None if reader is None else entrant_of(reader, name)
-    chosen = replace(options_from(given, probing.OPTIONS, "probe"), model=entrant.name if entrant else None)
-    function = (
-        (FunctionModel(entrant.function), entrant.settings)
-        if entrant and entrant.function and entrant.settings
-        else None
-    )
+    chosen, file = options_with(reader, name, options, "probe"), Path(questions) if questions else None
     with Interrupts() as interrupted:
         report = probing.probe(
-            *find_run_or_moment(spelled(moment)),
-            chosen,
-            ask=ask,
-            file=Path(questions) if questions else None,
-            function=function,
-            interrupted=interrupted,
+            *find_run_or_moment(spelled(moment)), chosen, ask=ask, file=file, interrupted=interrupted
         )
     interrupted.pass_on()
     return report

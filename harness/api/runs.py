@@ -8,7 +8,7 @@ from harness.models.interface import Request
 from harness.record import run as record
 from harness.record.events import Call, Role
 from harness.record.locate import find_run, find_runs
-from harness.session.keywords import File
+from harness.session.options import File
 from harness.state import State
 
 

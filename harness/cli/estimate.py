@@ -9,13 +9,15 @@ from harness.common.terminal import say, show, show_json
 from harness.emulator.bundled import likely_last_turn
 from harness.emulator.rom import default_rom, load_rom
 from harness.record.locate import find_run
-from harness.session.options import DEFAULT_TURNS, PLAY, Options, choose_setup, tier_notice
+from harness.session.limits import tier_notice
+from harness.session.options import DEFAULT_TURNS, Options
+from harness.session.setups import choose_setup
 
 app = new_app()
 
 
 @app.command()
-@takes(PLAY)
+@takes("play")
 def estimate(
     options: Options,
     like: Annotated[

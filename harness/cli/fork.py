@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -7,13 +6,13 @@ from harness.cli.options import Json, new_app
 from harness.cli.play import PersonName
 from harness.cli.run_options import takes
 from harness.record.locate import find_moment
-from harness.session.options import FORK, Options
+from harness.session.options import Options
 
 app = new_app()
 
 
 @app.command()
-@takes(FORK)
+@takes("fork")
 def fork(
     moment: Annotated[str, typer.Argument(metavar="RUN@TURN", help="The fork continues after this turn.")],
     options: Options,
@@ -25,17 +24,10 @@ def fork(
     A change of model, rule, notes or handoff opens a fresh window from the last handoff and the notes.
     --fresh-window does that alone, and so gives the matched control.
     """
-    from harness.cli.outside import outsider, play_outside
-    from harness.cli.playing import play_in_terminal
-    from harness.drivers.players import NOBODY, setup_for, setup_for_model
+    from harness.cli.outside import play_here, with_outsider
     from harness.session import launch
 
     parent, turn = find_moment(moment)
-    header = parent.header
-    before = next((each.setup for each in header.lineage if turn < each.turn), header.setup)
-    if player := outsider(options, name, None if options.fresh_setup else before.model):
-        with launch.fork(parent, turn, options, NOBODY, partial(setup_for, player)) as session:
-            play_outside(session, options, as_json)
-        return
-    with launch.fork(parent, turn, options, choose=setup_for_model) as session:
-        play_in_terminal(session, as_json)
+    before = next((each.setup for each in parent.header.lineage if turn < each.turn), parent.header.setup)
+    options = with_outsider(options, name, None if options.fresh_setup else before.model)
+    play_here(launch.fork(parent, turn, options), as_json)

@@ -15,7 +15,7 @@ app = new_app()
 
 
 @app.command()
-@takes(joining.OPTIONS)
+@takes("agent")
 def mcp(
     options: Options,
     run: Annotated[

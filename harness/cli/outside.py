@@ -1,37 +1,45 @@
 """Play, resume and fork, where the player is a person or an agent and not a model."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from shlex import quote
 
+import msgspec
+
 from harness.analysis.summary import summarise
-from harness.cli.playing import conclude
+from harness.cli.playing import conclude, play_in_terminal
 from harness.common.terminal import say, show, show_json
-from harness.drivers import players
 from harness.drivers.seat import Seat
 from harness.errors import InputError
-from harness.models.interface import ModelSettings
+from harness.models.functions import OwnPlayer, named
+from harness.models.interface import HUMAN, ModelSettings
 from harness.session.interrupts import Interrupts
 from harness.session.options import Options
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 
 
-def outsider(options: Options, name: str | None, before: ModelSettings | None = None) -> ModelSettings | None:
-    """Who plays a new run, or a fork of a run that `before` played. None is a model."""
-    stays = before is not None and before.external and options.model is None
-    if options.model == players.HUMAN or (stays and before and players.is_person(before) and name):
-        return players.person(name)
-    if name is not None:
-        raise InputError(f"--name is for --model {players.HUMAN}. Any other player keeps its own name.")
-    return before if stays else None
+def with_outsider(options: Options, name: str | None, before: ModelSettings | None = None) -> Options:
+    """With the person or the agent who plays, if one does. `before` has played the run so far."""
+    stays = before if before and before.external and options.model is None else None
+    if options.model == HUMAN or (stays and stays.is_person and name):
+        stays = msgspec.structs.replace(named(HUMAN if name is None else name), external=True, variant=HUMAN)
+    elif name is not None:
+        raise InputError(f"--name is for --model {HUMAN}. Any other player keeps its own name.")
+    return replace(options, model=None, own_player=OwnPlayer(stays)) if stays else options
 
 
-def play_outside(session: Session, options: Options, as_json: bool) -> None:
+def play_here(opening: AbstractContextManager[Session], as_json: bool) -> None:
+    with opening as session:
+        (_play_outside if session.header.setup.model.external else play_in_terminal)(session, as_json)
+
+
+def _play_outside(session: Session, as_json: bool) -> None:
     """A person plays now. An agent's run is left waiting for its driver."""
     folder = quote(str(session.run.path))
-    if players.is_person(session.header.setup.model):
-        _serve_page(session, options, as_json)
+    if session.header.setup.model.is_person:
+        _serve_page(session, as_json)
         advice = f"To continue: harness resume {folder}"
     else:
         Stepper(nullcontext(session)).close()
@@ -48,11 +56,11 @@ def play_outside(session: Session, options: Options, as_json: bool) -> None:
     say(advice)
 
 
-def _serve_page(session: Session, options: Options, as_json: bool) -> None:
+def _serve_page(session: Session, as_json: bool) -> None:
     from harness.drivers.person_server import PersonServer
     from harness.viewer.web import listen, open_browser
 
-    with Interrupts(), listen(0) as listener, Seat(session.run, options, session) as seat:
+    with Interrupts(notice=""), listen(0) as listener, Seat(session.run, session.options, session) as seat:
         if seat.has_stopped:
             return
         server = PersonServer(seat, listener)

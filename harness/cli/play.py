@@ -4,7 +4,7 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
-from harness.session.options import PLAY, Options
+from harness.session.options import Options
 
 app = new_app()
 
@@ -14,17 +14,10 @@ PersonName = Annotated[
 
 
 @app.command()
-@takes(PLAY)
+@takes("play")
 def play(options: Options, name: PersonName = None, as_json: Json = False) -> None:
     """Play a new run. The word `play` may be left out. With --model human, you play in a browser."""
-    from harness.cli.outside import outsider, play_outside
-    from harness.cli.playing import play_in_terminal
-    from harness.drivers.players import NOBODY, setup_for
+    from harness.cli.outside import play_here, with_outsider
     from harness.session import launch
 
-    if player := outsider(options, name):
-        with launch.start(options, NOBODY, setup_for(player, options)) as session:
-            play_outside(session, options, as_json)
-        return
-    with launch.start(options) as session:
-        play_in_terminal(session, as_json)
+    play_here(launch.start(with_outsider(options, name)), as_json)

@@ -5,15 +5,16 @@ import shlex
 import typer
 
 from harness.analysis.estimate import Estimate
+from harness.analysis.scorecard import scorecard
+from harness.analysis.summary import summarise
 from harness.common.terminal import dollars, say, show, show_json
 from harness.memory.designs import beyond_the_budget
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
-from harness.record.summary import summarise
-from harness.session.display import WHY, Display, expected_of
+from harness.session.display import WHY, expected_of, play_with_progress
 from harness.session.fork_memory import describe_lines
 from harness.session.interrupts import Interrupts
-from harness.session.options import tier_notice
+from harness.session.limits import tier_notice
 from harness.session.session import Session
 from harness.state import State
 
@@ -22,8 +23,7 @@ def play_in_terminal(session: Session, as_json: bool) -> None:
     expected = expected_of(session)
     with Interrupts() as interrupted:
         _introduce(session, expected)
-        with Display(session, interrupted, expected) as display:
-            ending = session.play(session.begin([display.notice], interrupted))
+        ending = play_with_progress(session, interrupted, expected, seconds_between_lines=0)
     conclude(session.state, ending, as_json)
 
 
@@ -75,11 +75,11 @@ def conclude(state: State, ending: Ended, as_json: bool) -> None:
     if as_json:
         show_json(summarise(run, ending))
     else:
-        assisted = ", assisted" if run.header.setup.sculptor or totals.assisted else ""
-        show(f"Ended after turn {ending.turn} ({ending.outcome}{assisted}): {run.path}")
-        if totals.trials:
-            share = totals.trials_right / totals.trials
-            show(f"Trials: {totals.trials_right:,} of {totals.trials:,} right ({share:.0%}).")
+        labels = ", assisted" if run.header.setup.sculptor or totals.assisted else ""
+        labels += ", external" if run.external else ""
+        show(f"Ended after turn {ending.turn} ({ending.outcome}{labels}): {run.path}")
+        for sentence in scorecard(run, ending).sentences():
+            show(sentence)
         show(_costs(state, ending))
     say(ending.detail or WHY.get(ending.outcome, ""))
     if totals.failed_decisions:

@@ -17,7 +17,7 @@ app = new_app()
 
 @app.command()
 @takes(
-    probing.OPTIONS,
+    "probe",
     model="The reader of the memory. Default: the run's player.",
     max_cost="A cap on what this command spends.",
 )

@@ -18,7 +18,7 @@ app = new_app()
 
 
 @app.command()
-@takes(("rom", "core", "milestones"))
+@takes("replay")
 def replay(
     name: RunName,
     options: Options,

@@ -7,7 +7,6 @@ from harness.analysis.summary import Summary, summarise
 from harness.cli.options import Json, new_app
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.errors import InputError
-from harness.record import summary
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import HEADER, Run
 
@@ -48,18 +47,6 @@ def score_cell(run: Summary) -> str:
     if run.trials_due:
         retention = "-" if run.retention is None else f"{run.retention:z.2f}"
         return f"{retention} ({run.trials_right}/{run.trials_due})"
-    return "-" if run.milestones is None else str(run.milestones)
-
-
-def progress_head(runs: list[summary.Summary]) -> str:
-    return (
-        " or ".join(sorted({"trials right" if run.trials else "milestones" for run in runs})) or "milestones"
-    )
-
-
-def progress_cell(run: summary.Summary) -> str:
-    if run.trials:
-        return f"{run.trials_right}/{run.trials}"
     return "-" if run.milestones is None else str(run.milestones)
 
 

@@ -4,7 +4,7 @@ import typer
 from typer.core import TyperCommand
 
 from harness.cli.options import Json, new_app
-from harness.cli.run_options import takes, without
+from harness.cli.run_options import takes
 from harness.common.terminal import show_document, show_json
 from harness.drivers import joining
 from harness.drivers.shell import Command, take_turn
@@ -32,7 +32,7 @@ class _WithPairedCalls(TyperCommand):
 
 
 @app.command(cls=_WithPairedCalls)
-@takes(without(joining.OPTIONS, "out"))
+@takes("agent", out=None)
 def turn(
     run: Annotated[str, typer.Argument(metavar="RUN", help="The run, or the folder in which to begin it.")],
     options: Options,

@@ -1,25 +1,26 @@
 """An agent's run, found or begun. The same command line does both, so it may repeat its options."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from msgspec.structs import replace
+import msgspec
 
-from harness.drivers import players
 from harness.emulator.cores import choose_core
 from harness.emulator.rom import load_rom
 from harness.emulator.saves import load_save
 from harness.errors import InputError
+from harness.models.functions import OwnPlayer, named
+from harness.models.interface import HUMAN
 from harness.record.locate import LOGS, find_run
 from harness.record.run import HEADER, Run, digest
 from harness.referee.files import table_for
 from harness.session import launch
-from harness.session.options import PLAY, Options, choose_limits
+from harness.session.limits import choose_limits
+from harness.session.options import Options
+from harness.session.setups import choose_setup
+from harness.session.starts import game_of
 from harness.session.stepping import Stepper
-
-OPTIONS = tuple(name for name in PLAY if name not in ("model", "sweep_max_cost", *players.FOR_HOSTED_MODELS))
-# Each command plays the turns since the last checkpoint again, before it plays its own.
-CHECKPOINT_EVERY = 4
 
 
 def exists(run: str) -> bool:
@@ -32,15 +33,19 @@ def join(run: str | None, options: Options, name: str | None, one_window: bool) 
         found = find_run(run)
         _refuse_changes(found, options, name, one_window)
         return found
-    setup = players.setup_for(players.agent(name, one_window), options)
-    options = replace(options, out=None if run is None else Path(run))
-    with Stepper(launch.start(options, players.NOBODY, setup, CHECKPOINT_EVERY)) as stepper:
+    if name == HUMAN:
+        raise InputError(f"The name {HUMAN} is kept for a person, who plays with `harness --model {HUMAN}`.")
+    agent = msgspec.structs.replace(
+        named("agent" if name is None else name), external=True, one_window=one_window
+    )
+    options = replace(options, own_player=OwnPlayer(agent), out=None if run is None else Path(run))
+    with Stepper(launch.start(options)) as stepper:
         return Run(stepper.session.run.path)
 
 
 def _refuse_changes(run: Run, options: Options, name: str | None, one_window: bool) -> None:
     player = run.header.setup.model
-    if not player.external or players.is_person(player):
+    if not player.is_agent:
         raise InputError(f"{run.name} is {player.name}'s run, so an agent cannot answer in it.")
     if name not in (None, player.name):
         raise InputError(f"{run.name} is played by {player.name!r}, and --name cannot change that.")
@@ -56,7 +61,7 @@ def _refuse_changes(run: Run, options: Options, name: str | None, one_window: bo
 
 def _changes(run: Run, options: Options) -> Iterator[str]:
     header = run.header
-    setup = players.setup_for(header.setup.model, options, header.setup)
+    setup = choose_setup(options, header.setup)
     if setup.rule != header.setup.rule:
         yield "rule"
     if setup.sculptor != header.setup.sculptor:
@@ -66,7 +71,7 @@ def _changes(run: Run, options: Options) -> Iterator[str]:
     if options.rom and load_rom(options.rom).info.sha256 != header.rom.sha256:
         yield "--rom"
     if options.core or options.save or options.milestones:
-        rom, core, _ = launch.game_of(run, options)
+        rom, core, _ = game_of(run, options)
         if options.core and choose_core(rom, options.core).info.name != core.info.name:
             yield "--core"
         if options.save and digest(load_save(options.save, rom)) != header.save:

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from harness.common.files import MAX_TEXT_BYTES, suggestion
 from harness.drivers import views
-from harness.drivers.players import NOBODY
 from harness.errors import HarnessError, InputError
+from harness.models.functions import OwnPlayer
 from harness.models.interface import Reply, Request, Tool, ToolCall
 from harness.record import events as ev
 from harness.record.run import Run
@@ -177,7 +177,8 @@ class Seat:
 
     def _open(self) -> Session:
         if self._session is None:
-            self._session = self._resources.enter_context(launch.resume(self.run, self.options, NOBODY))
+            options = replace(self.options, own_player=OwnPlayer(self.run.header.setup.model))
+            self._session = self._resources.enter_context(launch.resume(self.run, options))
             self._state = self._session.state
         return self._session
 

@@ -2,9 +2,10 @@
 
 import gc
 import inspect
-import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from secrets import token_hex
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +21,14 @@ Player = Callable[[Request], Reply]
 MAX_COST_USD = 10_000
 _MAX_NAME_CHARS = 100
 _MODEL_DEPTH = 4
+
+
+@dataclass(frozen=True)
+class OwnPlayer:
+    """A player that the user brings. Without a `function`, its answers come from whoever drives the run."""
+
+    settings: ModelSettings
+    function: Player = lambda _: Reply(stop="quit")
 
 
 class FunctionModel:
@@ -59,15 +68,16 @@ def checked_reply(reply: object) -> Reply:
     return replace(plain, calls=tuple(calls))
 
 
-def settings_of(player: Player, name: str | None) -> ModelSettings:
+def own_player(function: Player, name: str | None) -> OwnPlayer:
     """Nothing shows that a function is unchanged, so without a `name` it is unlike any other."""
-    if not callable(player):
-        raise InputError(f"A player is a model's name or a function, not {player!r}.")
-    if name is not None:
-        return named(name)
-    return ModelSettings(
-        name=_name(player), provider=PYTHON, model=_name(player), variant=secrets.token_hex(4)
-    )
+    if not callable(function):
+        raise InputError(f"A player is a model's name or a function, not {function!r}.")
+    if name is None:
+        label = _name(function)
+        return OwnPlayer(
+            ModelSettings(name=label, provider=PYTHON, model=label, variant=token_hex(4)), function
+        )
+    return OwnPlayer(named(name), function)
 
 
 def named(name: str) -> ModelSettings:

@@ -9,6 +9,8 @@ from msgspec import Raw, Struct, field
 
 from harness.errors import HarnessError
 
+HUMAN = "human"
+
 
 class Screenshot:
     """A picture in a conversation, read only if a request needs it. A `recalled` one is of the past."""
@@ -66,9 +68,9 @@ class Usage(Struct, frozen=True, omit_defaults=True):
         )
 
 
-# `malformed`: the host would refuse this reply if it were sent back.
+# `malformed`: the host would refuse this reply if it were sent back, or it holds control tokens.
 # `trimmed`: the server dropped part of the request before the model read it.
-# `stray_call`: a handoff was answered with a tool call that the server left in the text.
+# `stray_call`: a handoff held control tokens, or was a tool call in disguise.
 # `quit`: a player in Python ends the run.
 Completion = Literal["done", "cut_off", "refused", "malformed", "trimmed", "stray_call", "quit"]
 
@@ -76,9 +78,9 @@ Completion = Literal["done", "cut_off", "refused", "malformed", "trimmed", "stra
 class Reply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a model said. `raw` is the same in its provider's own JSON, which goes back untouched.
 
-    The cost is `estimated` where counts were missing. An `unconfirmed` reply came with no finish reason.
+    The cost is `estimated` where counts were missing. An `unconfirmed` reply has no known finish reason.
     An `uprooted` one stands in a conversation that has since lost its beginning. `flex` says that the host's
-    half-price tier served it. A `partial` one is a single call, from a player who cannot put several in
+    flex tier served it. A `partial` one is a single call, from a player who cannot put several in
     a reply. A `relayed` one is a function's, whose side calls have counted what it used.
     """
 
@@ -183,6 +185,14 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     external: bool = False
     one_window: bool = False
     pinned: str | None = None
+
+    @property
+    def is_person(self) -> bool:
+        return self.external and self.variant == HUMAN
+
+    @property
+    def is_agent(self) -> bool:
+        return self.external and not self.is_person
 
 
 Tier = Literal["standard", "flex"]

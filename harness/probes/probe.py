@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.connect import connect
+from harness.models.functions import FunctionModel
 from harness.models.hosted import in_the_hosts_form
 from harness.models.hosts import HOSTS
 from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
@@ -20,10 +21,10 @@ from harness.record import events as ev
 from harness.record.held import MemoryLog
 from harness.record.run import Run
 from harness.session.addresses import reader_address
-from harness.session.options import Options, choose_limits, choose_model, tier_notice
+from harness.session.limits import choose_limits, tier_notice
+from harness.session.options import Options
+from harness.session.setups import choose_model
 from harness.state import load
-
-OPTIONS = ("model", "base_url", "effort", "max_output_tokens", "prices", "tier", "max_cost")
 
 _ASIDE = "Before you play on, answer this in plain text, without calling a tool:\n{question}"
 
@@ -35,7 +36,6 @@ def probe(
     *,
     ask: str | None = None,
     file: Path | None = None,
-    function: tuple[Model, ModelSettings] | None = None,
     dry_run: bool = False,
     interrupted: Callable[[], bool] = lambda: False,
 ) -> Report:
@@ -45,7 +45,7 @@ def probe(
     last = run.totals.turns if turn is None else turn
     events = [event for event, _ in run.read() if event.turn <= last]
     asked = [] if ask else questions.from_file(file) if file else questions.from_referee(run, events)
-    with closing(_reader(run, options, function, interrupted)) as reader:
+    with closing(_reader(run, options, interrupted)) as reader:
         answers: list[ProbeAnswer] = []
         findings: list[Lapse] = []
         if ask:
@@ -111,13 +111,11 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
     return replace(request, messages=(*messages, aside), json_schema=None, previous_input=None)
 
 
-def _reader(
-    run: Run, options: Options, function: tuple[Model, ModelSettings] | None, interrupted: Callable[[], bool]
-) -> MemoryReader:
+def _reader(run: Run, options: Options, interrupted: Callable[[], bool]) -> MemoryReader:
     setup = run.header.setup
     player = setup.model if setup.model.provider in HOSTS else None
-    settings = function[1] if function else choose_model(options, player)
-    if settings is None or not (function or settings.provider in HOSTS):
+    settings = choose_model(options, player)
+    if settings is None or not (options.own_player or settings.provider in HOSTS):
         raise InputError(
             f"{(settings or setup.model).name} cannot be asked. Name a model to read the memory with --model."
         )
@@ -125,8 +123,8 @@ def _reader(
     say(tier_notice(reading, options.tier))
 
     def reach() -> Model:
-        if function:
-            return function[0]
+        if options.own_player:
+            return FunctionModel(options.own_player.function)
         return connect(
             settings, base_url=reader_address(run.header, settings, options), seed=0, tier=options.tier
         )

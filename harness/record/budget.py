@@ -11,16 +11,42 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
+from msgspec import Struct
 
+from harness.common.files import read_bytes, write_whole
+from harness.errors import InputError
 from harness.record.account import Account, fits
 from harness.record.events import Asked
-from harness.record.header import Setup
+from harness.record.header import FORMAT, Setup
 from harness.record.lock import is_locked
-from harness.record.manifest import read_manifest
-from harness.record.run import EVENTS, HEADER, LOCK, Run
+from harness.record.run import EVENTS, HEADER, LOCK, MAX_STORED_BYTES, UNREADABLE, Run
 
+SWEEP_FILE = "sweep.json"
 _POLL_SECONDS = 0.05
+
+
+class _SweepFile(Struct):
+    format: int
+    max_cost: float | None
+
+
+def read_cap(folder: Path) -> float | None:
+    path = folder / SWEEP_FILE
+    for own in (path, folder / LOCK):
+        if own.is_symlink():
+            raise InputError(f"{own} is a link, and nothing in a sweep may point outside it.")
+    if not path.is_file():
+        return None
+    try:
+        return msgspec.json.decode(read_bytes(path, MAX_STORED_BYTES), type=_SweepFile).max_cost
+    except UNREADABLE as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+
+
+def write_cap(folder: Path, cap: float | None) -> None:
+    write_whole(folder / SWEEP_FILE, msgspec.json.encode(_SweepFile(FORMAT, cap)) + b"\n", durable=True)
 
 
 class Exhausted(Exception):
@@ -53,9 +79,8 @@ class Budget:
     def around(run: Path, cap: float | None = None) -> "Budget | None":
         """That of the sweep which holds `run`, if it has a cap. `cap` stands in for the sweep's own."""
         folder = run.resolve().parent
-        manifest = read_manifest(folder)
-        cap = cap or (manifest.max_cost if manifest else None)
-        return Budget(folder, cap) if manifest and cap is not None and cap < math.inf else None
+        cap = cap or read_cap(folder)
+        return Budget(folder, cap) if cap and cap < math.inf and (folder / SWEEP_FILE).exists() else None
 
     def is_exhausted(self, setup: Setup) -> bool:
         with self._changed:

@@ -1,8 +1,10 @@
 """One writer to a run. The system frees the lock when its process dies, however it dies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from harness.errors import InputError
 
@@ -10,7 +12,8 @@ from harness.errors import InputError
 _PATIENCE_SECONDS = 0.5
 
 
-def acquire(path: Path) -> BaseFileLock:
+@contextmanager
+def held(path: Path) -> Iterator[None]:
     lock = FileLock(path, thread_local=False)
     try:
         lock.acquire(timeout=_PATIENCE_SECONDS)
@@ -18,7 +21,10 @@ def acquire(path: Path) -> BaseFileLock:
         raise InputError(f"{path.parent} is being played by another process.") from None
     except OSError as error:
         raise InputError(f"Cannot write to {path.parent}: {error.strerror}.") from error
-    return lock
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def is_locked(path: Path) -> bool:

@@ -5,7 +5,7 @@ import platform
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, Self
 
@@ -44,8 +44,9 @@ class Writer:
         # An import or a built-in player costs nothing to repeat, so neither waits for the disk.
         setup = run.header.setup
         self._durable = not run.header.imported and (setup.model.provider != BUILTIN or bool(setup.sculptor))
-        self._lock = lock.acquire(run.path / LOCK)
-        self._log = (run.path / EVENTS).open("ab", buffering=0)
+        self._open = ExitStack()
+        self._open.enter_context(lock.held(run.path / LOCK))
+        self._log = self._open.enter_context((run.path / EVENTS).open("ab", buffering=0))
         for store in SUFFIXES:
             (run.path / store).mkdir(exist_ok=True)
 
@@ -53,8 +54,7 @@ class Writer:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._log.close()
-        self._lock.release()
+        self._open.close()
 
     def drop_after(self, offset: int) -> None:
         """Remove a torn last line."""

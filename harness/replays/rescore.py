@@ -10,8 +10,8 @@ from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Rescored
 from harness.referee.scorekeeper import Ruling, Scorekeeper
 from harness.replays.proof import Mismatch, Replay, as_text
-from harness.session.launch import game_of
 from harness.session.options import Options
+from harness.session.starts import game_of
 
 
 def derive(replay: Replay, forks: int = 0) -> tuple[list[Ruling], list[Ruling]]:

@@ -10,8 +10,8 @@ from harness.referee.files import choose_file
 from harness.referee.judge import Referee, Scored
 from harness.replays.proof import Mismatch, Replay
 from harness.replays.rescore import derive, false_ruling
-from harness.session.launch import game_of
 from harness.session.options import Options
+from harness.session.starts import game_of
 
 
 class Verdict(Struct, frozen=True, kw_only=True):

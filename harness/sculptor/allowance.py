@@ -1,6 +1,6 @@
 """Whether a gated sculptor may be asked now: its cool-down, its run of rewrites and its budget."""
 
-from harness.models.hosts import has_flex
+from harness.models.flex import expected_prices
 from harness.models.interface import ModelSettings, Usage
 from harness.models.prices import cost_of
 from harness.record import events as ev
@@ -17,7 +17,7 @@ class Allowance:
     """It counts from the turn at which this sculptor was switched on."""
 
     def __init__(self, policy: Policy, model: ModelSettings) -> None:
-        self._policy, self._model, self._flex = policy, model, False
+        self._policy, self._model, self._prices = policy, model, model.prices
         self._totals = ev.Totals()
         self._context_tokens = 0
         self._longest_output = 0
@@ -34,7 +34,7 @@ class Allowance:
             elif not event.reply.relayed:
                 self._context_tokens = usage.input + usage.output
         elif isinstance(event, ev.Opened):
-            self._flex = has_flex(self._model.provider, event.limits.tier)
+            self._prices = expected_prices(self._model, event.limits.tier)
         elif isinstance(event, ev.Sculpted):
             self._last_consulted = event.turn
             if event.action in ("rewrite_context", "rollback"):
@@ -59,8 +59,8 @@ class Allowance:
             cache_write=self._context_tokens + _OWN_PROMPT_TOKENS,
             output=self._longest_output or _FIRST_OUTPUT_TOKENS,
         )
-        if player.cost_usd and (prices := self._model.prices) and spent.cost_usd is not None:
-            return spent.cost_usd + cost_of(coming, prices, self._flex) <= share * player.cost_usd
+        if player.cost_usd and self._prices and spent.cost_usd is not None:
+            return spent.cost_usd + cost_of(coming, self._prices) <= share * player.cost_usd
         if player.usage.input and (spent.usage.input or not spent.calls):
             return _tokens(spent.usage + coming) <= share * _tokens(player.usage)
         return spent.calls + 1 <= share * player.calls

@@ -1,16 +1,20 @@
 """Ctrl-C, SIGTERM and a closed terminal: each lets the reply under way arrive, since it is paid for."""
 
+import os
 import signal
 import threading
+from contextlib import suppress
 from typing import Any, Self
 
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
+_WAITING = "Stopping once any reply under way has arrived. Ctrl-C again drops it.\n"
 
 
 class Interrupts:
     """Call it to learn whether a signal has come. A second Ctrl-C or SIGTERM does not wait."""
 
-    def __init__(self) -> None:
+    def __init__(self, notice: str = _WAITING) -> None:
+        self._notice = notice
         self.received: int | None = None
         self._before: dict[int, Any] = {}
 
@@ -39,3 +43,5 @@ class Interrupts:
         if self.received is not None and signal.Signals(number).name != "SIGHUP":
             raise KeyboardInterrupt
         self.received = self.received or number
+        with suppress(OSError):  # A handler may have interrupted a write to sys.stderr.
+            os.write(2, self._notice.encode())

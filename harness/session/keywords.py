@@ -1,95 +1,61 @@
-"""The command line's options as typed keywords, for an editor or a notebook to complete."""
+"""Options as a user gives them, by name: checking their values, and showing them in a signature."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from os import PathLike
-from typing import Any, TypedDict, TypeVar, get_args
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, get_args
 
-from harness.memory.notebooks.custom import Notebook
-from harness.models.interface import Tier
-from harness.session.named_rules import ToolMode
+import msgspec
 
-File = str | PathLike[str]
-Function = TypeVar("Function", bound=Callable[..., Any])
+from harness.common.files import suggestion
+from harness.errors import InputError
+from harness.session.options import OPTIONS, Command, Options, flag_of, options_of
+from harness.session.settings import plain
 
-
-class _ProcessOptions(TypedDict, total=False):
-    turns: int | None
-    max_cost: float | None
-    tier: Tier | None
-    core: File | None
-    notebook: Notebook | type[Notebook] | File | None
-    base_url: str | None
-    sculptor_base_url: str | None
-    sweep_max_cost: float | None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class ResumeOptions(_ProcessOptions, total=False):
-    rom: File | None
+def options_from(given: Mapping[str, object], command: Command) -> Options:
+    """The command line, Python and a study's file all pass here."""
+    allowed, values = options_of(command), {}
+    for name, value in given.items():
+        if name not in allowed:
+            hint = "" if name in OPTIONS else suggestion(name, allowed)
+            raise InputError(f"{command} has no option {name!r}.{hint} It takes {', '.join(allowed)}.")
+        if value is not None:
+            values[name] = checked(name, value)
+    return Options(**values)
 
 
-class _SetupOptions(_ProcessOptions, total=False):
-    set: Mapping[str, object] | None
-    goal: str | None
-    seed: int | None
-    milestones: File | None
-    out: File | None
-    max_output_tokens: int | None
-    prices: str | None
-    tool_mode: ToolMode | None
-    provider: str | None
-    sculptor_policy: File | None
-    sculptor_effort: str | None
-    sculptor_prices: str | None
-    rewind_game: bool
+def checked(name: str, given: object) -> Any:
+    option, kind = OPTIONS[name], Options.__annotations__[name]
+    if option.read:
+        return option.read(given)
+    given = os.fspath(given) if isinstance(given, os.PathLike) else given
+    try:
+        value = msgspec.convert(plain(given), kind, dec_hook=lambda path, text: path(text))
+    except msgspec.ValidationError as error:
+        wanted = next(iter(get_args(kind)), kind)
+        hint = f" It is one of {', '.join(choices)}." if (choices := get_args(wanted)) else ""
+        hint += " It is a whole number." if wanted is int else ""
+        raise InputError(f"{name}={given!r} is not allowed: {error}.{hint}") from None
+    if fault := option.check(value):
+        raise InputError(f"{flag_of(name)} {fault}.")
+    return value
 
 
-class SweepOptions(_SetupOptions, total=False):
-    save: File | None
-    rule: File | Sequence[File] | None
-    rom: File | Sequence[File] | None
-    effort: str | Sequence[str] | None
-    sculptor: str | Sequence[str] | None
-    vary: Mapping[str, Sequence[object]] | None
-    seeds: int | None
-    jobs: int | None
-    keep_memory: bool
-    plant: str | Sequence[str] | None
-    strike: str | Sequence[str] | None
+def with_keywords(command: Command) -> Callable[[_Function], _Function]:
+    """Spell out a function's `**options` in its signature, for `help` and for a notebook to complete."""
 
+    def spell_out(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
+            for name in options_of(command)
+            if name != "model"
+        ]
+        function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
+        return function
 
-class _RunOptions(_SetupOptions, total=False):
-    rule: File | None
-    rom: File | None
-    effort: str | None
-    sculptor: str | None
-
-
-class PlayOptions(_RunOptions, total=False):
-    save: File | None
-
-
-class ForkOptions(_RunOptions, total=False):
-    plant: str | None
-    strike: str | None
-    notes: File | None
-    handoff: File | None
-    fresh_window: bool
-    fresh_memory: bool
-    fresh_setup: bool
-
-
-def names_in(options: type) -> tuple[str, ...]:
-    return tuple(options.__annotations__)
-
-
-def spelled_out(function: Function) -> Function:
-    """Put the keywords of `**options` into the signature, since a notebook looks there and not at types."""
-    signature = inspect.signature(function)
-    *own, options = signature.parameters.values()
-    keywords = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in get_args(options.annotation)[0].__annotations__.items()
-    ]
-    function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
-    return function
+    return spell_out

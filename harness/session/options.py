@@ -1,303 +1,237 @@
-"""What a user may ask of a run, from the command line or from Python, and the setup that it comes to."""
+"""Every option of a run, declared once for the command line, for Python and for a study's file."""
 
-import json
-import math
+# ruff: noqa: RUF009 (`_option` makes a field, and no shared default)
+
 import os
-from collections.abc import Mapping
-from numbers import Integral
+from collections.abc import Callable, Set
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal
 
-import msgspec
-from msgspec import Struct
-
-from harness.common.files import suggestion
-from harness.errors import InputError
-from harness.memory.designs import refuse_senseless
-from harness.models.catalog import resolve_model
-from harness.models.flex import flex_notice
-from harness.models.hosts import BUILTIN, PYTHON
-from harness.models.interface import ModelSettings, Tier
-from harness.record.events import Limits
-from harness.record.header import SculptorSetup, Setup
-from harness.rules import fingerprint
-from harness.sculptor.policy import find_policy, policy_of
-from harness.session.named_rules import ToolMode, find_rule, with_tool_mode
-from harness.session.own_notebook import load_notebook, with_own_notebook
-from harness.session.rule_changes import with_settings
+from harness.emulator.seeds import MAX_IDLE_FRAMES
+from harness.models.functions import OwnPlayer
+from harness.models.interface import Tier
+from harness.session.named_rules import ToolMode
+from harness.session.settings import read_settings, read_variations
 
 DEFAULT_TURNS = 2000
-MAX_TURNS = 1_000_000
-MAX_SEED = (1 << 32) - 1
+File = str | os.PathLike[str]
+# `agent` is `harness turn` and `harness mcp`, and `model` is `harness.model`.
+Command = Literal["play", "resume", "fork", "sweep", "agent", "probe", "replay", "model"]
+
+_NEW_RUNS: Set[Command] = {"play", "fork", "sweep", "agent"}
+_ALL_PLAY: Set[Command] = {*_NEW_RUNS, "resume"}
+_HOSTED: Set[Command] = {"play", "fork", "sweep", "probe", "model"}
 
 
-class Options(Struct, frozen=True, kw_only=True):
-    """Each field is the command-line option of that name. None means the default, or as it was before."""
+@dataclass(frozen=True)
+class Option:
+    """`placeholder` stands for its value in `help`, and a flag has none.
 
-    model: str | None = None
-    rule: str | None = None
-    set: list[str] | None = None
-    goal: str | None = None
-    notebook: Any = None
-    rom: str | None = None
-    turns: int | None = None
-    seed: int | None = None
-    save: Path | None = None
-    core: str | None = None
-    milestones: Path | None = None
-    max_cost: float | None = None
-    out: Path | None = None
-    base_url: str | None = None
-    effort: str | None = None
-    max_output_tokens: int | None = None
-    prices: str | None = None
-    tier: Tier | None = None
-    provider: str | None = None
-    tool_mode: ToolMode | None = None
-    sculptor: str | None = None
-    sculptor_policy: str | None = None
-    sculptor_base_url: str | None = None
-    sculptor_effort: str | None = None
-    sculptor_prices: str | None = None
-    rewind_game: bool = False
-    notes: Path | None = None
-    handoff: Path | None = None
-    plant: str | None = None
-    strike: str | None = None
-    fresh_window: bool = False
-    fresh_memory: bool = False
-    fresh_setup: bool = False
-    sweep_max_cost: float | None = None
+    `check` says what is wrong with a value, if anything. `read` takes the place of the usual conversion.
+    A sweep takes an option once for each value if it has help as an `axis`. In a study's file, a `path`
+    starts at the file's folder, and what is `unsafe` could send a key elsewhere or run code.
+    """
 
-    def __post_init__(self) -> None:
-        if self.turns is not None and not 1 <= self.turns <= MAX_TURNS:
-            raise InputError(f"--turns must be from 1 to {MAX_TURNS:,}.")
-        if self.seed is not None and not 0 <= self.seed <= MAX_SEED:
-            raise InputError(f"--seed must be from 0 to {MAX_SEED:,}.")
-        for option, cap in (("--max-cost", self.max_cost), ("--sweep-max-cost", self.sweep_max_cost)):
-            if cap is not None and not cap > 0:
-                raise InputError(f"{option} must be more than 0.")
-        for option, text in (
-            ("--plant", self.plant),
-            ("--strike", self.strike),
-            ("--provider", self.provider),
-        ):
-            if text is not None and len(text.strip().splitlines()) != 1:
-                raise InputError(f"{option} takes one line of text.")
+    placeholder: str | None
+    help: str
+    commands: Set[Command] = frozenset(_NEW_RUNS)
+    check: Callable[[Any], str | None] = lambda _: None
+    read: Callable[[Any], object] | None = None
+    axis: str | None = None
+    in_a_file: Literal["text", "path", "unsafe"] = "text"
 
 
-# The options that each command takes, at the command line and from Python.
-_FORK_ONLY = ("notes", "handoff", "plant", "strike", "fresh_window", "fresh_memory", "fresh_setup")
-PLAY = tuple(name for name in Options.__struct_fields__ if name not in _FORK_ONLY)
-FORK = tuple(name for name in Options.__struct_fields__ if name != "save")
-RESUME = (
-    "turns",
-    "max_cost",
-    "tier",
-    "rom",
-    "core",
-    "notebook",
-    "base_url",
-    "sculptor_base_url",
-    "sweep_max_cost",
-)
+def _between(least: int, most: int) -> Callable[[int], str | None]:
+    return lambda number: None if least <= number <= most else f"must be from {least} to {most:,}"
 
 
-def options_from(given: Mapping[str, object], allowed: tuple[str, ...], command: str) -> Options:
-    """Keywords from Python, held to what the command line would take."""
-    fields = {}
-    for name, value in given.items():
-        if name not in allowed:
-            hint = "" if name in Options.__struct_fields__ else suggestion(name, allowed)
-            raise InputError(f"{command} has no option {name!r}.{hint} It takes {', '.join(allowed)}.")
-        if value is not None:
-            fields[name] = _checked(name, value)
-    return Options(**fields)
+def _positive(dollars: float) -> str | None:
+    return None if dollars > 0 else "must be more than 0"
 
 
-def whole_number(name: str, value: object, most: int = MAX_TURNS) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
-    return int(value)
+def _one_line(text: str) -> str | None:
+    return None if len(text.strip().splitlines()) == 1 else "takes one line of text"
 
 
-def _checked(name: str, value: object) -> Any:
-    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if name == "set" and isinstance(plain, Mapping):
-        plain = [setting(field, each) for field, each in plain.items()]
-    try:
-        return msgspec.convert(
-            _plain(plain), Options.__annotations__[name], dec_hook=lambda kind, text: kind(text)
-        )
-    except msgspec.ValidationError as error:
-        allowed = {"tool_mode": get_args(ToolMode), "tier": get_args(Tier)}.get(name)
-        choices = f" It is one of {', '.join(allowed)}." if allowed else ""
-        raise InputError(f"{name}={value!r} is not allowed: {error}.{choices}") from None
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if getattr(value, "ndim", None) == 0 else value  # A NumPy scalar.
-
-
-def setting(field: str, value: object) -> str:
-    """FIELD=VALUE, as --set would be given it. JSON's scalars are TOML too."""
-    return (
-        f"{field}={'none' if value is None else json.dumps(_plain(value), ensure_ascii=False, default=str)}"
+def _option(placeholder: str | None, *about: Any, **more: Any) -> Any:
+    return field(
+        default=None if placeholder else False, metadata={Option: Option(placeholder, *about, **more)}
     )
 
 
-def choose_setup(
-    options: Options,
-    before: Setup | None = None,
-    *,
-    function: ModelSettings | None = None,
-) -> Setup:
-    """The setup of a new run, or of a fork of a run that had `before`. `function` is a player in Python."""
-    for name in ("base_url", "effort", "max_output_tokens", "prices") if function else ():
-        if getattr(options, name) is not None:
-            raise InputError(f"{name} is for a hosted model, and this player is a function.")
-    if options.rule is None and before and before.rule:
-        rule_name, rule = before.rule_name, before.rule
-    else:
-        rule_name, rule = find_rule(options.rule or "new")
-    if options.notebook is not None:
-        rule_name, rule = with_own_notebook(rule_name, rule, load_notebook(options.notebook))
-    goal = [] if options.goal is None else [setting("goal", options.goal)]
-    rule_name, rule = with_settings(rule_name, rule, [*(options.set or ()), *goal])
-    # A fork's model still needs JSON under a new rule, if it did before.
-    keeps_json = before and before.rule and before.rule.json_mode and options.model is None
-    rule_name, rule = with_tool_mode(rule_name, rule, options.tool_mode or ("json" if keeps_json else None))
-    model = function or choose_model(options, before.model if before else None)
-    if model is None:
-        raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
-    if options.provider is not None and model.provider == "openrouter":
-        model = msgspec.structs.replace(model, pinned=options.provider)
-    elif options.provider is not None:
-        raise InputError(f"--provider pins a provider of OpenRouter, and {model.name} is not played there.")
-    refuse_senseless(rule)
-    if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
-        raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")
-    sculptor = _choose_sculptor(options, before.sculptor if before else None)
-    return Setup(
-        model=model, rule_name=rule_name, rule=rule, fingerprint=fingerprint(rule), sculptor=sculptor
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """None means the default, or as it was before. `own_player` is the one field that is no option."""
+
+    own_player: OwnPlayer | None = None
+
+    model: str | None = _option(
+        "M",
+        "The player: kimi-k3, claude-..., PROVIDER/MODEL, human, or one with no key, such as scribe.",
+        _HOSTED - {"model"},
+        axis="A player.",
+    )
+    rule: str | None = _option(
+        "R",
+        "new (the default) or another of `harness rules`, a TOML file, or a run whose rule to use.",
+        axis="A rule; new by default.",
+        in_a_file="path",
+    )
+    set: dict[str, Any] | None = _option(
+        "FIELD=VALUE",
+        "Change a field of the rule, such as memory_bytes=500. Give it once for each.",
+        read=read_settings,
+    )
+    vary: dict[str, list[Any]] | None = _option(
+        "FIELD=V1,V2",
+        "A field of the rule, and its values. Give it once for each.",
+        {"sweep"},
+        read=read_variations,
+    )
+    goal: str | None = _option("TEXT", "A task to add to the system prompt, as part of the rule.")
+    notebook: Any = _option(
+        "FILE.py",
+        "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one.",
+        _ALL_PLAY,
+        in_a_file="unsafe",
+    )
+    rom: str | None = _option(
+        "FILE",
+        "A ROM, or a bundled game such as clerk. Default: the run's, the one in roms/, or courier.",
+        _ALL_PLAY | {"replay"},
+        axis="A game.",
+        in_a_file="path",
+    )
+    turns: int | None = _option(
+        "N",
+        f"Stop after this turn, counted from turn 1. A new run's default is {DEFAULT_TURNS}.",
+        _ALL_PLAY,
+        _between(1, 1_000_000),
+    )
+    seed: int | None = _option(
+        "N",
+        "Varies the game's randomness, and draws a bundled game's world at the start of a run.",
+        check=_between(0, (1 << 32) - 1),
+    )
+    # Past the limit, the seeds of a game that draws on timing repeat.
+    seeds: int | None = _option(
+        "N",
+        "Runs in each arm; 1 by default. A seed is one start for all.",
+        {"sweep"},
+        _between(1, MAX_IDLE_FRAMES),
+    )
+    jobs: int | None = _option("J", "Runs at once; 4 by default.", {"sweep"}, _between(1, 256))
+    start_from: str | None = _option(
+        "RUN@TURN", "", {"sweep"}, axis="A moment to start from, with blank memory.", in_a_file="path"
+    )
+    keep_memory: bool = _option(None, "With --from, keep the notes and the last handoff.", {"sweep"})
+    save: Path | None = _option(
+        "FILE",
+        "A battery save to start from. It is never written to.",
+        _NEW_RUNS - {"fork"},
+        in_a_file="path",
+    )
+    core: str | None = _option(
+        "CORE",
+        "mgba for a Game Boy ROM, or the path of an mGBA libretro core.",
+        _ALL_PLAY | {"replay"},
+        in_a_file="unsafe",
+    )
+    milestones: Path | None = _option(
+        "FILE",
+        "The referee's TOML file. Default: chosen by the ROM's header.",
+        _NEW_RUNS | {"replay"},
+        in_a_file="path",
+    )
+    max_cost: float | None = _option(
+        "USD",
+        "Stop before the run's own spending would pass this. inf lifts a cap.",
+        _ALL_PLAY | {"probe"},
+        _positive,
+    )
+    out: Path | None = _option("DIR", "The folder to create. Default: a new one under logs/.")
+    base_url: str | None = _option(
+        "URL",
+        "Another server: with /v1 for OpenAI-style APIs, without it for Anthropic.",
+        _HOSTED | {"resume"},
+        in_a_file="unsafe",
+    )
+    effort: str | None = _option(
+        "LEVEL",
+        "Reasoning effort, in the provider's own terms, such as low or high.",
+        _HOSTED,
+        axis="A reasoning effort.",
+    )
+    max_output_tokens: int | None = _option("N", "The cap on one reply, reasoning included.", _HOSTED)
+    prices: str | None = _option(
+        "IN,OUT", "USD for a million tokens: IN,OUT[,CACHE_READ[,CACHE_WRITE]].", _HOSTED
+    )
+    tier: Tier | None = _option(
+        "TIER",
+        "flex waits longer and pays less, where the host offers that. Or standard.",
+        _ALL_PLAY | {"probe"},
+    )
+    provider: str | None = _option(
+        "NAME", "On OpenRouter, the only provider that may serve the player.", check=_one_line
+    )
+    tool_mode: ToolMode | None = _option(
+        "MODE", "json asks through a JSON schema, for models that cannot call tools. Or native."
+    )
+    sculptor: str | None = _option(
+        "M",
+        "An outer model that may rewrite the player's context. In a fork, none turns it off.",
+        axis="A sculptor, or none.",
+    )
+    sculptor_policy: str | None = _option(
+        "P", "gated (the default), conservative, targeted or a TOML file.", in_a_file="path"
+    )
+    sculptor_base_url: str | None = _option(
+        "URL", "--base-url for the sculptor.", _ALL_PLAY, in_a_file="unsafe"
+    )
+    sculptor_effort: str | None = _option("LEVEL", "--effort for the sculptor.")
+    sculptor_prices: str | None = _option("IN,OUT", "--prices for the sculptor.")
+    rewind_game: bool = _option(None, "A sculptor's rollback takes the game back too.")
+    notes: Path | None = _option("FILE", "Replace the notes with this file's text.", {"fork"})
+    handoff: Path | None = _option("FILE", "Replace the last handoff with this file's text.", {"fork"})
+    plant: str | None = _option(
+        "LINE",
+        "Add this line to the notes, or to the handoff if the rule has no notebook.",
+        {"fork", "sweep"},
+        _one_line,
+        axis="Add an arm whose kept memory gains this line.",
+    )
+    strike: str | None = _option(
+        "TEXT",
+        "Remove each line that holds this text from the notes and the handoff.",
+        {"fork", "sweep"},
+        _one_line,
+        axis="Add an arm whose kept memory loses the lines with this text.",
+    )
+    fresh_window: bool = _option(
+        None, "Go on from the last handoff and the notes, as a change of rule or model does.", {"fork"}
+    )
+    fresh_memory: bool = _option(
+        None, "Keep the game, and forget the notes, the handoff and the conversation.", {"fork"}
+    )
+    fresh_setup: bool = _option(
+        None, "Take no model, rule or sculptor from the parent, nor their settings.", {"fork"}
+    )
+    sweep_max_cost: float | None = _option(
+        "USD",
+        "For a run in a sweep's folder: the sweep's cap, for this command. inf lifts it.",
+        {"play", "resume", "fork"},
+        _positive,
     )
 
 
-def choose_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
-    return _choose_model(
-        options.model,
-        before,
-        own_address=options.base_url is not None,
-        effort=options.effort,
-        max_output_tokens=options.max_output_tokens,
-        prices=options.prices,
-    )
+OPTIONS: dict[str, Option] = {each.name: each.metadata[Option] for each in fields(Options) if each.metadata}
 
 
-def _choose_model(
-    name: str | None,
-    before: ModelSettings | None,
-    *,
-    own_address: bool,
-    effort: str | None,
-    prices: str | None,
-    max_output_tokens: int | None = None,
-) -> ModelSettings | None:
-    if before is None or name not in (None, before.name):
-        if name is None:
-            return None
-        return resolve_model(
-            name, own_address=own_address, effort=effort, max_output_tokens=max_output_tokens, prices=prices
-        )
-    if effort is None and max_output_tokens is None and prices is None:
-        return msgspec.structs.replace(before, own_address=before.own_address or own_address)
-    changed = resolve_model(
-        before.name,
-        own_address=own_address or before.own_address,
-        effort=effort or before.effort,
-        max_output_tokens=max_output_tokens or before.max_output_tokens,
-        prices=prices,
-    )
-    return msgspec.structs.replace(
-        changed, prices=changed.prices if prices else before.prices, pinned=before.pinned
-    )
+def options_of(command: Command) -> list[str]:
+    return [name for name, option in OPTIONS.items() if command in option.commands]
 
 
-def _choose_sculptor(options: Options, before: SculptorSetup | None) -> SculptorSetup | None:
-    if options.sculptor == "none":
-        return None
-    model = _choose_model(
-        options.sculptor,
-        before.model if before else None,
-        own_address=options.sculptor_base_url is not None,
-        effort=options.sculptor_effort,
-        prices=options.sculptor_prices,
-    )
-    if model is None:
-        for name in (
-            "sculptor_policy",
-            "sculptor_base_url",
-            "sculptor_effort",
-            "sculptor_prices",
-            "rewind_game",
-        ):
-            if getattr(options, name):
-                raise InputError(f"--{name.replace('_', '-')} needs --sculptor.")
-        return None
-    if model.provider == "builtin":
-        raise InputError(f"{model.name} only plays. --sculptor needs a model.")
-    rewind_game = options.rewind_game or bool(before and before.rewind_game)
-    if before and options.sculptor_policy is None:
-        return msgspec.structs.replace(before, model=model, rewind_game=rewind_game)
-    name, policy = find_policy(options.sculptor_policy or "gated")
-    return SculptorSetup(
-        model=model,
-        policy_name=name,
-        policy=msgspec.json.decode(msgspec.json.encode(policy)),
-        fingerprint=fingerprint(policy),
-        rewind_game=rewind_game,
-    )
-
-
-def choose_limits(options: Options, setup: Setup, before: Limits | None = None) -> Limits:
-    """`--max-cost inf` lifts an earlier cap."""
-    before = before or Limits(DEFAULT_TURNS)
-    max_cost = before.max_cost if options.max_cost is None else options.max_cost
-    limits = Limits(
-        options.turns or before.turns, None if max_cost == math.inf else max_cost, options.tier or before.tier
-    )
-    models = {"--prices": setup.model} | (
-        {"--sculptor-prices": setup.sculptor.model} if setup.sculptor else {}
-    )
-    for option, model in models.items():
-        if limits.max_cost is not None and model.prices is None and model.provider != PYTHON:
-            raise InputError(
-                f"--max-cost cannot be kept, because {model.name} has no known price. See {option}."
-            )
-    sculptor = setup.sculptor
-    every_turn = sculptor and policy_of(sculptor).consult == "every_turn"
-    if sculptor and every_turn and is_paid(sculptor.model) and limits.max_cost is None:
-        raise InputError(
-            f"The policy {sculptor.policy_name} asks the sculptor after every turn, which can cost "
-            "many times the plain run. It needs --max-cost, with a number."
-        )
-    return limits
-
-
-def tier_notice(setup: Setup, tier: Tier | None) -> str:
-    """What --tier flex comes to for these models, or "" if it was not asked for."""
-    paid = [
-        model for model in (setup.model, setup.sculptor and setup.sculptor.model) if model and is_paid(model)
-    ]
-    return " ".join(map(flex_notice, paid)) if tier == "flex" else ""
-
-
-def is_paid(model: ModelSettings) -> bool:
-    """A model without a price is taken to be paid, unless it is the user's own server or function."""
-    if model.prices is None:
-        return not model.own_address and model.provider != PYTHON
-    return bool(model.prices.input or model.prices.output)
-
-
-def costs_money(setup: Setup) -> bool:
-    return is_paid(setup.model) or bool(setup.sculptor and is_paid(setup.sculptor.model))
+def flag_of(name: str) -> str:
+    """`from` is a keyword in Python."""
+    return "--" + name.removeprefix("start_").replace("_", "-")

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -12,6 +13,7 @@ from harness.common.toml import convert, overlay
 from harness.errors import InputError
 from harness.memory.designs import completed, with_chords, with_notebook, with_window
 from harness.rules import MAX_PAGE_BYTES, NEW, Rule, fingerprint
+from harness.session.settings import Typed, spelled
 
 _SHOWN_VALUE = re.compile(r"[\w.,: -]{1,24}")
 
@@ -45,16 +47,8 @@ def _page_for(budget: object) -> int:
     return max(NEW.max_notes_bytes, min(budget, MAX_PAGE_BYTES) if isinstance(budget, int) else 0)
 
 
-def with_settings(name: str, rule: Rule, settings: Sequence[str]) -> tuple[str, Rule]:
-    """Each setting is FIELD=VALUE. The label shows those that change something."""
-    fields: dict[str, str] = {}
-    for setting in settings:
-        field, equals, text = setting.partition("=")
-        if not equals or not field.strip():
-            raise InputError(f"--set takes FIELD=VALUE, such as memory_bytes=500; not {setting!r}.")
-        if field.strip() in fields:
-            raise InputError(f"The field {field.strip()} is set more than once.")
-        fields[field.strip()] = text
+def with_settings(name: str, rule: Rule, fields: Mapping[str, object]) -> tuple[str, Rule]:
+    """The label shows the settings that change something."""
     # A kind comes first, since it brings the fields and the words that the others may change.
     # The page's bound comes last, since a budget moves it.
     kinds = [field for field in fields if field.removesuffix(".kind") in ("notebook", "window", "chords")]
@@ -66,19 +60,20 @@ def with_settings(name: str, rule: Rule, settings: Sequence[str]) -> tuple[str, 
     return name, rule
 
 
-def _set(rule: Rule, field: str, text: str) -> tuple[object, Rule]:
-    """A value is read as TOML, and as plain text where that does not fit, so that no quotes are needed."""
-    try:
-        (value,) = tomllib.loads(f"value = {text}").values()
-    except (ValueError, RecursionError):
-        value = text
-    source = one_line(f"{field}={text}", 60)
-    try:
-        return value, changed(rule, _nested(field, value), source)
-    except InputError as error:
-        if isinstance(value, str) or "Expected `str" not in str(error):
-            raise
-    return text, changed(rule, _nested(field, text), source)
+def _set(rule: Rule, field: str, given: object) -> tuple[object, Rule]:
+    """The first reading of the value that fits its field, so that a text needs no quotes."""
+    readings = ["none" if given is None else str(given) if isinstance(given, Typed) else given]
+    if isinstance(given, Typed):
+        with suppress(ValueError, RecursionError):
+            (parsed,) = tomllib.loads(f"value = {given}").values()
+            readings = [parsed] if isinstance(parsed, str) else [parsed, *readings]
+    errors = []
+    for value in readings:
+        try:
+            return value, changed(rule, _nested(field, value), one_line(spelled(field, given), 60))
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _nested(field: str, value: object) -> dict[str, Any]:

@@ -16,7 +16,8 @@ from harness.emulator.rom import Rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import connect
-from harness.models.interface import Model, ModelError, Screenshot, UserMessage
+from harness.models.functions import FunctionModel
+from harness.models.interface import ModelError, Screenshot, UserMessage
 from harness.record import events as ev
 from harness.record.attempts import Halt
 from harness.record.budget import Budget
@@ -24,6 +25,7 @@ from harness.record.header import Header
 from harness.record.run import Run
 from harness.record.writer import Writer
 from harness.referee.judge import Referee
+from harness.referee.scorekeeper import Scorekeeper
 from harness.sculptor.policy import policy_of
 from harness.session.addresses import Addresses
 from harness.session.options import Options
@@ -46,15 +48,7 @@ class Session:
     forked: ev.Forked | None = None
     turns_forgotten = 0
 
-    def __init__(
-        self,
-        header: Header,
-        rom: Rom,
-        core: Core,
-        save: bytes | None,
-        options: Options,
-        player: Model | None = None,
-    ) -> None:
+    def __init__(self, header: Header, rom: Rom, core: Core, save: bytes | None, options: Options) -> None:
         self.header, self.core = header, core
         self._addresses = addresses = Addresses(header, options)
         self.options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
@@ -64,7 +58,8 @@ class Session:
             self._game = LiveGame(rom, core, save)
             stack.callback(self._game.close)
             reach = partial(connect, seed=header.player_seed, tier=options.tier)
-            self._player = player or reach(header.setup.model, base_url=addresses.player)
+            own, model = options.own_player, header.setup.model
+            self._player = FunctionModel(own.function) if own else reach(model, base_url=addresses.player)
             stack.callback(self._player.close)
             self._sculptor = None
             if sculptor := header.setup.sculptor:
@@ -100,6 +95,7 @@ class Session:
             if self._gate:
                 self._gate.notice(event)
         self.limits = self.state.limits
+        self.scorekeeper = Scorekeeper(self.referee, run) if self.referee else None
 
     def begin(
         self,
@@ -112,13 +108,14 @@ class Session:
         self._game.reach(self.state.position)  # A run that cannot go on is left as it is.
         self._check_screenshots()
         self._writer.drop_after(self.state.log_length)
+        keeper = self.scorekeeper
         agent = Agent(
             state=self.state,
             writer=self._writer,
             game=self._game,
             sculptor=self._sculptor,
             notebook=self._notebook,
-            referee=self._judge if self.referee else None,
+            referee=(lambda: keeper.watch(self._game.game)) if keeper else None,
             gate=self._gate.trigger if self._gate else None,
             budget=budget or Budget.around(self.run.path, self.options.sweep_max_cost),
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
@@ -197,7 +194,3 @@ class Session:
             return frame_of_png(screenshot.png) == screenshot.frame
         except InputError:
             return False
-
-    def _judge(self, turn: int, reached: set[str]) -> Sequence[ev.Event]:
-        assert self.referee
-        return self.referee.watch(self._game.game, self.run, turn, reached)

@@ -1,28 +1,25 @@
-"""The arms of a study: every combination of its axes, with the conditions that tell it from the others."""
+"""The arms of a study: every combination of its axes, from every start."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from msgspec.structs import replace
-
-from harness.models.functions import Player
-from harness.record.arms import arm_of
+from harness.emulator.rom import default_rom, load_rom
+from harness.record.arms import Conditions, arm_key
 from harness.record.events import Forked
-from harness.record.header import Setup
-from harness.record.locate import slug
-from harness.record.manifest import Conditions
+from harness.record.header import Header, Setup
+from harness.record.locate import LOGS, find_moment, run_folders, slug
+from harness.record.run import EVENTS, Run
 from harness.session import fork_memory
-from harness.session.options import Options, choose_setup
-from harness.sweeps.starts import Start, short
-from harness.sweeps.study import Entrant, Study
-
-# As they were typed. The condition `model` holds what they came to.
-TYPED = ("effort", "output cap")
+from harness.session.options import Options
+from harness.session.settings import spelled
+from harness.session.setups import choose_setup
+from harness.session.starts import Start, moment_of, power_on
+from harness.sweeps.study import Study
 
 
 @dataclass(frozen=True)
-class Arm:
+class PlannedArm:
     """`options` are those of the single command that plays a run of it, but for the seed and the folder."""
 
     name: str
@@ -30,89 +27,92 @@ class Arm:
     setup: Setup
     options: Options
     start: Start
-    function: Player | None
 
 
-def choose_arms(study: Study, starts: list[Start]) -> list[Arm]:
+def choose_arms(study: Study) -> list[PlannedArm]:
     """A setup owes nothing to a parent run, and one that is given twice is one arm."""
-    arms: dict[str, Arm] = {}
-    setups = [(start, *each) for start in starts for each in _setups(study, start)]
-    for start, player, options, effort in setups:
-        setup = choose_setup(options, function=player.settings)
-        label = setup.rule_name
-        for chosen in _memories(study, replace(options, rom=start.rom), start):
-            fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
-            conditions = {
-                **start.conditions,
-                "effort": effort,
-                "output cap": str(study.options.max_output_tokens or "default"),
-                **arm_of(setup),
-                **memory_conditions(fork),
-            }
-            # The label leaves out a value that the rule had anyway.
-            unsaid = [
-                each
-                for each in options.set or ()
-                if (name := each.partition("=")[0]) in study.vary and f"+{name}=" not in label
-            ]
-            parts = [setup.model.name, label, *unsaid, start.name if len(starts) > 1 else ""]
-            parts += [effort if len(study.efforts) > 1 and setup.model.effort else ""]
-            parts += [(options.sculptor or "") if len(study.sculptors) > 1 and setup.sculptor else ""]
-            parts += [conditions.get("memory", "").partition(":")[0]]
-            name = "-".join(filter(None, map(slug, parts))).lower()
-            arms.setdefault(
-                identity(conditions), Arm(name, conditions, setup, chosen, start, player.function)
-            )
+    starts, arms = list(_starts(study)), dict[str, PlannedArm]()
+    for start_name, rom, start in starts:
+        for combination in study.combinations():
+            # A memory that is kept stays under the rule that it was written for, unless another is named.
+            kept_rule = str(start.parent.path) if study.options.keep_memory and start.parent else "new"
+            options = replace(combination, rule=combination.rule or kept_rule, rom=rom)
+            setup = choose_setup(options)
+            for chosen in _memories(study, options) if start.state else [options]:
+                fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
+                conditions = conditions_of(start.header(setup, None), fork)
+                parts = _name(study, chosen, setup, start_name if len(starts) > 1 else "", conditions)
+                name = "-".join(filter(None, map(slug, parts))).lower()
+                arms.setdefault(str(conditions), PlannedArm(name, conditions, setup, chosen, start))
     return list(arms.values())
 
 
-def identity(conditions: Conditions) -> str:
-    return short({name: value for name, value in conditions.items() if name not in TYPED}, 32)
+def conditions_of(header: Header, fork: Forked | None) -> Conditions:
+    """An arm as `compare` knows it, and what else a sweep must not mix: its start, and whose server plays."""
+    parent, setup = header.lineage[-1] if header.lineage else None, header.setup
+    models = [setup.model, *([setup.sculptor.model] if setup.sculptor else [])]
+    return arm_key(header) | {
+        "address": " and ".join("yours" if each.own_address else "the provider's" for each in models),
+        "save": header.save[:16] if header.save else "none",
+        "start": f"turn {parent.turn} of run {parent.id[:16]}" if parent else "power-on",
+        "memory": _memory(fork),
+    }
 
 
-def memory_conditions(fork: Forked | None) -> Conditions:
-    """Blank memory, as at power-on, goes without saying."""
+def _memory(fork: Forked | None) -> str:
     if fork and fork.planted:
-        return {"memory": f"planted: {fork.planted}"}
+        return f"planted: {fork.planted}"
     if fork and fork.struck:
-        return {"memory": f"struck: {' / '.join(fork.struck)}"}
-    return {"memory": "kept"} if fork and (fork.notes != "" or fork.handoff) else {}
+        return f"struck: {' / '.join(fork.struck)}"
+    return "kept" if fork and (fork.notes != "" or fork.handoff) else "blank"
 
 
-def _setups(study: Study, start: Start) -> Iterator[tuple[Entrant, Options, str]]:
-    """A memory that is kept stays under the rule that it was written for, unless another is named.
-
-    The effort is as it was typed, even for a player that takes none.
-    """
-    given = study.options
-    routed = [each for each in study.players if each.name.lower().startswith("openrouter/")] or study.players
-    for player, rule, settings, effort, sculptor in product(
-        study.players,
-        study.rules or [str(start.parent.path) if study.keep_memory and start.parent else "new"],
-        product(*study.vary.values()),
-        study.efforts or [""],
-        study.sculptors or [""],
-    ):
-        options = replace(
-            given,
-            model=player.name,
-            rule=rule,
-            set=[*(given.set or ()), *settings] or None,
-            effort=effort or None,
-            sculptor=sculptor or None,
-            provider=given.provider if player in routed else None,
-        )
-        if player.function:  # The settings of a sweep's hosted models are not for it.
-            options = replace(options, base_url=None, effort=None, max_output_tokens=None, prices=None)
-        yield player, options, (effort or "default").lower()
+def _name(study: Study, options: Options, setup: Setup, start: str, conditions: Conditions) -> Iterator[str]:
+    yield from (setup.model.name, setup.rule_name)
+    for field in study.options.vary or ():
+        if f"+{field}=" not in setup.rule_name:  # The label leaves out a value that the rule had anyway.
+            yield spelled(field, (options.set or {})[field])
+    yield start
+    if len(study.axes["effort"]) > 1 and setup.model.effort:
+        yield options.effort or ""
+    if len(study.axes["sculptor"]) > 1 and setup.sculptor:
+        yield options.sculptor or ""
+    yield conditions["memory"].partition(":")[0].removeprefix("blank")
 
 
-def _memories(study: Study, options: Options, start: Start) -> list[Options]:
+def _memories(study: Study, options: Options) -> list[Options]:
     """An edit opens a fresh window, so its control does too."""
-    if not start.state:
-        return [options]
-    if not study.keep_memory:
+    if not options.keep_memory:
         return [replace(options, fresh_memory=True)]
-    planted = [replace(options, plant=line) for line in study.plants]
-    struck = [replace(options, strike=text) for text in study.strikes]
+    planted = [replace(options, plant=line) for line in study.axes["plant"]]
+    struck = [replace(options, strike=text) for text in study.axes["strike"]]
     return [replace(options, fresh_window=True), *planted, *struck]
+
+
+def _starts(study: Study) -> Iterator[tuple[str, str | None, Start]]:
+    """Each with a name, and what --rom would be given. With --from, that only says where a game is."""
+    roms, moments = study.axes["rom"], study.axes["start_from"]
+    for rom in [] if moments else roms or [default_rom(*study.player_names)]:
+        yield Path(rom).stem, rom, power_on(replace(study.options, rom=rom))
+    for parent, turn in map(_find_moment, moments):
+        own = [name for name in roms if load_rom(name).info.sha256 == parent.header.rom.sha256]
+        rom = next(iter(own or roms), None)
+        yield (
+            f"from-{parent.header.id[:6]}-{turn}",
+            rom,
+            moment_of(parent, turn, replace(study.options, rom=rom)),
+        )
+
+
+def _find_moment(moment: str) -> tuple[Run, int]:
+    """`latest` passes over the forks that sweeps have made, so that the same command finds the same run."""
+    name, at, turn = moment.partition("@")
+    if name == "latest":
+        folders = [
+            folder
+            for folder in run_folders()
+            if (folder / EVENTS).exists() and (folder.parent == LOGS or not Run(folder).header.lineage)
+        ]
+        if folders:
+            moment = f"{max(folders, key=lambda folder: (folder / EVENTS).stat().st_mtime_ns)}{at}{turn}"
+    return find_moment(moment)

@@ -1,53 +1,51 @@
 """A sweep as single commands, for a scheduler. They make the very runs that the sweep would."""
 
-import dataclasses
 import math
-
-import msgspec
-from msgspec.structs import replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from harness.errors import InputError
-from harness.record.manifest import read_manifest
-from harness.session.options import RESUME, Options, choose_limits, costs_money
-from harness.sweeps.folder import Survey
-from harness.sweeps.plan import Plan, stated
+from harness.record.budget import SWEEP_FILE, read_cap
+from harness.session.limits import choose_limits, costs_money
+from harness.session.options import Command, Options, flag_of, options_of
+from harness.session.settings import spelled
+from harness.sweeps.plan import Job, Plan, total
 
 
-def single_commands(plan: Plan, found: Survey) -> list[list[str]]:
+def single_commands(plan: Plan) -> list[list[str]]:
     """A dry run records no cap, so each paid run gets an equal part of what is left."""
-    cap, commands = found.manifest.max_cost, []
-    paid = sum(costs_money(job.arm.setup) for job in found.missing)
-    recorded = read_manifest(plan.folder)
-    # A dry run writes nothing, so a cap that it changes has to travel in the commands.
-    new_cap = (math.inf if cap is None else cap) if recorded and recorded.max_cost != cap else None
-    for planned in found.missing:
-        job = dataclasses.replace(planned, options=replace(planned.options, sweep_max_cost=new_cap))
-        choose_limits(stated(job.options, cap), job.arm.setup)
-        run, own_cap = found.runs.get(job.folder.name), None
-        if cap is not None and costs_money(job.arm.setup):
-            share = 0 if found.spent is None else math.floor((cap - found.spent) / paid * 1e6) / 1e6
-            if share <= 0:
-                raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
-            own_cap = round(share + ((run.totals.own.cost_usd or 0) if run else 0), 6)
-        if run:
-            words = ["resume", _operand(job.folder), *_words(stated(job.options, own_cap, run), RESUME)]
-        elif parent := job.arm.start.parent:
-            options = replace(stated(job.options, own_cap, parent), fresh_setup=True)
-            words = ["fork", _operand(f"{parent.path}@{job.arm.start.turn}"), *_words(options)]
-        else:
-            words = _words(replace(job.options, max_cost=own_cap))
-        commands.append(["harness", *words])
-    return commands
+    cap, spent, missing = plan.cap, total(plan.costs), plan.missing
+    paid, share = sum(costs_money(job.arm.setup) for job in missing), None
+    if cap is not None and paid:
+        share = 0 if spent is None else math.floor((cap - spent) / paid * 1e6) / 1e6
+    for job in missing:
+        choose_limits(job.stating(cap), job.arm.setup)
+    if share is not None and share <= 0:
+        raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
+    # A cap that it changes has to travel in the commands.
+    is_changed = (plan.folder / SWEEP_FILE).exists() and read_cap(plan.folder) != cap
+    return [["harness", *_command(job, share, (cap or math.inf) if is_changed else None)] for job in missing]
 
 
-def _words(options: Options, only: tuple[str, ...] = Options.__struct_fields__) -> list[str]:
-    words = []
-    for name, value in msgspec.structs.asdict(options).items():
-        if name in only and value is not None and value is not False:
-            flag = f"--{name.replace('_', '-')}"
-            values = value if isinstance(value, list) else [value]
-            words += [flag] if value is True else [word for each in values for word in (flag, str(each))]
-    return words
+def _command(job: Job, share: float | None, sweep_cap: float | None) -> list[str]:
+    spent = (job.run.totals.own.cost_usd or 0) if job.run else 0
+    own_cap = round(share + spent, 6) if share and costs_money(job.arm.setup) else None
+    options = replace(job.stating(own_cap), sweep_max_cost=sweep_cap, fresh_setup=True)
+    if job.run:
+        return ["resume", _operand(job.folder), *_words(options, "resume")]
+    if parent := job.arm.start.parent:
+        return ["fork", _operand(f"{parent.path}@{job.turn}"), *_words(options, "fork")]
+    return list(_words(replace(options, max_cost=own_cap), "play"))
+
+
+def _words(options: Options, command: Command) -> Iterator[str]:
+    for name in options_of(command):
+        value = getattr(options, name)
+        if value is True:
+            yield flag_of(name)
+        elif value is not None and value is not False:
+            for each in map(spelled, value, value.values()) if isinstance(value, dict) else [value]:
+                yield from (flag_of(name), str(each))
 
 
 def _operand(path: object) -> str:

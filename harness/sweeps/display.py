@@ -1,134 +1,108 @@
-"""A sweep at the terminal: what it will cost, and one display for all of its runs."""
+"""A sweep at the terminal: what it will cost, and the progress of all its runs."""
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from rich.console import Group, RenderableType
-from rich.progress_bar import ProgressBar
-from rich.table import Table
-
-from harness.analysis.estimate import Estimate, estimate
-from harness.common.progress_panel import ProgressPanel
+from harness.analysis.estimate import estimate
+from harness.common.progress import Bars
 from harness.common.terminal import dollars, duration, one_line, progress, say
+from harness.record import lock
+from harness.record.budget import write_cap
 from harness.record.events import FINISHED
+from harness.record.run import LOCK
 from harness.session.display import WHY
-from harness.session.options import tier_notice
-from harness.sweeps.arms import Arm
-from harness.sweeps.folder import Survey, claim, survey
-from harness.sweeps.plan import Plan
-from harness.sweeps.runner import Runner, check_ready, turn_reached
+from harness.session.limits import tier_notice
+from harness.sweeps.arms import choose_arms
+from harness.sweeps.plan import Plan, make_plan, total
+from harness.sweeps.runner import Runner, check_ready
+from harness.sweeps.study import Study
 
-_PIPED_EVERY_SECONDS = 15
+_SECONDS_BETWEEN_SUMS = 15
 
 
-def introduce(plan: Plan, found: Survey, at_once: int) -> None:
-    runs, arms = len(plan.jobs), len(plan.arms)
-    last = max(job.turns_after(0) for job in plan.jobs[:arms])
-    games = " and ".join(dict.fromkeys(start.game.name for start in plan.starts))
-    say(f"Sweep of {games} to turn {last:,}{_origin(plan)}: {arms} x {runs // arms} (arms x seeds).")
-    for memory in dict.fromkeys(arm.conditions.get("memory", "") for arm in plan.arms):
-        if ":" in memory:
-            say(one_line(memory[0].upper() + memory[1:], 400))
-    say(f"{len(found.missing)} of {runs} runs to play, in {plan.folder}")
-    if others := found.runs.keys() - {job.folder.name for job in plan.jobs}:
+def play_sweep(study: Study, interrupted: Callable[[], bool]) -> Runner:
+    """Play what is missing, for the command line and for Python."""
+    arms = choose_arms(study)
+    check_ready(plan := make_plan(study, arms))
+    plan.folder.mkdir(parents=True, exist_ok=True)
+    with lock.held(plan.folder / LOCK):
+        plan = make_plan(study, arms)  # Another sweep may have written to the folder meanwhile.
+        write_cap(plan.folder, plan.cap)
+        introduce(plan, study.at_once)
+        runner = Runner(plan, interrupted)
+        with suppress(KeyboardInterrupt), Bars(_SECONDS_BETWEEN_SUMS) as bars:
+            runner.play(study.at_once, _SweepDisplay(runner, bars).tick)
+    return runner
+
+
+def introduce(plan: Plan, at_once: int) -> None:
+    runs, arms, missing = len(plan.jobs), plan.arms, plan.missing
+    last = max(job.last_turn for job in missing or plan.jobs)
+    games = " and ".join(dict.fromkeys(arm.start.rom.info.name for arm in arms))
+    moments = dict.fromkeys(f"{arm.start.parent.name}@{arm.start.turn}" for arm in arms if arm.start.parent)
+    memory = "the memory kept" if arms[0].options.keep_memory else "blank memory"
+    origin = f", from {' and '.join(moments)} with {memory}" if moments else ""
+    say(f"Sweep of {games} to turn {last:,}{origin}: {len(arms)} x {runs // len(arms)} (arms x seeds).")
+    for edit in dict.fromkeys(arm.conditions["memory"] for arm in arms if ":" in arm.conditions["memory"]):
+        say(one_line(edit[0].upper() + edit[1:], 400))
+    say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
+    if others := plan.runs.keys() - {job.folder.name for job in plan.jobs}:
         say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
-    if not found.missing:
-        return
-    named = {job.arm.name: job.arm for job in found.missing}
-    for notice in dict.fromkeys(tier_notice(arm.setup, arm.options.tier) for arm in named.values()):
+    if missing:
+        _forecast(plan, at_once)
+
+
+def _forecast(plan: Plan, at_once: int) -> None:
+    arms = {job.arm.name: job.arm for job in plan.missing}
+    for notice in dict.fromkeys(tier_notice(arm.setup, arm.options.tier) for arm in arms.values()):
         say(notice)
-    left = Counter((job.arm.name, job.turns_after(turn_reached(found, job))) for job in found.missing)
-    each = [(_estimate(named[name], turns), count) for (name, turns), count in left.items()]
-    known = [(one.cost_usd, count) for one, count in each if one.cost_usd]
-    low, likely, high = (
-        sum(getattr(cost, bound) * count for cost, count in known) for bound in ("low", "likely", "high")
-    )
+    each = []
+    left = Counter((job.arm.name, job.last_turn - job.turn) for job in plan.missing)
+    for (name, turns), count in left.items():
+        arm = arms[name]
+        each += [estimate(arm.setup, arm.start.rom.info.console, turns, tier=arm.options.tier)] * count
+    known = [one.cost_usd for one in each if one.cost_usd]
+    low, likely, high = (sum(getattr(cost, bound) for cost in known) for bound in ("low", "likely", "high"))
     price = f"about {dollars(likely)} ({dollars(low)} to {dollars(high)})" if high else "no cost"
-    if unpriced := len(found.missing) - sum(count for _, count in known):
+    if unpriced := len(each) - len(known):
         price = f"{price} and {unpriced} runs of unknown cost" if high else "cost unknown"
-    shared = sum(one.seconds.likely * count for one, count in each) / at_once
-    seconds = max(shared, *(one.seconds.likely for one, _ in each))
-    say(f"Estimate: {price}, and about {duration(seconds)} with {at_once} at once.")
-    if (cap := found.manifest.max_cost) is not None:
-        short = (found.spent or 0) + likely > cap
-        warning = " That is unlikely to cover the rest." if short else ""
-        say(f"The cap for the whole is {dollars(cap)}, and {dollars(found.spent)} is spent.{warning}")
+    seconds = [one.seconds.likely for one in each]
+    longest = duration(max(sum(seconds) / at_once, *seconds))
+    say(f"Estimate: {price}, and about {longest} with {at_once} at once.")
+    if plan.cap is not None:
+        spent = total(plan.costs)
+        warning = " That is unlikely to cover the rest." if (spent or 0) + likely > plan.cap else ""
+        say(f"The cap for the whole is {dollars(plan.cap)}, and {dollars(spent)} is spent.{warning}")
 
 
-def _origin(plan: Plan) -> str:
-    moments = " and ".join(f"{start.parent.name}@{start.turn}" for start in plan.starts if start.parent)
-    memory = "blank memory" if plan.arms[0].options.fresh_memory else "the memory kept"
-    return f", from {moments} with {memory}" if moments else ""
+class _SweepDisplay:
+    """A line for each run that ends, and the sums. A terminal also has a bar for each run in play."""
 
-
-def _estimate(arm: Arm, turns: int) -> Estimate:
-    return estimate(arm.setup, arm.start.game.console, turns, tier=arm.options.tier)
-
-
-class SweepDisplay(ProgressPanel):
-    """A live table on a terminal. When piped, a line for each run that ends, and the sums now and then."""
-
-    def __init__(self, plan: Plan, runner: Runner, stopping: Callable[[], object]) -> None:
-        self._plan, self._runner, self._stopping = plan, runner, stopping
-        self._started = self._said_at = time.monotonic()
-        self._turns_before = sum(each.turn for each in runner.standings)
-        self._ended = len(plan.jobs) - len(runner.standings)
-        self._said_stopping = False
-        super().__init__(transient=True)
+    def __init__(self, runner: Runner, bars: Bars) -> None:
+        self._runner, self._bars, self._started = runner, bars, time.monotonic()
+        self._ended = len(runner.plan.jobs) - len(runner.jobs)
 
     def tick(self) -> None:
-        while self._runner.ended:
-            each = self._runner.ended.popleft()
-            self._ended += 1
+        runner, bars, runs = self._runner, self._bars, len(self._runner.plan.jobs)
+        while runner.ended:
+            each, self._ended = runner.ended.popleft(), self._ended + 1
             why = "" if each.status in (*FINISHED, "interrupted") else each.detail or WHY.get(each.status, "")
-            count = f"[{self._ended}/{len(self._plan.jobs)}]"
             ending = f"{each.status} at turn {each.turn}. {why or each.score}"
-            self.line(f"{count} {each.job.folder.name}: {ending}".rstrip())
-        if self._stopping() and not self._said_stopping:
-            self._said_stopping = True
-            self.line("Stopping once the replies under way have arrived. Ctrl-C again drops them.")
-        if not self.live and time.monotonic() - self._said_at > _PIPED_EVERY_SECONDS:
-            self._said_at = time.monotonic()
-            self.line(self._sums())
+            bars.drop(each.job.folder.name)
+            bars.line(f"[{self._ended}/{runs}] {each.job.folder.name}: {ending}".rstrip())
+        bars.show("runs ended", self._ended, runs, ", ".join(self._sums()))
+        playing = [each for each in runner.jobs if each.status == "playing"] if bars.live else []
+        for each in playing[: max(1, progress.height - 4)]:
+            note = "retrying" if each.retrying else each.score
+            bars.show(each.job.folder.name, each.turn, each.job.last_turn, note)
 
-    def _sums(self) -> str:
-        standings, runner = self._runner.standings, self._runner
-        played = sum(each.turn for each in standings) - self._turns_before
-        left = sum(e.job.turns_after(e.turn) for e in standings if e.status in ("waiting", "playing"))
-        sums = [
-            f"{self._ended} of {len(self._plan.jobs)} runs ended",
-            f"{left:,} turns to go",
-            f"cost {dollars(runner.spent)}" + (f" of {dollars(runner.cap)}" if runner.cap else ""),
-        ]
-        if played:
-            sums.append(f"about {duration((time.monotonic() - self._started) / played * left)} left")
-        return ", ".join(sums)
-
-    def panel(self) -> RenderableType:
-        room = max(1, progress.height - 4)
-        playing = [each for each in self._runner.standings if each.status == "playing"]
-        grid = Table.grid(padding=(0, 2))
-        for each in playing[:room]:
-            start = each.job.arm.start.turn
-            grid.add_row(
-                one_line(each.job.folder.name, 36),
-                ProgressBar(each.job.turns_after(start), each.turn - start, width=16),
-                f"{each.turn:,}/{each.turn + each.job.turns_after(each.turn):,}",
-                "retrying" if each.retrying else each.score,
-            )
-        if len(playing) > room:
-            grid.add_row(f"and {len(playing) - room} more")
-        return Group(grid, self._sums())
-
-
-def play_sweep(plan: Plan, max_cost: float | None, at_once: int, interrupted: Callable[[], bool]) -> Runner:
-    """Play what is missing, for the command line and for Python."""
-    check_ready(survey(plan, max_cost))
-    with claim(plan, max_cost) as found:
-        introduce(plan, found, at_once)
-        runner = Runner(plan, found, interrupted)
-        with suppress(KeyboardInterrupt), SweepDisplay(plan, runner, interrupted) as display:
-            runner.play(at_once, display.tick)
-    return runner
+    def _sums(self) -> Iterator[str]:
+        runner, cap = self._runner, self._runner.plan.cap
+        unended = (each for each in runner.jobs if each.status in ("waiting", "playing"))
+        left = sum(max(0, each.job.last_turn - each.turn) for each in unended)
+        yield f"{left:,} turns to go"
+        yield f"cost {dollars(total(runner.costs))}" + (f" of {dollars(cap)}" if cap else "")
+        if played := sum(each.turn - each.job.turn for each in runner.jobs):
+            yield f"about {duration((time.monotonic() - self._started) / played * left)} left"

@@ -1,109 +1,173 @@
-"""From a study to its folder and its runs. Nothing here writes."""
+"""From a study's arms to its folder and its runs. Only the runs say what a folder holds."""
 
-import dataclasses
 import math
-from collections import Counter
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from harness.analysis.estimate import likely_last_turn
+from harness.emulator.bundled import likely_last_turn
 from harness.errors import InputError
-from harness.record.locate import LOGS, slug
-from harness.record.manifest import beyond, read_manifest, shared_by
+from harness.record.arms import Conditions, short_hash
+from harness.record.budget import SWEEP_FILE, read_cap
+from harness.record.events import CONCLUDED, Forked
+from harness.record.locate import LOGS, run_folders, slug
 from harness.record.run import HEADER, Run
 from harness.session.options import DEFAULT_TURNS, Options
-from harness.sweeps.arms import Arm, choose_arms, identity
-from harness.sweeps.starts import Start, find_starts, short
+from harness.sweeps.arms import PlannedArm, conditions_of
 from harness.sweeps.study import Study
+
+_FREE_TO_ADD = ("model id", "rule fingerprint", "memory", "source")
+# Each model has these for itself.
+_OF_A_MODEL = ("effort", "output cap", "provider", "address")
+_SEED = re.compile(r"-seed\d+\Z")
 
 
 @dataclass(frozen=True)
 class Job:
-    """One run. `options` are those of the single command that plays it."""
+    """One run. `options` are those of the single command that plays it, and `run` is what there is of it."""
 
-    arm: Arm
+    arm: PlannedArm
     options: Options
     folder: Path
+    run: Run | None
 
-    def turns_after(self, turn: int) -> int:
-        """How many it will probably still play."""
-        return max(0, likely_last_turn(self.arm.start.game, self.options.turns or DEFAULT_TURNS) - turn)
+    @property
+    def turn(self) -> int:
+        return self.run.totals.turns if self.run else self.arm.start.turn
+
+    @property
+    def last_turn(self) -> int:
+        """Where it will probably end."""
+        return max(self.turn, likely_last_turn(self.arm.start.rom.info, self.options.turns or DEFAULT_TURNS))
+
+    @property
+    def is_finished(self) -> bool:
+        turns, status = self.options.turns or DEFAULT_TURNS, self.run and self.run.status
+        return status in CONCLUDED or self.turn > turns or (self.turn, status) == (turns, "turn_limit")
+
+    def stating(self, cap: float | None) -> Options:
+        """No cap and the standard tier are said aloud, since a fork or a resume would keep earlier ones."""
+        earlier = self.run or self.arm.start.parent
+        was_flex = earlier is not None and earlier.limits is not None and earlier.limits.tier == "flex"
+        tier = self.options.tier or ("standard" if was_flex else None)
+        return replace(self.options, max_cost=math.inf if cap is None else cap, tier=tier)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """`jobs` go seed by seed, so that a sweep that stops early leaves whole pairs."""
+    """`jobs` go seed by seed, so that a sweep that stops early leaves whole pairs.
+
+    `runs` are all that the folder holds, by name, whether this command names them or not.
+    """
 
     folder: Path
+    arms: list[PlannedArm]
     jobs: list[Job]
-    arms: list[Arm]
-    starts: list[Start]
-    turns: int
+    runs: dict[str, Run]
+    cap: float | None
+
+    @property
+    def missing(self) -> list[Job]:
+        return [job for job in self.jobs if not job.is_finished]
+
+    @property
+    def costs(self) -> dict[str, float | None]:
+        return {name: run.totals.own.cost_usd for name, run in self.runs.items()}
 
     @property
     def run_folders(self) -> list[Path]:
-        """Of the runs that exist, by arm and seed."""
+        """Of the runs that exist now, by arm and seed."""
         jobs = sorted(self.jobs, key=lambda job: (job.arm.name, job.options.seed or 0))
         return [job.folder for job in jobs if (job.folder / HEADER).exists()]
 
 
-def make_plan(study: Study) -> Plan:
-    options, starts = study.options, find_starts(study)
-    turns = options.turns or DEFAULT_TURNS
-    if turns <= (latest := max(start.turn for start in starts)):
+def total(costs: Mapping[str, float | None]) -> float | None:
+    each = list(costs.values())
+    return None if None in each else sum(filter(None, each))
+
+
+def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
+    """Refuse a folder that holds other conditions. Without --max-cost, an earlier cap stands."""
+    turns, folder = study.options.turns or DEFAULT_TURNS, study.options.out or _default_folder(study, arms)
+    if turns <= (latest := max(arm.start.turn for arm in arms)):
         raise InputError(f"--turns counts from turn 1, the parent's included. Give more than {latest}.")
-    arms = choose_arms(study, starts)
-    folder = options.out or _default_folder(study, arms)
-    arms = _named(arms, folder)
-    first_seed = 1 if options.seed is None else options.seed
-    jobs = [
-        Job(
-            arm,
-            replace(arm.options, turns=turns, seed=seed, out=(out := folder / f"{arm.name}-seed{seed}")),
-            out,
-        )
-        for seed in range(first_seed, first_seed + study.seeds)
-        for arm in arms
-    ]
-    return Plan(folder=folder, jobs=jobs, arms=arms, starts=starts, turns=turns)
+    if any((path / HEADER).exists() for path in (folder.resolve(), *folder.resolve().parents)):
+        raise InputError(f"{folder} is a run or inside one. A sweep needs a folder of its own.")
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Choose another --out.")
+    runs = {path.name: Run(path) for path in run_folders(folder) if path.parent == folder}
+    # A fork that the user has put beside a sweep's runs is of none of its arms.
+    played = {name: _conditions_of(run) for name, run in runs.items() if _SEED.search(name)}
+    arms, jobs = _named(arms, played), []
+    for seed in study.seeds:
+        for arm in arms:
+            out = folder / f"{arm.name}-seed{seed}"
+            options = replace(arm.options, turns=turns, seed=seed, out=out)
+            jobs.append(Job(arm, options, out, runs.get(out.name)))
+    if not (folder / SWEEP_FILE).exists() and (others := runs.keys() - {job.folder.name for job in jobs}):
+        raise InputError(f"{folder} holds {min(others)}, which is not of this sweep. Choose another --out.")
+    _refuse_mixing(folder, jobs, played)
+    earlier_cap = read_cap(folder)
+    cap = study.options.max_cost or earlier_cap
+    return Plan(folder=folder, arms=arms, jobs=jobs, runs=runs, cap=None if cap == math.inf else cap)
 
 
-def stated(options: Options, cap: float | None, earlier: Run | None = None) -> Options:
-    """No cap and the standard tier are said aloud, since a fork or a resume would keep those of `earlier`."""
-    was_flex = earlier is not None and earlier.limits is not None and earlier.limits.tier == "flex"
-    tier = options.tier or ("standard" if was_flex else None)
-    return replace(options, max_cost=math.inf if cap is None else cap, tier=tier)
+def _conditions_of(run: Run) -> Conditions:
+    forks = (event for event, _ in run.read() if isinstance(event, Forked))
+    all_forks = list(islice(forks, len(run.header.lineage)))
+    return conditions_of(run.header, all_forks[-1] if all_forks else None)
 
 
-def _named(arms: list[Arm], folder: Path) -> list[Arm]:
+def _named(arms: list[PlannedArm], played: dict[str, Conditions]) -> list[PlannedArm]:
     """An arm that the folder holds keeps its name there, though a new axis would now give it a longer one."""
-    manifest = read_manifest(folder)
-    known = {identity(each): name for name, each in manifest.whole_arms.items()} if manifest else {}
-    taken = Counter(known[identity(arm.conditions)] for arm in arms if identity(arm.conditions) in known)
-    shared, named = shared_by([arm.conditions for arm in arms]), []
+    known = {str(conditions): _SEED.sub("", name) for name, conditions in played.items()}
+    taken, named = {known.get(str(arm.conditions)) for arm in arms}, []
     for arm in arms:
-        name = known.get(identity(arm.conditions))
-        if name is None:
-            name = f"{arm.name}-{short(beyond(arm.conditions, shared))}" if taken[arm.name] else arm.name
-            taken[name] += 1
-        named.append(dataclasses.replace(arm, name=name))
+        free = f"{arm.name}-{short_hash(arm.conditions)}" if arm.name in taken else arm.name
+        named.append(replace(arm, name=known.get(str(arm.conditions), free)))
+        taken.add(named[-1].name)
     return named
 
 
-def _default_folder(study: Study, arms: list[Arm]) -> Path:
-    """Seeds, turns, the cap and the values of --vary are left out, so that adding some extends the sweep."""
-    conditions = [dict(arm.conditions) for arm in arms]
-    for arm, each in zip(arms, conditions, strict=True):
-        del each["core version"]
-        if study.vary:
-            each["rule"] = short(
-                [arm.options.rule, study.options.set, study.options.goal, sorted(study.vary)]
+def _refuse_mixing(folder: Path, jobs: list[Job], played: dict[str, Conditions]) -> None:
+    """A command may add a game, an effort or a sculptor, but not put one in the place of another."""
+    arms = {job.arm.name: job.arm.conditions for job in jobs}
+    for conditions in arms.values():
+        for what in (what for what in conditions if what not in _FREE_TO_ADD):
+            before, now = (_values(what, some.values(), conditions["model id"]) for some in (played, arms))
+            if len(before) == 1 and before.isdisjoint(now):
+                _refuse_change(folder, {what: min(before)}, conditions)
+    for name, conditions in played.items():
+        _refuse_change(folder / name, conditions, arms.get(_SEED.sub("", name), conditions))
+    for job in jobs:
+        if job.run:
+            _refuse_change(job.folder, {"seed": job.run.header.player_seed}, {"seed": job.options.seed})
+
+
+def _values(what: str, arms: Iterable[Conditions], model: str) -> set[str]:
+    return {each[what] for each in arms if what not in _OF_A_MODEL or each["model id"] == model}
+
+
+def _refuse_change(owner: Path, before: Mapping[str, object], now: Mapping[str, object]) -> None:
+    for what, value in before.items():
+        if now[what] != value:
+            edition = " To go on under a rule's earlier edition, name it: see `harness rules`."
+            raise InputError(
+                f"{owner} was played with another {what}: {value}, where this command gives {now[what]}. "
+                f"Choose another --out, so that the two are not mixed.{edition * what.startswith('rule')}"
             )
-    shared = shared_by(conditions)
+
+
+def _default_folder(study: Study, arms: list[PlannedArm]) -> Path:
+    """Seeds, turns, the cap and the values of --vary are left out, so that adding some extends the sweep."""
+    fixed, keys = study.options, set()
+    for arm in arms:
+        key: dict[str, object] = {**arm.conditions, "core": arm.start.core.info.name}
+        if fixed.vary:
+            settings = sorted((field, str(value)) for field, value in (fixed.set or {}).items())
+            key["rule fingerprint"] = [arm.options.rule, settings, fixed.goal, sorted(fixed.vary)]
+        keys.add(short_hash(key, 32))
     models = slug("-".join(sorted({arm.setup.model.name for arm in arms})))
-    return (
-        LOGS
-        / f"sweep-{models}-{short([shared, sorted({short(beyond(each, shared)) for each in conditions})])}"
-    )
+    return LOGS / f"sweep-{models}-{short_hash(sorted(keys), 8)}"

@@ -1,139 +1,140 @@
-"""What a sweep varies and what it holds fixed, from the command line, Python or a study's file."""
+"""A study: options of which some have several values, from the command line, Python or a file."""
 
 import math
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from harness.common.files import suggestion
-from harness.common.toml import flattened, read_toml
-from harness.emulator.seeds import MAX_IDLE_FRAMES
+from harness.common.toml import read_toml
 from harness.errors import InputError
-from harness.models.functions import Player
-from harness.models.interface import ModelSettings
+from harness.models.functions import OwnPlayer
 from harness.record.locate import LOGS, run_folders, slug
-from harness.record.run import Run
+from harness.record.run import HEADER, Run
 from harness.rules import Rule
-from harness.session.keywords import SweepOptions, names_in
-from harness.session.options import Options, options_from, setting, whole_number
+from harness.session.keywords import checked, options_from
+from harness.session.options import OPTIONS, Options, flag_of, options_of
 
-# Past this, the seeds of a game that draws on timing repeat.
-MAX_SEEDS = MAX_IDLE_FRAMES
 MAX_RUNS = 10_000
-MAX_JOBS = 256
-
-_KEYS = ("model", "from", *names_in(SweepOptions))
-_REPEATABLE = ("rule", "rom", "effort", "sculptor", "from", "plant", "strike")
-# A file from a stranger must not be able to send a key elsewhere, or run code.
-_NOT_FROM_A_FILE = ("base_url", "sculptor_base_url", "core", "notebook")
-_PATHS = ("rule", "rom", "from", "save", "milestones", "sculptor_policy")
+_AXES = [name for name, option in OPTIONS.items() if option.axis]
+_OF_THE_START = ("rom", "start_from", "plant", "strike")
+# As a file spells them.
+_KEYS = {flag_of(name)[2:].replace("-", "_"): name for name in options_of("sweep")}
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """A player of a sweep: a model by its name, or a function with its settings."""
-
-    name: str
-    function: Player | None = None
-    settings: ModelSettings | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class Study:
-    """Each list is an axis, and an empty one stands for the default. `vary` has one for each field."""
+    """`options` hold for every run. `axes` has the values of each option that a sweep may vary."""
 
-    players: list[Entrant]
-    rules: list[str] = field(default_factory=list)
-    roms: list[str] = field(default_factory=list)
-    efforts: list[str] = field(default_factory=list)
-    sculptors: list[str] = field(default_factory=list)
-    moments: list[str] = field(default_factory=list)
-    plants: list[str] = field(default_factory=list)
-    strikes: list[str] = field(default_factory=list)
-    vary: dict[str, list[str]] = field(default_factory=dict)
-    keep_memory: bool = False
-    seeds: int = 1
-    jobs: int = 4
-    options: Options = field(default_factory=Options)
+    options: Options
+    axes: dict[str, list[Any]]
 
-    def __post_init__(self) -> None:
-        if not self.players:
-            raise InputError("A sweep needs a player. Name one with --model, or give a study's file.")
-        if "latest" in self.rules:
-            raise InputError("`latest` changes as a sweep plays. Give --rule the name of that run.")
-        if (self.keep_memory or self.plants or self.strikes) and not self.moments:
-            raise InputError(
-                "--keep-memory, --plant and --strike need --from RUN@TURN, whose memory they use."
-            )
-        if self.options.save and (self.moments or len(self.roms) > 1):
-            raise InputError(
-                "--save is the start of one game. It goes with neither --from nor a second --rom."
-            )
-        axes = [self.rules, self.efforts, self.sculptors, self.moments or self.roms, *self.vary.values()]
-        arms = len(self.players) * math.prod(max(1, len(axis)) for axis in axes)
-        if arms * (1 + len(self.plants) + len(self.strikes)) * self.seeds > MAX_RUNS:
-            raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
+    @property
+    def seeds(self) -> range:
+        first = 1 if self.options.seed is None else self.options.seed
+        return range(first, first + (self.options.seeds or 1))
 
+    @property
+    def at_once(self) -> int:
+        """A user's function may not be safe to call from several threads."""
+        has_functions = any(isinstance(each, OwnPlayer) for each in self.axes["model"])
+        return self.options.jobs or (1 if has_functions else 4)
 
-def as_in_folder(entrants: Sequence[Entrant], folder: Path) -> list[Entrant]:
-    """By naming a folder, the user says that a nameless function is the one so called that played there."""
-    nameless = [each.name for each in entrants if each.settings and each.settings.variant]
-    for name in {name for name in nameless if nameless.count(name) > 1}:
-        raise InputError(
-            f"Two functions are called {name}. Name them with a dict, such as {{'a': f, 'b': g}}."
-        )
-    players = (Run(path).header.setup.model for path in run_folders(folder))
-    known = {each.name: each for each in players if each.name in nameless and each.variant}
-    return [replace(each, settings=known[each.name]) if each.name in known else each for each in entrants]
+    @property
+    def player_names(self) -> list[str]:
+        return [each if isinstance(each, str) else each.settings.name for each in self.axes["model"]]
+
+    def combinations(self) -> list[Options]:
+        """The options of each arm, but for where it starts."""
+        fixed, varied, axes = self.options, self.options.vary or {}, self.axes
+        names = [name for name in _AXES if name not in ("model", *_OF_THE_START)]
+        combinations = []
+        for player, chosen, settings in product(
+            axes["model"], product(*(axes[name] or [None] for name in names)), product(*varied.values())
+        ):
+            table = (fixed.set or {}) | dict(zip(varied, settings, strict=True))
+            values: dict[str, Any] = dict(zip(names, chosen, strict=True))
+            combinations.append(self._played_by(player, replace(fixed, set=table or None, **values)))
+        return combinations
+
+    def _played_by(self, player: str | OwnPlayer, options: Options) -> Options:
+        """What is meant for some of a sweep's players is kept from the others."""
+        routed = [name for name in self.player_names if name.lower().startswith("openrouter/")]
+        if routed and player not in routed:
+            options = replace(options, provider=None)
+        if isinstance(player, str):
+            return replace(options, model=player)
+        for_hosts: dict[str, Any] = dict.fromkeys(options_of("model"))
+        return replace(options, own_player=player, **for_hosts)
 
 
-def study_from(players: Sequence[Entrant], given: Mapping[str, Any], file: Path | None = None) -> Study:
+def study_from(given: Mapping[str, Any], file: Path | None = None, players: Sequence[Any] = ()) -> Study:
     """`given` has the options by their names. It overrides the `file`, and its `set` and `vary` by field."""
+    _refuse_unknown(given, options_of("sweep"), "A sweep")
     filed = _read(file) if file else {}
-    _refuse_unknown(given, "A sweep")
-    chosen = filed | {name: value for name, value in given.items() if value is not None}
-    fixed, varied = (_fields(filed, name) for name in ("set", "vary"))
-    new_fixed, new_varied = (_fields(given, name) for name in ("set", "vary"))
-    for name in (fixed.keys() & varied.keys()) | (new_fixed.keys() & new_varied.keys()):
-        raise InputError(f"The field {name} is both set and varied.")
-    fixed = {name: each for name, each in fixed.items() if name not in new_varied} | new_fixed
-    varied = {name: each for name, each in varied.items() if name not in new_fixed} | new_varied
-    rules, roms, efforts, sculptors, moments, plants, strikes = (_axis(chosen, name) for name in _REPEATABLE)
-    models = _axis(chosen, "model")
-    entrants = list(players) or list(map(Entrant, models))
-    # A user's function may not be safe to call from several threads.
-    jobs = chosen.pop("jobs", 1 if any(each.function for each in entrants) else 4)
-    seeds, keep_memory = chosen.pop("seeds", 1), chosen.pop("keep_memory", False)
-    if not isinstance(keep_memory, bool):
-        raise InputError(f"keep_memory is true or false, not {keep_memory!r}.")
-    chosen |= {"vary": None, "set": [each for (each,) in fixed.values()] or None}
-    return Study(
-        players=entrants,
-        rules=rules,
-        roms=roms,
-        efforts=efforts,
-        sculptors=sculptors,
-        moments=moments,
-        plants=plants,
-        strikes=strikes,
-        vary=varied,
-        keep_memory=keep_memory or bool(plants or strikes),
-        seeds=whole_number("--seeds", seeds, MAX_SEEDS),
-        jobs=whole_number("--jobs", jobs, MAX_JOBS),
-        options=options_from(chosen, _KEYS, "A sweep"),
+    given = {name: each for name, each in given.items() if each is not None}
+    chosen = filed | given
+    axes = {name: [checked(name, each) for each in _texts(name, chosen.pop(name, ()))] for name in _AXES}
+    axes["model"] = list(players) or axes["model"]
+    if "out" in given:
+        axes["model"] = _as_in_folder(axes["model"], checked("out", given["out"]))
+    (fixed, varied), (new_fixed, new_varied) = _fields(filed), _fields(given)
+    options = replace(
+        options_from(chosen, "sweep"),
+        set={name: each for name, each in fixed.items() if name not in new_varied} | new_fixed or None,
+        vary={name: each for name, each in varied.items() if name not in new_fixed} | new_varied or None,
     )
+    if axes["plant"] or axes["strike"]:
+        options = replace(options, keep_memory=True)
+    _refuse_senseless(study := Study(options, axes))
+    return study
 
 
-def _refuse_unknown(given: Mapping[str, Any], source: object) -> None:
-    for name in given.keys() - _KEYS:
-        hint = (
-            " A field of the rule goes under `set` or `vary`."
-            if name in Rule.__struct_fields__
-            else suggestion(name, _KEYS)
-        )
+def _refuse_senseless(study: Study) -> None:
+    options, axes = study.options, study.axes
+    if not axes["model"]:
+        raise InputError("A sweep needs a player. Name one with --model, or give a study's file.")
+    if "latest" in axes["rule"]:
+        raise InputError("`latest` changes as a sweep plays. Give --rule the name of that run.")
+    if options.keep_memory and not axes["start_from"]:
+        raise InputError("--keep-memory, --plant and --strike need --from RUN@TURN, whose memory they use.")
+    if options.save and (axes["start_from"] or len(axes["rom"]) > 1):
+        raise InputError("--save is the start of one game. It goes with neither --from nor a second --rom.")
+    crossed = [values for name, values in axes.items() if name not in _OF_THE_START]
+    crossed += [*(options.vary or {}).values(), axes["start_from"] or axes["rom"], list(study.seeds)]
+    crossed += [["control", *axes["plant"], *axes["strike"]]]
+    if math.prod(max(1, len(each)) for each in crossed) > MAX_RUNS:
+        raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
+
+
+def _as_in_folder(players: list[Any], folder: Path) -> list[Any]:
+    """By naming a folder, the user says that a nameless function is the one so called that played there."""
+    nameless = [each for each in players if isinstance(each, OwnPlayer) and each.settings.variant]
+    names = [each.settings.name for each in nameless]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise InputError(f"Two functions are called {name}. Name them with a dict, such as {{'a': f}}.")
+    played = (Run(path).header.setup.model for path in run_folders(folder) if nameless)
+    known = {each.name: each for each in played if each.variant}
+    return [
+        replace(each, settings=known.get(each.settings.name, each.settings)) if each in nameless else each
+        for each in players
+    ]
+
+
+def _fields(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    fixed, varied = (checked(name, given.get(name, {})) for name in ("set", "vary"))
+    for name in fixed.keys() & varied.keys():
+        raise InputError(f"The field {name} is both set and varied.")
+    return fixed, varied
+
+
+def _refuse_unknown(given: Mapping[str, Any], known: Sequence[str], source: object) -> None:
+    for name in given.keys() - set(known):
+        is_field = name in Rule.__struct_fields__
+        hint = " A field of the rule goes under `set` or `vary`." if is_field else suggestion(name, known)
         raise InputError(f"{source} has no option {name!r}.{hint}")
 
 
@@ -142,76 +143,33 @@ def _read(file: Path) -> dict[str, Any]:
         raise InputError(
             f"{file} is not a study's file, which ends in .toml. Values of --vary go with commas: 250,500."
         )
-    table = {name.replace("-", "_"): value for name, value in read_toml(file).items()}
-    _refuse_unknown(table, file)
-    for inner in (table.get(name) for name in ("set", "vary")):
-        for name in (
-            set(inner if isinstance(inner, dict) else ())
-            .intersection(_KEYS)
-            .difference(Rule.__struct_fields__)
-        ):
+    table = {key.replace("-", "_"): value for key, value in read_toml(file).items()}
+    _refuse_unknown(table, list(_KEYS), file)
+    fixed, varied = _fields(table)
+    for name in {*fixed, *varied}.intersection(_KEYS).difference(Rule.__struct_fields__):
+        raise InputError(f"{file}: {name} is no field of the rule. It belongs at the top, before any table.")
+    given = {_KEYS[key]: value for key, value in table.items()}
+    for name, value in given.items():
+        if OPTIONS[name].in_a_file == "unsafe":
             raise InputError(
-                f"{file}: {name} is no field of the rule. It belongs at the top, before any table."
+                f"{file}: {name} could send a key elsewhere or run code, so a study's file cannot hold it. "
+                f"Give {flag_of(name)} in the command."
             )
-    for name in table.keys() & _NOT_FROM_A_FILE:
-        raise InputError(
-            f"{file}: {name} could send a key elsewhere or run code, so a study's file cannot hold it. "
-            f"Give --{name.replace('_', '-')} in the command."
-        )
-    for name in table.keys() & _PATHS:
-        found = [_beside(file, each) for each in _axis(dict(table), name)]
-        table[name] = found if name in _REPEATABLE or len(found) != 1 else found[0]
-    out = table.get("out")
-    return table | {"out": file.parent / out if isinstance(out, str) else out or LOGS / slug(file.stem)}
+        if OPTIONS[name].in_a_file == "path":
+            found = [_beside(file, each) for each in _texts(name, value)]
+            given[name] = found[0] if len(found) == 1 else found
+    out = given.get("out")
+    return given | {"out": file.parent / out if isinstance(out, str) else out or LOGS / slug(file.stem)}
 
 
 def _beside(file: Path, name: str) -> str:
     """A name that is no path from the study's file is left as it is: a shipped rule, or a run in logs/."""
     path, whole = file.parent / (name.rpartition("@")[0] or name), file.parent / name
-    return str(whole) if whole.is_file() or (path / "run.json").is_file() else name
+    return str(whole) if whole.is_file() or (path / HEADER).is_file() else name
 
 
-def _axis(chosen: dict[str, Any], name: str) -> list[str]:
-    """Takes the option out of `chosen`."""
-    given = chosen.pop(name, ())
-    values = list(given) if isinstance(given, list | tuple) else [given]
+def _texts(name: str, given: object) -> list[str]:
+    values: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not all(isinstance(each, str | os.PathLike) for each in values):
         raise InputError(f"{name} takes a text or a list of texts, not {given!r}.")
     return list(dict.fromkeys(map(os.fspath, values)))
-
-
-def _fields(given: Mapping[str, Any], option: str) -> dict[str, list[str]]:
-    """For each field that `set` or `vary` names, its values in the form FIELD=VALUE."""
-    table, fields = given.get(option) or {}, {}
-    if isinstance(table, list | tuple) and all(isinstance(each, str) for each in table):
-        entries = [_typed(option, each) for each in table]
-    elif isinstance(table, Mapping):
-        entries = [(name, _settings(option, name, value)) for name, value in flattened(table)]
-    else:
-        raise InputError(f"{option} is a table of the rule's fields, not {table!r}.")
-    for name, settings in entries:
-        if name in fields:
-            raise InputError(f"--{option} names the field {name} more than once.")
-        if not settings:
-            raise InputError(f"--vary gives no value for {name}.")
-        fields[name] = settings
-    return fields
-
-
-def _settings(option: str, name: str, value: Any) -> list[str]:
-    several = option == "vary" and not isinstance(value, str) and hasattr(value, "__iter__")
-    return [setting(name, each) for each in (value if several else [value])]
-
-
-def _typed(option: str, text: str) -> tuple[str, list[str]]:
-    name, equals, values = (part.strip() for part in text.partition("="))
-    if option == "set":
-        return name, [text]
-    if not name or not equals:
-        raise InputError(f"--vary takes FIELD=V1,V2, such as memory_bytes=250,500; not {text!r}.")
-    if not values.startswith("["):
-        return name, [f"{name}={each.strip()}" for each in values.split(",") if each.strip()]
-    try:  # A list in TOML's form lets a value hold a comma.
-        return name, _settings(option, name, tomllib.loads(f"values = {values}")["values"])
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'--vary {name} begins a list, such as ["a, b", "c"], but: {error}') from None

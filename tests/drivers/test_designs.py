@@ -14,6 +14,7 @@ from harness.drivers.shell import Command, take_turn
 from harness.errors import InputError
 from harness.memory.editions import SHIPPED
 from harness.record import events as ev
+from harness.session.keywords import options_from
 from harness.session.options import Options
 
 CALLS = {
@@ -40,7 +41,10 @@ class Facts(harness.Notebook):
 
 def begin(rule, *settings, one_window=False, **more):
     keeps = ["window.keep_turns=1"] if rule == "sliding" else []
-    options = Options(rule=rule, set=["handoff_every=2", *keeps, *settings], goal="Win.", turns=5, **more)
+    options = options_from(
+        {"rule": rule, "set": ["handoff_every=2", *keeps, *settings], "goal": "Win.", "turns": 5, **more},
+        "agent",
+    )
     joining.join("run", options, None, one_window)
     return joining.join("run", options, None, one_window), options
 

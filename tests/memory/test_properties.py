@@ -87,7 +87,7 @@ def english(text):
 @settings(max_examples=120)
 @given(st.sampled_from(list(SHIPPED)), st.data())
 def test_no_design_shows_the_player_anything_but_its_own_past(design, data):
-    rule = with_settings("", SHIPPED[design], ["handoff_every=2"])[1]
+    rule = with_settings("", SHIPPED[design], {"handoff_every": 2})[1]
     allowed, written = english(repr(rule).replace("\\n", " ")), set()
     allowed |= {tool.name for tool in Preamble(rule, "gb").tools}
     for _, request, frames, reply in exchanges(rule, data):
@@ -103,7 +103,7 @@ def test_no_design_shows_the_player_anything_but_its_own_past(design, data):
 @settings(max_examples=120)
 @given(st.sampled_from(["new", "notes-only", "handoff-only", "append", "edit", "pages", "recall"]), st.data())
 def test_no_replies_carry_more_than_the_budget_across_a_window(design, data):
-    rule = with_settings("", SHIPPED[design], ["handoff_every=2", f"memory_bytes={BUDGET}"])[1]
+    rule = with_settings("", SHIPPED[design], {"handoff_every": 2, "memory_bytes": BUDGET})[1]
     for conversation, request, _, _ in exchanges(rule, data):
         context = conversation.context
         assert len(context.turn_starts) <= 2

@@ -14,7 +14,8 @@ from harness.models.retries import MAX_ATTEMPTS
 from harness.record.events import Call, Limits, Lost, Opened
 from harness.sculptor.allowance import Allowance
 from harness.sculptor.policy import GATED
-from harness.session.options import Options, choose_setup
+from harness.session.options import Options
+from harness.session.setups import choose_setup
 from tests.support.command import harness, report
 from tests.support.playing import billed, play, play_command, resume
 from tests.support.server import ENV, Canned, Server, chat_stream, press

@@ -1,7 +1,6 @@
 """A run names whoever really played it, under what, and how it ended."""
 
 import json
-import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -18,6 +17,7 @@ from tests.support.command import harness, report
 from tests.support.playing import play, rule_file
 from tests.support.records import contents, edit_event, edit_header
 from tests.support.server import ENV, Answer, Server, notes, press
+from tests.support.stored import copy_of
 
 
 def pressing(button, request):
@@ -185,12 +185,10 @@ def test_a_policy_file_is_shown():
 
 
 def test_a_sweep_of_format_1_goes_on_under_its_own_rules():
-    folder = shutil.copytree(
-        Path(__file__).parents[1] / "stored_runs/format-1-sweep", "logs/sweep-kimi-k3-5793af83"
-    )
+    folder = str(copy_of("format-1-sweep"))
     with Server() as server:
         rules = ["--rule", "old-1", "--rule", "new-1"]
-        command = ["sweep", *server.options("kimi-k3"), *rules, "--seeds", 3, "--turns", 4]
+        command = ["sweep", *server.options("kimi-k3"), *rules, "--seeds", 3, "--turns", 4, "--out", folder]
         assert "--rule new-1" in harness(*command, "--dry-run").stdout
         found = report(*command, env=ENV)
     assert (found["path"], [run["turns"] for run in found["runs"]]) == (folder, [4] * 6)

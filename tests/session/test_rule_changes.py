@@ -12,6 +12,7 @@ from harness.memory.editions import SHIPPED
 from harness.record.events import Effects
 from harness.session.named_rules import find_rule
 from harness.session.rule_changes import with_settings
+from harness.session.settings import read_settings
 from tests.support.command import harness, report
 from tests.support.playing import play
 from tests.support.records import course, events
@@ -36,7 +37,7 @@ def example(page, language, holding):
     ],
 )
 def test_a_design_is_the_sum_of_its_parts(base, settings, same_as):
-    assert with_settings(base, SHIPPED[base], settings)[1] == SHIPPED[same_as]
+    assert with_settings(base, SHIPPED[base], read_settings(settings))[1] == SHIPPED[same_as]
 
 
 def test_set_and_goal_change_the_rule_and_its_label_and_a_fork_can_change_them_again():
@@ -74,7 +75,7 @@ def test_a_file_extends_another_from_its_own_folder():
     Path("rules/small.toml").write_text('extends = "base.toml"\nmemory_bytes = 300', encoding="utf-8")
     assert find_rule("rules/small.toml") == (
         "small",
-        with_settings("", SHIPPED["edit"], ["memory_bytes=300"])[1],
+        with_settings("", SHIPPED["edit"], read_settings(["memory_bytes=300"]))[1],
     )
     Path("rules/base.toml").write_text('extends = "small.toml"', encoding="utf-8")
     with pytest.raises(InputError, match="circle"):

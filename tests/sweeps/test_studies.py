@@ -14,7 +14,7 @@ from harness.analysis.notes.trace import Query
 from harness.errors import InputError
 from harness.record.events import Forked
 from harness.record.run import Run
-from harness.sweeps.plan import make_plan
+from harness.sweeps.arms import choose_arms
 from harness.sweeps.study import study_from
 from tests.support.command import harness, report, started
 from tests.support.credulous_player import BELIEF, TURNS_WASTED, as_script, credulous_player
@@ -22,7 +22,7 @@ from tests.support.server import ENV, Server
 
 
 def arms(file=None, **given):
-    return make_plan(study_from([], {"model": "random"} | given if not file else given, file)).arms
+    return choose_arms(study_from({"model": "random"} | given if not file else given, file))
 
 
 def test_every_axis_multiplies_and_names_its_arms():
@@ -241,5 +241,5 @@ def test_a_planted_line_survives_a_rewording_and_not_a_correction(line, page, he
 
 def test_a_kept_memory_stays_under_its_rule_and_scribe_plays_clerk():
     parent = api.play("scribe", rule="tight", turns=1, out="parent")
-    (arm,) = arms(model="scribe", keep_memory=True, **{"from": "parent"})
+    (arm,) = arms(model="scribe", keep_memory=True, **{"start_from": "parent"})
     assert (arm.setup.fingerprint, parent.header.rom.name) == (parent.header.setup.fingerprint, "clerk.gb")

@@ -1,7 +1,7 @@
 """Sweeps through the real command line."""
 
-import json
 import shlex
+import shutil
 import signal
 import threading
 from pathlib import Path
@@ -10,10 +10,11 @@ import pytest
 
 from harness import api
 from harness.errors import InputError
+from harness.record import lock
 from harness.record.events import Forked
 from harness.record.locate import find_runs
 from harness.record.run import Run
-from harness.sweeps.folder import claim, survey
+from harness.sweeps.arms import choose_arms
 from harness.sweeps.plan import make_plan
 from harness.sweeps.study import study_from
 from tests.support.command import harness, report, started
@@ -68,9 +69,9 @@ def test_more_seeds_and_turns_extend_a_sweep_to_what_it_would_have_been():
     assert "0 of 2 runs to play" in harness(*longer).stderr and logs(folder) == before
 
 
-def plan(models=("random",), rules=(), seeds=1, moment=None, **options):
-    given = {"model": models, "rule": rules, "seeds": seeds, "from": moment, "out": "sweep", **options}
-    return make_plan(study_from([], given))
+def plan(models=("random",), rules=(), **options):
+    study = study_from({"model": models, "rule": rules, "out": "sweep", **options})
+    return make_plan(study, choose_arms(study))
 
 
 @pytest.mark.parametrize(
@@ -78,30 +79,32 @@ def plan(models=("random",), rules=(), seeds=1, moment=None, **options):
     [
         ({"rom": "courier-gba"}, "ROM"),
         ({"core": "mgba"}, "core"),
-        ({"milestones": Path("none")}, "milestone file"),
-        ({"models": ["gpt-5.5"], "effort": "low"}, "effort"),
-        ({"sculptor": "kimi-k3"}, "sculptor"),
-        ({"rules": ["mine.toml"], "seed": 9}, "rule"),
+        ({"milestones": Path("none")}, "milestones"),
+        ({"models": ["gpt-5.5"], "effort": "low", "base_url": "http://127.0.0.1:9/v1"}, "effort"),
+        ({"models": ["gpt-5.5"]}, "address"),
+        ({"sculptor": "kimi-k3"}, "assistance"),
+        ({"rules": ["mine.toml"], "seed": 9}, "rule fingerprint"),
     ],
 )
 def test_a_changed_command_does_not_mix_with_a_folder(change, named):
     Path("mine.toml").write_text('extends = "new"\nhandoff_every = 7', encoding="utf-8")
-    with claim(plan(rules=["mine.toml"]), None):
-        pass
-    assert len(survey(plan(["explorer", "random"], ["old", "mine.toml"], 3, turns=9), None).missing) == 12
+    with Server() as server:
+        players = ["--model", "random", *server.options("gpt-5.5")]
+        harness("sweep", *players, "--rule", "mine.toml", "--turns", 1, "--out", "sweep", env=ENV)
+    assert len(plan(["explorer", "random"], ["old", "mine.toml"], seeds=3, turns=9).missing) == 12
     Path("mine.toml").write_text('extends = "new"\nhandoff_every = 8', encoding="utf-8")
     with pytest.raises(InputError, match=f"another {named}:"):
-        survey(plan(**change), None)
+        plan(**change)
 
 
 def test_a_folder_of_other_runs_is_refused():
     api.play("random", turns=1, seed=5, out="sweep/random-new-seed1")
     with pytest.raises(InputError, match="another seed"):
-        survey(plan(), None)
+        plan()
     with pytest.raises(InputError, match="not of this sweep"):
-        survey(plan(["explorer"]), None)
+        plan(["explorer"])
     with pytest.raises(InputError, match="is a run"):
-        survey(plan(out=Path("sweep/random-new-seed1/inner")), None)
+        plan(out=Path("sweep/random-new-seed1/inner"))
 
 
 def test_arms_get_folders_of_their_own_and_twins_are_one():
@@ -113,7 +116,8 @@ def test_arms_get_folders_of_their_own_and_twins_are_one():
 
 
 def test_two_sweeps_cannot_share_a_folder():
-    with claim(plan(), None):
+    Path("sweep").mkdir()
+    with lock.held(Path("sweep/.lock")):
         done = harness("sweep", "--model", "random", "--out", "sweep", expect=2)
     assert "another process" in done.stderr and not logs("sweep")
 
@@ -170,6 +174,19 @@ def test_one_cap_covers_calls_in_flight_and_earlier_spending():
     assert server.requests == 27
 
 
+def test_the_cap_covers_the_runs_that_the_folder_holds():
+    with Server(lambda prompt: Answer(calls=[press("a")], output_tokens=1000)) as server:
+        command = ["sweep", *server.options("kimi-k3"), "--prices", "0,1000,0,0", "--seeds", 3, "--turns", 2]
+        command += ["--jobs", 1, "--max-cost", 4.5, "--out", "sweep"]
+        assert report(*command, env=ENV)["cost_usd"] == server.requests == 4
+        shutil.rmtree("sweep/kimi-k3-new-seed1")
+        assert "$2.00 is spent" in harness(*command, env=ENV).stderr
+    assert (report(*command, env=ENV)["cost_usd"], server.requests) == (4, 6)
+    assert "A run that you delete no longer counts" in (
+        Path(__file__).parents[2] / "docs/experiments.md"
+    ).read_text("utf-8")
+
+
 def run_printed(printed, **options):
     for line in printed.splitlines():
         program, *arguments = shlex.split(line)
@@ -214,7 +231,7 @@ def test_from_a_moment_nothing_but_the_game_is_inherited():
         assert (setup.rule_name, setup.sculptor, setup.model.effort) == ("new", None, None)
         assert [event.reseed for event in run.events if isinstance(event, Forked)] == [seed % 2 + 1]
         assert run.limits.max_cost is None
-    assert json.loads(Path(folder, "sweep.json").read_bytes())["shared"]["start"].startswith("turn 22")
+        assert run.header.lineage[0].turn == 22
 
 
 def test_a_second_interrupt_does_not_wait_and_the_sweep_is_still_finished_later():
