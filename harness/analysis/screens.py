@@ -6,15 +6,13 @@ that they are found again wherever the camera has scrolled. Its cells are a fixe
 line of text or a step across a still room.
 """
 
-import io
-
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 from PIL import Image
 
 from harness.emulator.interface import SCREEN_SIZES
-from harness.emulator.screenshots import MAX_PIXELS
+from harness.emulator.screenshots import read_png
 from harness.errors import InputError
 
 _PATCH = 32
@@ -52,21 +50,18 @@ class Sighting(Struct, frozen=True):
 
 
 def view_of(frame: str, png: bytes) -> View:
-    pixels = _native_pixels(frame, png)
+    pixels = np.asarray(at_console_size(frame, png).convert("L"))
     return View(_landmarks(pixels), _cells(pixels))
 
 
-def _native_pixels(frame: str, png: bytes) -> NDArray[np.uint8]:
-    """Grey pixels at the console's own size, whatever the rule's scale."""
+def at_console_size(called: str, png: bytes) -> Image.Image:
+    """A screenshot as the console showed it, whatever the rule's scale."""
     try:
-        with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
-            width, height = image.size
-            if width * height > MAX_PIXELS:
-                raise ValueError("it is too large")
-            size = SCREEN_SIZES["gba" if width * 2 == height * 3 else "gb"]
-            return np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("L"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"The screenshot {frame} is damaged: {error}.") from error
+        image = read_png(png)
+    except InputError as error:
+        raise InputError(f"The screenshot {called} is damaged: {error.__cause__}.") from error
+    size = SCREEN_SIZES["gba" if image.width * 2 == image.height * 3 else "gb"]
+    return image.resize(size, Image.Resampling.NEAREST)
 
 
 def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:

@@ -9,11 +9,11 @@ import msgspec
 import typer
 
 from harness.cli.options import Json, new_app
+from harness.common.progress import Bars
 from harness.common.terminal import show, show_json
 from harness.errors import InputError
 from harness.export import spreadsheet
 from harness.export.destination import choose_path, draft_of
-from harness.export.progress import Track, tracking
 from harness.export.rows import each_turn
 from harness.export.tables import Per, Table, table_of
 from harness.record.locate import find_folder, find_runs
@@ -68,7 +68,7 @@ def export(
     stem = new_key(roots[0].resolve().name, ()) if len(roots) == 1 else "runs"
     is_folder = kind == "html" or (kind in ("mp4", "gif") and len(runs) > 1)
     path = choose_path(out, f"{stem}-{kind}", "") if is_folder else choose_path(out, stem, f".{kind}")
-    with draft_of(path, folder=is_folder) as draft, tracking() as track:
+    with draft_of(path, folder=is_folder) as draft, Bars() as bars:
         match kind:
             case "jsonl" | "csv":
                 _write_rows(table_of(found, per, os.cpu_count() or 1), kind, draft)
@@ -76,17 +76,17 @@ def export(
                 from harness.export.site import Site
                 from harness.viewer.library import Library
 
-                Site(draft, track).write(Library(roots))
+                Site(draft, bars.counter).write(Library(roots))
             case "zip":
                 from harness.export.archive import write_zip
 
                 # Several runs unpack into one folder, which `compare` and `view` take whole.
                 prefix = f"{stem}/" if len(runs) > 1 else ""
                 folders = {prefix + key: run for key, run in zip(new_keys(runs), found, strict=True)}
-                write_zip(folders, draft, track("Packing", sum(run.totals.turns for run in found)))
+                write_zip(folders, draft, bars.counter("Packing", sum(run.totals.turns for run in found)))
             case "mp4" | "gif":
                 files = [draft / f"{key}.{kind}" for key in new_keys(runs)] if is_folder else [draft]
-                _write_videos(dict(zip(files, found, strict=True)), kind, timelapse, track)
+                _write_videos(dict(zip(files, found, strict=True)), kind, timelapse, bars)
     written = path / "index.html" if kind == "html" else path
     show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
 
@@ -111,7 +111,7 @@ def _write_rows(table: Table, kind: Format, path: Path) -> None:
 
 
 def _write_videos(
-    runs: dict[Path, Run], kind: Literal["mp4", "gif"], timelapse: Timelapse, track: Track
+    runs: dict[Path, Run], kind: Literal["mp4", "gif"], timelapse: Timelapse, bars: Bars
 ) -> None:
     from harness.export.video import write_video
 
@@ -120,7 +120,7 @@ def _write_videos(
     if not 0.1 <= fps <= 50:
         raise InputError("--fps must be from 0.1 to 50.")
     chosen = {path: _choose_turns(run, timelapse) for path, run in runs.items()}
-    advance = track("Encoding", sum(map(len, chosen.values())))
+    advance = bars.counter("Encoding", sum(map(len, chosen.values())))
     for path, run in runs.items():
         write_video(
             run, path, kind, turns=chosen[path], fps=fps, thoughts=timelapse.thoughts, advance=advance

@@ -7,7 +7,7 @@ from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import show_document, show_json
 from harness.drivers import joining
-from harness.drivers.shell import Command, take_turn
+from harness.drivers.shell import TurnCommand, take_turn
 from harness.errors import InputError
 from harness.session.options import Options
 
@@ -52,7 +52,7 @@ def turn(
     as_json: Json = False,
 ) -> None:
     """Play from a shell, one command to a reply. With no answer, begin the run or show where it stands."""
-    answer = Command(press or (), say, page, context.meta["calls"] or ())
+    answer = TurnCommand(press or (), say, page, context.meta["calls"] or ())
     if answer and not joining.exists(run):
         raise InputError(f"There is no run {run!r} to answer. To begin one, leave the answer out.")
     shown = take_turn(joining.join(run, options, name, one_window), options, answer)

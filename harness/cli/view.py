@@ -1,6 +1,7 @@
 import contextlib
 import sys
-from typing import TYPE_CHECKING, Annotated
+from socket import socket
+from typing import Annotated
 
 import typer
 
@@ -9,9 +10,6 @@ from harness.common.terminal import say, show
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import EVENTS, HEADER, Run
-
-if TYPE_CHECKING:
-    from socket import socket
 
 app = new_app()
 
@@ -32,8 +30,6 @@ def view(
     ] = None,
 ) -> None:
     """Watch runs live, scrub through them, and put two side by side. Only this machine can connect."""
-    from harness.viewer.library import Library
-    from harness.viewer.server import serve
     from harness.viewer.web import LOOPBACK, open_browser
 
     roots = [find_folder(name) for name in names or ()]
@@ -48,10 +44,14 @@ def view(
         say("The viewer is at this address until you press Ctrl-C.")
         if sys.stdout.isatty() if browser is None else browser:
             open_browser(address)
+        # They load while the browser starts.
+        from harness.viewer.library import Library
+        from harness.viewer.server import serve
+
         serve(Library(roots or [LOGS]), listener)
 
 
-def _listen(port: int | None) -> "socket":
+def _listen(port: int | None) -> socket:
     from harness.viewer.web import listen
 
     try:

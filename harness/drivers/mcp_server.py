@@ -22,7 +22,7 @@ _HOW_TO_GO_ON = "Each press returns the next screenshot. Go on until you are tol
 _PICTURE_BYTES = 2000
 
 
-class Tools:
+class McpTools:
     """The rule's own, and two more for what a hosted model does without a tool."""
 
     def __init__(self, seat: Seat) -> None:
@@ -57,7 +57,7 @@ class Tools:
             self._seat.recover()
             return mcp.CallToolResult(content=[_content(str(error))], is_error=True)
 
-    def _view(self, name: str, arguments: dict[str, Any]) -> views.View:
+    def _view(self, name: str, arguments: dict[str, Any]) -> views.PlayerView:
         seat = self._seat
         if self._stopped:
             return views.STOP
@@ -71,8 +71,8 @@ class Tools:
             raise InputError(f"{name} needs the argument 'text', a string.")
         return seat.answer(text=text)
 
-    def _parts(self, view: views.View) -> list[views.Part]:
-        parts: list[views.Part] = [view.briefing.system, _HOW_TO_GO_ON] if view.briefing else []
+    def _parts(self, view: views.PlayerView) -> list[views.TextOrPicture]:
+        parts: list[views.TextOrPicture] = [view.briefing.system, _HOW_TO_GO_ON] if view.briefing else []
         parts += view.new
         if view.due == "handoff":
             parts.append(f"Here, plain text is given by calling {self._handoff}.")
@@ -80,10 +80,10 @@ class Tools:
 
 
 def serve(seat: Seat) -> None:
-    asyncio.run(_serve(seat, Tools(seat)))
+    asyncio.run(_serve(seat, McpTools(seat)))
 
 
-async def _serve(seat: Seat, tools: Tools) -> None:
+async def _serve(seat: Seat, tools: McpTools) -> None:
     async def list_tools(*_: object) -> mcp.ListToolsResult:
         offered = [
             mcp.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters)
@@ -117,7 +117,7 @@ def _free_name(name: str, taken: tuple[Tool, ...]) -> str:
     return _free_name(f"{name}_", taken) if any(tool.name == name for tool in taken) else name
 
 
-def _content(part: views.Part) -> mcp.ContentBlock:
+def _content(part: views.TextOrPicture) -> mcp.ContentBlock:
     if isinstance(part, Screenshot):
         return mcp.ImageContent(type="image", data=part.base64, mime_type="image/png")
     return mcp.TextContent(type="text", text=part or "(nothing)")

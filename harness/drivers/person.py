@@ -7,11 +7,12 @@ from typing import Any
 from msgspec import Struct
 
 from harness.drivers import views
-from harness.drivers.seat import HANDOFF_FAILED, Seat, call_of, notes_tool
+from harness.drivers.seat import HANDOFF_FAILED, HOLDS_MARKUP, Seat, call_of, notes_tool
 from harness.emulator.interface import BUTTONS
 from harness.errors import InputError
 from harness.memory.notebooks.page import Page
-from harness.models.interface import Screenshot, ToolResult
+from harness.models.interface import Reply, Screenshot, ToolResult
+from harness.models.screening import screened
 
 _SENTENCE_ON_TOOLS = re.compile(r"[^.\n]*\btool\b[^.\n]*\.?")
 
@@ -81,13 +82,15 @@ class Person:
             "holds": rule.chords and rule.chords.max_frames,
         }
 
-    def _show(self, view: views.View) -> None:
+    def _show(self, view: views.PlayerView) -> None:
         self._view, self._question = view, secrets.token_hex(8)
 
     def _hand_off(self, text: str) -> None:
         """A model has a few tries, and a person as many as it takes. An empty text gives the handoff up."""
-        if self._view.due != "handoff":
+        if not (request := self._seat.question()).is_handoff:
             raise InputError("No handoff is due.")
+        if screened(request, Reply(text=text)).stop != "done":
+            raise InputError(f"Not handed off. {HOLDS_MARKUP}")
         if (room := self._room()) is not None and (excess := len(text.encode()) - room) > 0:
             raise InputError(f"Not handed off: that is {excess:,} bytes over the {room:,} that are left.")
         self._show(self._seat.answer(text=text) if text else self._seat.give_up_handoff())

@@ -11,6 +11,7 @@ from harness.drivers import views
 from harness.errors import HarnessError, InputError
 from harness.models.functions import OwnPlayer
 from harness.models.interface import Reply, Request, Tool, ToolCall
+from harness.models.screening import screened
 from harness.record import events as ev
 from harness.record.run import Run
 from harness.session import launch
@@ -23,6 +24,7 @@ from harness.tools import read_arguments
 
 # After any other ending, it is for the user to say that the run goes on, with `harness resume`.
 _PAUSES = ("waiting", "interrupted", "failed", "disk_full")
+HOLDS_MARKUP = "Text that looks like a model's own markup, such as <|sep|> or </think>, cannot be kept."
 HANDOFF_FAILED = "No handoff was kept, and the conversation has ended without one."
 
 
@@ -94,7 +96,7 @@ class Seat:
             _refuse_failure(stepper.session.ending)
         return request
 
-    def overview(self) -> views.View:
+    def overview(self) -> views.PlayerView:
         """For a player who may know nothing yet, and so is always given its handoff and its notes."""
         if (request := self.request()) is None:
             return views.ENDED
@@ -114,7 +116,7 @@ class Seat:
             return request
         raise InputError("The run has ended, so there is nothing to answer.")
 
-    def answer(self, calls: Sequence[ToolCall] = (), text: str = "") -> views.View:
+    def answer(self, calls: Sequence[ToolCall] = (), text: str = "") -> views.PlayerView:
         """Record one reply, and show what follows. Calls without a press leave the question open."""
         request = self.question()
         self._check(request, calls, text)
@@ -125,13 +127,13 @@ class Seat:
         is_partial = bool(calls) and all(call.name != request.tools[0].name for call in calls)
         return self._record(Reply(text=text, calls=tuple(calls), partial=is_partial))
 
-    def give_up_handoff(self) -> views.View:
+    def give_up_handoff(self) -> views.PlayerView:
         """Say nothing, for as long as the rule asks."""
         while (view := self._record(Reply())).due == "handoff":
             pass
         return view
 
-    def _record(self, reply: Reply) -> views.View:
+    def _record(self, reply: Reply) -> views.PlayerView:
         stepper = self._step()
         self.request()  # Taking the run up is a write too, and can fail.
         self._events.clear()
@@ -154,6 +156,8 @@ class Seat:
             raise InputError(f"The answer is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
         if not calls and not text.strip():
             raise InputError("The answer is empty.")
+        if screened(request, Reply(text=text, calls=tuple(calls))).stop == "malformed":
+            raise InputError(f"Nothing was done. {HOLDS_MARKUP}")
         if calls and request.is_handoff and self.state.rule.mechanics.lenient_handoff:
             raise InputError("Nothing was done: under this rule, only the handoff can be written now.")
         tools = {tool.name: tool for tool in request.tools}

@@ -23,7 +23,7 @@ _TOLD_TO_STOP = "told-to-stop"
 
 
 @dataclass(frozen=True)
-class Command:
+class TurnCommand:
     """What the options of one `harness turn` ask for. It is false if they only ask to look."""
 
     presses: Sequence[str]
@@ -47,14 +47,14 @@ class Command:
             yield call_of(request.tools[0].name, {"buttons": buttons})
 
 
-class Shown(Struct):
+class TurnOutput(Struct):
     text: str
     screenshot: str | None
-    due: views.Due
+    due: views.Awaited
     ended: bool
 
 
-def take_turn(run: Run, options: Options, command: Command) -> Shown:
+def take_turn(run: Run, options: Options, command: TurnCommand) -> TurnOutput:
     with Seat(run, options) as seat:
         view = _answered(seat, command) if command else seat.overview()
     if run.header.setup.model.one_window:  # Only a bare command, which is how an agent starts, lifts this.
@@ -66,14 +66,14 @@ def take_turn(run: Run, options: Options, command: Command) -> Shown:
         raise HarnessError(f"Cannot write a screenshot beside the run: {error.strerror}. {advice}") from error
 
 
-def _answered(seat: Seat, command: Command) -> views.View:
+def _answered(seat: Seat, command: TurnCommand) -> views.PlayerView:
     request = seat.question()
     if seat.run.header.setup.model.one_window and user_index.recall(_TOLD_TO_STOP, seat.run.header.id):
         raise InputError(f"Nothing was done. {views.STOP.new[0]}")
     return seat.answer(list(command.calls_for(request)), command.say or "")
 
 
-def _shown(view: views.View, folder: Path, options: Options, *, retell: bool) -> Shown:
+def _shown(view: views.PlayerView, folder: Path, options: Options, *, retell: bool) -> TurnOutput:
     pictures = _Pictures(folder)
     command = shlex.join(
         ["harness", "turn", str(folder), *(["--notebook", options.notebook] if options.notebook else [])]
@@ -90,7 +90,7 @@ def _shown(view: views.View, folder: Path, options: Options, *, retell: bool) ->
         if retell and (earlier := views.retold(view.briefing, [*briefing, *blocks], path_bytes)):
             briefing += ["# So far", *map(pictures.spelled, earlier)]
         blocks = [*briefing, "# Now", *blocks]
-    return Shown("\n\n".join(blocks), screenshot, view.due, view.due == "end")
+    return TurnOutput("\n\n".join(blocks), screenshot, view.due, view.due == "end")
 
 
 def _briefing(request: Request, command: str) -> Iterator[str]:
@@ -123,7 +123,7 @@ class _Pictures:
             if re.fullmatch(r"\.(screen|earlier-\d+)\.png", old.name.removeprefix(self._folder.name)):
                 old.unlink(missing_ok=True)
 
-    def spelled(self, part: views.Part) -> str:
+    def spelled(self, part: views.TextOrPicture) -> str:
         if isinstance(part, str):
             return part
         self._earlier += 1

@@ -7,37 +7,37 @@ from typing import Literal
 from harness.models.interface import Request, Screenshot, ToolResult, UserMessage
 from harness.models.transcript import spell_out
 
-Part = str | Screenshot
-Due = Literal["press", "handoff", "stop", "end"]
+TextOrPicture = str | Screenshot
+Awaited = Literal["press", "handoff", "stop", "end"]
 
 # Agents cut a longer result: Claude Code at 30,000 characters from a shell, Codex at about 40,000 bytes.
 _MOST_BYTES = 28_000
 
 
 @dataclass(frozen=True)
-class View:
+class PlayerView:
     """`new` is to be answered. A `briefing` is for a newcomer. If `refused`, the game has not moved."""
 
-    due: Due
-    new: tuple[Part, ...]
+    due: Awaited
+    new: tuple[TextOrPicture, ...]
     screenshot: Screenshot | None = None
     briefing: Request | None = None
     refused: bool = False
 
 
-ENDED = View("end", ("The run has ended. Stop here.",))
-STOP = View(
+ENDED = PlayerView("end", ("The run has ended. Stop here.",))
+STOP = PlayerView(
     "stop", ("Your part is done. Stop now, and call nothing more: a fresh start takes it from here.",)
 )
 
 
-def latest(request: Request) -> View:
+def latest(request: Request) -> PlayerView:
     """For a player who has followed along."""
     new, screenshot = request.new_messages, request.screenshot
     said = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in new)
     parts = [part for some in said for part in some]
     has_error = any(isinstance(each, ToolResult) and each.is_error for each in new)
-    return View(
+    return PlayerView(
         "handoff" if request.is_handoff else "press",
         tuple(part for part in parts if part is not screenshot),
         screenshot,
@@ -45,14 +45,14 @@ def latest(request: Request) -> View:
     )
 
 
-def retold(request: Request, beside: Iterable[Part], picture_bytes: int) -> list[Part]:
+def retold(request: Request, beside: Iterable[TextOrPicture], picture_bytes: int) -> list[TextOrPicture]:
     """As much of the window's end as fits `beside` the present, which has the notes and the handoff."""
 
-    def size(part: Part) -> int:
+    def size(part: TextOrPicture) -> int:
         return len(part.encode()) + len("\n\n") if isinstance(part, str) else picture_bytes
 
     room = _MOST_BYTES - sum(map(size, beside))
-    parts: list[Part] = []
+    parts: list[TextOrPicture] = []
     for message in reversed(request.messages[: -len(request.new_messages)]):
         told = list(spell_out([message]))
         if isinstance(message, UserMessage):

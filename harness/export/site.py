@@ -10,14 +10,13 @@ from typing import Any
 import msgspec
 
 from harness.errors import InputError
-from harness.export.progress import Track
 from harness.viewer.conversations import Conversations
-from harness.viewer.findings import Auditor
 from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.library import Library
 from harness.viewer.notes import NotesMarker
 from harness.viewer.page import page_files
 from harness.viewer.pairs import LOCKS, Pair
+from harness.viewer.passes import Auditor
 from harness.viewer.run_view import RunView
 
 # Pairs grow with the square of the runs. These are enough for every pair of 12 runs.
@@ -25,7 +24,8 @@ MOST_DIFFED_PAIRS = 66
 
 
 class Site:
-    def __init__(self, folder: Path, track: Track) -> None:
+    def __init__(self, folder: Path, track: Callable[[str, int], Callable[[], None]]) -> None:
+        """`track(task, total)` gives what to call after each step of a task."""
         self._folder = folder
         self._track = track
 
@@ -54,7 +54,7 @@ class Site:
         index, here = view.index(), ("runs", view.key)
         self._store(view.outline(called=view.run.name), *here, "outline")
         conversations = Conversations(view.run) if view.run.header.setup.rule else None
-        marker, auditor = NotesMarker(index), Auditor(view.run)
+        marker = NotesMarker(index)
         frames = self._folder.joinpath("data", *here, "frames")
         frames.mkdir()
         for block in range(index.blocks):
@@ -68,9 +68,8 @@ class Site:
                 self._store(conversations.block(block), *here, "requests", block)
                 for kind, number, value in conversations.drain(everything=block == index.blocks - 1):
                     self._store(value, *here, kind, number)
-            auditor.read_through(index.turns_of(block)[-1])
             advance()
-        findings = auditor.report()
+        findings = Auditor(index).findings(math.inf)
         if findings.problem:
             raise InputError(findings.problem)
         self._store(findings, *here, "findings")

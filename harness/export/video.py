@@ -1,6 +1,5 @@
 """A timelapse, encoded one turn at a time."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -11,15 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+from harness.analysis.screens import at_console_size
 from harness.emulator.interface import SCREEN_SIZES
-from harness.emulator.screenshots import MAX_PIXELS
-from harness.errors import InputError
 from harness.export.captions import Captions
 from harness.export.rows import each_turn
 from harness.record.run import Run
 from harness.record.turns import Turn
 
-Kind = Literal["mp4", "gif"]
+VideoFormat = Literal["mp4", "gif"]
 # A screenshot at the console's own size, and the caption that goes under its enlargement.
 Still = tuple[Image.Image, Image.Image]
 
@@ -33,7 +31,14 @@ _VIDEO_LEVELS = (16 + np.arange(256) * 219 // 255).astype(np.uint8)
 
 
 def write_video(
-    run: Run, path: Path, kind: Kind, *, turns: range, fps: float, thoughts: bool, advance: Callable[[], None]
+    run: Run,
+    path: Path,
+    kind: VideoFormat,
+    *,
+    turns: range,
+    fps: float,
+    thoughts: bool,
+    advance: Callable[[], None],
 ) -> None:
     width, height = SCREEN_SIZES[run.header.rom.console]
     scale = _MP4_SCALE if kind == "mp4" else _GIF_WIDTH // width
@@ -68,13 +73,8 @@ def _screen(run: Run, turn: Turn, native: tuple[int, int]) -> Image.Image:
     """An imported run may lack a screenshot here and there."""
     if turn.frame is None:
         return Image.new("RGB", native)
-    try:
-        with Image.open(io.BytesIO(run.png(turn.frame)), formats=["PNG"]) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise ValueError("it is too large")
-            return image.resize(native, Image.Resampling.NEAREST)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"The screenshot of turn {turn.turn} in {run.name} is damaged.") from error
+    screen = at_console_size(f"of turn {turn.turn} in {run.name}", run.png(turn.frame))
+    return screen.resize(native, Image.Resampling.NEAREST)
 
 
 def _write_mp4(path: Path, stills: Iterator[Still], size: tuple[int, int], fps: float) -> None:

@@ -3,7 +3,9 @@
 A window is a series of requests of which each extends the last, so only its longest is kept.
 """
 
+import threading
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 from typing import Any, Literal
 
@@ -11,9 +13,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.memory.context import Context
 from harness.models.connect import encode
-from harness.models.interface import Message, ModelSettings, Reply, Request, Tool, ToolCall, ToolResult
+from harness.models.interface import Message, ModelSettings, Reply, Request, Screenshot, Tool, ToolResult
 from harness.record import events as ev
 from harness.record.run import Run, digest
 from harness.state import State
@@ -21,14 +22,14 @@ from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.notes import DiffRow, diff_rows
 
 
-class Part(Struct, omit_defaults=True):
+class ShownPart(Struct):
     kind: Literal["text", "screenshot", "thinking", "call"]
     text: str
 
 
 class ShownMessage(Struct):
     role: Literal["user", "model", "result"]
-    parts: list[Part]
+    parts: list[ShownPart]
 
 
 class SentRequest(Struct):
@@ -72,12 +73,13 @@ class _Window(Struct):
 
 class Conversations:
     def __init__(self, run: Run) -> None:
-        self._state = State(run)
+        self._state, self._lock = cache(lambda: State(run)), threading.Lock()
         self._requests: dict[int, list[SentRequest]] = {}
         self._windows: dict[int, _Window] = {}
         self._window_count = 0
         self._open: dict[bool, int] = {}
-        self._interventions: dict[int, tuple[Context, Context]] = {}
+        self._interventions: dict[int, Intervention] = {}
+        self._before_sculptor: ShownMemory | None = None
 
     def block(self, block: int) -> list[SentRequest]:
         self._read_through((block + 1) * BLOCK_TURNS)
@@ -112,11 +114,7 @@ class Conversations:
         self._read_through(turn)
         if turn not in self._interventions:
             raise InputError(f"No sculptor changed the context at turn {turn}.")
-        before, after = (
-            ShownMemory(memory.handoff, list(map(_shown, memory.messages)), memory.notes)
-            for memory in self._interventions[turn]
-        )
-        return Intervention(before, after, diff_rows(before.notes, after.notes))
+        return self._interventions[turn]
 
     def drain(self, *, everything: bool) -> Iterator[tuple[str, int, ShownWindow | Intervention]]:
         """Give up what can no longer change, so that an export holds little at a time."""
@@ -124,9 +122,8 @@ class Conversations:
         for number in [each for each in self._windows if everything or each not in self._open.values()]:
             yield "windows", number, self.window(number)
             del self._windows[number]
-        for turn in list(self._interventions):
-            yield "interventions", turn, self.intervention(turn)
-            del self._interventions[turn]
+        while self._interventions:
+            yield "interventions", *self._interventions.popitem()
 
     def _find(self, number: int) -> _Window:
         if number not in self._windows:
@@ -134,32 +131,29 @@ class Conversations:
         return self._windows[number]
 
     def _read_through(self, turn: int) -> None:
-        conversation_before = None
-        for event in chain(self._state.walk(turn), [None]):
-            if conversation_before:  # The sculptor's decision has now been applied.
-                decision, before = conversation_before
-                after = self._state.conversation.context
-                self._interventions[decision.turn] = (
-                    before,
-                    replace(after, notes=decision.notes or after.notes),
-                )
-                conversation_before = None
-            if isinstance(event, ev.Call) and event.sent and event.role != "side":
-                self._keep(event, event.sent.body)
-            elif isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
-                conversation_before = event, self._state.conversation.context
+        with self._lock:
+            state = self._state()
+            for event in chain(state.walk(turn), [None]):
+                if (before := self._before_sculptor) and not state.owed:  # Its decision has been applied.
+                    after, self._before_sculptor = _memory(state), None
+                    diff = diff_rows(before.notes, after.notes)
+                    self._interventions[state.turn] = Intervention(before, after, diff)
+                match event:
+                    case ev.Call(role="player" | "handoff" | "sculptor" as role, sent=ev.Sent(body=body)):
+                        self._keep(state, role, body)
+                    case ev.Sculpted(action="rewrite_context" | "rollback"):
+                        self._before_sculptor = _memory(state)
 
-    def _keep(self, call: ev.Call, body: str) -> None:
-        assert call.role != "side"
-        model, request = self._state.model(call.role), self._state.request(call.role)
-        outer = call.role == "sculptor"
+    def _keep(self, state: State, role: ev.Role, body: str) -> None:
+        model, request, turn = state.model(role), state.request(role), state.turn_of(role)
+        outer = role == "sculptor"
         last = self._windows.get(self._open.get(outer, -1))
         if not (last and last.model == model and _extends(request, last.request)):
             self._open[outer] = self._window_count
             self._window_count += 1
         self._windows[self._open[outer]] = _Window(model, request, body)
-        sent = SentRequest(call.turn, call.role, self._open[outer], len(request.messages), body)
-        self._requests.setdefault((call.turn - 1) // BLOCK_TURNS, []).append(sent)
+        sent = SentRequest(turn, role, self._open[outer], len(request.messages), body)
+        self._requests.setdefault((turn - 1) // BLOCK_TURNS, []).append(sent)
 
 
 def _extends(request: Request, earlier: Request) -> bool:
@@ -174,22 +168,22 @@ def _extends(request: Request, earlier: Request) -> bool:
     )
 
 
+def _memory(state: State) -> ShownMemory:
+    context = state.conversation.context
+    return ShownMemory(context.handoff, list(map(_shown, context.messages)), context.notes)
+
+
 def _shown(message: Message) -> ShownMessage:
     if isinstance(message, Reply):
         # Thinking goes back only within a provider's own JSON.
         thinking = message.thinking if bytes(message.raw) != b"null" else ""
-        parts = [Part("thinking", thinking), Part("text", message.text), *map(_shown_call, message.calls)]
+        parts = [ShownPart("thinking", thinking), ShownPart("text", message.text)]
+        parts += [ShownPart("call", f"{call.name} {call.arguments}") for call in message.calls]
         return ShownMessage("model", [part for part in parts if part.text])
     if isinstance(message, ToolResult):
-        return ShownMessage("result", [Part("text", message.text)])
-    return ShownMessage(
-        "user",
-        [
-            Part("text", part) if isinstance(part, str) else Part("screenshot", part.frame)
-            for part in message.parts
-        ],
-    )
+        return ShownMessage("result", [ShownPart("text", message.text)])
+    return ShownMessage("user", list(map(_shown_part, message.parts)))
 
 
-def _shown_call(call: ToolCall) -> Part:
-    return Part("call", f"{call.name} {call.arguments}")
+def _shown_part(part: str | Screenshot) -> ShownPart:
+    return ShownPart("text", part) if isinstance(part, str) else ShownPart("screenshot", part.frame)

@@ -1,14 +1,19 @@
 """One quick pass over a log, which goes on as the log grows: where each turn lies, and what to plot."""
 
+import copy
 from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
 from harness.analysis.compare.serving import Serving, ServingLog
 from harness.analysis.notes.refusals import Refusal, RefusalLog
+from harness.analysis.scorecard import Scorekeeper
 from harness.errors import InputError
 from harness.record import events as ev
-from harness.record.run import Run
+from harness.record.lock import is_locked
+from harness.record.run import LOCK, Run
 
 # The page asks for turns in blocks of this many.
 BLOCK_TURNS = 50
@@ -23,25 +28,26 @@ class Series(Struct):
     notes_chars: list[int] = []
 
 
-class Decision(Struct, frozen=True):
+class SculptorMark(Struct, frozen=True):
     turn: int
     action: str
     to_turn: int | None
 
 
-class Marks(Struct):
+class TimelineMarks(Struct):
     """What the timeline shows. Version `n` of the notes was written at `rewrites[n - 1]`.
 
-    `trials` has the turn of each, and whether it was answered right.
+    `trials` has the turn of each, and whether it was answered right. A rewound game's repeats are left out.
     """
 
     rewrites: list[int] = []
     handoffs: list[int] = []
     cuts: list[int] = []
+    failed_handoffs: list[int] = []
     forks: list[int] = []
     milestones: list[ev.Milestone] = []
     trials: list[tuple[int, bool]] = []
-    decisions: list[Decision] = []
+    decisions: list[SculptorMark] = []
     refusals: list[Refusal] = []
     servings: list[Serving] = []
 
@@ -51,17 +57,18 @@ class LogIndex:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.length = 0
+        self.length, self.status = 0, "killed"
         self.totals = ev.Totals()
         self.limits: ev.Limits | None = None
         self.ending: ev.Ended | None = None
         self.under_way: ev.Asked | None = None
         self.damage: str | None = None
-        self.series = Series()
+        self.series, self.scorekeeper = Series(), Scorekeeper(run)
         self._refusal_log, self._serving_log = RefusalLog(run.header), ServingLog()
-        self.marks = Marks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
+        self.marks = TimelineMarks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
         self.block_offsets = [0]
         self._notes_offsets: list[int] = []
+        self._trials_asked: set[int] = set()
         self._notes_chars = self._input = self._cached = 0
         self._player_cost = self._sculptor_cost = 0.0
 
@@ -74,13 +81,20 @@ class LogIndex:
         return -(-self.turns // BLOCK_TURNS)
 
     def catch_up(self) -> None:
-        self.damage = None
+        if isinstance(self.run, FrozenRun):
+            return
+        # On both sides of the reading, so that a run that starts or ends meanwhile is not `killed`.
+        was_locked, self.damage = is_locked(self.run.path / LOCK), None
         try:
             for event, end in self.run.read(self.length):
                 self._add(event, end)
                 self.length = end
         except InputError as error:
             self.damage = str(error)
+        if self.ending:
+            self.status = self.ending.outcome
+        else:
+            self.status = "playing" if was_locked or is_locked(self.run.path / LOCK) else "killed"
 
     def turns_of(self, block: int) -> range:
         if block >= self.blocks:
@@ -105,6 +119,7 @@ class LogIndex:
         if isinstance(event, ev.Ended) and event.totals != self.totals:
             raise self.run.damage(self.length, "the totals are not the sums of the log")
         self.totals.count(event)
+        self.scorekeeper.add(event)
         self._refusal_log.add(event)
         self._serving_log.add(event)
         self.ending, self.under_way = None, event if isinstance(event, ev.Asked) else None
@@ -117,18 +132,19 @@ class LogIndex:
                 self._notes_offsets.append(self.length)
                 self.marks.rewrites.append(event.turn)
                 self._notes_chars = len(event.text)
-                if event.turn == self.turns > 0:
-                    self.series.notes_chars[-1] = self._notes_chars
             case ev.Handoff(text=str()):
                 self.marks.handoffs.append(event.turn)
+            case ev.Handoff() | ev.Cut(failed_handoff=True):
+                self.marks.failed_handoffs.append(event.turn)
             case ev.Cut():
                 self.marks.cuts.append(event.turn)
             case ev.Milestone() if event.number:
                 self.marks.milestones.append(event)
-            case ev.Trial():
+            case ev.Trial() if event.number not in self._trials_asked:
+                self._trials_asked.add(event.number)
                 self.marks.trials.append((event.turn, event.outcome == "right"))
             case ev.Sculpted():
-                self.marks.decisions.append(Decision(event.turn, event.action, event.to_turn))
+                self.marks.decisions.append(SculptorMark(event.turn, event.action, event.to_turn))
             case ev.Forked():
                 self.marks.forks.append(event.turn)
                 self._player_cost = self._sculptor_cost = 0.0
@@ -138,24 +154,40 @@ class LogIndex:
                 self.limits = event.limits
             case ev.Ended():
                 self.ending = event
+        # A handoff or a sculptor adds to the turn that has just been played.
+        if isinstance(event, ev.Played | ev.Call | ev.Lost | ev.Notes) and event.turn == self.turns > 0:
+            self.series.player_cost[self.turns - 1 :] = [round(self._player_cost, 6)]
+            self.series.sculptor_cost[self.turns - 1 :] = [round(self._sculptor_cost, 6)]
+            self.series.notes_chars[self.turns - 1 :] = [self._notes_chars]
 
     def _pay(self, call: ev.Call | ev.Lost) -> None:
         if call.role == "sculptor":
             self._sculptor_cost += call.reply.cost_usd or 0
         else:
             self._player_cost += call.reply.cost_usd or 0
-        if call.role == "player" and call.reply.usage:
+        if call.role in ("player", "side") and call.turn > self.turns and call.reply.usage:
             self._input += call.reply.usage.input
             self._cached += call.reply.usage.cache_read
-        if call.turn == self.turns > 0:
-            self.series.player_cost[-1] = round(self._player_cost, 6)
-            self.series.sculptor_cost[-1] = round(self._sculptor_cost, 6)
 
     def _close_turn(self, end: int) -> None:
-        self.series.player_cost.append(round(self._player_cost, 6))
-        self.series.sculptor_cost.append(round(self._sculptor_cost, 6))
         self.series.cache_percent.append(100 * self._cached // self._input if self._input else None)
-        self.series.notes_chars.append(self._notes_chars)
         self._input = self._cached = 0
         if self.turns % BLOCK_TURNS == 0:
             self.block_offsets.append(end)
+
+
+class FrozenRun(Run):
+    """A run as far as `index` has read it, whatever has been played since."""
+
+    status: str = ""
+    limits: ev.Limits | None = None
+
+    def __init__(self, index: LogIndex, status: str) -> None:
+        self.path, self.header, self.length = index.run.path, index.run.header, index.length
+        self.status, self.ending, self.limits = status, index.ending, index.limits
+        self.totals = copy.copy(index.totals)
+        if status == "killed" and index.under_way:
+            self.totals.count(index.under_way.lost())
+
+    def read(self, offset: int = 0) -> Iterator[tuple[ev.Event, int]]:
+        return takewhile(lambda read: read[1] <= self.length, super().read(offset))

@@ -23,9 +23,9 @@ class _Entry(Struct):
     """`stamp` tells a run from another that has taken its folder. `log` is the log as last seen."""
 
     key: str
-    name: str
     folder: Path
     group: str
+    name: str = ""
     view: RunView | None = None
     stamp: tuple[int, int] | None = None
     log: os.stat_result | None = None
@@ -47,13 +47,12 @@ class Library:
         self._roots = roots
         self._entries: dict[Path, _Entry] = {}
         self._groups: dict[Path, str] = {}
-        self._links: list[Path] = []
         self._lock = threading.Lock()
 
     def listing(self, seconds: float = 0) -> dict[str, Any]:
         """It looks for damage for `seconds`, from where the last listing left off."""
-        runs, damaged = [], []
-        for entry in self._scan():
+        runs, damaged, links = [], [], self._scan()
+        for entry in self._entries.values():
             try:
                 with self._lock:
                     view = entry.open()
@@ -62,7 +61,7 @@ class Library:
                 runs.append({**view.row(), "group": entry.group})
             except (InputError, OSError) as error:
                 damaged.append({"name": entry.name, "problem": str(error)})
-        for link in self._links:
+        for link in links:
             problem = f"{link} is a link out of its folder. To include that run, name it itself."
             damaged.append({"name": link.name, "problem": problem})
         for folder in (each for root in self._roots for each in _without_header(root)):
@@ -71,29 +70,30 @@ class Library:
         return {"runs": runs, "damaged": damaged, "single": len(self._roots) == 1 and _is_run(self._roots[0])}
 
     def view(self, key: str) -> RunView:
-        entry = self._known(key) or self._also_called(key)
-        if not entry:
+        if not self._known(key):
+            self._scan()
+        # A link may have been made while an older run had this one's name.
+        named = (
+            entry
+            for place, entry in self._entries.items()
+            if any(key == new_key(name, ()) for name in endings(place))
+        )
+        if not (entry := self._known(key) or next(named, None)):
             raise InputError(f"There is no run {key!r} here.")
         with self._lock:
             return entry.open()
 
-    def group(self, name: str) -> list[RunView]:
-        return [self.view(run["key"]) for run in self.listing()["runs"] if run["group"] == name]
+    def comparison(self, group: str) -> dict[str, Any]:
+        from harness.viewer.comparison import compare_views
+
+        keys = (run["key"] for run in self.listing()["runs"] if run["group"] == group)
+        return compare_views(list(map(self.view, keys)))
 
     def _known(self, key: str) -> _Entry | None:
         return next((entry for entry in self._entries.values() if entry.key == key), None)
 
-    def _also_called(self, key: str) -> _Entry | None:
-        """A new run, or one whose link was made while an older run had its name."""
-        entries = self._scan()
-        named = (
-            entry
-            for entry in entries
-            if key in (new_key(name, ()) for name in endings(entry.folder.resolve()))
-        )
-        return self._known(key) or next(named, None)
-
-    def _scan(self) -> list[_Entry]:
+    def _scan(self) -> list[Path]:
+        """Bring the entries up to date, and give the links that were not followed."""
         found: dict[Path, tuple[Path, bool]] = {}
         links = []
         for root in self._roots:
@@ -106,22 +106,18 @@ class Library:
                     found.setdefault(folder.resolve(), (folder, grouped))
         with self._lock:
             entries = {place: entry for place, entry in self._entries.items() if place in found}
-            keys = {entry.key for entry in entries.values()}
             # All of logs/ has a say in a key, so that a link holds whichever part of it is being viewed.
             unseen = [place for place in found if place not in entries]
             others = {*found, *(folder.resolve() for folder in run_folders())} if unseen else set()
             created = cache(_created)
             for place in sorted(unseen, key=created):
                 folder, grouped = found[place]
-                key = new_key(lasting_name(place, others, created), keys)
-                entries[place] = _Entry(key, "", folder, self._group_of(place.parent) if grouped else LOOSE)
-                keys.add(key)
-            entries = {place: entries[place] for place in found}
-            for entry, name in zip(entries.values(), distinct_names(list(found)), strict=True):
-                entry.name = name
-            self._entries = entries
-            self._links = [link for link in links if link.resolve() not in found]
-            return list(entries.values())
+                key = new_key(lasting_name(place, others, created), [each.key for each in entries.values()])
+                entries[place] = _Entry(key, folder, self._group_of(place.parent) if grouped else LOOSE)
+            for place, name in zip(found, distinct_names(list(found)), strict=True):
+                entries[place].name = name
+            self._entries = {place: entries[place] for place in found}
+        return [link for link in links if link.resolve() not in found]
 
     def _group_of(self, folder: Path) -> str:
         if folder not in self._groups:

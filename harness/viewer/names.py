@@ -8,23 +8,16 @@ from pathlib import Path
 _KEY_CHARS = 80
 
 
-def distinct_names(folders: list[Path]) -> list[str]:
-    """Each folder's name, with only as many of its parents as tell it from the others."""
-    parts = [folder.resolve().parts[1:] for folder in folders]
-    depths = [1] * len(parts)
-    while True:
-        names = ["/".join(each[-depth:]) for each, depth in zip(parts, depths, strict=True)]
-        counts = Counter(names)
-        clashing = [at for at, name in enumerate(names) if counts[name] > 1 and depths[at] < len(parts[at])]
-        if not clashing:
-            return names
-        for at in clashing:
-            depths[at] += 1
-
-
 def endings(folder: Path) -> list[str]:
     """The names that a folder can go by: its own, and then with one more of its parents each time."""
     return ["/".join(folder.parts[-depth:]) for depth in range(1, len(folder.parts))]
+
+
+def distinct_names(folders: list[Path]) -> list[str]:
+    """Each folder's name, with only as many of its parents as tell it from the others."""
+    choices = [endings(folder.resolve()) for folder in folders]
+    counts = Counter(name for names in choices for name in names)
+    return [next((name for name in names if counts[name] == 1), names[-1]) for names in choices]
 
 
 def lasting_name(folder: Path, others: Iterable[Path], created: Callable[[Path], float]) -> str:

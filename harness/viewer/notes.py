@@ -1,6 +1,7 @@
 """The notes analysis, laid out for the page: places in a text, counted in code points."""
 
 from itertools import accumulate
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ class DiffRow(Struct, array_like=True):
 
 
 class Blame(Struct, array_like=True):
+    """The fields of an `Origin` that the page shows."""
+
     turn: int
     by: str
     survived: int
@@ -65,17 +68,8 @@ class NotesMarker:
         marked = MarkedNotes([], [])
         for row in diff_notes(rewrite.old_text, rewrite.text):
             if row.new:
-                blame = None
-                if origins and origins[-1].start < row.new.end:
-                    origin = origins.pop()
-                    blame = Blame(
-                        origin.turn,
-                        origin.by,
-                        origin.survived,
-                        origin.reworded,
-                        origin.returned,
-                        origin.exact,
-                    )
+                origin = origins.pop() if origins and origins[-1].start < row.new.end else None
+                blame = Blame(*attrgetter(*Blame.__struct_fields__)(origin)) if origin else None
                 marked.statements.append((_cuts(row.new), blame))
             if row.old and any(piece.changed for piece in row.old.pieces):
                 marked.removed.append((rewrite.old_text[row.old.start : row.old.end], _cuts(row.old, 0)))

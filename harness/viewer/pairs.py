@@ -21,7 +21,7 @@ class Meeting(Struct, frozen=True):
     turns: tuple[int, int]
 
 
-class Step(Struct):
+class PairStep(Struct):
     """`diff` is a place in the block's `diffs`. `switched` is the like step under the other lock."""
 
     turns: tuple[int, int]
@@ -30,7 +30,7 @@ class Step(Struct):
 
 
 class PairBlock(Struct):
-    steps: list[Step]
+    steps: list[PairStep]
     diffs: list[list[DiffRow]]
 
 
@@ -62,6 +62,8 @@ class Pair:
         return PairOutline(steps, self._meetings["milestone"][1:-1])
 
     def block(self, lock: Lock, block: int) -> PairBlock:
+        if lock not in LOCKS:
+            raise InputError("Two runs are locked by turn or by milestone.")
         last = min((block + 1) * BLOCK_TURNS, self._meetings[lock][-1].step)
         left, right = self._sides
         steps, places = [], dict[tuple[int, int], int]()
@@ -69,7 +71,7 @@ class Pair:
             turns = self._turns_at(lock, step)
             versions = left.version_after(turns[0]), right.version_after(turns[1])
             switched = self._step_of(turns[0]) if lock == "turn" else turns[0]
-            steps.append(Step(turns, places.setdefault(versions, len(places)), switched))
+            steps.append(PairStep(turns, places.setdefault(versions, len(places)), switched))
         rows = [diff_rows(left.notes(old).text, right.notes(new).text) for old, new in places]
         return PairBlock(steps, rows)
 

@@ -18,12 +18,12 @@ class ShownTurn(Struct):
     events: list[ev.Event] = []
 
 
-class Block(Struct):
+class TurnBlock(Struct):
     turns: list[ShownTurn]
     notes: dict[int, ev.Notes]
 
 
-def read_block(index: LogIndex, block: int) -> Block:
+def read_block(index: LogIndex, block: int) -> TurnBlock:
     numbers = index.turns_of(block)
     turns = {number: ShownTurn(index.version_after(number)) for number in numbers}
     for event, end in index.run.read(index.block_offsets[block]):
@@ -40,4 +40,4 @@ def read_block(index: LogIndex, block: int) -> Block:
         if end >= index.length:
             break
     versions = sorted({turn.version for turn in turns.values()})
-    return Block(list(turns.values()), {version: index.notes(version) for version in versions})
+    return TurnBlock(list(turns.values()), {version: index.notes(version) for version in versions})

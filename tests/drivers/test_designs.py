@@ -7,10 +7,10 @@ import pytest
 
 import harness as api
 from harness.drivers import joining
-from harness.drivers.mcp_server import Tools
+from harness.drivers.mcp_server import McpTools
 from harness.drivers.person import Person, Submission, ToolUse
 from harness.drivers.seat import Seat
-from harness.drivers.shell import Command, take_turn
+from harness.drivers.shell import TurnCommand, take_turn
 from harness.errors import InputError
 from harness.memory.editions import SHIPPED
 from harness.record import events as ev
@@ -50,7 +50,7 @@ def begin(rule, *settings, one_window=False, **more):
 
 
 def command(run, options, *presses, say=None, calls=()):
-    return take_turn(run, options, Command(presses, say, None, calls))
+    return take_turn(run, options, TurnCommand(presses, say, None, calls))
 
 
 def other_calls(run):
@@ -68,7 +68,7 @@ def by_shell(run, options):
 def by_mcp(run, options):
     calls = other_calls(run) * 4
     with Seat(run, options) as seat:
-        tools = Tools(seat)
+        tools = McpTools(seat)
         tools.call("press_button", {"buttons": ["start"]})
         while request := seat.request():
             assert not tools.call("look", {}).is_error

@@ -196,6 +196,10 @@ def test_bytes_are_counted_and_a_long_handoff_stays_to_be_shortened(browser):
         press(page, "Escape", "x")
         assert "due in 1 turn. Beside these notes, it has room for 300 bytes" in page.inner_text("main")
         press(page, "x")
+        for markup in ("a <|sep|> b", '{"buttons": ["a"]}') * 2:
+            page.get_by_label("Handoff").fill(markup)
+            click(page, "Hand off")
+            assert "markup" in page.inner_text("#notice")
         page.get_by_label("Handoff").fill("x" * 301)
         for _ in range(4):
             click(page, "Hand off")

@@ -82,6 +82,7 @@ def test_two_turns_that_show_the_same_differ_in_no_word():
         (("--call", "update_notes", "{}"), "needs the argument 'notes'"),
         (("--call", "update_notes"), "requires 2"),
         (("--say", " "), "empty"),
+        (("--notes", "a <|sep|> b", "--press", "a"), "markup"),
         (("--notes", "\udcff"), "UTF-8"),
         (("--press", "a", "--seed", 9), "another --seed"),
         (("--rule", "old"), "another rule"),

@@ -46,8 +46,7 @@ def test_white_stays_white_when_the_palette_changes():
 
 
 def test_an_mp4_has_each_turn_in_its_true_colours(run):
-    done = harness("export", "run", "--format", "mp4", "--turns", "-30", "--thoughts", env={"PATH": ""})
-    assert "100%" in done.stderr
+    harness("export", "run", "--format", "mp4", "--turns", "-30", "--thoughts", env={"PATH": ""})
     with av.open("run.mp4") as video:
         assert video.duration == 30 * av.time_base
         for frame, turn in zip(video.decode(video=0), run.turns[:30], strict=True):

@@ -51,7 +51,7 @@ def test_the_page_follows_a_run_until_the_user_steps_back(page):
         page.goto(address)
         expect(page.locator("main")).to_contain_text("There are no runs yet")
         with held_run(60) as allow:
-            expect(page.locator("tbody .badge")).to_have_text("playing")
+            expect(page.locator("tbody .badge:not(.violet)")).to_have_text("playing")
             page.get_by_role("link", name="live").click()
             expect(page.locator(".picture")).to_have_text("No turn has been played yet.")
             for more, turn in (3, 3), (1, 4), (48, 52):
@@ -67,7 +67,7 @@ def test_the_page_follows_a_run_until_the_user_steps_back(page):
             press_button(page, "Live")
             wait_for_turn(page, 55)
         wait_for_turn(page, 60)
-        expect(page.locator(".top .badge")).to_have_text("turn limit")
+        expect(page.locator(".top .badge:not(.violet)")).to_have_text("turn limit")
         expect(page.get_by_role("button", name="Live")).to_be_hidden()
 
 
@@ -84,7 +84,7 @@ def slow_host():
 
 def test_a_slow_paid_run_is_followed_through_a_stop_a_reload_and_a_kill(page, library):
     shutil.copytree(library / "logs/a parent", "logs/other")
-    status, cost = page.locator(".top .badge"), page.locator('[data-lane="Cost"] .reading')
+    status, cost = page.locator(".top .badge:not(.violet)"), page.locator('[data-lane="Cost"] .reading')
 
     def assert_follows(turn):
         wait_for_turn(page, turn)
@@ -172,7 +172,7 @@ def test_an_export_ends_all_its_pages_at_one_turn(page, library):
         def play_on(task, total):
             if task == "Writing runs":
                 allow(6)
-                expect(page.locator(".top .badge")).to_have_text("turn limit")
+                expect(page.locator(".top .badge:not(.violet)")).to_have_text("turn limit")
             return lambda: None
 
         Site(Path("site"), play_on).write(Library([Path("logs")]))

@@ -220,7 +220,7 @@ def test_refused_writes_and_a_change_of_the_serving_model_are_shown(page):
 def test_an_external_run_with_a_cut_and_a_held_chord(page):
     path = write_run(Path("run"), 6, play=lambda turn: (None, ["right+a:30", "b"])).path
     run = Run(path)
-    setup = replace(run.header.setup, model=replace(run.header.setup.model, external=True))
+    setup = replace(run.header.setup, model=replace(run.header.setup.model, provider="python", external=True))
     events = run.events[:]
     events.insert(
         1 + [at for at, each in enumerate(events) if isinstance(each, Played)][3], Cut(turn=4, kept=2)

@@ -136,12 +136,12 @@ def test_a_log_that_lost_a_line_or_its_header_is_listed_with_the_next_step(page,
         shutil.copytree(library / "logs/hostile", f"logs/{name}")
     with viewer() as address:
         page.goto(address)
-        expect(page.locator("tbody .badge")).to_have_text(["turn limit"] * 4)
+        expect(page.locator("tbody .badge:not(.violet)")).to_have_text(["turn limit"] * 4)
         Path("logs/headless/run.json").unlink()
         for kind in kinds:
             log = Path(f"logs/{kind}/events.jsonl")
             log.write_bytes(re.sub(rb'{"type":"%b","turn":9,.*\n' % kind.encode(), b"", log.read_bytes()))
-        expect(page.locator("tbody .badge")).to_have_text(["damaged"] * 3)
+        expect(page.locator("tbody .badge:not(.violet)")).to_have_text(["damaged"] * 3)
         expect(page.locator(".callout").last).to_contain_text("has a log but no run.json. Restore")
         advice = page.locator(".callout", has_text="notes is damaged").inner_text()
     fork = shlex.split(advice.rpartition(": harness ")[2])

@@ -17,8 +17,8 @@ LAPSE = store.Lapse(
 )
 
 
-def export(run):
-    command.harness("export", run.path, "--format", "html", "--out", "site")
+def export(folder):
+    command.harness("export", folder, "--format", "html", "--out", "site")
     return Path("site/index.html").resolve().as_uri()
 
 
@@ -34,7 +34,7 @@ def test_a_wrong_answer_leads_to_its_screen_and_its_rewrite(page):
     trial, totals = miss.trial, run.totals
     share = f"{totals.trials_right / totals.trials:.0%}"
     with viewer(run.path) as address:
-        for site in (address, export(run)):
+        for site in (address, export(run.path)):
             page.goto(f"{site}#/runs")
             expect(page.locator("tbody")).to_contain_text(share)
             expect(page.locator("thead")).not_to_contain_text("Milestones")
@@ -54,6 +54,29 @@ def test_a_wrong_answer_leads_to_its_screen_and_its_rewrite(page):
                 expect(page.locator(".misses [aria-current] .turn")).to_have_text(str(trial.turn))
                 page.locator(f'[data-asked="{trial.turn}"] a').first.click()
                 wait_for_turn(page, trial.turn)
+
+
+def test_retention_and_failed_handoffs_are_those_of_the_command_line(page):
+    def never_hands_off(request):
+        return harness.act("up") if not request.is_handoff else harness.Reply(calls=(harness.call("nap"),))
+
+    harness.play("scribe", rom="clerk", rule="tight", seed=1, turns=70, out="logs/scribe")
+    harness.play(never_hands_off, rom="courier", turns=45, out="logs/failing")
+    scribe, failing = command.report("runs")
+    assert scribe["retention"] > 0 and (failing["failed_handoffs"], failing["unknown_tool_calls"]) == (2, 6)
+    with viewer() as address:
+        for site in (address, export(Path("logs"))):
+            page.goto(f"{site}#/runs")
+            expect(page.locator("tr", has_text="scribe")).to_contain_text(f"{scribe['retention']:.2f}")
+            expect(page.locator("tr", has_text="failing")).to_contain_text("2 failed handoffs")
+            page.goto(f"{site}#/run/scribe/1")
+            expect(page.locator(".top")).to_contain_text(f"retention {scribe['retention']:.2f}")
+            page.goto(f"{site}#/run/failing/1")
+            expect(page.locator(".top")).to_contain_text("2 failed handoffs6 calls of unknown tools")
+            wait_for_turn(page, 1)
+            page.keyboard.press("h")
+            wait_for_turn(page, 20)
+            expect(page.locator(".story")).to_contain_text("The handoff failed")
 
 
 @pytest.fixture
@@ -85,7 +108,7 @@ def test_a_probe_appears_while_the_page_is_open_and_in_an_export(page, probed):
         outside = [replace(LAPSE, turn=10**18), replace(LAPSE, rewrite=-1), replace(LAPSE, lasted=-5)]
         store.add(run, replace(report, findings=[*outside, LAPSE]))
         follow_the_lapse()
-    page.goto(export(run))
+    page.goto(export(run.path))
     press_button(page, "Findings")
     follow_the_lapse()
 
@@ -95,7 +118,7 @@ def test_a_probes_file_that_is_a_link_is_named_and_not_read(page, probed, tmp_pa
     store.add(run, report)
     path = store.path_of(run)
     path.symlink_to(path.rename(tmp_path / "elsewhere"))
-    page.goto(export(run))
+    page.goto(export(run.path))
     press_button(page, "Findings")
     expect(page.locator(".list:visible")).to_contain_text("is a link")
     assert str(tmp_path) not in page.content() and not page.locator(".lapse").count()

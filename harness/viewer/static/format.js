@@ -28,8 +28,16 @@ function runCost(run) {
   return run.parent && run.inherited_cost_usd !== 0 ? `${own} own, ${dollars(run.inherited_cost_usd)} inherited` : own;
 }
 
-const shareRight = (run) => (run.trials ? run.trials_right / run.trials : null);
-const trialBadge = (run) => run.trials > 0 && el("span.badge.blue", `${percent(shareRight(run))} right (${count(run.trials_right)} of ${count(run.trials)})`);
+const shareRight = (run) => (run.trials_due ? run.trials_right / run.trials_due : null);
+const twoDecimals = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2, roundingMode: "halfEven", signDisplay: "negative" });
+const retentionOf = (run) => (run.retention == null ? "–" : twoDecimals.format(run.retention.toFixed(40)));
+
+function scoreBadges(run) {
+  return [
+    run.retention != null && el("span.badge.blue", { title: "0 is no memory, and 1 is perfect." }, `retention ${retentionOf(run)}`),
+    run.trials_due > 0 && el("span.badge.blue", `${percent(shareRight(run))} right (${count(run.trials_right)} of ${count(run.trials_due)})`),
+  ];
+}
 
 const serverChanges = ({ servings }) => servings.filter(({ before }) => before);
 const serverChange = ({ part, name, before }) => `The ${part} is now served by ${name}, and no longer by ${before}.`;
@@ -55,6 +63,8 @@ function badges(run) {
   return [
     el(`span.badge.${STATUS_TONES.get(run.status) ?? "bad"}`, playing ? "unfinished" : spaced(run.status)),
     labelsOf(run).map((label) => el("span.badge.violet", { title: LABELS[label] }, label)),
+    run.failed_handoffs > 0 && el("span.badge.amber", counted(run.failed_handoffs, "failed handoff")),
+    run.unknown_tool_calls > 0 && el("span.badge.amber", `${counted(run.unknown_tool_calls, "call")} of unknown tools`),
   ];
 }
 

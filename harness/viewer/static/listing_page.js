@@ -24,10 +24,11 @@ const COLUMNS = [
     figure: true,
     suits: (run) => !run.has_trials,
   },
+  { head: "Retention", value: (run) => run.retention, cell: retentionOf, figure: true, suits: (run) => run.has_trials },
   {
     head: "Right",
     value: shareRight,
-    cell: (run) => (run.trials ? meter(run.trials_right, run.trials, "green", percent(shareRight(run))) : "–"),
+    cell: (run) => (run.trials_due ? meter(run.trials_right, run.trials_due, "green", percent(shareRight(run))) : "–"),
     figure: true,
     suits: (run) => run.has_trials,
   },

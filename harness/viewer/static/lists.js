@@ -7,13 +7,14 @@ function entry(data, turn, tone, label, ...content) {
 }
 
 function eventList(data) {
-  const { milestones, decisions, forks, handoffs, cuts } = data.outline.marks;
+  const { milestones, decisions, forks, handoffs, cuts, failed_handoffs } = data.outline.marks;
   const events = [
     ...milestones.map(({ turn, name }) => [turn, "green", "milestone", name]),
     ...decisions.filter(isIntervention).map(({ turn, action }) => [turn, "violet", "sculptor", spaced(action)]),
     ...serverChanges(data.outline.marks).map((change) => [change.turn, "amber", "served by", serverChange(change)]),
     ...forks.map((turn) => [turn, "grey", "fork"]),
     ...handoffs.map((turn) => [turn, "grey", "handoff"]),
+    ...failed_handoffs.map((turn) => [turn, "red", "failed handoff"]),
     ...cuts.map((turn) => [turn, "grey", "window cut"]),
   ].sort(([one], [other]) => one - other);
   return events.length ? events.map((event) => entry(data, ...event)) : el("p.faint", "There are no events yet.");

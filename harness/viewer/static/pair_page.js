@@ -24,7 +24,7 @@ class PairSide {
       this.heading,
       el("h2", { title: run.name }, turnLink(key, turn.number, run.name)),
       badges(run),
-      trialBadge(run),
+      scoreBadges(run),
       el("span.faint", joined(`turn ${count(turn.number)}`, run.model, `rule ${run.rule}`, `cost ${runCost(run)}`)),
     );
     (moved ? fill : patch)(this.story, describeTurn(this.data, turn));

@@ -8,7 +8,7 @@ function runDetails({ run, outline: { marks } }) {
   const fork = run.parent && `fork of ${run.parent}@${run.parent_turn}`;
   return [
     badges(run),
-    trialBadge(run),
+    scoreBadges(run),
     marks.refusals.length > 0 && el("span.badge.amber", `${counted(marks.refusals.length, "notes write")} refused`),
     serverChanges(marks).length > 0 && el("span.badge.amber", "serving model changed"),
     el("span.faint", joined(run.model, `rule ${run.rule}`, run.game, `cost ${runCost(run)}`, fork)),
@@ -91,7 +91,7 @@ class RunPage {
     return [
       ...playhead.shortcuts,
       playhead.shortcutAmong(["[", "]"], "Previous or next rewrite of the notes", () => marks().rewrites),
-      playhead.shortcutAmong(["H", "h"], "Previous or next end of a window", () => [...marks().handoffs, ...marks().cuts].sort((one, other) => one - other)),
+      playhead.shortcutAmong(["H", "h"], "Previous or next end of a window", () => [...marks().handoffs, ...marks().cuts, ...marks().failed_handoffs].sort((one, other) => one - other)),
       playhead.shortcutAmong(["M", "m"], "Previous or next milestone", () => marks().milestones.map(({ turn }) => turn)),
       ...(this.data.run.has_trials ? [playhead.shortcutAmong(["W", "w"], "Previous or next wrong answer", () => wrongTurns(marks()))] : []),
       { keys: ["a"], help: "The screen before or after the buttons", action: flip },

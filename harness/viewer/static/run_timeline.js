@@ -24,6 +24,7 @@ function markLanes({ run, outline: { marks }, audit, lapses }) {
     ["Milestones", "green", milestones.map(({ turn, name }) => ({ from: turn, label: name })), run.milestones_of],
     ["Handoffs", "grey", at(marks.handoffs, "handoff")],
     ["Cuts", "grey", at(marks.cuts, "the window was cut with no handoff")],
+    ["No handoff", "red", at(marks.failed_handoffs, "no usable handoff was given")],
     ["Rewrites", "blue", at(marks.rewrites, "the notes were rewritten")],
     ["Refused", "red", marks.refusals.map(({ turn, answer }) => ({ from: turn, label: answer }))],
     ["Served by", "amber", serverChanges(marks).map((change) => ({ from: change.turn, label: serverChange(change) }))],

@@ -69,7 +69,7 @@ function describeCall(call) {
   return [
     reply.stop && callout("red", `Unusable reply: ${spaced(reply.stop)}`),
     reply.thinking && passage(own ? "Thinking" : `Thinking (${role})`, prose(reply.thinking, ".thinking")),
-    reply.text && (own || reply.stop || role === "sculptor") && passage(own ? "Reply" : `Reply (${role})`, prose(reply.text)),
+    reply.text && (role !== "handoff" || reply.stop) && passage(own ? "Reply" : `Reply (${role})`, prose(reply.text)),
     calls.length > 0 && el("details", el("summary", joined(counted(calls.length, "tool call"), figures)), calls),
     !calls.length && figures && el("p.figures", figures),
   ];
@@ -97,6 +97,14 @@ function describeEnd({ turn, outcome, detail }, { run }) {
   return callout("grey", `Stopped: ${spaced(outcome)}`, detail && prose(detail));
 }
 
+function describeCut({ kept, failed_handoff, handoff }) {
+  if (failed_handoff) {
+    const memory = handoff ? [el("p", "The window ended all the same, and the last handoff stands:"), prose(handoff)] : el("p", "The window ended all the same, with no handoff.");
+    return callout("red", "The handoff failed", memory);
+  }
+  return callout("grey", "Window cut", el("p", kept ? `There was no handoff. The player keeps its last ${counted(kept, "turn")}.` : "There was no handoff, and no turn was kept."));
+}
+
 const EVENT_VIEWS = {
   call: describeCall,
   sculpted: describeDecision,
@@ -104,8 +112,7 @@ const EVENT_VIEWS = {
   milestone: ({ name, number, of }) => number > 0 && callout("green", `Milestone ${number} of ${of}`, prose(name)),
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given") : callout("grey", "Handoff", prose(text)),
-  cut: ({ kept }) =>
-    callout("grey", "Window cut", el("p", kept ? `There was no handoff. The player keeps its last ${counted(kept, "turn")}.` : "There was no handoff, and no turn was kept.")),
+  cut: describeCut,
   lost: (lost) => callout("amber", "An attempt gave no reply", prose(lost.reason), el("p.figures", callFigures(lost))),
   retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
   remark: ({ tag, text }) => callout("grey", tag, prose(text)),
