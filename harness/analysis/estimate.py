@@ -15,12 +15,15 @@ from harness.models.flex import expected_prices
 from harness.models.hosts import BUILTIN
 from harness.models.interface import ModelSettings, Tier, Usage
 from harness.models.prices import cost_of
-from harness.models.tokens import picture_tokens
+from harness.models.tokens import TOOL_USE_TOKENS, picture_tokens
 from harness.record.events import Call
 from harness.record.header import Setup
 from harness.record.run import Run
 from harness.rules import NEW, OLD, Rule
 from harness.sculptor.policy import policy_of
+
+# Each kind of call, and how often it is made.
+_Calls = list[tuple[Usage, int]]
 
 
 class Habits(Struct, frozen=True, kw_only=True):
@@ -76,7 +79,6 @@ _KIMI_TOLD_WHAT_TO_KEEP = replace(PUBLISHED, reply_tokens=208, notes_chars=700, 
 _KIMI_ON_A_BLANK_PAGE = replace(_KIMI_TOLD_WHAT_TO_KEEP, reply_tokens=213, notes_chars=2000)
 _BUILTIN_SECONDS = 0.02
 _TOKENS_PER_PROMPT_CHAR = 0.3
-_TOOL_USE_TOKENS = 300
 _TURN_FRAMING_TOKENS = 10
 # A guess at how much of a notebook of pages is opened in a turn.
 _SHOWN_OF_PAGES = 0.25
@@ -95,42 +97,37 @@ def estimate(
 ) -> Estimate:
     rule = setup.rule or NEW
     basis, habits = (like.name, habits_of(like)) if like else _published_habits(setup.model, rule)
-    picture = _picture(setup.model, rule, console)
     if setup.model.provider == BUILTIN and not like:
         habits = replace(habits, seconds=_BUILTIN_SECONDS)
     seen = like.header.setup.model if like else None
     same_model = seen is not None and (seen.model, seen.effort) == (setup.model.model, setup.model.effort)
     low, high = _SPREAD_OF_THE_SAME_MODEL if same_model else _SPREAD_OF_ANOTHER_MODEL
     cases = [_scaled(habits, factor) for factor in (low, 1, high)]
-    player = [_cost(_calls(rule, console, picture, case, turns), setup.model, tier) for case in cases]
-    sculptor, slowdown = _sculptor_costs(setup, console, cases, turns, player, tier)
-    totals = [
-        None if own is None or outer is None else own + outer
-        for own, outer in zip(player, sculptor, strict=True)
+    # A gated sculptor may never be asked, or may spend its whole budget.
+    costs = [
+        _costs(setup, console, case, turns, tier, used) for case, used in zip(cases, (0, 0.5, 1), strict=True)
     ]
+    askers = 2 if setup.sculptor and policy_of(setup.sculptor).consult == "every_turn" else 1
     return Estimate(
         turns=turns,
         basis=basis,
-        cost_usd=_range(totals),
-        sculptor_usd=_range(sculptor) if setup.sculptor else None,
-        seconds=Range(*(case.seconds * turns * slowdown for case in cases)),
-        usage=_usage(_calls(rule, console, picture, habits, turns)),
+        cost_usd=_range([None if own is None or outer is None else own + outer for own, outer in costs]),
+        sculptor_usd=_range([outer for _, outer in costs]) if setup.sculptor else None,
+        seconds=Range(*(case.seconds * turns * askers for case in cases)),
+        usage=_usage(_calls(setup.model, rule, console, habits, turns)),
         caveat=_effort_caveat(setup, seen, same_model),
     )
 
 
 def _effort_caveat(setup: Setup, seen: ModelSettings | None, same_model: bool) -> str:
-    if not same_model and (setup.model.effort or (seen and seen.effort)):
+    model, sculptor = setup.model, setup.sculptor
+    if not same_model and (model.effort or (seen and seen.effort)):
         return (
-            f"It takes no account of the effort: how much {setup.model.name} reasons at "
-            f"{setup.model.effort or 'its default'} is not known, and may be outside this range. "
+            f"It takes no account of the effort: how much {model.name} reasons at "
+            f"{model.effort or 'its default'} is not known, and may be outside this range. "
             "Play a few turns, and give that run to `harness estimate --like`."
         )
-    return (
-        "It takes no account of the sculptor's effort."
-        if setup.sculptor and setup.sculptor.model.effort
-        else ""
-    )
+    return "It takes no account of the sculptor's effort." if sculptor and sculptor.model.effort else ""
 
 
 def _published_habits(model: ModelSettings, rule: Rule) -> tuple[str, Habits]:
@@ -138,10 +135,6 @@ def _published_habits(model: ModelSettings, rule: Rule) -> tuple[str, Habits]:
         return "the published FireRed run", PUBLISHED
     told = rule.prompts.memory.startswith(OLD.prompts.memory)
     return "the published Kimi K3 study", _KIMI_TOLD_WHAT_TO_KEEP if told else _KIMI_ON_A_BLANK_PAGE
-
-
-def _picture(model: ModelSettings, rule: Rule, console: Console) -> int:
-    return picture_tokens(model, *(side * rule.controls.scale for side in SCREEN_SIZES[console]))
 
 
 def _notes_tokens(rule: Rule, habits: Habits) -> float:
@@ -168,7 +161,7 @@ def habits_of(run: Run) -> Habits:
     model, rule, console = run.header.setup.model, run.header.setup.rule, run.header.rom.console
     if rule is None:
         return habits
-    modelled = _usage(_calls(rule, console, _picture(model, rule, console), habits, turns)).input
+    modelled = _usage(_calls(model, rule, console, habits, turns)).input
     return replace(habits, input_scale=sum(usage.input for _, usage in counted) / coverage / modelled)
 
 
@@ -177,11 +170,12 @@ def _scaled(habits: Habits, factor: float) -> Habits:
     return replace(habits, **{name: getattr(habits, name) * factor for name in names})
 
 
-def _calls(rule: Rule, console: Console, picture: int, habits: Habits, turns: int) -> list[tuple[Usage, int]]:
-    """Each call of a window, and how often it is made. Each reads what the one before wrote to the cache."""
+def _calls(model: ModelSettings, rule: Rule, console: Console, habits: Habits, turns: int) -> _Calls:
+    """The calls of a window. Each reads what the one before wrote to the cache."""
     shown = Preamble(rule, console)
+    picture = picture_tokens(model, *(side * rule.controls.scale for side in SCREEN_SIZES[console]))
     prompts = shown.system + msgspec.json.encode(shown.tools).decode()
-    known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + _TOOL_USE_TOKENS * bool(shown.tools)
+    known = len(prompts) * _TOKENS_PER_PROMPT_CHAR + TOOL_USE_TOKENS * bool(shown.tools)
     notes = _notes_tokens(rule, habits) * (_SHOWN_OF_PAGES if rule.notebook_kind == "pages" else 1)
     notes += len(rule.prompts.notes_frame) * _TOKENS_PER_PROMPT_CHAR * bool(notes)
     later = habits.reply_tokens + _TURN_FRAMING_TOKENS + picture + notes * (rule.notes_shown == "every_turn")
@@ -201,42 +195,31 @@ def _calls(rule: Rule, console: Console, picture: int, habits: Habits, turns: in
     return calls
 
 
-def _usage(calls: list[tuple[Usage, int]]) -> Usage:
+def _usage(calls: _Calls) -> Usage:
     return sum((Usage(*(n * times for n in msgspec.structs.astuple(call))) for call, times in calls), Usage())
 
 
-def _cost(calls: list[tuple[Usage, int]], model: ModelSettings, tier: Tier | None) -> float | None:
+def _cost(calls: _Calls, model: ModelSettings, tier: Tier | None) -> float | None:
     prices = expected_prices(model, tier)
     return None if prices is None else sum(cost_of(call, prices) * times for call, times in calls)
 
 
-def _sculptor_costs(
-    setup: Setup,
-    console: Console,
-    cases: list[Habits],
-    turns: int,
-    player: list[float | None],
-    tier: Tier | None,
-) -> tuple[list[float | None], float]:
-    """The sculptor's cost in each case, and the factor by which it lengthens the run."""
+def _costs(
+    setup: Setup, console: Console, habits: Habits, turns: int, tier: Tier | None, budget_used: float
+) -> tuple[float | None, float | None]:
+    """The player's and the sculptor's."""
+    rule = setup.rule or NEW
+    own = _cost(_calls(setup.model, rule, console, habits, turns), setup.model, tier)
     if setup.sculptor is None:
-        return [0.0] * len(cases), 1.0
-    policy, model, rule = policy_of(setup.sculptor), setup.sculptor.model, setup.rule or NEW
-    picture = _picture(model, rule, console)
-    always = [
-        _cost(_consultations(rule, _calls(rule, console, picture, case, turns), case), model, tier)
-        for case in cases
-    ]
+        return own, 0.0
+    policy, model = policy_of(setup.sculptor), setup.sculptor.model
+    always = _cost(_consultations(rule, _calls(model, rule, console, habits, turns), habits), model, tier)
     if policy.consult == "every_turn":
-        return always, 2.0
-    # From a gate that never fires to one that spends its whole budget.
-    used = [0.0, policy.budget_share / 2, policy.budget_share]
-    return [
-        cost and share * (own or cost) for share, own, cost in zip(used, player, always, strict=True)
-    ], 1.0
+        return own, always
+    return own, always and policy.budget_share * budget_used * (own or always)
 
 
-def _consultations(rule: Rule, calls: list[tuple[Usage, int]], habits: Habits) -> list[tuple[Usage, int]]:
+def _consultations(rule: Rule, calls: _Calls, habits: Habits) -> _Calls:
     """A sculptor that always passes reads each turn once, with a question and its own last answer."""
     extra = round(_SCULPTOR_QUESTION_TOKENS + _notes_tokens(rule, habits) + habits.reply_tokens)
     consultations = []

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from harness.common.paths import without_folders
 from harness.emulator.interface import Console, RomInfo
 from harness.errors import InputError
-from harness.importer.entries import split_entries
+from harness.importer.entries import read_log, split_entries
 from harness.importer.events import DISCARDED, PRESS_TOOL, Translation
-from harness.importer.log_text import read_log
 from harness.importer.prices import logged_prices
 from harness.importer.privacy import without_private_parts
 from harness.importer.screenshots import console_shown, read_pictures, screenshot_files
@@ -63,10 +62,10 @@ def import_run(
 ) -> Imported:
     """`source` is the earlier run's folder or its log. It is only read."""
     log = _find_log(source)
-    content = read_log(log)
-    translation = _translate(log, content.text)
+    text, cut_lines = read_log(log)
+    translation = _translate(log, text)
     events = translation.events
-    cuts = [f"The log is cut in mid-character at line {_few(content.cuts)}."] if content.cuts else []
+    cuts = [f"The log is cut in mid-character at line {_few(cut_lines)}."] if cut_lines else []
     events += [Remark(turn=translation.turn, at=events[-1].at, tag="cut", text=cut) for cut in cuts]
     calls = [event for event in events if isinstance(event, Call)]
     model, rule, game = map(without_folders, (model or _model_named(calls), rule, game))

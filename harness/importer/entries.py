@@ -2,8 +2,19 @@
 
 import re
 from datetime import datetime
+from itertools import accumulate
+from pathlib import Path
 
 from msgspec import Struct
+
+from harness.common.files import read_bytes
+from harness.errors import InputError
+
+MAX_LOG_BYTES = 256 << 20
+
+# Bytes that are not UTF-8 are read as surrogates. A kill or a full disk leaves half a character where the
+# file ends, or where a restarted harness went on with its next entry. A power cut can leave zeros.
+_CUT = re.compile(r"([\udcc2-\udcf4][\udc80-\udcbf]{0,2}[\0\r\n]*+)(?=\Z|\d\d-\d\d \d\d:\d\d:\d\d)")
 
 # A line that only looks dated, such as one that a model quotes, has no tag and starts no entry.
 _START = re.compile(
@@ -19,6 +30,16 @@ class Entry(Struct, frozen=True):
     at: float
     tag: str
     text: str
+
+
+def read_log(path: Path) -> tuple[str, list[int]]:
+    """Its text, and the numbers of the lines that end in half a character."""
+    pieces = _CUT.split(read_bytes(path, MAX_LOG_BYTES).decode("utf-8-sig", "surrogateescape"))
+    text = "\n".join(pieces[::2]).replace("\r\n", "\n")
+    if re.search("[\udc80-\udcff]", text):
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    lines = accumulate((piece.count("\n") for piece in pieces), initial=1)
+    return text, list(lines)[1:-1:2]
 
 
 def split_entries(log: str, saved: datetime) -> list[Entry]:

@@ -1,5 +1,6 @@
 """OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -8,9 +9,9 @@ from msgspec import Struct
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Message, ModelSettings, Reply, Request, ToolCall, ToolResult, Usage
+from harness.models.interface import Message, ModelSettings, Reply, Request, ToolResult, Usage
 from harness.models.thinking import around_json_answer
-from harness.models.wire import Draft, Json, Reading
+from harness.models.wire import JsonObject
 
 PATH = "/chat/completions"
 MAX_REPORTED_COST = 10_000
@@ -22,7 +23,7 @@ _NO_REASONING = "."
 
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
-    body: Json = {
+    body: JsonObject = {
         "model": settings.model,
         "stream": True,
         "stream_options": {"include_usage": True},
@@ -71,9 +72,9 @@ def is_own(raw: msgspec.Raw) -> bool:
     return isinstance(message, dict) and not isinstance(message.get("content"), list)
 
 
-def written_out(reply: Reply, host: Host) -> Json:
-    message: Json = {"role": "assistant"} | ({"content": reply.text} if reply.text.strip() else {})
-    calls: list[Json] = [
+def written_out(reply: Reply, host: Host) -> JsonObject:
+    message: JsonObject = {"role": "assistant"} | ({"content": reply.text} if reply.text.strip() else {})
+    calls: list[JsonObject] = [
         {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
         for call in reply.calls
     ]
@@ -85,95 +86,53 @@ def written_out(reply: Reply, host: Host) -> Json:
 
 
 class _Choice(Struct):
-    delta: Json | None = None
+    delta: JsonObject | None = None
     finish_reason: str | None = None
-    usage: Json | None = None
+    usage: JsonObject | None = None
     error: Any = None
 
 
 class _Chunk(Struct):
     choices: list[_Choice] | None = None
-    usage: Json | None = None
+    usage: JsonObject | None = None
     model: str | None = None
     provider: Any = None
     service_tier: Any = None
 
 
-class _Reader:
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._message = _GrowingMessage()
-        self._latest = _Chunk()
-        self._finish: str | None = None
-        self._closed = False
+@dataclass
+class _Reader(wire.StreamReader):
+    """Builds an assistant message from deltas, fields that we do not know included."""
 
-    def add(self, data: str) -> bool:
+    _message: JsonObject = field(default_factory=dict)
+    _details: list[JsonObject] = field(default_factory=list)
+    _calls: list[JsonObject] = field(default_factory=list)
+    _call_at: dict[int | None, JsonObject] = field(default_factory=dict)
+    _model: str = ""
+    _provider: str = ""
+
+    def add(self, data: str) -> None:
         if data.strip() == "[DONE]":
-            self._closed = True
-            return True
-        chunk, latest = wire.parse_event(data, _Chunk), self._latest
+            self.closed = True
+            return
+        chunk = wire.parse_event(data, _Chunk)
         choice = chunk.choices[0] if chunk.choices else _Choice()
-        latest.usage = chunk.usage or choice.usage or latest.usage
-        latest.model, latest.provider = chunk.model or latest.model, chunk.provider or latest.provider
-        latest.service_tier = chunk.service_tier or latest.service_tier
+        self.usage, self.tier = chunk.usage or choice.usage or self.usage, chunk.service_tier or self.tier
+        self._model = chunk.model or self._model
+        self._provider = wire.whole_text(chunk.provider) or self._provider
         if choice.error or choice.finish_reason == "error":
             raise from_error(choice.error)
-        self._message.add(choice.delta or {})
-        self._finish = choice.finish_reason or self._finish
-        return False
+        delta = choice.delta or {}
+        for name, add_piece in (("reasoning_details", self._add_detail), ("tool_calls", self._add_call)):
+            for piece in msgspec.convert(delta.pop(name, None) or [], list[JsonObject]):
+                add_piece(piece)
+        _merge(self._message, delta)
+        self.finish = choice.finish_reason or self.finish
 
-    def draft(self) -> Draft:
-        reading, latest = self._reading, self._latest
-        whole = self._message.finish(reading)
-        calls = tuple(
-            ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
-            for call in whole.get("tool_calls", ())
-        )
-        thinking = _thinking(whole)
-        if reading.request.json_schema and not calls and not _text(whole.get("content")).strip():
-            # A schema keeps a model from closing its thinking, so a server files the answer there.
-            whole["content"] = around_json_answer(thinking, reading.request)[1]
-        if reading.host.needs_reasoning_content:
-            whole["reasoning_content"] = whole.get("reasoning_content") or _NO_REASONING
-        malformed = self._message.broke_signature or not all(map(_acceptable, calls))
-        servers = filter(None, map(wire.whole_text, (latest.model, latest.provider)))
-        reply = Reply(
-            text=wire.joined([_text(whole.get("content")), wire.whole_text(whole.get("refusal"))]),
-            thinking=thinking,
-            calls=calls,
-            stop="refused" if whole.get("refusal") else "malformed" if malformed else "done",
-            usage=_usage(latest.usage),
-            cost_usd=_reported_cost(latest.usage or {}),
-            served_by=reading.tidy(" via ".join(servers)),
-            raw=wire.as_raw(whole),
-        )
-        return Draft(reply, self._finish, self._closed, latest.service_tier)
-
-
-reader = _Reader
-
-
-class _GrowingMessage:
-    """An assistant message put together from deltas, fields that we do not know included."""
-
-    def __init__(self) -> None:
-        self.broke_signature = False
-        self._fields: Json = {}
-        self._calls: list[Json] = []
-        self._call_at: dict[int | None, Json] = {}
-        self._details: list[Json] = []
-
-    def add(self, delta: Json) -> None:
-        for name, add_piece in (("tool_calls", self._add_call), ("reasoning_details", self._add_detail)):
-            if pieces := delta.pop(name, None):
-                for piece in msgspec.convert(pieces, list[Json]):
-                    add_piece(piece)
-        _merge(self._fields, delta)
-
-    def _add_call(self, piece: Json) -> None:
+    def _add_call(self, piece: JsonObject) -> None:
         """Gemini gives no index, and some servers give every call index 0, so a new id opens a call too."""
         index = msgspec.convert(piece.pop("index", None), int | None)
-        function = msgspec.convert(piece.get("function") or {}, Json)
+        function = msgspec.convert(piece.get("function") or {}, JsonObject)
         call = self._call_at.get(index)
         if call is None or _opens_another(call, piece.get("id"), function):
             call = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
@@ -184,7 +143,7 @@ class _GrowingMessage:
         begun, name = wire.whole_text(call["function"]["name"]), wire.whole_text(function.get("name"))
         _merge(call, piece | {"function": function | {"name": begun if name == begun else begun + name}})
 
-    def _add_detail(self, piece: Json) -> None:
+    def _add_detail(self, piece: JsonObject) -> None:
         """OpenRouter streams a block of reasoning in pieces, and signs it in the last."""
         last = self._details[-1] if self._details else {}
         continues = (
@@ -197,26 +156,36 @@ class _GrowingMessage:
         else:
             self._details.append(piece)
 
-    def finish(self, reading: Reading) -> Json:
-        message: Json = reading.tidy(self._fields) | {"role": "assistant"}
-        if self._details:
-            message["reasoning_details"] = reading.tidy(self._details)
-            self.broke_signature = any(
-                sent.get("signature")
-                and wire.whole_text(sent.get("text")) != wire.whole_text(kept.get("text"))
-                for sent, kept in zip(self._details, message["reasoning_details"], strict=True)
-            )
-        if self._calls:
-            message["tool_calls"] = reading.tidy(self._calls)
-            for call in message["tool_calls"]:
-                call["id"] = reading.call_id(call["id"])
-                call["function"]["arguments"] = wire.encoded_once(call["function"]["arguments"])
-            if not _text(message.get("content")).strip():
-                message.pop("content", None)
-        return message
+    def reply(self) -> Reply:
+        message: JsonObject = self.tidy(self._message) | {"role": "assistant"}
+        pieced = {"reasoning_details": self._details, "tool_calls": self._calls}
+        message |= {name: self.tidy(items) for name, items in pieced.items() if items}
+        for sent in message.get("tool_calls", ()):
+            call = self.take_call(sent["id"], sent["function"]["name"], sent["function"]["arguments"])
+            sent["id"], sent["function"]["arguments"] = call.id, call.arguments
+        thinking, is_blank = _thinking(message), not _text(message.get("content")).strip()
+        if is_blank and self.calls:
+            message.pop("content", None)
+        elif is_blank and self.request.json_schema:
+            # A schema keeps a model from closing its thinking, so a server files the answer there.
+            message["content"] = around_json_answer(thinking, self.request)[1]
+        if self.host.needs_reasoning_content:
+            message["reasoning_content"] = message.get("reasoning_content") or _NO_REASONING
+        self.served_by = " via ".join(filter(None, (self._model, self._provider)))
+        return Reply(
+            text=wire.joined([_text(message.get("content")), wire.whole_text(message.get("refusal"))]),
+            thinking=thinking,
+            stop="refused" if message.get("refusal") else "done",
+            usage=_usage(self.usage),
+            cost_usd=_reported_cost(self.usage or {}),
+            raw=wire.as_raw(message),
+        )
 
 
-def _opens_another(call: Json, new_id: object, function: Json) -> bool:
+reader = _Reader
+
+
+def _opens_another(call: JsonObject, new_id: object, function: JsonObject) -> bool:
     """A name begins a call, unless the server is repeating or continuing the name of the open one."""
     if not function.get("name") or not call["function"]["name"]:
         return False
@@ -225,14 +194,12 @@ def _opens_another(call: Json, new_id: object, function: Json) -> bool:
     begun = call["function"]["arguments"]
     if function["name"] != call["function"]["name"]:
         return bool(wire.whole_text(begun))
-    return wire.whole_text(function.get("arguments")).startswith("{") and _is_object(wire.whole_text(begun))
+    return wire.whole_text(function.get("arguments")).startswith("{") and wire.is_object(
+        wire.whole_text(begun)
+    )
 
 
-def _is_object(arguments: str) -> bool:
-    return wire.parse_arguments(arguments) is not None
-
-
-def _merge(into: Json, delta: Json) -> None:
+def _merge(into: JsonObject, delta: JsonObject) -> None:
     for name, value in delta.items():
         held = into.get(name)
         if isinstance(value, str) and name not in _SENT_WHOLE:
@@ -246,25 +213,20 @@ def _merge(into: Json, delta: Json) -> None:
             into[name] = value
 
 
-def _acceptable(call: ToolCall) -> bool:
-    """Servers parse old calls again, and refuse for ever a history with broken JSON in one."""
-    return bool(call.name) and _is_object(call.arguments)
-
-
 def _text(content: object) -> str:
     if isinstance(content, list):
         return wire.joined([wire.whole_text(part.get("text")) for part in content if isinstance(part, dict)])
     return wire.whole_text(content)
 
 
-def _thinking(message: Json) -> str:
+def _thinking(message: JsonObject) -> str:
     details = message.get("reasoning_details", ())
     return wire.whole_text(message.get("reasoning_content") or message.get("reasoning")) or wire.joined(
         [wire.whole_text(detail.get("text") or detail.get("summary")) for detail in details]
     )
 
 
-def _usage(usage: Json | None) -> Usage | None:
+def _usage(usage: JsonObject | None) -> Usage | None:
     counted, total = wire.tokens(usage, "prompt_tokens"), wire.tokens(usage, "total_tokens")
     read = wire.tokens(usage, "prompt_tokens_details", "cached_tokens") or wire.tokens(usage, "cached_tokens")
     written = wire.tokens(usage, "prompt_tokens_details", "cache_write_tokens")
@@ -275,7 +237,7 @@ def _usage(usage: Json | None) -> Usage | None:
     return wire.split_usage(counted, read, written, output)
 
 
-def _reported_cost(usage: Json) -> float | None:
+def _reported_cost(usage: JsonObject) -> float | None:
     amounts = [usage.get("cost")]
     # With the user's own upstream key, `cost` is only OpenRouter's fee.
     if usage.get("is_byok") and isinstance(details := usage.get("cost_details"), dict):

@@ -19,7 +19,6 @@ CUSTOM = "custom"
 class Host(Struct, frozen=True, kw_only=True):
     url: str | None
     key_variable: str
-    key_required: bool = True
     wire: Literal["chat", "messages", "responses"] = "chat"
 
     # Patterns: the names that mean this host without `provider/`, and the models that hide their thinking.
@@ -40,10 +39,14 @@ class Host(Struct, frozen=True, kw_only=True):
     # What the host accepts in place of a signature, on a call that its model did not make.
     signature_stand_in: str = ""
 
-    may_trim: bool = False
     # What to raise when the context is too small, where that is in the user's hands.
     context_setting: str | None = None
     key_advice: str = ""
+
+    @property
+    def is_self_hosted(self) -> bool:
+        """Such a server may need no key, and may trim a request without saying so."""
+        return self.context_setting is not None
 
     @property
     def context_advice(self) -> str:
@@ -56,10 +59,8 @@ def _local(port: int, key_variable: str, context_setting: str) -> Host:
     return Host(
         url=f"http://127.0.0.1:{port}/v1",
         key_variable=key_variable,
-        key_required=False,
         free=True,
         output_cap=8_192,
-        may_trim=True,
         context_setting=context_setting,
     )
 
@@ -118,9 +119,7 @@ HOSTS = {
     CUSTOM: Host(
         url=None,
         key_variable="HARNESS_API_KEY",
-        key_required=False,
         output_cap=16_384,
-        may_trim=True,
         context_setting="the server's context length (OLLAMA_CONTEXT_LENGTH, --ctx-size or --max-model-len)",
     ),
 }

@@ -30,7 +30,7 @@ def find_key(host: Host) -> str:
         # Without interpolation, a .env that came with someone's folder cannot pass off another secret.
         values = dotenv_values(stream=io.StringIO(read_text(ENV_FILE)), interpolate=False)
         key = (values.get(name) or "").strip()
-    if not key and host.key_required:
+    if not key and not host.is_self_hosted:
         raise InputError(f"{name} is not set. Put it in the environment, or in a .env file in this folder.")
     if not re.fullmatch(r"[!-~]{0,4096}", key):
         raise InputError(f"{name} holds a space, a curly quote or something else that no key has.")
@@ -38,17 +38,12 @@ def find_key(host: Host) -> str:
 
 
 def has_key(host: Host) -> bool:
-    return host.key_required or bool(find_key(host))
+    return not host.is_self_hosted or bool(find_key(host))
 
 
-class Redactor:
+def key_redactor(key: str) -> Callable[[str], str]:
     """Hides a key in text, also where JSON or a URL spells some of it with escapes."""
-
-    def __init__(self, key: str) -> None:
-        self._pattern = None if _STAND_IN.fullmatch(key) else re.compile(_spelled(key))
-
-    def __call__(self, text: str) -> str:
-        return self._pattern.sub(HIDDEN, text) if self._pattern else text
+    return str if _STAND_IN.fullmatch(key) else partial(re.compile(_spelled(key)).sub, HIDDEN)
 
 
 def address_redactor(base_url: str) -> Callable[[str], str]:

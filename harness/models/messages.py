@@ -1,12 +1,14 @@
 """Anthropic's Messages API."""
 
+from dataclasses import dataclass, field
+
 import msgspec
 from msgspec import Struct
 
 from harness.models import wire
 from harness.models.hosts import Host
-from harness.models.interface import ModelSettings, Reply, Request, ToolCall, ToolResult, Usage
-from harness.models.wire import EPHEMERAL, Draft, Json, Reading
+from harness.models.interface import ModelSettings, Reply, Request, ToolResult, Usage
+from harness.models.wire import EPHEMERAL, JsonObject
 
 PATH = "/v1/messages"
 
@@ -17,7 +19,7 @@ _THINKING = ("thinking", "redacted_thinking")
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
     # The top-level breakpoint follows the conversation's end, and the system prompt's outlives a handoff.
-    body: Json = {
+    body: JsonObject = {
         "model": settings.model,
         "stream": True,
         "max_tokens": settings.max_output_tokens,
@@ -25,7 +27,7 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
     }
     if settings.ask_for_thinking:
         body["thinking"] = {"type": "adaptive", "display": "summarized"}
-    output: Json = {"effort": settings.effort} if settings.effort else {}
+    output: JsonObject = {"effort": settings.effort} if settings.effort else {}
     if request.json_schema:
         output["format"] = {"type": "json_schema", "schema": request.json_schema}
     if output:
@@ -43,8 +45,8 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
 
 def _messages(request: Request) -> list[object]:
     messages: list[object] = []
-    blocks: list[Json] = []
-    before_long_reply: list[Json] = []
+    blocks: list[JsonObject] = []
+    before_long_reply: list[JsonObject] = []
     for message in request.messages:
         if isinstance(message, Reply):
             messages.append(_without_thinking(message.raw) if message.uprooted else message.raw)
@@ -71,9 +73,9 @@ def _messages(request: Request) -> list[object]:
     return messages
 
 
-def _without_thinking(raw: msgspec.Raw) -> Json:
+def _without_thinking(raw: msgspec.Raw) -> JsonObject:
     """A signature covers all that came before it. Leaving out a leading run of them is allowed."""
-    message = msgspec.json.decode(raw, type=Json)
+    message = msgspec.json.decode(raw, type=JsonObject)
     return message | {
         "content": [block for block in message["content"] if block.get("type") not in _THINKING]
     }
@@ -84,8 +86,8 @@ def is_own(raw: msgspec.Raw) -> bool:
     return isinstance(message, dict) and isinstance(message.get("content"), list)
 
 
-def written_out(reply: Reply, host: Host) -> Json:
-    content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
+def written_out(reply: Reply, host: Host) -> JsonObject:
+    content: list[JsonObject] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
     content += (
         {
             "type": "tool_use",
@@ -100,27 +102,24 @@ def written_out(reply: Reply, host: Host) -> Json:
 
 class _Start(Struct):
     model: str = ""
-    usage: Json | None = None
+    usage: JsonObject | None = None
 
 
 class _Event(Struct):
     type: str
     index: int = 0
     message: _Start | None = None
-    content_block: Json = {}
-    delta: Json = {}
-    usage: Json | None = None
+    content_block: JsonObject = {}
+    delta: JsonObject = {}
+    usage: JsonObject | None = None
 
 
-class _Reader:
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._blocks: dict[int, Json] = {}
-        self._usage: Json = {}
-        self._model = self._stop_reason = ""
-        self._closed = False
+@dataclass
+class _Reader(wire.StreamReader):
+    usage: JsonObject = field(default_factory=dict)
+    _blocks: dict[int, JsonObject] = field(default_factory=dict)
 
-    def add(self, data: str) -> bool:
+    def add(self, data: str) -> None:
         event = wire.parse_event(data, _Event)
         if event.type == "content_block_delta":
             if event.index not in self._blocks:
@@ -134,57 +133,41 @@ class _Reader:
             self._blocks[event.index] = event.content_block
         elif event.type == "message_start" and event.message:
             # The count of output is only a placeholder here.
-            self._model, self._usage = event.message.model, (event.message.usage or {}) | {"output_tokens": 0}
+            self.served_by, self.usage = (
+                event.message.model,
+                (event.message.usage or {}) | {"output_tokens": 0},
+            )
         elif event.type == "message_delta":
-            self._stop_reason = wire.whole_text(event.delta.get("stop_reason")) or self._stop_reason
-            self._usage |= {name: count for name, count in (event.usage or {}).items() if count}
-        self._closed = event.type == "message_stop"
-        return self._closed
+            self.finish = wire.whole_text(event.delta.get("stop_reason")) or self.finish
+            self.usage |= {name: count for name, count in (event.usage or {}).items() if count}
+        self.closed = event.type == "message_stop"
 
-    def draft(self) -> Draft:
-        reply = _reply(list(self._blocks.values()), self._usage, self._model, self._reading)
-        return Draft(reply, self._stop_reason or None, self._closed)
+    def reply(self) -> Reply:
+        content: list[JsonObject] = []
+        for block in map(self.tidy, self._blocks.values()):
+            if block.get("type") == "tool_use":
+                arguments = (
+                    block.pop("partial_json", "") or msgspec.json.encode(block.get("input", {})).decode()
+                )
+                call = self.take_call(block.get("id"), block.get("name"), arguments)
+                block |= {"id": call.id, "input": wire.parse_arguments(call.arguments) or {}}
+            # The API sends blank text blocks, but refuses them.
+            if block.get("type") != "text" or wire.whole_text(block.get("text")).strip():
+                content.append(block)
+        text = _texts(content, "text")
+        self.malformed |= bool(text or self.calls) and content[-1].get("type") in _THINKING
+        counts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+        spent = Usage(*(wire.tokens(self.usage, name) for name in counts))
+        return Reply(
+            text=text,
+            thinking=_texts(content, "thinking"),
+            usage=spent if spent != Usage() else None,
+            raw=wire.as_raw({"role": "assistant", "content": content}),
+        )
 
 
 reader = _Reader
 
 
-def _reply(blocks: list[Json], usage: Json, model: str, reading: Reading) -> Reply:
-    content: list[Json] = []
-    calls: list[ToolCall] = []
-    acceptable = True
-    for sent in blocks:
-        block = reading.tidy(sent)
-        if block.get("type") == "tool_use":
-            streamed = wire.whole_text(block.pop("partial_json", ""))
-            arguments = wire.encoded_once(streamed or msgspec.json.encode(block.get("input", {})).decode())
-            call = ToolCall(reading.call_id(block.get("id")), wire.whole_text(block.get("name")), arguments)
-            parsed = wire.parse_arguments(arguments)
-            block |= {"id": call.id, "input": parsed or {}}
-            calls.append(call)
-            acceptable &= parsed is not None and bool(call.name)
-        elif block.get("type") == "thinking":
-            # Hiding a key in it breaks its signature.
-            acceptable &= wire.whole_text(sent.get("thinking")) == wire.whole_text(block.get("thinking"))
-        elif block.get("type") == "text" and not wire.whole_text(block.get("text")).strip():
-            continue  # The API sends blank text blocks, but refuses them.
-        content.append(block)
-
-    text = _texts(content, "text")
-    if (text or calls) and content[-1].get("type") in _THINKING:
-        acceptable = False
-    counts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-    spent = Usage(*(wire.tokens(usage, name) for name in counts))
-    return Reply(
-        text=text,
-        thinking=_texts(content, "thinking"),
-        calls=tuple(calls),
-        stop="done" if acceptable else "malformed",
-        usage=spent if spent != Usage() else None,
-        served_by=reading.tidy(model),
-        raw=wire.as_raw({"role": "assistant", "content": content}),
-    )
-
-
-def _texts(content: list[Json], kind: str) -> str:
+def _texts(content: list[JsonObject], kind: str) -> str:
     return wire.joined([wire.whole_text(block.get(kind)) for block in content if block.get("type") == kind])

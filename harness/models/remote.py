@@ -12,7 +12,7 @@ from harness.models.charging import Tariff
 from harness.models.failures import Setback
 from harness.models.hosts import Host
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
-from harness.models.keys import Redactor, address_redactor, find_key
+from harness.models.keys import address_redactor, find_key, key_redactor
 from harness.models.local_names import full_name
 from harness.models.remedies import explain
 from harness.models.retries import RetryPolicy
@@ -20,7 +20,7 @@ from harness.models.tokens import written_tokens
 from harness.models.transport import AnthropicTransport, Transport, parse_address
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
-from harness.models.wire import Draft, Reading, Wire, whole_text
+from harness.models.wire import Draft, Wire, whole_text
 
 _REASON_WIDTH = 400
 
@@ -40,7 +40,7 @@ class RemoteModel:
         )
         # Errors are recorded, and a run holds no address of the user's.
         self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
-        self._hide_key = Redactor(key)
+        self._hide_key = key_redactor(key)
         self._hide_address = str if base_url is None else address_redactor(base_url)
         self._retries, self._trim_watch = RetryPolicy(patient=flex), TrimWatch()
         self._tariff, self._judge = Tariff(settings, flex), Judge(settings.max_output_tokens)
@@ -70,7 +70,11 @@ class RemoteModel:
         draft, breakage = self._receive(request, body)
         try:
             reply = self._judge.reply_in(draft, request, breakage)
-            if self._host.may_trim and reply.usage and self._trim_watch.trimmed(request, reply.usage.input):
+            if (
+                self._host.is_self_hosted
+                and reply.usage
+                and self._trim_watch.trimmed(request, reply.usage.input)
+            ):
                 reply = replace(reply, stop="trimmed")
         except Setback as setback:
             fragment = replace(draft.reply, stop="cut_off", raw=Reply().raw)
@@ -81,12 +85,13 @@ class RemoteModel:
 
     def _receive(self, request: Request, body: bytes) -> tuple[Draft, Setback | None]:
         """What came, and what broke the stream. An attempt that reached no model raises its `Setback`."""
-        reader = self._wire.reader(Reading(self._host, request, self._hide_key))
+        reader = self._wire.reader(self._host, request, self._hide_key)
         begun, breakage = False, None
         try:
             with self._transport.events(body) as events:
                 for data in events:
-                    if reader.add(data):
+                    reader.add(data)
+                    if reader.closed:
                         break
                     begun = True
         except Setback as setback:

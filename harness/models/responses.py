@@ -1,17 +1,17 @@
 """OpenAI's Responses API, used without state: each request carries the encrypted reasoning back."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec import Raw, Struct
-from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Completion, Message, ModelSettings, Reply, Request, ToolCall, ToolResult
-from harness.models.wire import Draft, Json, Reading
+from harness.models.interface import Message, ModelSettings, Reply, Request, ToolResult
+from harness.models.wire import JsonObject
 
 PATH = "/responses"
 
@@ -19,7 +19,7 @@ _split_items = msgspec.json.Decoder(list[Raw]).decode
 
 
 def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
-    body: Json = {
+    body: JsonObject = {
         "model": settings.model,
         "stream": True,
         "store": False,
@@ -65,7 +65,7 @@ def is_own(raw: Raw) -> bool:
     return bytes(raw).startswith(b"[")
 
 
-def written_out(reply: Reply, host: Host) -> list[Json]:
+def written_out(reply: Reply, host: Host) -> list[JsonObject]:
     said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
     calls = [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
@@ -75,96 +75,82 @@ def written_out(reply: Reply, host: Host) -> list[Json]:
 
 
 class _Response(Struct):
-    output: list[Json] | None = None
+    output: list[JsonObject] | None = None
     model: str | None = None
     service_tier: Any = None
     usage: Any = None
     error: Any = None
-    incomplete_details: Json | None = None
+    incomplete_details: JsonObject | None = None
 
 
 class _Event(Struct):
     type: str
     delta: Any = None
-    item: Json | None = None
+    item: JsonObject | None = None
     response: _Response | None = None
 
 
-class _Reader:
+@dataclass
+class _Reader(wire.StreamReader):
     """Whole items are sent after their deltas, so the deltas matter only if the stream breaks off."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._items: list[Json] = []
-        self._unfinished: list[str] = []
-        self._response = _Response()
-        self._finish: str | None = None
+    parses_old_calls: ClassVar = False
 
-    def add(self, data: str) -> bool:
+    _items: list[JsonObject] = field(default_factory=list)
+    _unfinished: list[str] = field(default_factory=list)
+
+    def add(self, data: str) -> None:
         event = wire.parse_event(data, _Event)
-        self._response = event.response or self._response
         self._unfinished.append(wire.whole_text(event.delta))
         if event.type == "response.output_item.done" and event.item:
             self._items.append(event.item)
             self._unfinished.clear()
-        elif event.type == "response.failed":
-            raise from_error(self._response.error)
-        elif event.type == "response.completed" and event.response:
-            self._finish = "completed"
-        elif event.type == "response.incomplete" and event.response:
-            reason = (event.response.incomplete_details or {}).get("reason")
-            self._finish = f"incomplete {wire.whole_text(reason)}"
-        return self._finish is not None
+        if response := event.response:
+            self.usage, self.served_by, self.tier = (
+                response.usage,
+                response.model or "",
+                response.service_tier,
+            )
+        if event.type == "response.failed":
+            raise from_error(response and response.error)
+        if response and event.type in ("response.completed", "response.incomplete"):
+            reason = wire.whole_text((response.incomplete_details or {}).get("reason"))
+            self.finish, self.closed = f"{event.type.removeprefix('response.')} {reason}", True
+            self._items, self._unfinished = self._items or response.output or [], []
 
-    def draft(self) -> Draft:
-        tidy = self._reading.tidy
-        reply = _reply(tidy(self._items or self._response.output or []), self._response, self._reading)
-        if self._finish is None:
-            reply = replace(reply, text=reply.text + tidy("".join(self._unfinished)))
-        return Draft(reply, self._finish, tier=self._response.service_tier)
+    def reply(self) -> Reply:
+        items: list[JsonObject] = self.tidy(self._items)
+        for item in items:
+            if item.get("type") == "function_call":
+                call = self.take_call(item.get("call_id"), item.get("name"), item.get("arguments"))
+                item |= {"call_id": call.id, "arguments": call.arguments}
+        text, refusal = (_texts(items, "message", "content", name) for name in ("text", "refusal"))
+        summary, reasoning = (_texts(items, "reasoning", name, "text") for name in ("summary", "content"))
+        # Reasoning is refused without the item that it led to.
+        self.malformed |= bool(text or self.calls) and items[-1].get("type") == "reasoning"
+        return Reply(
+            text=wire.joined([text, refusal]) + self.tidy("".join(self._unfinished)),
+            thinking=summary or reasoning,
+            stop="refused" if refusal else "done",
+            usage=wire.split_usage(
+                wire.tokens(self.usage, "input_tokens"),
+                wire.tokens(self.usage, "input_tokens_details", "cached_tokens"),
+                wire.tokens(self.usage, "input_tokens_details", "cache_write_tokens"),
+                wire.tokens(self.usage, "output_tokens"),
+            ),
+            raw=wire.as_raw(items),
+        )
 
 
 reader = _Reader
 
 
-def _reply(items: list[Json], response: _Response, reading: Reading) -> Reply:
-    calls: list[ToolCall] = []
-    for item in items:
-        if item.get("type") == "function_call":
-            item["call_id"] = reading.call_id(item.get("call_id"))
-            item["arguments"] = wire.encoded_once(wire.whole_text(item.get("arguments")))
-            calls.append(ToolCall(item["call_id"], wire.whole_text(item.get("name")), item["arguments"]))
-    text = _texts(items, "message", "content", "text")
-    refusal = _texts(items, "message", "content", "refusal")
-
-    stop: Completion = "done"
-    if refusal:
-        stop = "refused"
-    elif (text or calls) and (items[-1].get("type") == "reasoning" or not all(call.name for call in calls)):
-        stop = "malformed"  # Reasoning is refused without the item that it led to.
-    return Reply(
-        text=wire.joined([text, refusal]),
-        thinking=_texts(items, "reasoning", "summary", "text")
-        or _texts(items, "reasoning", "content", "text"),
-        calls=tuple(calls),
-        stop=stop,
-        usage=wire.split_usage(
-            wire.tokens(response.usage, "input_tokens"),
-            wire.tokens(response.usage, "input_tokens_details", "cached_tokens"),
-            wire.tokens(response.usage, "input_tokens_details", "cache_write_tokens"),
-            wire.tokens(response.usage, "output_tokens"),
-        ),
-        served_by=reading.tidy(response.model or ""),
-        raw=wire.as_raw(items),
-    )
-
-
-def _texts(items: list[Json], kind: str, parts: str, field: str) -> str:
+def _texts(items: list[JsonObject], kind: str, parts: str, name: str) -> str:
     return wire.joined(
         [
-            wire.whole_text(part.get(field))
+            wire.whole_text(part.get(name))
             for item in items
             if item.get("type") == kind
-            for part in msgspec.convert(item.get(parts) or [], list[Json])
+            for part in msgspec.convert(item.get(parts) or [], list[JsonObject])
         ]
     )

@@ -24,7 +24,7 @@ _MOST_OBJECTS_TRIED = 20
 
 def with_thinking_apart(reply: Reply, request: Request) -> Reply:
     text = wire.encoded_once(reply.text) if request.json_schema else reply.text
-    if wire.parse_arguments(text) is not None:
+    if wire.is_object(text):
         return replace(reply, text=text)
     before, answer = around_json_answer(text, request)
     if answer and not before.startswith("{"):
@@ -47,6 +47,6 @@ def around_json_answer(text: str, request: Request) -> tuple[str, str]:
     if fields and (not after or holds_control_token(after)):
         starts = [brace.start() for brace in re.finditer(rf'\{{\s*"(?:{fields})"', text)]
         for start in starts[-_MOST_OBJECTS_TRIED:]:
-            if wire.parse_arguments(text[start:end]) is not None:
+            if wire.is_object(text[start:end]):
                 return text[:start].strip().removesuffix("json").removesuffix("```"), text[start:end]
     return text, ""

@@ -13,7 +13,7 @@ from harness.models.interface import Message, ModelSettings, Reply, Request, Scr
 
 # Tokens for a character, rounded up from a fit to the published Fable 5 run. docs/measurements.md has it.
 _LOWER_CASE, _CAPITAL, _SYMBOL, _NON_ASCII = 0.4, 0.8, 1.5, 1.8
-_CALL_TOKENS, _MESSAGE_TOKENS, _TOOL_USE_TOKENS = 55, 10, 300
+_CALL_TOKENS, _MESSAGE_TOKENS, TOOL_USE_TOKENS = 55, 10, 300
 _JSON_SYNTAX = str.maketrans("", "", '{}[]"')
 _PATCH_SIDE = 28
 # Gemini counts the same for a small picture as for a large one.
@@ -47,7 +47,7 @@ def written_tokens(reply: Reply) -> int:
 def preamble_tokens(request: Request) -> int:
     """The system prompt and the tools."""
     tools = msgspec.json.encode(request.tools).decode().translate(_JSON_SYNTAX)
-    return text_tokens(request.system + tools) + _TOOL_USE_TOKENS * bool(request.tools)
+    return text_tokens(request.system + tools) + TOOL_USE_TOKENS * bool(request.tools)
 
 
 def message_tokens(model: ModelSettings, messages: Iterable[Message]) -> int:

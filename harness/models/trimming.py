@@ -14,24 +14,19 @@ _LEAST_SHARE_KEPT = 0.75
 class TrimWatch:
     """A count that fails to grow has a second cause: the server may leave out what it had cached."""
 
-    def __init__(self) -> None:
-        self._doubted: tuple[Request, int] | None = None
-        self._counts_are_partial = False
+    _doubted: Request | None = None
+    _doubted_count = 0
 
     def trimmed(self, request: Request, counted: int) -> bool:
         """Raises a `Setback` to have the request repeated. Then all of it is cached, and the count tells."""
-        doubted, self._doubted = self._doubted, None
-        repeated = doubted is not None and doubted[0] is request
-        if doubted and repeated:
-            self._counts_are_partial |= counted <= doubted[1] / 2
-        elif request.previous_input and not request.counts_grow:
-            self._counts_are_partial |= 0 < counted < _LEAST_SHARE_KEPT * request.previous_input
-        if self._counts_are_partial or not fell_short(request, counted):
+        if not fell_short(request, counted):
             return False
-        if not repeated:
-            self._doubted = request, counted
-            raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
-        return True
+        if request is self._doubted:
+            return counted > self._doubted_count / 2
+        if not request.counts_grow and counted < _LEAST_SHARE_KEPT * (request.previous_input or 0):
+            return False
+        self._doubted, self._doubted_count = request, counted
+        raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
 
 
 class CountWatch:

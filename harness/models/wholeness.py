@@ -62,7 +62,7 @@ class Judge:
             return False
         if reply.calls:
             return reply.stop == "done"
-        return bool(earlier) or wire.parse_arguments(reply.text) is not None
+        return bool(earlier) or wire.is_object(reply.text)
 
 
 def _stop_for(finish: str) -> Completion | None:

@@ -3,59 +3,39 @@
 import hashlib
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from io import StringIO
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Message, ModelSettings, Reply, Request, Screenshot, Usage, UserMessage
+from harness.models.interface import (
+    Message,
+    ModelSettings,
+    Reply,
+    Request,
+    Screenshot,
+    ToolCall,
+    Usage,
+    UserMessage,
+)
 
 MAX_DEPTH = 32
 MAX_TOKENS = 1 << 32
 SCHEMA_NAME = "turn"
 EPHEMERAL = {"type": "ephemeral"}
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 T = TypeVar("T")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Reading:
-    """What is needed to turn one stream into a reply."""
-
-    def __init__(self, host: Host, request: Request, redact: Callable[[str], str]) -> None:
-        self.host = host
-        self.request = request
-        self._redact = redact
-        self._ids: set[str] = set()
-
-    def tidy(self, value: Any, depth: int = 0) -> Any:
-        """`value` as plain JSON: without the key, half characters, or depth that a reader would choke on."""
-        if isinstance(value, str | StringIO):
-            return self._redact(whole_text(value))
-        if depth > MAX_DEPTH:
-            return None
-        if isinstance(value, dict):
-            return {self.tidy(name): self.tidy(item, depth + 1) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.tidy(item, depth + 1) for item in value]
-        return value
-
-    def call_id(self, given: object) -> str:
-        """The server's id, unless it is missing or was used before in this reply."""
-        name = given if isinstance(given, str) and given else f"call_{len(self.request.messages)}"
-        if name in self._ids:
-            name = f"{name}_{len(self._ids)}"
-        while name in self._ids:
-            name += "_"
-        self._ids.add(name)
-        return name
 
 
 class Draft(Struct, frozen=True):
@@ -71,13 +51,64 @@ class Draft(Struct, frozen=True):
     tier: object = None
 
 
-class Reader(Protocol):
-    """Puts one reply together. Both methods raise `ValueError` for what they cannot follow."""
+@dataclass
+class StreamReader(ABC):
+    """Puts one reply together. It raises `ValueError` for what it cannot follow.
 
-    def add(self, data: str) -> bool:
-        """Take an event, and say whether it was the last. An error in it is raised as a `Setback`."""
+    A reply is `malformed` if its host would refuse to have it back.
+    """
 
-    def draft(self) -> Draft: ...
+    # Servers parse old calls again, and refuse for ever a history with broken JSON in one.
+    parses_old_calls: ClassVar = True
+
+    host: Host
+    request: Request
+    redact: Callable[[str], str]
+    finish: str | None = None
+    closed: bool = False
+    malformed: bool = False
+    served_by: str = ""
+    tier: object = None
+    usage: Any = None
+    calls: dict[str, ToolCall] = field(default_factory=dict)
+
+    @abstractmethod
+    def add(self, data: str) -> None:
+        """Take an event. An error in it is raised as a `Setback`."""
+
+    @abstractmethod
+    def reply(self) -> Reply:
+        """What came, with each call passed through `take_call`."""
+
+    def draft(self) -> Draft:
+        reply = replace(self.reply(), calls=tuple(self.calls.values()), served_by=self.tidy(self.served_by))
+        if self.malformed and reply.stop == "done":
+            reply = replace(reply, stop="malformed")
+        return Draft(reply, self.finish, self.closed, self.tier)
+
+    def take_call(self, given_id: object, name: object, arguments: object) -> ToolCall:
+        """It keeps the server's id, unless that is missing or was used before in this reply."""
+        call_id = whole_text(given_id) or f"call_{len(self.request.messages)}"
+        while call_id in self.calls:
+            call_id += f"_{len(self.calls)}"
+        call = self.calls[call_id] = ToolCall(call_id, whole_text(name), encoded_once(whole_text(arguments)))
+        self.malformed |= not call.name or (self.parses_old_calls and not is_object(call.arguments))
+        return call
+
+    def tidy(self, value: Any, depth: int = 0) -> Any:
+        """`value` as plain JSON: without the key, half characters, or depth that a reader would choke on."""
+        if isinstance(value, str | StringIO):
+            return self.redact(whole_text(value))
+        if depth > MAX_DEPTH:
+            return None
+        if isinstance(value, list):
+            return [self.tidy(item, depth + 1) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if value.get("signature"):  # Hiding a key in signed reasoning breaks its signature.
+            signed = whole_text(value.get("thinking") or value.get("text"))
+            self.malformed |= self.redact(signed) != signed
+        return {self.tidy(name): self.tidy(item, depth + 1) for name, item in value.items()}
 
 
 class Wire(Protocol):
@@ -93,7 +124,7 @@ class Wire(Protocol):
     def written_out(self, reply: Reply, host: Host) -> object:
         """The `raw` for a reply that no host gave."""
 
-    def reader(self, reading: Reading) -> Reader: ...
+    def reader(self, host: Host, request: Request, redact: Callable[[str], str]) -> StreamReader: ...
 
 
 def parse_event(data: str, kind: type[T]) -> T:
@@ -104,11 +135,11 @@ def parse_event(data: str, kind: type[T]) -> T:
     return msgspec.convert(event, kind)
 
 
-def _is_error(event: Json) -> bool:
+def _is_error(event: JsonObject) -> bool:
     return bool(event.get("error")) or "error" in (event.get("type"), event.get("object"))
 
 
-def append_text(table: Json, name: str, text: str) -> None:
+def append_text(table: JsonObject, name: str, text: str) -> None:
     """Lengthen a streamed string in constant time."""
     if not isinstance(held := table.get(name), StringIO):
         table[name] = StringIO(newline="")
@@ -124,21 +155,25 @@ def whole_text(value: object) -> str:
     return text
 
 
-def parse_arguments(arguments: str) -> Json | None:
+def parse_arguments(arguments: str) -> JsonObject | None:
     """None unless a host that parses the arguments would take them."""
     try:
-        parsed = msgspec.json.decode(arguments, type=Json)
+        parsed = msgspec.json.decode(arguments, type=JsonObject)
     except (ValueError, RecursionError):
         return None
     many_brackets = arguments.count("[") + arguments.count("{") > MAX_DEPTH
     return None if many_brackets and too_deep(parsed) else parsed
 
 
+def is_object(text: str) -> bool:
+    return parse_arguments(text) is not None
+
+
 def encoded_once(text: str) -> str:
     """Some servers encode a JSON object a second time, as a string."""
     if text.lstrip().startswith('"'):
         with suppress(ValueError):
-            if parse_arguments(inner := msgspec.json.decode(text, type=str)) is not None:
+            if is_object(inner := msgspec.json.decode(text, type=str)):
                 return inner
     return text
 

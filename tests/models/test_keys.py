@@ -6,7 +6,7 @@ import pytest
 
 from harness.errors import InputError
 from harness.models.hosts import HOSTS
-from harness.models.keys import Redactor, find_key
+from harness.models.keys import find_key, key_redactor
 from tests.support.conversation import Conversation, talking_to
 from tests.support.server import KEY, Server
 
@@ -115,10 +115,10 @@ def test_an_address_as_users_paste_it(name, path, monkeypatch):
 
 def test_escaped_spellings_are_hidden_and_stand_ins_are_left_alone():
     key = "sk-a/b+c=1234"
-    assert Redactor(key)(f"{key} {quote(key, safe='')} sk-a\\/b\\u002Bc=1234") == "[key] [key] [key]"
-    assert Redactor("a")("press a") == "press a"
-    assert Redactor("secret")("a secret door") == "a secret door"
-    assert Redactor("")("text") == "text"
+    assert key_redactor(key)(f"{key} {quote(key, safe='')} sk-a\\/b\\u002Bc=1234") == "[key] [key] [key]"
+    assert key_redactor("a")("press a") == "press a"
+    assert key_redactor("secret")("a secret door") == "a secret door"
+    assert key_redactor("")("text") == "text"
 
 
 @pytest.mark.parametrize("name", ["kimi-k3", "claude-fable-5-2"])

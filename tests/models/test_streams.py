@@ -14,7 +14,6 @@ from harness.models.failures import Setback
 from harness.models.hosts import HOSTS
 from harness.models.interface import Reply, Request, Usage
 from harness.models.wholeness import Judge
-from harness.models.wire import Reading
 from tests.support.conversation import talking_to
 from tests.support.server import KEY, Answer, Canned, Prompt, chat, messages, notes, press, responses
 from tests.support.server.view import Call
@@ -30,8 +29,10 @@ def read(provider, events):
     host = HOSTS[provider]
     lines = (event if isinstance(event, str) else json.dumps(event) for event in events)
     request = Request(system="", tools=(), messages=())
-    reader = WIRES[host.wire].reader(Reading(host, request, str))
-    any(map(reader.add, lines))
+    reader = WIRES[host.wire].reader(host, request, str)
+    for line in lines:
+        if not reader.closed:
+            reader.add(line)
     return Judge(None).reply_in(reader.draft(), request, None)
 
 
