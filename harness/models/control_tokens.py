@@ -9,17 +9,17 @@ import re
 _NAME = r"/?[A-Za-z]{2}\w[\w▁:.｜-]{0,60}"
 _BARRED = re.compile(rf'</?[|｜]{_NAME}[|｜]?>|<{_NAME}[|｜]>|◁{_NAME}▷|<\|"\|>|<｜{_NAME} ')
 # A tag without a bar could be anyone's, unless it is named for a part of the protocol.
-_PROTOCOL = (
-    r"think(?:ing)?|thought|tool_\w+|function(?:_\w+)?|invoke|(?:start|begin|end)_of_\w+|[be]os|unused\d+"
-)
+_CALL = r"tool_?(?:call|use|code|request|response|result)\w*|function(?:_\w+)?|invoke"
+_TURN = r"(?:start|begin|end)_of_\w+|[be]os|(?:unused|ctrl|special_|extra_id_)\d+"
 _PROTOCOL_TAG = re.compile(
-    rf'<(?:\w+:)?(?:{_PROTOCOL})(?:=[\w.]+| name="[\w.]+")?>|\[(?:TOOL_[A-Z_]+|THINK)\]'
+    rf'(?i:<(?:\w+:)?(?:think(?:ing)?|thought|{_CALL}|{_TURN})(?:=[\w.]+| name="[\w.]+")?>)'
+    r"|\[(?:TOOL_(?:CALLS|REQUEST)|THINK)\]"
 )
 # Or unless it closes what the text never opened, since a chat template did: </think>, </s>, [/INST].
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w:-]*)>|\[/([A-Z_]{3,})\]")
 _OPENING_TAG = re.compile(r"[<\[]([A-Za-z][\w:-]*)")
 # A tag in quotes, or an opening one in the middle of a sentence, is only being talked about.
-_MENTION = re.compile(r"""([`"'])[<\[]/?[\w:]+[>\]]\1|(?<=\w )<\w+>(?=,? [a-z])""")
+_MENTION = re.compile(r"""([`"'])[<\[]/?[\w:]+[>\]]\\?\1|(?<=\w )<\w+>(?=,? [a-z])""")
 
 
 def holds_control_token(text: str) -> bool:

@@ -29,6 +29,8 @@ def with_thinking_apart(reply: Reply, request: Request) -> Reply:
     before, answer = around_json_answer(text, request)
     if answer and not before.startswith("{"):
         thinking = _ENDS.split(before)[0]
+    elif re.search(_START, text, re.IGNORECASE) and not _STARTS.match(text):
+        return reply  # What stands before such a tag may be part of the answer.
     elif ends := list(_ENDS.finditer(text)):
         thinking, answer = text[: ends[-1].start()], text[ends[-1].end() :]
     elif _STARTS.match(text) and holds_control_token(text):

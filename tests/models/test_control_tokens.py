@@ -34,14 +34,17 @@ MARKED_UP = [
     "A guess.</musing>The key is in the shed.",
     "The key is in the shed.<end_of_turn>",
     "The key is in the shed.</s>",
+    "The key is in the shed.<ctrl46>",
+    "The key is in the shed.\n<think>A guess.</think>\nThe door is north.",
 ]
 ORDINARY = [
     "press_button with a opens doors. I saved the map with update_notes(notes).",
     "Writing <tool_call> in my text did nothing, so I call press_button properly.",
     '{"place": "shed", "lesson": "press_button takes a list"}',
+    'The sign reads "<think>".\n[thought] It may lie. [/thought] The door is north.',
     "The sign reads `</think>` and the door is north.",
     "+-----+\n|<.P.>|\n|<|>|v|\n<|..|> <|P|> <|A|B|> <|--|>\nshed <-> town |> gym <| cave",
-    "| exit | <north|south> |\n|<door>|HP<10|x>3|\nHello <player_name>. [DONE] [TOOLS] axe [x] [/]",
+    "| exit | <north|south> |\n|<door>|HP<10|x>3|\nHi <player_name>, <tool_shed>. [DONE] [TOOLS] axe [x] [/]",
     '<summary>\n<goal kind="main">Find the key.</goal>\n</summary>\n[Thought] 钥匙在<棚屋>｜北',
 ]
 
