@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.common.terminal import dollars, duration
-from harness.emulator.bundled import likely_last_turn as likely_last_turn
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
 from harness.memory.preamble import Preamble

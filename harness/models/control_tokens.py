@@ -12,7 +12,7 @@ _BARRED = re.compile(rf'</?[|｜]{_NAME}[|｜]?>|<{_NAME}[|｜]>|◁{_NAME}▷|<
 _CALL = r"tool_?(?:call|use|code|request|response|result)\w*|function(?:_\w+)?|invoke"
 _TURN = r"(?:start|begin|end)_of_\w+|[be]os|(?:unused|ctrl|special_|extra_id_)\d+"
 _PROTOCOL_TAG = re.compile(
-    rf'(?i:<(?:\w+:)?(?:think(?:ing)?|thought|{_CALL}|{_TURN})(?:=[\w.]+| name="[\w.]+")?>)'
+    rf'(?i:</?(?:\w+:)?(?:think(?:ing)?|thought|{_CALL}|{_TURN})(?:=[\w.]+| name="[\w.]+")?>)'
     r"|\[(?:TOOL_(?:CALLS|REQUEST)|THINK)\]"
 )
 # Or unless it closes what the text never opened, since a chat template did: </think>, </s>, [/INST].
@@ -25,6 +25,6 @@ _MENTION = re.compile(r"""([`"'])[<\[]/?[\w:]+[>\]]\\?\1|(?<=\w )<\w+>(?=,? [a-z
 def holds_control_token(text: str) -> bool:
     if _BARRED.search(text):
         return True
-    text = _MENTION.sub("", text)
-    closed = {angled or squared for angled, squared in _CLOSING_TAG.findall(text)}
-    return bool(_PROTOCOL_TAG.search(text) or (closed and closed - set(_OPENING_TAG.findall(text))))
+    meant = _MENTION.sub("", text)
+    closed = {angled or squared for angled, squared in _CLOSING_TAG.findall(meant)}
+    return bool(_PROTOCOL_TAG.search(meant) or closed - set(_OPENING_TAG.findall(text)))

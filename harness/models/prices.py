@@ -9,21 +9,16 @@ from harness.models.interface import Prices, Tier, Usage
 
 FREE = Prices(input=0.0, output=0.0, cache_read=0.0, cache_write=0.0)
 MAX_PRICE = 100_000
-_FLEX_SHARE = 0.5
 
 
-def cost_of(usage: Usage, prices: Prices, flex: bool = False) -> float:
+def cost_of(usage: Usage, prices: Prices) -> float:
     rate = rates_at(prices, usage.input)
     return (
-        (_FLEX_SHARE if flex else 1)
-        * (
-            usage.fresh_input * rate.input
-            + usage.cache_write * rate.cache_write
-            + usage.cache_read * rate.cache_read
-            + usage.output * rate.output
-        )
-        / 1e6
-    )
+        usage.fresh_input * rate.input
+        + usage.cache_write * rate.cache_write
+        + usage.cache_read * rate.cache_read
+        + usage.output * rate.output
+    ) / 1e6
 
 
 def rates_at(prices: Prices, input_tokens: int) -> Prices:

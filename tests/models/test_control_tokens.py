@@ -34,6 +34,7 @@ MARKED_UP = [
     "A guess.</musing>The key is in the shed.",
     "The key is in the shed.<end_of_turn>",
     "The key is in the shed.</s>",
+    "So <think> a guess </think> the key is in the shed.",
     "The key is in the shed.<ctrl46>",
     "The key is in the shed.\n<think>A guess.</think>\nThe door is north.",
 ]
@@ -42,6 +43,7 @@ ORDINARY = [
     "Writing <tool_call> in my text did nothing, so I call press_button properly.",
     '{"place": "shed", "lesson": "press_button takes a list"}',
     'The sign reads "<think>".\n[thought] It may lie. [/thought] The door is north.',
+    "My <goal> is the shed </goal>, and <b>not</b> the cave.",
     "The sign reads `</think>` and the door is north.",
     "+-----+\n|<.P.>|\n|<|>|v|\n<|..|> <|P|> <|A|B|> <|--|>\nshed <-> town |> gym <| cave",
     "| exit | <north|south> |\n|<door>|HP<10|x>3|\nHi <player_name>, <tool_shed>. [DONE] [TOOLS] axe [x] [/]",

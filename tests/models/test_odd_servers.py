@@ -113,6 +113,7 @@ def refusal(message, status=400, kind="invalid_request_error"):
     return Canned({"error": {"type": kind, "message": message}}, status)
 
 
+TOO_LARGE = "Request too large for gpt-5.5 on tokens per min (TPM): Limit 30000, Requested 37313."
 FILTERED = refusal("The request was rejected because it was considered high risk", kind="content_filter")
 
 
@@ -126,8 +127,14 @@ FILTERED = refusal("The request was rejected because it was considered high risk
             1,
         ),
         (lambda prompt: any("rude" in each.text for each in prompt.messages), FILTERED, "--fresh-window", 3),
+        (
+            lambda prompt: prompt.replies and prompt.options["max_completion_tokens"] > 500,
+            refusal(TOO_LARGE, 429, "tokens"),
+            "--max-output-tokens N --set handoff_every=N",
+            1,
+        ),
     ],
-    ids=["roles", "filter"],
+    ids=["roles", "filter", "rate limit"],
 )
 def test_the_fork_that_is_advised_works(refuses, answer, option, attempts):
     def script(prompt):
@@ -136,7 +143,7 @@ def test_the_fork_that_is_advised_works(refuses, answer, option, attempts):
     with Server(in_order(Answer("Something rude.", [press("a")]), then=script)) as server:
         advice = play_command(server, "--turns", 3, expect=1).stderr.splitlines()[-1]
         assert (advice, server.requests) == (f"To go on: harness fork run@1 {option}", 1 + attempts)
-        assert "(turn_limit)" in harness(*shlex.split(advice)[4:], env=server.env).stdout
+        assert "(turn_limit)" in harness(*shlex.split(advice.replace("N", "500"))[4:], env=server.env).stdout
 
 
 def test_a_filter_that_fires_by_mistake_is_ridden_out():
@@ -173,9 +180,6 @@ def test_a_refusal_is_named_with_its_remedy(answer, status, remedy):
     with Server(lambda _: answer) as server:
         run = play(server, turns=1)
     assert (run.status, remedy in run.ending.detail, server.requests) == (status, True, 1)
-
-
-TOO_LARGE = "Request too large for gpt-5.5 on tokens per min (TPM): Limit 30000, Requested 37313."
 
 
 def gemini_quota(limit, quota):

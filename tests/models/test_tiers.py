@@ -119,6 +119,18 @@ def test_the_estimate_halves_only_for_a_model_with_a_flex_tier(model, share):
     assert flex["likely"] == pytest.approx(full["likely"] * share, abs=0.01)
 
 
+def test_an_estimate_from_a_functions_run_counts_its_side_calls(monkeypatch):
+    monkeypatch.setenv("MOONSHOT_API_KEY", ENV["MOONSHOT_API_KEY"])
+    with Server() as server:
+        direct = play(server, turns=3)
+        kimi = api.model("kimi-k3", base_url=server.base_url("kimi-k3"))
+        wrapped = api.play(lambda request: kimi(request), rom="courier", turns=3)
+    usages = [
+        report("estimate", "--model", "kimi-k3", "--like", run.path)["usage"] for run in (direct, wrapped)
+    ]
+    assert usages[0]["output"] == usages[1]["output"] > 0
+
+
 def test_an_estimate_says_that_it_does_not_know_what_an_effort_costs():
     def said(*options):
         return harness("estimate", "--model", "kimi-k3", *options).stdout
