@@ -25,13 +25,6 @@ app = new_app()
 Format = Literal["jsonl", "csv", "html", "zip", "mp4", "gif"]
 
 
-class Timelapse(msgspec.Struct, frozen=True):
-    turns: str | None = None
-    every: int | None = None
-    fps: float | None = None
-    thoughts: bool = False
-
-
 @app.command()
 def export(
     names: Annotated[list[str], typer.Argument(metavar="RUN...|SWEEP", help="Runs, or folders of runs.")],
@@ -54,8 +47,7 @@ def export(
 ) -> None:
     """Write runs as data (jsonl, csv), the viewer as a folder (html), an archive to replay (zip), or a
     timelapse (mp4, gif). An export never replaces a file."""
-    timelapse = Timelapse(turns, every, fps, thoughts)
-    if kind not in ("mp4", "gif") and timelapse != Timelapse():
+    if kind not in ("mp4", "gif") and (thoughts or (turns, every, fps) != (None, None, None)):
         raise InputError("--thoughts, --turns, --every and --fps are for mp4 and gif.")
     if kind not in ("jsonl", "csv") and per != "turn":
         raise InputError("--per is for jsonl and csv.")
@@ -85,8 +77,16 @@ def export(
                 folders = {prefix + key: run for key, run in zip(new_keys(runs), found, strict=True)}
                 write_zip(folders, draft, bars.counter("Packing", sum(run.totals.turns for run in found)))
             case "mp4" | "gif":
+                from harness.export.video import write_video
+
+                fps = (1 if thoughts else 10) if fps is None else fps
+                if not 0.1 <= fps <= 50:  # Browsers slow down a gif that is any faster.
+                    raise InputError("--fps must be from 0.1 to 50.")
                 files = [draft / f"{key}.{kind}" for key in new_keys(runs)] if is_folder else [draft]
-                _write_videos(dict(zip(files, found, strict=True)), kind, timelapse, bars)
+                chosen = [_choose_turns(run, turns or "-", every or 1) for run in found]
+                advance = bars.counter("Encoding", sum(map(len, chosen)))
+                for run, file, shown in zip(found, files, chosen, strict=True):
+                    write_video(run, file, kind, turns=shown, fps=fps, thoughts=thoughts, advance=advance)
     written = path / "index.html" if kind == "html" else path
     show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
 
@@ -110,29 +110,12 @@ def _write_rows(table: Table, kind: Format, path: Path) -> None:
             spreadsheet.write_csv(table, text)
 
 
-def _write_videos(
-    runs: dict[Path, Run], kind: Literal["mp4", "gif"], timelapse: Timelapse, bars: Bars
-) -> None:
-    from harness.export.video import write_video
-
-    fps = (1 if timelapse.thoughts else 10) if timelapse.fps is None else timelapse.fps
-    # Browsers slow down a gif that is any faster.
-    if not 0.1 <= fps <= 50:
-        raise InputError("--fps must be from 0.1 to 50.")
-    chosen = {path: _choose_turns(run, timelapse) for path, run in runs.items()}
-    advance = bars.counter("Encoding", sum(map(len, chosen.values())))
-    for path, run in runs.items():
-        write_video(
-            run, path, kind, turns=chosen[path], fps=fps, thoughts=timelapse.thoughts, advance=advance
-        )
-
-
-def _choose_turns(run: Run, timelapse: Timelapse) -> range:
-    span = re.fullmatch(r"([0-9]{0,10})-([0-9]{0,10})", (timelapse.turns or "-").replace(" ", ""))
+def _choose_turns(run: Run, wanted: str, every: int) -> range:
+    span = re.fullmatch(r"([0-9]{0,10})-([0-9]{0,10})", wanted.replace(" ", ""))
     if not span:
-        raise InputError(f"--turns takes a range such as 100-250, 100- or -250, not {timelapse.turns!r}.")
+        raise InputError(f"--turns takes a range such as 100-250, 100- or -250, not {wanted!r}.")
     played = run.totals.turns
-    turns = range(max(1, int(span[1] or 1)), min(played, int(span[2] or played)) + 1, timelapse.every or 1)
+    turns = range(max(1, int(span[1] or 1)), min(played, int(span[2] or played)) + 1, every)
     if not turns:
         raise InputError(f"There are no such turns: {run.name} has played {played:,}.")
     if not any(turn.frame for turn in each_turn(run) if turn.turn in turns):

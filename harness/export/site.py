@@ -110,9 +110,5 @@ def _distance(left: RunView, right: RunView) -> tuple[bool, ...]:
     one, other = left.run.header, right.run.header
     kin = {one.id, *(each.id for each in one.lineage)} & {other.id, *(each.id for each in other.lineage)}
     parent = any(fork.lineage and fork.lineage[-1].id == run.id for fork, run in ((one, other), (other, one)))
-    same_start = (one.rom.sha256, one.seed, one.player_seed) == (
-        other.rom.sha256,
-        other.seed,
-        other.player_seed,
-    )
-    return not parent, not same_start, not kin, one.setup.model != other.setup.model
+    starts = {(header.rom.sha256, header.seed, header.player_seed) for header in (one, other)}
+    return not parent, len(starts) > 1, not kin, one.setup.model != other.setup.model

@@ -107,7 +107,7 @@ class LogIndex:
     def notes(self, version: int) -> ev.Notes:
         """Version 0 is the blank page."""
         if not version:
-            return ev.Notes(turn=0, text="", by="player")
+            return ev.Notes(turn=0, at=0, text="", by="player")
         event, _ = next(self.run.read(self._notes_offsets[version - 1]), (None, 0))
         if not isinstance(event, ev.Notes):
             raise InputError(f"The log of {self.run.name} was changed while it was being read.")
@@ -155,9 +155,10 @@ class LogIndex:
             case ev.Ended():
                 self.ending = event
         # A handoff or a sculptor adds to the turn that has just been played.
-        if isinstance(event, ev.Played | ev.Call | ev.Lost | ev.Notes) and event.turn == self.turns > 0:
+        if isinstance(event, ev.Played | ev.Call | ev.Lost) and event.turn == self.turns > 0:
             self.series.player_cost[self.turns - 1 :] = [round(self._player_cost, 6)]
             self.series.sculptor_cost[self.turns - 1 :] = [round(self._sculptor_cost, 6)]
+        if isinstance(event, ev.Played | ev.Notes) and event.turn == self.turns > 0:
             self.series.notes_chars[self.turns - 1 :] = [self._notes_chars]
 
     def _pay(self, call: ev.Call | ev.Lost) -> None:

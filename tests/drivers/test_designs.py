@@ -1,6 +1,7 @@
 """Each driver under each shipped rule, in this process, where a turn is cheap."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -151,3 +152,20 @@ def test_a_handoff_over_the_budget_is_asked_for_again():
     command(run, options, "a")
     assert command(run, options, say="x" * 600).due == "handoff"
     assert command(run, options, say="short").due == "stop"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_the_order_of_calls_and_drivers_saved_means_in_the_log(seed):
+    chance, (run, options) = random.Random(seed), begin("append")
+    facts = [f"fact {number}" for number in range(24)]
+    for fact in facts:
+        if chance.random() < 0.5:
+            answer = command(run, options, calls=[("add_notes", json.dumps({"notes": fact}))]).text
+        else:
+            with Seat(run, options) as seat:
+                answer = McpTools(seat).call("add_notes", {"notes": fact}).content[0].text
+        notes = [event.text for event in api.open_run("run").events if isinstance(event, ev.Notes)]
+        assert answer.startswith("saved") and notes[-1].split("\n") == facts[: facts.index(fact) + 1]
+        if chance.random() < 0.2 and api.open_run("run").totals.turns < 4:
+            command(run, options, *["a"] * (command(run, options).due == "press"), say="so far")
+    assert all(turn.buttons == ("a",) for turn in api.open_run("run").turns) and api.replay("run")

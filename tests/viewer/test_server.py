@@ -125,6 +125,13 @@ def test_an_index_that_grew_in_torn_pieces_agrees_with_the_record(library, tmp_p
     assert index.series.player_cost[-1] == pytest.approx(whole.totals.player.cost_usd, abs=1e-6)
 
 
+def test_a_fork_with_new_notes_has_no_cost_of_its_own_before_it_plays(library):
+    command.harness("fork", f"{library}/logs/a parent@5", "--plant", "A line.", "--turns", 6, "--out", "fork")
+    index = LogIndex(Run("fork"))
+    index.catch_up()
+    assert (index.series.player_cost, index.series.notes_chars[4] > 0) == ([None] * 5 + [0], True)
+
+
 def test_a_run_that_takes_the_folder_of_another_replaces_it(library, tmp_path):
     shutil.copytree(library / "logs/hostile", tmp_path / "run")
     with viewer("run") as address:
