@@ -31,6 +31,9 @@ class Tally(Struct, frozen=True):
     count: int
     of: int
 
+    def __str__(self) -> str:
+        return f"{self.count}/{self.of}"
+
     @property
     def share(self) -> float | None:
         return self.count / self.of if self.of else None

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +24,9 @@ def compare(
     ] = None,
     measure: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Test on trials, milestones, places or a number of the referee's."),
+        typer.Option(
+            metavar="NAME", help="Test on retention, trials, milestones, places or a referee's number."
+        ),
     ] = None,
     milestones: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Replay each run, and score it by this file instead.")
@@ -41,9 +44,14 @@ def compare(
 
         refuse_folder(plots, runs)
 
-    from harness.replays.comparing import measure_runs
+    from harness.analysis.compare.reading import measure_runs
 
-    measured = measure_runs(runs, milestones, rom, processes=os.cpu_count() or 1)
+    rescore = None
+    if milestones:
+        from harness.replays import rescore as replays
+
+        rescore = partial(replays.rescore, path=milestones, rom_name=rom)
+    measured = measure_runs(runs, rescore, processes=os.cpu_count() or 1)
 
     from harness.analysis.compare.comparison import compare_measured
     from harness.cli.compare_tables import show_comparison

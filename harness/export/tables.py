@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from msgspec.structs import asdict
 
-from harness.analysis.compare.answers import CROSSED, KINDS
 from harness.analysis.compare.arms import Treatment, find_arms
 from harness.analysis.compare.conditions import Identity, identify, inherited_by
 from harness.errors import InputError
@@ -18,10 +17,16 @@ from harness.viewer.names import distinct_names
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from harness.analysis.compare.figures import RunFigures
-
 Per = Literal["turn", "run"]
 Record = dict[str, Any]
+
+# The columns of a comparison that a run's row has under another name, or not at all.
+_OWN_NAMES = {
+    "reached": "milestones",
+    "notes_chars": "notes_mean_chars",
+    **dict.fromkeys(["stalled_share", "notes_survival", "notes_over_budget", "player_cost_usd"]),
+}
+_OF_TRIALS = ("retention", "share_right")
 
 
 class Table(NamedTuple):
@@ -35,15 +40,15 @@ def table_of(runs: Sequence[Run], per: Per, processes: int = 1) -> Table:
     if per not in get_args(Per):
         raise InputError(f"per is 'turn' or 'run', not {per!r}.")
     names = distinct_names([run.path for run in runs])
-    files = list(map(recorded_file, (run.header for run in runs)))
-    identities = [identify(run, inherited_by(run), file) for run, file in zip(runs, files, strict=True)]
+    identities = [identify(run, inherited_by(run)) for run in runs]
     labels = [
-        _labels(run, identity, *arm)
-        for run, identity, arm in zip(runs, identities, find_arms(identities), strict=True)
+        _labels(identity, *arm) for identity, arm in zip(identities, find_arms(identities), strict=True)
     ]
     if per == "run":
-        records = list(_for_each_run(runs, names, labels, processes))
+        named = [{"run": name, **label} for name, label in zip(names, labels, strict=True)]
+        records = list(_for_each_run(runs, named, processes))
         return Table(list(dict.fromkeys(name for record in records for name in flat(record))), iter(records))
+    files = [recorded_file(run.header) for run in runs]
     columns = [name for name in Row.__struct_fields__ if name not in ("trial", "numbers")]
     columns += [
         *labels[0],
@@ -79,61 +84,52 @@ def data_frame(runs: Sequence[Run], per: Per) -> "DataFrame":
     return DataFrame(map(flat, table.records), columns=table.columns)
 
 
-def _labels(run: Run, identity: Identity, name: str, arm: Treatment) -> Record:
-    seed = None if run.header.imported else identity.start.seed
-    model, rule = identity.conditions["model"], arm.conditions["rule"]
+def _labels(run: Identity, name: str, arm: Treatment) -> Record:
     return {
-        "model": model,
-        "rule": rule,
+        "model": run.header.setup.model.name,
+        "rule": arm.conditions["rule"],
         "game": run.header.rom.name,
-        "seed": seed,
+        "seed": None if run.header.imported else run.start.seed,
         "arm": name,
         **arm.varied,
     }
 
 
-def _for_each_run(
-    runs: Sequence[Run], names: Sequence[str], labels: Sequence[Record], processes: int
-) -> Iterator[Record]:
+def _for_each_run(runs: Sequence[Run], labels: Sequence[Record], processes: int) -> Iterator[Record]:
+    from harness.analysis.compare.figures import COLUMNS
     from harness.analysis.compare.grouping import group
-    from harness.replays.comparing import measure_runs
+    from harness.analysis.compare.reading import measure_runs
 
-    figures = {each.path: each for each in group(measure_runs(list(runs), processes=processes))[0]}
-    for run, name, label in zip(runs, names, labels, strict=True):
-        yield {"run": name, **label, **_figures(figures[str(run.path)])}
-
-
-def _figures(run: "RunFigures") -> Record:
-    record: Record = {
-        "start": run.start.label,
-        "status": run.status,
-        "counted": run.counted,
-        "assisted": "assisted" in run.labels,
-        "external": "external" in run.labels,
-        "turns": run.turns,
-        "presses": run.presses,
-        "won": run.won,
-        "censored": run.censored,
-        "milestones": run.reached,
-        "places": run.places,
-        "stalled_turns": run.stalled_turns,
-        "notes_updates": run.notes.updates,
-        "notes_mean_chars": run.notes.mean_chars,
-        "notes_refused_writes": run.notes.refused_writes,
-        "cost_usd": run.cost_usd,
-        "sculptor_cost_usd": run.sculptor_cost_usd,
-        "numbers": {name: run.final(name) for name in run.numbers},
-    }
-    if "assisted" in run.labels:
-        kinds = get_args(Sculpted.__annotations__["action"])
-        record["decisions"] = {kind: run.decisions.get(kind, 0) for kind in kinds} | {
-            "failed": run.failed_decisions
+    table = {each.path: each for each in group(measure_runs(runs, processes=processes))[0]}
+    for run, label in zip((table[str(run.path)] for run in runs), labels, strict=True):
+        record = label | {
+            "start": run.start.label,
+            "status": run.status,
+            "counted": run.counted,
+            "assisted": "assisted" in run.labels,
+            "external": "external" in run.labels,
+            "won": run.won,
+            "censored": run.censored,
         }
-    if run.line:
-        record["line"] = {"lasted": run.line.lasted, "lasted_to_the_end": run.line.to_the_end}
-    if trials := run.trials:
-        record |= {"trials": trials.right.of, "share_right": trials.right.share}
-        record |= {"share_stale": trials.stale.share, "share_invented": trials.invented.share}
-        record["right_by_kind"] = {kind: trials.by_kind[kind].share for kind in KINDS}
-        record["right_by_handoffs"] = {crossed: trials.by_handoffs[crossed].share for crossed in CROSSED}
-    return record
+        for column in COLUMNS:
+            if (name := _OWN_NAMES.get(column.name, column.name)) and (run.trials or name not in _OF_TRIALS):
+                record[name] = column.of(run)
+        record |= {
+            "stalled_turns": run.stalled_turns,
+            "numbers": {name: run.final(name) for name in run.numbers},
+        }
+        if "assisted" in run.labels:
+            decisions = {
+                kind: run.decisions.get(kind, 0) for kind in get_args(Sculpted.__annotations__["action"])
+            }
+            record["decisions"] = decisions | {"failed": run.failed_decisions}
+        if run.line:
+            record["line"] = {"lasted": run.line.lasted, "lasted_to_the_end": run.line.to_the_end}
+        if trials := run.trials:
+            record |= {"trials": len(trials.asked), "trials_due": trials.right.of}
+            record |= {"share_stale": trials.stale.share, "share_invented": trials.invented.share}
+            record["right_by_kind"] = {kind: tally.share for kind, tally in trials.by_kind.items()}
+            record["right_by_handoffs"] = {
+                crossed: tally.share for crossed, tally in trials.by_handoffs.items()
+            }
+        yield record

@@ -8,9 +8,12 @@ from harness.record.run import digest
 
 Conditions = dict[str, str]
 
+MEMORY = "memory at the fork"
+NOT_A_FORK = "not a fork"
+
 
 def conditions(header: Header) -> Conditions:
-    """In the words that reports show."""
+    """In the words that reports show. Only its log can tell what became of a fork's memory."""
     setup, model, rom, core = header.setup, header.setup.model, header.rom, header.core
     return {
         "model": model.name,
@@ -21,6 +24,7 @@ def conditions(header: Header) -> Conditions:
         "output cap": str(model.max_output_tokens or "none"),
         "provider": model.pinned or "default",
         "assistance": _assistance(setup.sculptor),
+        MEMORY: "inherited" if header.lineage else NOT_A_FORK,
         "ROM": f"{rom.name} ({rom.sha256[:8] or 'no hash'})",
         "core": " ".join([core.name, core.version, (core.sha256 or "")[:8]]).strip() if core else "unknown",
         "milestones": _milestones(header),

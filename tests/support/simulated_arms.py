@@ -5,17 +5,17 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from harness.analysis.compare.conditions import Start
+from harness.analysis.compare.conditions import RunStart
 from harness.analysis.compare.contrasts import ContrastTest, Stratum
 from harness.analysis.compare.design import with_holm
-from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.measures import Progress
 from harness.analysis.compare.trends import TrendTest
 
 MILESTONES = 6
 
 
 def start(seed, origin="power-on"):
-    return Start(label=f"seed {seed}", origin=origin, seed=seed, turn=0, parent=None, root="", game="game")
+    return RunStart(label=f"seed {seed}", origin=origin, seed=seed, turn=0, parent=None, root="", game="game")
 
 
 def contrast_arms(arms):
@@ -58,13 +58,13 @@ def _trend(arms):
 
 
 def _shares(chance, seeds):
-    """Two arms that answer trials equally well. Some days are harder, and some runs stop early."""
+    """Two arms that answer trials equally well. Some days are harder, and some runs give up."""
     arms = [], []
     for seed, skill in enumerate(chance.uniform(0.6, 1, seeds)):
         for arm in arms:
-            asked = list(range(1, 121 if chance.random() < 0.8 else chance.integers(2, 121)))
-            right = [number for number in asked if chance.random() < skill - number / 400]
-            arm.append(Progress(start(seed), right, asked[-1], asked=asked))
+            asked = range(1, 121 if chance.random() < 0.8 else chance.integers(2, 121))
+            right = sum(chance.random() < skill - number / 400 for number in asked)
+            arm.append(Progress(start(seed), [], 120, final=right / 120))
     return arms
 
 

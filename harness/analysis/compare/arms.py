@@ -1,22 +1,20 @@
 """Runs with equal conditions are one arm, and an arm is named by what differs between it and the others."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from harness.analysis.compare.conditions import CONTROL, MEMORY, NOT_A_FORK, Conditions, Identity
+from harness.analysis.compare.conditions import CONTROL, ForkMemory, Identity
 from harness.common.terminal import one_line
-from harness.record.arms import arm_of
+from harness.emulator.interface import RomInfo
+from harness.record.arms import MEMORY, NOT_A_FORK, Conditions, arm_key, conditions
 from harness.rules import Rule, fingerprint
 
-Value = bool | int | float | str | None
+FieldValue = bool | int | float | str | None
 
 GAME = ("ROM", "core", "milestones")
-_FINGERPRINT = "rule fingerprint"
-# These only spell out the setup, which `arm_of` identifies.
-_SPELLINGS = ("model", "model id", "rule", "effort", "output cap", "provider")
 # The order in which conditions are tried, when two arms need telling apart, and how each then reads.
 _SUFFIXES = {
     "assistance": "{}",
@@ -26,139 +24,145 @@ _SUFFIXES = {
     MEMORY: "memory {}",
     "ROM": "{}",
     "core": "{}",
-    _FINGERPRINT: "{}",
+    "rule fingerprint": "{}",
     "source": "{}",
     "milestones": "milestones {}",
     "model id": "{}",
 }
 _UNSAID = ("none", "default", "played", NOT_A_FORK)
+# These are named even where the rest of the name differs too.
 _LABELS = ("assistance", "source")
-_EDITS = ("edited", "planted", "struck")
-_SETTING = re.compile(r"\+([\w.]+)=[^+]*")
 
 
 class Treatment(Struct, frozen=True):
-    """`key` is what makes it one. `varied` has the fields that --set or --vary changed from arm to arm."""
+    """What the runs of an arm share. `key` makes it one, and `conditions` say the same in words.
 
-    key: tuple[tuple[str, str], ...]
+    `varied` has the fields that --set or --vary changed from arm to arm. `rule` is the rule's name, followed
+    by each of its other changes.
+    """
+
+    key: frozenset[tuple[str, str]]
     conditions: Conditions
-    varied: dict[str, Value]
+    varied: dict[str, FieldValue]
+    rule: list[str]
+    memory: ForkMemory
+    rom: RomInfo
+
+    @property
+    def settings(self) -> list[str]:
+        return [f"{field}={shown(value)}" for field, value in self.varied.items()]
 
     def without(self, conditions: Collection[str] = (), fields: Collection[str] = ()) -> "Treatment":
         """What is left if these are set aside, by which arms fall into series."""
         varied = {name: value for name, value in self.varied.items() if name not in fields}
-        dropped = {*conditions, *([_FINGERPRINT] if fields else [])}
-        key = tuple(entry for entry in self.key if entry[0] not in dropped)
-        rule = (("rule", f"{self.conditions['rule']} {varied}"),) if fields else ()
+        dropped = {*conditions, *(["rule fingerprint"] if fields else [])}
+        key = {name: value for name, value in self.key if name not in dropped}
+        if fields:
+            key["rule"] = f"{self.rule} {varied}"
         kept = {name: value for name, value in self.conditions.items() if name not in dropped}
-        return Treatment((*key, *rule), kept, varied)
+        return replace(self, key=frozenset(key.items()), conditions=kept, varied=varied)
 
 
 def find_arms(runs: Sequence[Identity]) -> list[tuple[str, Treatment]]:
     """For each run, the name of its arm and the arm."""
-    fields, merged_edits = _varied_fields(runs), _one_edit_for_each_moment(runs)
-    roms: dict[str, str] = {}
+    fields, several_edits = _varied_fields(runs), _kinds_with_several_edits(runs)
+    roms: dict[str, RomInfo] = {}
     arms: dict[object, Treatment] = {}
-    of_runs = []
+    keys = []
     for run in runs:
-        conditions = dict(run.conditions)
-        conditions["rule"] = _SETTING.sub(
-            lambda found: "" if found[1] in fields else found[0], conditions["rule"]
-        )
-        if (kind := conditions[MEMORY].partition(" ")[0]) in merged_edits:
-            conditions[MEMORY] = kind
-        if conditions["source"] != "imported":  # One ROM may have several names.
-            conditions["ROM"] = roms.setdefault(conditions["ROM"].rpartition("(")[2], conditions["ROM"])
-        setup = arm_of(run.setup, with_address=False)
-        key = (
-            ("player", setup["model"]),
-            ("sculptor", setup["sculptor"]),
-            *(entry for entry in conditions.items() if entry[0] not in _SPELLINGS),
-        )
-        if key not in arms:
-            arms[key] = Treatment(key, conditions, {name: _value(run.setup.rule, name) for name in fields})
-        of_runs.append(key)
+        # One ROM may have several names.
+        rom = roms.setdefault(run.header.rom.sha256 or run.header.rom.name, run.header.rom)
+        header, setup = replace(run.header, rom=rom), run.header.setup
+        memory = run.memory if run.memory.kind in several_edits else ForkMemory(run.memory.kind)
+        rule = [part for part in setup.rule_name.split("+") if part.partition("=")[0] not in fields]
+        from_log = {MEMORY: str(memory)}
+        if run.assisted and not setup.sculptor:
+            from_log["assistance"] = "assisted before the fork"
+        key = frozenset((arm_key(header) | from_log).items())
+        words = conditions(header) | from_log | {"rule": "+".join(rule)}
+        varied = {name: _value(setup.rule, name) for name in fields}
+        arms.setdefault(key, Treatment(key, words, varied, rule, memory, rom))
+        keys.append(key)
     names = dict(zip(arms, name_all(list(arms.values())), strict=True))
-    return [(names[key], arms[key]) for key in of_runs]
+    return [(names[key], arms[key]) for key in keys]
 
 
 def name_all(arms: Sequence[Treatment]) -> list[str]:
-    """Assistance and an outside source are named even where the rest differs too."""
     names = _first_words(arms)
-    for condition, pattern in _SUFFIXES.items():
-        values = [arm.conditions.get(condition, "none") for arm in arms]
-        kinds = Counter(name for name, _ in set(zip(names, values, strict=True)))
-        beside = Counter(
-            (name, value.partition(" ")[0]) for name, value in set(zip(names, values, strict=True))
-        )
-        for index, value in enumerate(values):
-            needed = kinds[names[index]] > 1 or (
-                condition in _LABELS and (len(arms) == 1 or len(set(values)) > 1)
-            )
-            if needed and value not in _UNSAID:
-                words = (
-                    _memory_words(value, names[index], beside)
-                    if condition == MEMORY
-                    else pattern.format(value)
-                )
-                names[index] = ", ".join(filter(None, (names[index], words)))
+    for condition in _SUFFIXES:
+        namesakes = defaultdict(list)
+        for name, arm in zip(names, arms, strict=True):
+            namesakes[name].append(arm)
+        is_label = condition in _LABELS and (len(arms) == 1 or _differ(arms, condition))
+        for index, (name, arm) in enumerate(zip(names, arms, strict=True)):
+            if is_label or _differ(namesakes[name], condition):
+                names[index] = ", ".join(filter(None, (name, _suffix(arm, condition, namesakes[name]))))
     return [name or _plain_name(arm, arms) for name, arm in zip(names, arms, strict=True)]
 
 
-def shown(value: Value) -> str:
+def shown(value: FieldValue) -> str:
     return one_line(value, 24) if isinstance(value, str) else str(value).lower()
 
 
+def _differ(arms: Sequence[Treatment], condition: str) -> bool:
+    return len({arm.conditions.get(condition) for arm in arms}) > 1
+
+
 def _first_words(arms: Sequence[Treatment]) -> list[str]:
-    models = [arm.conditions["model"] for arm in arms]
-    labels = [arm.conditions["rule"].split("+") for arm in arms]
-    common = set.intersection(*(set(label[1:]) for label in labels))
-    rules = ["+".join([label[0], *(part for part in label[1:] if part not in common)]) for label in labels]
     if len(arms) == 1:
-        return [f"{models[0]} / {arms[0].conditions['rule']}"]
-    differing = [words for words in (models, rules) if len(set(words)) > 1]
-    names = []
-    for index, arm in enumerate(arms):
-        settings = [f"{field}={shown(value)}" for field, value in arm.varied.items()]
-        names.append(", ".join(filter(None, [" / ".join(words[index] for words in differing), *settings])))
-    return names
+        return [_model_and_rule(arms[0])]
+    shared_changes = set.intersection(*(set(arm.rule[1:]) for arm in arms))
+    rules = ["+".join(part for part in arm.rule if part not in shared_changes) for arm in arms]
+    differing = [words for words in ([arm.conditions["model"] for arm in arms], rules) if len(set(words)) > 1]
+    return [
+        ", ".join(filter(None, [" / ".join(words[index] for words in differing), *arm.settings]))
+        for index, arm in enumerate(arms)
+    ]
 
 
-def _memory_words(value: str, name: str, beside: Counter[tuple[str, str]]) -> str:
-    """`beside` counts the kinds of memory among the arms that have each name so far."""
-    kind = value.partition(" ")[0]
-    if kind in ("planted", "struck"):
-        return kind if beside[name, kind] == 1 else value
-    has_edits = beside[name, "planted"] or beside[name, "struck"]
-    return "control" if value == CONTROL and has_edits else f"memory {value}"
+def _suffix(arm: Treatment, condition: str, namesakes: Sequence[Treatment]) -> str:
+    value = arm.conditions.get(condition, "none")
+    if condition == MEMORY:
+        lines = {other.memory for other in namesakes if other.memory.kind in ("planted", "struck")}
+        if arm.memory in lines:
+            return value if sum(line.kind == arm.memory.kind for line in lines) > 1 else arm.memory.kind
+        if arm.memory == CONTROL and lines:
+            return "control"
+    return "" if value in _UNSAID else _SUFFIXES[condition].format(value)
 
 
 def _plain_name(arm: Treatment, arms: Sequence[Treatment]) -> str:
     """For the arm that has only what goes without saying."""
-    for condition, words in (("assistance", "no sculptor"), ("effort", "default effort")):
-        if len({other.conditions[condition] for other in arms}) > 1:
-            return words
+    if _differ(arms, "assistance"):
+        return "no sculptor"
+    return "default effort" if _differ(arms, "effort") else _model_and_rule(arm)
+
+
+def _model_and_rule(arm: Treatment) -> str:
     return f"{arm.conditions['model']} / {arm.conditions['rule']}"
 
 
 def _varied_fields(runs: Sequence[Identity]) -> list[str]:
-    setups = {run.setup.fingerprint: run.setup for run in runs if run.setup.rule}.values()
-    named = sorted({field for run in runs for field in _SETTING.findall(run.setup.rule_name)})
-    return [field for field in named if len({_value(setup.rule, field) for setup in setups}) > 1]
+    """A run records each --set in its rule's name, as in `new+memory_bytes=500`."""
+    setups = [run.header.setup for run in runs]
+    changes = {part for setup in setups for part in setup.rule_name.split("+")[1:] if "=" in part}
+    rules = {setup.fingerprint: setup.rule for setup in setups if setup.rule}.values()
+    fields = sorted({change.partition("=")[0] for change in changes})
+    return [field for field in fields if len({_value(rule, field) for rule in rules}) > 1]
 
 
-def _value(rule: Rule | None, field: str) -> Value:
+def _value(rule: Rule | None, field: str) -> FieldValue:
     if rule and (part := field.removesuffix(".kind")) in ("notebook", "window"):
         return rule.notebook_kind if part == "notebook" else rule.window_kind
     value: object = rule
     for name in field.split("."):
         value = value.get(name) if isinstance(value, dict) else getattr(value, name, None)
-    return value if isinstance(value, Value) else fingerprint(value)[:6]
+    return value if isinstance(value, FieldValue) else fingerprint(value)[:6]
 
 
-def _one_edit_for_each_moment(runs: Sequence[Identity]) -> set[str]:
+def _kinds_with_several_edits(runs: Sequence[Identity]) -> set[str]:
     """Each moment may need its own edit, so edits are separate arms only where one moment has several."""
-    edits: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    edits = defaultdict(set)
     for run in runs:
-        edits[run.conditions[MEMORY].partition(" ")[0], run.start.origin].add(run.conditions[MEMORY])
-    return set(_EDITS) - {kind for (kind, _), found in edits.items() if len(found) > 1}
+        edits[run.memory.kind, run.start.origin].add(run.memory.edit)
+    return {kind for (kind, _), found in edits.items() if len(found) > 1}

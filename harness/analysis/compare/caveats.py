@@ -1,180 +1,125 @@
-"""What else could explain a difference, and what is less evidence than it looks."""
+"""What else could explain a difference, and what is less evidence than it looks.
+
+A caveat is a sentence, and whatever it names. One that has nothing to name is not said.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
 
-from msgspec import Struct
-
-from harness.analysis.compare.arms import shown
 from harness.analysis.compare.contrasts import Contrast
-from harness.analysis.compare.figures import GAVE_UP, RunFigures
-from harness.analysis.compare.serving import Part
+from harness.analysis.compare.differences import listed
+from harness.analysis.compare.figures import RunFigures
+from harness.analysis.compare.serving import ServedRole
+from harness.analysis.scorecard import COMPLETE, GAVE_UP
 
-_MOST_NAMED = 4
+# For each sentence, what it says of a run to which it applies.
+Caveats = dict[str, Callable[[RunFigures], object]]
 
-# By the runs' paths.
-Courses = Mapping[str, bytes]
-
-
-class Difference(Struct, frozen=True):
-    """Something that is not the same in all arms, with its value in each."""
-
-    what: str
-    values: dict[str, str]
-
-
-def differences(arms: Mapping[str, list[RunFigures]]) -> list[Difference]:
-    described = {
-        name: {
-            **runs[0].conditions,
-            **{field: shown(value) for field, value in runs[0].varied.items()},
-            "start": _listed(run.start.label for run in runs),
-            "turn limit": _listed(str(run.turn_limit or "unknown") for run in runs),
-            "early ends": _listed(run.status for run in runs if _ended_early(run)) or "none",
-            "served by": _servers(runs) or "not reported",
-        }
-        for name, runs in arms.items()
-    }
-    found = []
-    for what in next(iter(described.values())):
-        values = {name: arm[what] for name, arm in described.items()}
-        distinct = len(set(values.values()))
-        if what == "start":
-            distinct = len({frozenset(run.start.key for run in runs) for runs in arms.values()})
-        # A model's id is worth a line only where its name does not tell it.
-        if what == "model id" and distinct == len({(arm["model"]) for arm in described.values()}):
-            continue
-        if what == "rule fingerprint" and _named_in_full(arms.values()):
-            continue
-        if what == "served by" and all(map(_served_as_asked, arms.values())):
-            continue
-        if distinct > 1:
-            found.append(Difference(what, values))
-    return found
-
-
-def _named_in_full(arms: Iterable[list[RunFigures]]) -> bool:
-    """Whether a rule's name and its varied fields tell all that the fingerprints would."""
-    rules = {
-        (run.conditions["rule"], *run.varied.values(), run.conditions["rule fingerprint"]) for run, *_ in arms
-    }
-    return all(len(rule) > 2 for rule in rules) and len({rule[:-1] for rule in rules}) == len(rules)
+_ON_ANY_RUN: Caveats = {
+    "A run that repeats another turn for turn is no new evidence. Not counted": lambda run: (
+        run.copy_of and f"of {run.copy_of}"
+    ),
+    "A short run beside a full one from the same start is a pilot. Not counted": lambda run: (
+        run.pilot_of and f"for {run.pilot_of}"
+    ),
+    "A run that was cut short lacks turns that the others have. Not counted": lambda run: (
+        run.cut_short and f"{run.status} after {run.turns:,} turns"
+    ),
+    "A run that went further than the others counts only as far as they did": lambda run: (
+        run.shared_part and f"{run.shared_part.turns:,} of {run.turns:,} turns"
+    ),
+    "There is no retention": lambda run: run.status in COMPLETE and run.unscored,
+}
+_ON_A_COUNTED_RUN: Caveats = {
+    "Stopped before the turn limit, and censored there": lambda run: (
+        run.ended_early and run.status not in GAVE_UP and run.status
+    ),
+    "Gave up, and taken to gain nothing more up to the turn limit": lambda run: (
+        run.status in GAVE_UP and run.status
+    ),
+    "Trials that were due and not answered earn nothing": lambda run: (
+        run.trials and _part(run.trials.right.of - len(run.trials.asked), run.trials.right.of)
+    ),
+    "Handoffs failed": lambda run: run.failed_handoffs,
+    "Tools were called that the rule does not have": lambda run: run.unknown_tool_calls,
+    "Decisions of the sculptor failed, and counted as passes": lambda run: run.failed_decisions,
+    "An external player may have remembered more than the rule showed it": lambda run: (
+        "external" in run.labels
+    ),
+    "The model that served a run changed within it": lambda run: _change_of_server(run),
+    "The rule refused writes of the notes": lambda run: (
+        (count := run.notes.refused_writes) and _part(count, count + run.notes.updates)
+    ),
+    "Turns have no screenshot, so places seen and turns stalled are unknown": lambda run: (
+        not run.trials and run.stalled_turns is None and _part(run.turns_without_screenshot, run.turns)
+    ),
+    "Turns have no screenshot, so places seen and turns stalled may be slightly low": lambda run: (
+        run.stalled_turns is not None and _part(run.turns_without_screenshot, run.turns)
+    ),
+}
 
 
-def _servers(runs: list[RunFigures]) -> str:
-    return "; ".join(sorted({name for run in runs for name in run.servers("player")}))
-
-
-def _served_as_asked(runs: list[RunFigures]) -> bool:
-    return _servers(runs) in ("", runs[0].conditions["model id"].partition("/")[2])
-
-
-def caveats(runs: list[RunFigures], courses: Courses, contrasts: list[Contrast]) -> list[str]:
-    counted = [run for run in runs if run.counted]
+def caveats(runs: list[RunFigures], courses: Mapping[str, bytes], contrasts: list[Contrast]) -> list[str]:
+    """`courses` are by the runs' paths."""
+    counted = [run.shared_part or run for run in runs if run.counted]
     return [
-        *_on_copies(runs, courses),
+        *_on_runs(_ON_ANY_RUN, runs),
+        *_on_like_play(counted, courses),
         *_on_kinship(counted),
-        *_on_endings(counted),
-        *_on_models(counted),
-        *_on_serving(counted),
-        *_on_gaps(counted),
-        *_on_pairing(counted, contrasts),
+        *_on_runs(_ON_A_COUNTED_RUN, counted),
+        *_on_arms(counted),
+        *_on_the_test(counted, contrasts),
     ]
 
 
-def _on_models(runs: list[RunFigures]) -> Iterator[str]:
-    if failed := [f"{run.name} ({run.failed_decisions})" for run in runs if run.failed_decisions]:
-        yield f"Decisions of the sculptor failed, and counted as passes: {_listed(failed)}."
-    if external := [run.name for run in runs if "external" in run.labels]:
-        yield f"An external player may have remembered more than the rule showed it: {_listed(external)}."
-    for arm, uncovered in {run.arm: run.beyond_the_budget for run in runs if run.beyond_the_budget}.items():
-        yield f"In {arm}, memory_bytes does not cover {uncovered}."
-    price_lists = Counter(model for model, _ in {(run.conditions["model"], run.prices) for run in runs})
-    if repriced := sorted(model for model, count in price_lists.items() if count > 1):
-        yield f"The costs of one model were counted at different prices: {_listed(repriced)}."
+def _naming(sentence: str, names: list[str]) -> list[str]:
+    return [f"{sentence}: {listed(names)}."] if names else []
 
 
-def _on_serving(runs: list[RunFigures]) -> Iterator[str]:
-    changed = []
-    for run in runs:
-        if changes := [each for each in run.served_by if each.before]:
-            first = changes[0]
-            more = f", the first of {len(changes):,} changes" if len(changes) > 1 else ""
-            changed.append(
-                f"{run.name} ({first.part}: {first.before}, then {first.name} from turn {first.turn}{more})"
-            )
-    if changed:
-        yield f"The model that served a run changed within it: {_listed(changed)}."
-    asked_for: dict[Part, str] = {"player": "model id", "sculptor": "assistance"}
-    for part, condition in asked_for.items():
-        served: defaultdict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
-        for run in runs:
-            if names := run.servers(part):
-                served[run.conditions[condition]].setdefault(names, run.name)
-        for model, examples in served.items():
-            if len(examples) > 1:
-                ways = _listed(f"{' and '.join(names)} (as in {name})" for names, name in examples.items())
-                yield f"Runs that asked for {model} were not all served by the same model: {ways}."
+def _on_runs(sentences: Caveats, runs: list[RunFigures]) -> Iterator[str]:
+    for sentence, detail in sentences.items():
+        found = [(run.name, said) for run in runs if (said := detail(run))]
+        yield from _naming(sentence, [name if said is True else f"{name} ({said})" for name, said in found])
 
 
-def _on_gaps(runs: list[RunFigures]) -> Iterator[str]:
-    refused = [
-        f"{run.name} ({count:,} of {count + run.notes.updates:,})"
-        for run in runs
-        if (count := run.notes.refused_writes)
-    ]
-    if refused:
-        yield f"The rule refused writes of the notes: {_listed(refused)}."
-    for known, effect in (False, "are unknown"), (True, "may be slightly low"):
-        blind = [
-            f"{run.name} ({run.turns_without_screenshot:,} of {run.turns:,})"
-            for run in runs
-            if run.turns_without_screenshot and not run.trials and (run.stalled_turns is not None) == known
-        ]
-        if blind:
-            yield f"Turns have no screenshot, so places seen and turns stalled {effect}: {_listed(blind)}."
+def _part(count: int, whole: int) -> str:
+    return f"{count:,} of {whole:,}" if count else ""
 
 
-def _on_copies(runs: list[RunFigures], courses: Courses) -> Iterator[str]:
-    if copies := [f"{run.name} (of {run.copy_of})" for run in runs if run.copy_of]:
-        yield f"A run that repeats another turn for turn is no new evidence. Not counted: {_listed(copies)}."
-    if pilots := [f"{run.name} (for {run.trial_of})" for run in runs if run.trial_of]:
-        yield f"A short run beside a full one from the same start is a pilot. Not counted: {_listed(pilots)}."
+def _change_of_server(run: RunFigures) -> str:
+    if not (changes := [each for each in run.served_by if each.before]):
+        return ""
+    first, more = changes[0], f", the first of {len(changes):,} changes" if len(changes) > 1 else ""
+    return f"{first.part}: {first.before}, then {first.name} from turn {first.turn}{more}"
+
+
+def _on_like_play(runs: list[RunFigures], courses: Mapping[str, bytes]) -> Iterator[str]:
     played: defaultdict[str, Counter[bytes]] = defaultdict(Counter)
     for run in runs:
-        if run.counted and run.turns:
+        if run.turns:
             played[run.arm][courses[run.path]] += 1
-    if alike := [arm for arm, counts in played.items() if max(counts.values()) > 1]:
-        yield f"Different seeds gave the same play, which the test does not count twice: {_listed(alike)}."
+    alike = [arm for arm, counts in played.items() if max(counts.values()) > 1]
+    yield from _naming("Different seeds gave the same play, which the test does not count twice", alike)
     twins = [f"{one} and {other}" for one, other in combinations(played, 2) if played[one] == played[other]]
-    if twins:
-        yield f"These arms played exactly alike, so what sets them apart had no effect: {_listed(twins)}."
+    yield from _naming("These arms played exactly alike, so what sets them apart had no effect", twins)
 
 
 def _on_kinship(runs: list[RunFigures]) -> Iterator[str]:
-    families: defaultdict[str, list[RunFigures]] = defaultdict(list)
-    for run in runs:
-        families[run.start.root].append(run)
-    related = [family for family in families.values() if len(family) > 1]
+    families = Counter(run.start.root for run in runs)
     if any(run.start.parent for run in runs):
         yield "A fork is measured from its fork on. What it inherited counts for nothing, its cost included."
-    if related:
-        parents = _listed(run.start.parent for family in related for run in family if run.start.parent)
+    if related := [run.start for run in runs if families[run.start.root] > 1]:
+        parents = listed(start.parent for start in related if start.parent)
         yield (
-            f"{sum(map(len, related))} runs share their past with another ({parents}). They are not "
+            f"{len(related)} runs share their past with another ({parents}). They are not "
             "independent playthroughs: what they show holds for those moments, not for the whole game."
         )
     elif len(runs) > 2 and len({run.start.key for run in runs}) == 1:
         yield f"All runs have one start ({runs[0].start.label}), and what they show holds for that start."
 
 
-def _on_endings(runs: list[RunFigures]) -> Iterator[str]:
-    early = [run for run in runs if _ended_early(run)]
-    if cut := [f"{run.name} ({run.status})" for run in early if run.status not in GAVE_UP]:
-        yield f"Stopped before the turn limit, and censored there: {_listed(cut)}."
-    if gave_up := [f"{run.name} ({run.status})" for run in early if run.status in GAVE_UP]:
-        yield f"Gave up, and taken to gain nothing more up to the turn limit: {_listed(gave_up)}."
+def _on_arms(runs: list[RunFigures]) -> Iterator[str]:
     if len({run.observed for run in runs if not run.won}) > 1:
         yield (
             "The runs differ in length, so their totals are not comparable. The test and the medians allow "
@@ -182,25 +127,40 @@ def _on_endings(runs: list[RunFigures]) -> Iterator[str]:
         )
     if held := sum(any(each.held_at_start for each in run.milestones or ()) for run in runs):
         yield f"{held} of the runs held milestones at the start, which are not counted as reached."
+    yield from _naming(
+        "Under an earlier edition of the rule, a failed handoff kept the conversation. "
+        "So these arms had more in context than a window holds",
+        [run.arm for run in runs if run.conversations_kept],
+    )
+    for arm, uncovered in {run.arm: run.beyond_the_budget for run in runs if run.beyond_the_budget}.items():
+        yield f"In {arm}, memory_bytes does not cover {uncovered}."
+    price_lists = Counter(model for model, _ in {(run.conditions["model"], run.prices) for run in runs})
+    repriced = sorted(model for model, count in price_lists.items() if count > 1)
+    yield from _naming("The costs of one model were counted at different prices", repriced)
+    asked_for: dict[ServedRole, str] = {"player": "model id", "sculptor": "assistance"}
+    for part, condition in asked_for.items():
+        served: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for run in runs:
+            if names := run.servers(part):
+                served[run.conditions[condition]].setdefault(" and ".join(names), run.name)
+        for model, examples in served.items():
+            if len(examples) > 1:
+                ways = [f"{servers} (as in {name})" for servers, name in examples.items()]
+                yield from _naming(f"Runs that asked for {model} were not all served by the same model", ways)
 
 
-def _on_pairing(runs: list[RunFigures], contrasts: Sequence[Contrast]) -> Iterator[str]:
+def _on_the_test(runs: list[RunFigures], contrasts: list[Contrast]) -> Iterator[str]:
+    editions = {run.conditions["ROM"]: run.start.game for run in runs if run.trials}
+    yield from _naming(
+        "These editions of a game deal different questions, so their runs are never paired",
+        [rom for rom, game in editions.items() if list(editions.values()).count(game) > 1],
+    )
     if any("imported" in run.labels for run in runs):
         yield "Imported runs were played by another harness from an unknown start, and are never tested."
     sizes = Counter(run.arm for run in runs if "imported" not in run.labels)
-    if contrasts and any(
+    if any(
         each.runs != (sizes[each.first], sizes[each.second])
         for each in contrasts
         if not each.by_game and sizes[each.first] and sizes[each.second]
     ):
         yield "The test leaves out runs that barely played, repeat others or have no counterpart."
-
-
-def _ended_early(run: RunFigures) -> bool:
-    return run.status not in ("turn_limit", "won", "imported")
-
-
-def _listed(items: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(items))
-    more = f"; and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
-    return "; ".join(distinct[:_MOST_NAMED]) + more

@@ -1,25 +1,25 @@
-"""From runs to arms, their figures, and what may be concluded."""
+"""From the table of runs to arms, their figures, and what may be concluded."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import get_args
 
 from msgspec import Struct
 
-from harness.analysis.compare.caveats import Difference, caveats, differences
+from harness.analysis.compare.caveats import caveats
 from harness.analysis.compare.conclusion import conclude
-from harness.analysis.compare.contrasts import Contrast, Verdict
+from harness.analysis.compare.contrasts import Contrast, Significance
 from harness.analysis.compare.design import Design
+from harness.analysis.compare.differences import Difference, differences
 from harness.analysis.compare.figures import Measured, RunFigures, measure
 from harness.analysis.compare.grouping import group
 from harness.analysis.compare.intervals import ALPHA
 from harness.analysis.compare.line_costs import LineCost, line_costs
-from harness.analysis.compare.means import Arm, summarise
-from harness.analysis.compare.scores import Progress, choose_measure, progress_of
+from harness.analysis.compare.means import ArmFigures, average
+from harness.analysis.compare.measures import MIXED, Progress, choose_measure, common_horizon, progress_of
 from harness.analysis.compare.trends import Trend
 from harness.errors import InputError
 from harness.record.run import Run
-
-MIXED = "mixed"
 
 
 class Axis(Struct, frozen=True):
@@ -35,7 +35,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     `conclusion` and `caveats` are sentences, to be shown together.
     """
 
-    verdict: Verdict
+    verdict: Significance
     conclusion: list[str]
     caveats: list[str]
     measure: str
@@ -45,8 +45,17 @@ class Comparison(Struct, frozen=True, kw_only=True):
     lines: list[LineCost]
     axes: list[Axis]
     differences: list[Difference]
-    arms: list[Arm]
+    arms: list[ArmFigures]
     runs: list[RunFigures]
+
+
+def counted_by_arm(runs: Sequence[RunFigures]) -> dict[str, list[RunFigures]]:
+    """The rows that means, tests and plots are made of."""
+    arms = defaultdict(list)
+    for run in runs:
+        if run.counted:
+            arms[run.arm].append(run.shared_part or run)
+    return dict(arms)
 
 
 def compare(runs: Sequence[Run]) -> Comparison:
@@ -60,29 +69,27 @@ def compare_measured(
     if not measured:
         raise InputError("There are no runs to compare.")
     runs, treatments = group(measured)
-    courses = {each.figures.path: each.course for each in measured}
-    arms: defaultdict[str, list[RunFigures]] = defaultdict(list)
-    for run in runs:
-        if run.counted:
-            arms[run.arm].append(run)
+    arms, courses = counted_by_arm(runs), {each.figures.path: each.course for each in measured}
     design = Design({name: treatments[name] for name in arms})
-    measures, notes = _measures(arms, design.games, asked_measure)
-    progress = {
-        name: [
-            progress_of(run, measures[name], courses[run.path])
-            # Runs from one start pair up in this order, so the longest is never the one left over.
-            for run in sorted(arm, key=lambda run: -run.length)
-            if "imported" not in run.labels
-        ]
-        for name, arm in arms.items()
-    }
+    progress: dict[str, list[Progress]] = {}
+    means, notes = {}, []
+    for game in dict.fromkeys(design.games.values()):
+        own = {name: arm for name, arm in arms.items() if design.games[name] == game}
+        chosen, found = choose_measure([run for arm in own.values() for run in arm], asked_measure)
+        notes += [f"{game}: {note}" if game else note for note in found]
+        for name, arm in own.items():
+            tested = (run for run in arm if "imported" not in run.labels)
+            progress[name] = [progress_of(run, chosen, courses[run.path]) for run in tested]
+        horizon = common_horizon((run.observed, run.won) for name in own for run in progress[name])
+        for name, arm in own.items():
+            scores = [run.score(horizon) for run in progress[name] if run.lasts(horizon)]
+            means[name] = average(arm, chosen, scores)
     contrasts, trends = design.test(progress, baseline)
-    lines, scores = line_costs(arms, treatments), _scores(progress, design.games)
-    what = MIXED if len(set(measures.values())) > 1 else next(iter(measures.values()))
+    lines, measures = line_costs(arms, treatments), {arm.measure for arm in means.values()}
+    what = MIXED if len(measures) > 1 else measures.pop()
     verdicts = {each.verdict for each in contrasts} | {each.verdict for each in trends}
-    order: list[Verdict] = ["differs", "no_difference_shown"]
     return Comparison(
-        verdict=next((verdict for verdict in order if verdict in verdicts), "descriptive"),
+        verdict=min(verdicts, key=get_args(Significance).index, default="descriptive"),
         conclusion=conclude(contrasts, trends, lines, what),
         caveats=[*notes, *caveats(runs, courses, contrasts)],
         measure=what,
@@ -92,35 +99,6 @@ def compare_measured(
         lines=lines,
         axes=[Axis(field, design.series([field], over_games=False)) for field in design.numeric_fields],
         differences=differences(arms),
-        arms=[summarise(name, arm, measures[name], scores[name]) for name, arm in arms.items()],
+        arms=[means[name] for name in arms],
         runs=runs,
     )
-
-
-def _measures(
-    arms: Mapping[str, list[RunFigures]], games: Mapping[str, str], asked_for: str | None
-) -> tuple[dict[str, str], list[str]]:
-    """For each arm, the measure of its game."""
-    chosen = {
-        game: choose_measure([run for name in arms if games[name] == game for run in arms[name]], asked_for)
-        for game in dict.fromkeys(games.values())
-    }
-    notes = [f"{game}: {note}" if game else note for game, (_, found) in chosen.items() for note in found]
-    return {name: chosen[games[name]][0] for name in arms}, notes
-
-
-def _scores(progress: Mapping[str, list[Progress]], games: Mapping[str, str]) -> dict[str, list[float]]:
-    """Over one horizon for each game. A won run keeps its gains, and one that failed early is left out."""
-    scores = {}
-    for game in set(games.values()):
-        own = {name: runs for name, runs in progress.items() if games[name] == game}
-        every = [run for runs in own.values() for run in runs]
-        longest = max((run.observed for run in every), default=0)
-        horizon = min(
-            (run.observed for run in every if not run.won and 2 * run.observed >= longest), default=longest
-        )
-        for name, runs in own.items():
-            scores[name] = [
-                run.score(horizon) for run in runs if horizon and (run.won or run.observed >= horizon)
-            ]
-    return scores

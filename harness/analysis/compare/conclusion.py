@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from harness.analysis.compare.contrasts import Contrast
 from harness.analysis.compare.line_costs import LineCost
-from harness.analysis.compare.scores import MILESTONES, PLACES, TRIALS
+from harness.analysis.compare.measures import wording
 from harness.analysis.compare.trends import Trend
-
-_SCORES = {TRIALS: "The share right", MILESTONES: "Progress", PLACES: "The number of places seen"}
 
 
 def conclude(
@@ -22,28 +20,24 @@ def conclude(
 def _on_trend(trend: Trend, measure: str) -> str:
     if trend.verdict == "differs" and trend.correlation:
         way = "rises" if trend.correlation > 0 else "falls"
-        score = _SCORES.get(measure, "The score")
-        return f"{score} {way} with {trend.field} (p = {trend.p_adjusted:.2g})."
+        return f"{wording(measure).subject} {way} with {trend.field} (p = {trend.p_adjusted:.2g})."
     if trend.verdict == "descriptive":
         return f"Too few starts gave play of their own to test for a trend with {trend.field}."
     return f"No trend with {trend.field} is shown, which does not show that there is none."
 
 
 def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Iterator[str]:
+    words = wording(measure)
     shown = [each for each in contrasts if each.verdict == "differs" and each.lead.value]
     for each in shown:
         lead = each.lead.value or 0
         ahead, behind = (each.first, each.second)[:: 1 if lead > 0 else -1]
-        if each.by_game:
-            by = (
-                f"over {len(each.by_game)} games together"
-                if len(each.by_game) > 1
-                else f"on {min(each.by_game)}"
-            )
-        elif measure == TRIALS:
-            by = f"by {abs(lead) * 100:.1f} points of the share right"
+        if len(each.by_game) > 1:
+            by = f"over {len(each.by_game)} games together"
+        elif each.by_game:
+            by = f"on {min(each.by_game)}"
         else:
-            by = f"by {abs(lead):.2f} {measure} on average"
+            by = "by " + words.margin.format(abs(lead) * words.scale, measure=measure)
         yield f"{ahead} is ahead of {behind}, {by} (p = {each.p_adjusted:.2g})."
     if undecided := [each for each in contrasts if each.verdict == "no_difference_shown"]:
         among = f"{undecided[0].first} and {undecided[0].second}"

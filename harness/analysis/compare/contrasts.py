@@ -11,7 +11,7 @@ from msgspec import Struct
 from scipy import stats
 
 from harness.analysis.compare.intervals import FEWEST_FOR_SPREAD, Floats, Interval, margin_of, mean_interval
-from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.measures import Progress
 
 POWER = 0.8
 # Up to this many arrangements, all are tried: 14 pairs, or 8 runs against 8.
@@ -19,7 +19,8 @@ ARRANGEMENTS = 19_999
 # Arrangements are drawn in batches of so many numbers, so that memory does not grow with the runs.
 BATCH_NUMBERS = 200_000
 
-Verdict = Literal["differs", "no_difference_shown", "descriptive"]
+# The strongest comes first.
+Significance = Literal["differs", "no_difference_shown", "descriptive"]
 
 
 class Stratum(NamedTuple):
@@ -31,7 +32,7 @@ class Stratum(NamedTuple):
 
 
 class Contrast(Struct, frozen=True, kw_only=True):
-    """`lead` is how far `first` was ahead of `second`, over the turns or trials that both were observed.
+    """`lead` is how far `first` was ahead of `second`, over the turns or trials that both have.
 
     `runs` were used from each arm, over `turns` (fewest, most). `p_adjusted` is Holm's, over all tests.
     With `runs_needed` in each arm a difference could be shown at all; with `runs_for_power`, one of the
@@ -49,7 +50,7 @@ class Contrast(Struct, frozen=True, kw_only=True):
     p: float | None = None
     p_adjusted: float | None = None
     exact: bool = True
-    verdict: Verdict = "descriptive"
+    verdict: Significance = "descriptive"
     runs_needed: int = 0
     runs_for_power: int | None = None
 
@@ -165,10 +166,7 @@ def _suits_pairs(first: list[Progress], second: list[Progress]) -> bool:
 
 
 def _unpaired(first: list[Progress], second: list[Progress]) -> tuple[Floats, Floats, list[int]]:
-    """A run that failed early is left out, rather than cutting all the others short."""
     arms = [list({run.course: run for run in arm}.values()) for arm in (first, second)]
-    usual = min(np.median([run.observed for run in arm]) for arm in arms)
-    arms = [[run for run in arm if run.won or 2 * run.observed >= usual] for arm in arms]
     horizon = min(run.observed for arm in arms for run in arm)
     one, other = (np.array([run.score(horizon) for run in arm]) for arm in arms)
     return one, other, [horizon]

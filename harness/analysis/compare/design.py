@@ -6,12 +6,12 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from harness.analysis.compare.arms import GAME, Treatment, name_all, shown
-from harness.analysis.compare.conditions import rom_name
+from harness.analysis.compare.arms import GAME, Treatment, name_all
+from harness.analysis.compare.conditions import CONTROL
 from harness.analysis.compare.contrasts import Contrast, ContrastTest, Stratum
 from harness.analysis.compare.intervals import ALPHA
-from harness.analysis.compare.scores import Progress
-from harness.analysis.compare.trends import Block, Trend, TrendTest
+from harness.analysis.compare.measures import Progress
+from harness.analysis.compare.trends import AlongAxis, Trend, TrendTest
 from harness.common.files import suggestion
 from harness.errors import InputError
 
@@ -26,10 +26,12 @@ class Design:
 
     def __init__(self, arms: Mapping[str, Treatment]) -> None:
         self._arms = arms
-        games = {name: tuple(arm.conditions[what] for what in GAME) for name, arm in arms.items()}
+        games = {name: ", ".join(arm.conditions[what] for what in GAME) for name, arm in arms.items()}
         pooled = sum(count > 1 for count in Counter(games.values()).values()) > 1
         self._aside = GAME if pooled else ()
-        labels = _game_labels(set(games.values()))
+        # The ROM's name will do, unless two games share it.
+        roms = {games[name]: arm.rom.name for name, arm in arms.items()}
+        labels = {game: rom if list(roms.values()).count(rom) == 1 else game for game, rom in roms.items()}
         self.games = {name: labels[game] if pooled else "" for name, game in games.items()}
         points = {field: self._points(field) for field in next(iter(arms.values())).varied}
         self.numeric_fields = [field for field, count in points.items() if count > 1]
@@ -65,8 +67,8 @@ class Design:
         apart = all(len(set(each)) == len(each) for each in values)
         return max(map(len, values)) if apart else 0
 
-    def _starts(self, field: str, progress: Mapping[str, list[Progress]]) -> list[list[Block]]:
-        starts: defaultdict[object, defaultdict[str, Block]] = defaultdict(lambda: defaultdict(list))
+    def _starts(self, field: str, progress: Mapping[str, list[Progress]]) -> list[list[AlongAxis]]:
+        starts: defaultdict[object, defaultdict[str, AlongAxis]] = defaultdict(lambda: defaultdict(list))
         for series, arms in self.series([field], over_games=False).items():
             for arm in arms:
                 if (value := self.value(arm, field)) is not None:
@@ -77,7 +79,9 @@ class Design:
     def _contrasts(self, progress: Mapping[str, list[Progress]], baseline: str | None) -> list[ContrastTest]:
         axes, series = self.axes, self.series(self.axes)
         # A control stands last, as a baseline does, so that a lead is that of the edit.
-        pairs = list(combinations(sorted(series, key=lambda name: "control" in _parts(name)), 2))
+        controls = {name for name, arms in series.items() if self._arms[arms[0]].memory == CONTROL}
+        has_lines = any(arm.memory.kind in ("planted", "struck") for arm in self._arms.values())
+        pairs = list(combinations(sorted(series, key=lambda name: has_lines and name in controls), 2))
         if baseline is not None:
             if len(series) == 1 or not self._matching(baseline, series):
                 axes, series = [], self.series([])
@@ -115,8 +119,7 @@ class Design:
             return [given]
 
         def words(arm: Treatment) -> set[str]:
-            settings = {f"{field}={shown(value)}" for field, value in arm.varied.items()}
-            return {arm.conditions["model"], arm.conditions["rule"], *settings}
+            return {arm.conditions["model"], arm.conditions["rule"], *arm.settings}
 
         return [
             name
@@ -150,11 +153,5 @@ def with_holm(
 
 
 def _parts(name: str) -> set[str]:
+    """--baseline is typed as names are shown, so both are taken apart alike."""
     return {part.strip() for part in name.replace(" / ", ",").split(",")}
-
-
-def _game_labels(games: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
-    """The ROM's name, with the rest only where two games share it."""
-    names = {game: rom_name(game[0]) for game in games}
-    uses = Counter(names.values())
-    return {game: name if uses[name] == 1 else ", ".join(game) for game, name in names.items()}

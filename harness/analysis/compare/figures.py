@@ -1,30 +1,36 @@
-"""One run in figures. A fork is measured by its own turns alone."""
+"""The table of a comparison: a run's row, how it is measured, and the columns that every report shows.
 
+A new figure is a field of `RunFigures`, its line in `measure`, and an entry in `COLUMNS`.
+"""
+
+import math
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.analysis.compare.answers import TrialFigures, trial_figures
-from harness.analysis.compare.arms import Value
-from harness.analysis.compare.conditions import Identity, Start, identify
+from harness.analysis.compare.arms import FieldValue
+from harness.analysis.compare.conditions import Identity, RunStart, identify
 from harness.analysis.compare.lines import LineLife, line_life
-from harness.analysis.compare.serving import Part, Serving, ServingLog
-from harness.analysis.notes.history import NotesHistory
+from harness.analysis.compare.own_part import OwnPart
+from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.analysis.stalls import Stall, StallLog
+from harness.analysis.scorecard import GAVE_UP, Scorekeeper
+from harness.analysis.stalls import Stall
+from harness.analysis.trial_scores import TrialScores
 from harness.memory.designs import beyond_the_budget
 from harness.models.interface import Prices
-from harness.record.events import Event, Forked, Milestone, Notes, Number, Played, Sculpted, Trial
+from harness.record.events import Sculpted, Trial
 from harness.record.run import Run
-from harness.referee.judge import Referee, Rescored, Scored
+from harness.referee.judge import Rescored, Scored
 
-# The player or its sculptor gave up. That is a result, where any other early end hides one.
-GAVE_UP = ("terminated", "quit", "no_action")
 # A restart overwrites a few screenshots, which hardly moves the figures that are read from them.
 _MOST_BLIND_SHARE = 0.05
 
@@ -36,17 +42,20 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     it `won` or gave up, it is `censored` there. `milestones` is None without a referee. `places` and
     `stalled_turns` are None if too many turns lack a screenshot, and `stalls` are then only those that the
     notes and buttons show. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if
-    unknown. A run that is a `copy_of` another, or a `trial_of` it (a pilot), is listed and not counted.
-    `numbers` has the turns and values of each of the referee's numbers, from the start's value at turn 0.
+    unknown. `numbers` has the turns and values of each of the referee's numbers, from the start's value at
+    turn 0. `Scorecard` explains the fields that it shares.
+
+    A run that is a `copy_of` another, a `pilot_of` it or `cut_short` is listed and not counted. One that
+    went further than the rest of its arm counts with its `shared_part`.
     """
 
     id: str
     name: str
     path: str
     arm: str = ""
-    conditions: dict[str, str]
-    varied: dict[str, Value] = {}
-    start: Start
+    conditions: dict[str, str] = {}
+    varied: dict[str, FieldValue] = {}
+    start: RunStart
     labels: list[str]
     status: str
     turns: int
@@ -57,7 +66,9 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     censored: bool
     reached: int | None
     milestones: list[Scored] | None
-    trials: TrialFigures | None
+    retention: float | None
+    unscored: str | None
+    trials: TrialScores | None
     trials_before: int
     numbers: dict[str, list[tuple[int, int]]]
     line: LineLife | None
@@ -68,80 +79,88 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     stalls: list[Stall]
     notes: NotesFigures
     notes_sizes: list[tuple[int, int]]
+    failed_handoffs: int
+    conversations_kept: int
+    unknown_tool_calls: int | None
     cost_usd: float | None
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
     inherited_cost_usd: float | None
-    prices: Prices | None = None
-    decisions: dict[str, int] = {}
-    failed_decisions: int = 0
-    memory_bytes: int | None = None
-    beyond_the_budget: str | None = None
-    served_by: list[Serving] = []
+    prices: Prices | None
+    decisions: dict[str, int]
+    failed_decisions: int
+    memory_bytes: int | None
+    beyond_the_budget: str | None
+    served_by: list[Serving]
     copy_of: str | None = None
-    trial_of: str | None = None
+    pilot_of: str | None = None
+    cut_short: bool = False
+    shared_part: "RunFigures | None" = None
 
     @property
     def counted(self) -> bool:
-        return not self.copy_of and not self.trial_of
+        return not (self.copy_of or self.pilot_of or self.cut_short)
 
     @property
-    def length(self) -> int:
-        """For how many turns its result is known. A win does not make a run a short one."""
-        return max(self.observed, self.turn_limit or 0) if self.won else self.observed
+    def ended_early(self) -> bool:
+        return self.status not in ("turn_limit", "won", "imported")
 
     def final(self, number: str) -> int | None:
         return self.numbers[number][-1][1] if number in self.numbers else None
 
-    def servers(self, part: Part) -> tuple[str, ...]:
+    def servers(self, part: ServedRole) -> tuple[str, ...]:
         return tuple(sorted({each.name for each in self.served_by if each.part == part}))
 
     @property
+    def share_right(self) -> float | None:
+        return self.trials.right.share if self.trials else None
+
+    @property
     def stalled_share(self) -> float | None:
-        return self.stalled_turns / self.turns if self.turns and self.stalled_turns is not None else None
+        if self.stalled_turns is None or not self.observed:
+            return None
+        return self.stalled_turns / max(1, self.turns)
 
     @property
     def milestone_turns(self) -> list[int]:
         return sorted(each.turn for each in self.milestones or () if each.turn is not None)
 
 
-class Measured(Struct, frozen=True):
-    """`course` has four bytes for each of the run's own turns, which equal play has equal."""
+class Measured(NamedTuple):
+    """A row, with what is needed to place it among others.
+
+    `course` has four bytes for each of the run's own turns, which equal play has equal. `extent` is for how
+    many turns its result is known; in a game of trials, it is how many those trials take.
+    """
 
     figures: RunFigures
-    created: float
-    course: bytes
     identity: Identity
+    course: bytes
+    extent: int
+    rescored: Rescored | None
 
 
-def measure(run: Run, rescored: Rescored | None = None) -> Measured:
-    """`rescored` stands in for the run's own referee and milestones."""
-    events = [event for event, _ in run.read()]
-    own_from = max((index + 1 for index, event in enumerate(events) if isinstance(event, Forked)), default=0)
-    inherited, own = events[:own_from], events[own_from:]
-    fork = inherited[-1] if inherited and isinstance(inherited[-1], Forked) else None
-    played = [event for event in own if isinstance(event, Played)]
-    referee, judged = rescored or (Referee.of(run.header), events)
-    identity = identify(run, inherited, referee.file if referee else None)
-    start = identity.start
-    scored = _score(referee, judged, start.turn)
-    trials = trial_figures([event for event in own if isinstance(event, Trial)])
-    won_at = min((each.turn for each in scored or () if each.final and each.turn), default=None)
-    observed = len(played)
-    turn_limit = run.limits.turns - start.turn if run.limits else None
-    if run.status in GAVE_UP:
-        observed = max(observed, turn_limit or 0)
+def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = None) -> Measured:
+    part, rule = OwnPart(run, rescored, last_turn), run.header.setup.rule
+    played, totals, gave_up = part.played, part.totals, part.status in GAVE_UP
+    identity = identify(run, part.inherited)
+    if rescored:
+        table = msgspec.to_builtins(part.referee.file) if part.referee else None
+        identity = replace(identity, header=replace(run.header, milestones=table))
+    card, milestones = Scorekeeper(run, part.events).card(part.status, part.limit), part.milestones()
+    turn_limit = None if part.limit is None else part.limit - part.start
+    won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
+    observed = won_at or (max(len(played), turn_limit or 0) if gave_up else len(played))
     # A game of trials has one screen and no walking.
-    explores = not (referee and referee.file.trials)
-    place_turns, stalls = _explore(run, events, start.turn) if explores else ([], [])
-    history = _own_notes(inherited, own, start.turn)
-    refusals = RefusalLog(run.header, events)
-    notes, totals = notes_figures(history, refusals.own if refusals.known else None), run.totals
-    rule = run.header.setup.rule
+    explores = not (part.referee and part.referee.file.trials)
+    place_turns, stalls = part.exploration() if explores else ([], [])
     blind = sum(not event.frame for event in played)
     seen = explores and blind <= _MOST_BLIND_SHARE * len(played)
+    history, refusals = part.notes(), RefusalLog(run.header, part.events)
+    notes = notes_figures(history, refusals.own if refusals.known else None)
+    decisions = (each.action for each in part.own if isinstance(each, Sculpted) and not each.problem)
     labels = {
-        "fork": bool(inherited),
+        "fork": part.fork,
         "imported": run.header.imported,
         "assisted": run.assisted,
         "external": run.external,
@@ -150,29 +169,33 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
         id=run.header.id,
         name=run.name,
         path=str(run.path),
-        conditions=identity.conditions,
-        start=start,
+        start=identity.start,
         labels=[label for label, applies in labels.items() if applies],
-        status=run.status,
+        status=part.status,
         turns=len(played),
         presses=sum(len(event.buttons) for event in played),
         turn_limit=turn_limit,
-        observed=won_at or observed,
+        observed=observed,
         won=won_at is not None,
-        censored=won_at is None and run.status not in GAVE_UP,
-        reached=None if scored is None else sum(each.turn is not None for each in scored),
-        milestones=scored,
-        trials=trials,
-        trials_before=next((event.number for event in reversed(inherited) if isinstance(event, Trial)), 0),
-        numbers=_numbers(judged, start.turn),
-        line=line_life(fork, own) if fork else None,
-        places=len(place_turns) if played and seen else None,
+        censored=won_at is None and not gave_up,
+        reached=None if milestones is None else sum(each.turn is not None for each in milestones),
+        milestones=milestones,
+        retention=card.retention,
+        unscored=card.unscored,
+        trials=card.trials,
+        trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
+        numbers=part.numbers(),
+        line=line_life(part.fork, part.events, len(played)) if part.fork else None,
+        places=len(place_turns) if observed and seen else None,
         place_turns=place_turns if seen else [],
         turns_without_screenshot=blind,
         stalled_turns=sum(stall.turns for stall in stalls) if seen else None,
         stalls=stalls,
         notes=replace(notes, other_updates=notes.other_updates - 1),
-        notes_sizes=[(rewrite.turn - start.turn, len(rewrite.text)) for rewrite in history.rewrites],
+        notes_sizes=[(rewrite.turn - part.start, len(rewrite.text)) for rewrite in history.rewrites],
+        failed_handoffs=card.failed_handoffs,
+        conversations_kept=card.conversations_kept,
+        unknown_tool_calls=card.unknown_tool_calls,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,
@@ -180,47 +203,68 @@ def measure(run: Run, rescored: Rescored | None = None) -> Measured:
         prices=run.header.setup.model.prices,
         memory_bytes=rule.memory_bytes if rule else None,
         beyond_the_budget=beyond_the_budget(rule) if rule else None,
-        decisions=dict(
-            Counter(each.action for each in own if isinstance(each, Sculpted) and not each.problem)
-        ),
+        decisions=dict(Counter(decisions)),
         failed_decisions=totals.failed_decisions,
-        served_by=ServingLog(own).servings,
+        served_by=ServingLog(part.own).servings,
     )
-    course = array("I", (zlib.crc32(repr((event.buttons, event.frame)).encode()) for event in played))
-    return Measured(figures, run.header.created, course.tobytes(), identity)
+    steps = [(event.buttons, event.frame) for event in played]
+    # A run that gave up is no copy of one that played on from there.
+    course = array("I", (zlib.crc32(repr(step).encode()) for step in [*steps, *["gave up"] * gave_up]))
+    extent = observed if explores else card.trial_turns
+    return Measured(figures, identity, course.tobytes(), extent, rescored)
 
 
-def _score(referee: Referee | None, judged: Sequence[Event], start: int) -> list[Scored] | None:
-    if referee is None or not referee.file.goals:
-        return None
-    scored = referee.score([event for event in judged if isinstance(event, Milestone)], start)
-    return [replace(each, turn=each.turn and each.turn - start) for each in scored]
+class Column(NamedTuple):
+    """A figure that each arm has a mean of. `name` is for data, and `label` for tables and plots.
+
+    It is shown for the runs that it `suits`. A run may have nothing `to_measure`, but otherwise one unknown
+    value makes the mean unknown. A table of many arms leaves out the `lesser` figures.
+    """
+
+    name: str
+    label: str
+    form: str
+    of: Callable[[RunFigures], float | None]
+    suits: Callable[[RunFigures], object] = lambda run: True
+    to_measure: Callable[[RunFigures], object] = lambda run: True
+    bounds: tuple[float, float] = (0, math.inf)
+    lesser: bool = False
 
 
-def _numbers(judged: Sequence[Event], start: int) -> dict[str, list[tuple[int, int]]]:
-    values: dict[str, dict[int, int]] = {}
-    for event in judged:
-        if isinstance(event, Number):
-            values.setdefault(event.name, {})[max(0, event.turn - start)] = event.value
-    return {name: list(by_turn.items()) for name, by_turn in values.items()}
-
-
-def _explore(run: Run, events: list[Event], start: int) -> tuple[list[int], list[Stall]]:
-    """A place that a fork's parent had seen is not new."""
-    log, notes, places, place_turns = StallLog(run.png), "", 0, []
-    for event in events:
-        if isinstance(event, Notes):
-            notes = event.text
-        elif isinstance(event, Played):
-            log.add(event, notes)
-            before, places = places, log.places
-            if places > before and event.turn > start:
-                place_turns.append(event.turn - start)
-    own = [stall for stall in log.stalls if stall.end > start]
-    return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
-
-
-def _own_notes(inherited: list[Event], own: list[Event], start: int) -> NotesHistory:
-    """Its first version is the page that the run began with, blank or not."""
-    page = next((event.text for event in reversed(inherited) if isinstance(event, Notes)), "")
-    return NotesHistory([Notes(turn=start, text=page, by="user"), *own])
+_of_trials = partial(Column, suits=lambda run: run.trials)
+_of_walking = partial(Column, suits=lambda run: not run.trials)
+_lesser = partial(Column, lesser=True)
+_of_assisted = partial(_lesser, suits=lambda run: "assisted" in run.labels)
+COLUMNS = [
+    _of_trials(
+        "retention",
+        "retention",
+        "{:z.2f}",
+        lambda run: run.retention,
+        to_measure=lambda run: run.retention is not None or run.unscored,
+        bounds=(-1, 1),
+    ),
+    _of_trials("share_right", "trials right", "{:.1%}", lambda run: run.share_right, bounds=(0, 1)),
+    _of_walking("reached", "milestones reached", "{:.1f}", lambda run: run.reached),
+    _of_walking("places", "places seen", "{:,.1f}", lambda run: run.places),
+    _of_walking("stalled_share", "turns stalled", "{:.0%}", lambda run: run.stalled_share, bounds=(0, 1)),
+    Column("turns", "turns", "{:,.0f}", lambda run: run.turns),
+    Column("presses", "presses", "{:,.0f}", lambda run: run.presses),
+    Column("notes_chars", "notes, characters", "{:,.0f}", lambda run: run.notes.mean_chars),
+    _lesser("notes_updates", "notes updates", "{:,.0f}", lambda run: run.notes.updates),
+    _lesser(
+        "notes_survival",
+        "notes kept by a rewrite",
+        "{:.0%}",
+        lambda run: run.notes.survival,
+        to_measure=lambda run: run.notes.survival is not None,
+        bounds=(0, 1),
+    ),
+    _lesser("notes_over_budget", "notes over budget", "{:,.1f}", lambda run: run.notes.over_budget),
+    _lesser("notes_refused_writes", "notes writes refused", "{:,.1f}", lambda run: run.notes.refused_writes),
+    _lesser("failed_handoffs", "failed handoffs", "{:,.1f}", lambda run: run.failed_handoffs),
+    _lesser("unknown_tool_calls", "calls of unknown tools", "{:,.1f}", lambda run: run.unknown_tool_calls),
+    Column("cost_usd", "cost", "${:,.2f}", lambda run: run.cost_usd),
+    _of_assisted("player_cost_usd", "cost, player", "${:,.2f}", lambda run: run.player_cost_usd),
+    _of_assisted("sculptor_cost_usd", "cost, sculptor", "${:,.2f}", lambda run: run.sculptor_cost_usd),
+]

@@ -42,7 +42,7 @@ def margin_of(error: float, freedom: int) -> float:
 
 
 def median_turns(reached: Sequence[int], censored: Sequence[int]) -> Interval:
-    """The Kaplan-Meier median: the turn by which half of the runs would have got there."""
+    """The Kaplan-Meier median. Where exactly half have got there, it lies midway to the next that does."""
     runs = len(reached) + len(censored)
     if not reached:
         return Interval(None, None, None, runs)
@@ -50,13 +50,15 @@ def median_turns(reached: Sequence[int], censored: Sequence[int]) -> Interval:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # It has no bounds at 0 and 1.
         bounds = curve.confidence_interval(1 - ALPHA, method="log-log")
 
-    def halved(shares: Floats) -> float | None:
-        return next((float(turn) for turn in curve.quantiles[shares <= 0.5 + 1e-9]), None)
+    def first_below(shares: Floats, level: float = 0.5 + 1e-9) -> float | None:
+        return next((float(turn) for turn in curve.quantiles[shares <= level]), None)
 
+    lower, upper = first_below(curve.probabilities), first_below(curve.probabilities, 0.5 - 1e-9)
+    median = None if lower is None or upper is None else (lower + upper) / 2
     if runs < FEWEST_FOR_SPREAD:
-        return Interval(halved(curve.probabilities), None, None, runs)
+        return Interval(median, None, None, runs)
     # The median lies between the fastest and the slowest run, unless all fell on one side of it.
     at_zero = 0 if 2 / 2 ** min(len(reached), 64) <= ALPHA else np.nan
-    low = halved(np.where(curve.probabilities == 0, 0, bounds.low.probabilities))
-    high = halved(np.where(curve.probabilities == 0, at_zero, bounds.high.probabilities))
-    return Interval(halved(curve.probabilities), low, high, runs)
+    low = first_below(np.where(curve.probabilities == 0, 0, bounds.low.probabilities))
+    high = first_below(np.where(curve.probabilities == 0, at_zero, bounds.high.probabilities))
+    return Interval(median, low, high, runs)

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from harness.analysis.compare.arms import Treatment
-from harness.analysis.compare.conditions import CONTROL, MEMORY
+from harness.analysis.compare.conditions import CONTROL
 from harness.analysis.compare.contrasts import pair_by_start
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.intervals import Interval, mean_interval, median_turns
-from harness.analysis.compare.scores import MILESTONES, Progress, progress_of
+from harness.analysis.compare.measures import MILESTONES, Progress, progress_of
+from harness.record.arms import MEMORY
 
 
 class LineCost(Struct, frozen=True, kw_only=True):
@@ -32,9 +33,7 @@ class LineCost(Struct, frozen=True, kw_only=True):
 
 
 def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatment]) -> list[LineCost]:
-    controls = {
-        arms[name].without([MEMORY]).key: name for name in runs if arms[name].conditions[MEMORY] == CONTROL
-    }
+    controls = {arms[name].without([MEMORY]).key: name for name in runs if arms[name].memory == CONTROL}
     costs = []
     for name, own in runs.items():
         if not (lives := [run.line for run in own if run.line and run.turns]):

@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, defstruct
 
-from harness.analysis.compare.answers import CROSSED, KINDS, Tally, TrialFigures
-from harness.analysis.compare.arms import Value
-from harness.analysis.compare.figures import RunFigures
+from harness.analysis.compare.arms import FieldValue
+from harness.analysis.compare.figures import COLUMNS, Column, RunFigures
 from harness.analysis.compare.intervals import Interval, mean_interval, median_turns
-from harness.analysis.compare.scores import TRIALS
+from harness.analysis.compare.measures import wording
+from harness.analysis.trial_scores import CROSSED, KINDS, Tally, TrialScores
 
 
 class MilestoneTimes(Struct, frozen=True):
@@ -33,8 +33,8 @@ class TrialShares(Struct, frozen=True, kw_only=True):
     abstained: Interval
 
 
-class Arm(Struct, frozen=True, kw_only=True):
-    """Means over the arm's `runs`, among which no copy or pilot counts. The notes figures are per run.
+class ArmFigures(Struct, frozen=True, kw_only=True):
+    """Means over the arm's counted `runs`. There is also a field for the mean of each of `COLUMNS`.
 
     `score` is what the tests count, by `measure`, over the turns that all runs of the game were observed.
     `numbers` are the referee's, at the end. `decisions` counts a sculptor's, by kind, in all runs together.
@@ -42,71 +42,60 @@ class Arm(Struct, frozen=True, kw_only=True):
 
     name: str
     conditions: dict[str, str]
-    varied: dict[str, Value]
+    varied: dict[str, FieldValue]
     labels: list[str]
     runs: int
     won: int
     measure: str
     score: Interval
-    turns: Interval
-    presses: Interval
-    reached: Interval
     milestones: list[MilestoneTimes]
     trials: TrialShares | None
     numbers: dict[str, Interval]
-    places: Interval
-    stalled_share: Interval
-    notes_updates: Interval
-    notes_chars: Interval
-    notes_survival: Interval
-    notes_over_budget: Interval
-    notes_refused_writes: Interval
     decisions: dict[str, int]
-    cost_usd: Interval
-    player_cost_usd: Interval
-    sculptor_cost_usd: Interval
+
+    def mean(self, column: Column) -> Interval:
+        mean: Interval = getattr(self, column.name)
+        return mean
 
 
-def summarise(name: str, runs: list[RunFigures], measure: str, scores: list[float]) -> Arm:
-    """A run that never played has nothing to add to a mean, unless the arm has no other."""
-    played = [run for run in runs if run.turns] or runs
-    goals = len(runs[0].milestones or ())
-    numbers = dict.fromkeys(name for run in played for name in run.numbers)
-    survival = [run.notes.survival for run in played if run.notes.survival is not None]
-    return Arm(
-        name=name,
-        conditions=runs[0].conditions,
-        varied=runs[0].varied,
-        labels=runs[0].labels,
+_WithColumns = defstruct(
+    "_WithColumns",
+    [(column.name, Interval) for column in COLUMNS],
+    bases=(ArmFigures,),
+    kw_only=True,
+    module=__name__,
+)
+
+
+def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> ArmFigures:
+    first, (least, most) = runs[0], wording(measure).bounds
+    goals = len(first.milestones or ())
+    numbers = dict.fromkeys(name for run in runs for name in run.numbers)
+    decisions = (Counter({**run.decisions, "failed": run.failed_decisions}) for run in runs)
+    means = {
+        column.name: mean_interval([column.of(run) for run in runs if column.to_measure(run)], *column.bounds)
+        for column in COLUMNS
+    }
+    arm = _WithColumns(
+        name=first.arm,
+        conditions=first.conditions,
+        varied=first.varied,
+        labels=first.labels,
         runs=len(runs),
         won=sum(run.won for run in runs),
         measure=measure,
-        score=mean_interval(
-            scores, -math.inf if min(scores, default=0) < 0 else 0, 1 if measure == TRIALS else math.inf
-        ),
-        presses=mean_interval([run.presses for run in played]),
-        turns=mean_interval([run.turns for run in played]),
-        reached=mean_interval([run.reached for run in played], most=goals),
+        score=mean_interval(scores, -math.inf if min(scores, default=0) < least else least, most),
         milestones=[_times(index, runs) for index in range(goals)],
-        trials=_shares([run.trials for run in played if run.trials]),
-        numbers={name: mean_interval([run.final(name) for run in played]) for name in numbers},
-        places=mean_interval([run.places for run in played]),
-        stalled_share=mean_interval([run.stalled_share for run in played], most=1),
-        notes_updates=mean_interval([run.notes.updates for run in played]),
-        notes_chars=mean_interval([run.notes.mean_chars for run in played]),
-        notes_survival=mean_interval(survival, most=1),
-        notes_over_budget=mean_interval([run.notes.over_budget for run in played]),
-        notes_refused_writes=mean_interval([run.notes.refused_writes for run in played]),
-        decisions=dict(
-            sum((Counter({**run.decisions, "failed": run.failed_decisions}) for run in runs), Counter())
-        ),
-        cost_usd=mean_interval([run.cost_usd for run in played]),
-        player_cost_usd=mean_interval([run.player_cost_usd for run in played]),
-        sculptor_cost_usd=mean_interval([run.sculptor_cost_usd for run in played]),
+        trials=_shares([run.trials for run in runs if run.trials]),
+        numbers={name: mean_interval([run.final(name) for run in runs]) for name in numbers},
+        decisions=dict(sum(decisions, Counter())),
+        **means | {"reached": mean_interval([run.reached for run in runs], most=goals)},
     )
+    assert isinstance(arm, ArmFigures)
+    return arm
 
 
-def _shares(runs: list[TrialFigures]) -> TrialShares | None:
+def _shares(runs: list[TrialScores]) -> TrialShares | None:
     def mean(tallies: Iterable[Tally]) -> Interval:
         return mean_interval([each.share for each in tallies if each.of], most=1)
 
@@ -122,7 +111,7 @@ def _shares(runs: list[TrialFigures]) -> TrialShares | None:
     )
 
 
-def _times(index: int, runs: list[RunFigures]) -> MilestoneTimes:
+def _times(index: int, runs: Sequence[RunFigures]) -> MilestoneTimes:
     scores = [(run.milestones[index], run.observed) for run in runs if run.milestones]
     reached = [score.turn for score, _ in scores if score.turn is not None]
     censored = [observed for score, observed in scores if score.turn is None and not score.held_at_start]

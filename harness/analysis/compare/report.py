@@ -1,20 +1,20 @@
 """A comparison in tables and sentences, which the command line and the viewer only lay out."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
 
-from harness.analysis.compare.answers import CROSSED, KINDS
 from harness.analysis.compare.arms import shown
-from harness.analysis.compare.comparison import MIXED, Comparison
-from harness.analysis.compare.conditions import rom_name
-from harness.analysis.compare.contrasts import Contrast, Verdict
-from harness.analysis.compare.figures import RunFigures
+from harness.analysis.compare.comparison import Comparison, counted_by_arm
+from harness.analysis.compare.contrasts import Contrast, Significance
+from harness.analysis.compare.figures import COLUMNS, RunFigures
 from harness.analysis.compare.intervals import Interval
-from harness.analysis.compare.line_costs import LineCost
-from harness.analysis.compare.means import Arm, MilestoneTimes, TrialShares
-from harness.analysis.compare.scores import TRIALS
+from harness.analysis.compare.means import ArmFigures, MilestoneTimes
+from harness.analysis.compare.measures import MIXED, OF_TRIALS, TRIALS, wording
+from harness.analysis.compare.trends import Trend
+from harness.analysis.trial_scores import CROSSED
 from harness.common.terminal import dollars, one_line
 
 _VERDICTS = {"differs": "differs", "no_difference_shown": "not shown", "descriptive": "descriptive"}
@@ -22,7 +22,7 @@ _VERDICTS = {"differs": "differs", "no_difference_shown": "not shown", "descript
 _MOST_COLUMNS = 4
 
 
-class Table(Struct, frozen=True):
+class TextTable(Struct, frozen=True):
     """The heads in `figures` are of columns that align right. `runs` has each row's run, if rows are runs."""
 
     title: str
@@ -33,30 +33,22 @@ class Table(Struct, frozen=True):
     runs: list[str] = []
 
 
-class Report(Struct, frozen=True):
-    tables: list[Table]
-    verdict: Verdict
+class ComparisonText(Struct, frozen=True):
+    tables: list[TextTable]
+    verdict: Significance
     conclusion: list[str]
     caveats: list[str]
 
 
-def report(comparison: Comparison, brief: bool = False) -> Report:
+def report(comparison: Comparison, brief: bool = False) -> ComparisonText:
     """A table that is added here appears in both places, unless it has no rows."""
-    makers = [
-        *([] if brief else [_runs, _differences]),
-        _arms,
-        _milestones,
-        _kinds,
-        _forgetting,
-        _lines,
-        _trends,
-        _contrasts,
-    ]
+    details = [] if brief else [_runs, _differences]
+    makers = [*details, _arms, _milestones, _kinds, _forgetting, _lines, _trends, _contrasts]
     tables = [table for make in makers if (table := make(comparison)).rows]
-    return Report(tables, comparison.verdict, comparison.conclusion, comparison.caveats)
+    return ComparisonText(tables, comparison.verdict, comparison.conclusion, comparison.caveats)
 
 
-def _runs(comparison: Comparison) -> Table:
+def _runs(comparison: Comparison) -> TextTable:
     runs = comparison.runs
     assisted = any(run.sculptor_cost_usd != 0 for run in runs)
     columns: dict[str, Callable[[RunFigures], str]] = {
@@ -67,9 +59,8 @@ def _runs(comparison: Comparison) -> Table:
         "presses": lambda run: f"{run.presses:,}",
     }
     if any(run.trials for run in runs):
-        columns["right"] = lambda run: (
-            f"{run.trials.right.count}/{run.trials.right.of}" if run.trials else "-"
-        )
+        columns["retention"] = lambda run: _number(run.retention, "{:z.2f}")
+        columns["right"] = lambda run: str(run.trials.right) if run.trials else "-"
     if not all(run.trials for run in runs):
         columns["milestones"] = lambda run: _number(run.reached, "{}")
         columns["places"] = lambda run: _number(run.places, "{}")
@@ -84,7 +75,7 @@ def _runs(comparison: Comparison) -> Table:
         columns["writes refused"] = lambda run: _number(run.notes.refused_writes, "{:,}")
     columns["end"] = _end
     rows = [[cell(run) for cell in columns.values()] for run in runs]
-    return Table("Runs", list(columns), rows, figures=list(columns)[3:-1], runs=[run.path for run in runs])
+    return TextTable("Runs", list(columns), rows, list(columns)[3:-1], runs=[run.path for run in runs])
 
 
 def _final(number: str, run: RunFigures) -> str:
@@ -98,134 +89,67 @@ def _stalled(run: RunFigures) -> str:
 
 
 def _end(run: RunFigures) -> str:
-    uncounted = "a copy" if run.copy_of else "a pilot" if run.trial_of else ""
-    words = [run.status, *run.labels, "censored" if run.censored else "", uncounted]
-    return ", ".join(dict.fromkeys(filter(None, words)))
+    marks = {
+        "censored": run.censored,
+        "a copy": run.copy_of,
+        "a pilot": run.pilot_of,
+        "left out": run.cut_short,
+    }
+    return ", ".join(dict.fromkeys([run.status, *run.labels, *filter(marks.get, marks)]))
 
 
-def _arms(comparison: Comparison) -> Table:
+def _differences(comparison: Comparison) -> TextTable:
+    rows = []
+    for difference in comparison.differences:
+        arms_of = defaultdict(list)
+        for arm, value in difference.values.items():
+            arms_of[value].append(arm)
+        for value, arms in arms_of.items():
+            some = "; ".join(arms) if len(arms) < _MOST_COLUMNS else f"{len(arms)} arms"
+            rows.append([difference.what, one_line(value, 80), some])
+    return TextTable("What differs between the arms", ["what", "value", "arms"], rows)
+
+
+def _arms(comparison: Comparison) -> TextTable:
     """Where each arm is a row, only the first figure keeps its interval, and the lesser ones are left out."""
-    arms = comparison.arms
+    arms, runs = comparison.arms, counted_by_arm(comparison.runs)
     wide = len(arms) > _MOST_COLUMNS
-    figures = [_arm_figures(arm, wide) for arm in arms]
-    names = list(dict.fromkeys(name for each in figures for name in each))
-    cells = [
+    cells = [_cells(arm, runs[arm.name][0], wide) for arm in arms]
+    table = [
+        ["arm" if wide else "", *(arm.name for arm in arms)],
         [
             "runs",
-            *(f"{arm.runs}" + (f", {arm.won} won" if arm.won and not arm.trials else "") for arm in arms),
-        ]
+            *(f"{arm.runs}, {arm.won} won" if arm.won and not arm.trials else str(arm.runs) for arm in arms),
+        ],
     ]
     if any(arm.labels for arm in arms):
-        cells.append(["labels", *(", ".join(arm.labels) or "-" for arm in arms)])
-    cells += [[name, *(each.get(name, "-") for each in figures)] for name in names]
-    table = [["arm" if wide else "", *(arm.name for arm in arms)], *cells]
+        table.append(["labels", *(", ".join(arm.labels) or "-" for arm in arms)])
+    for label in dict.fromkeys(label for each in cells for label in each):
+        table.append([label, *(each.get(label, "-") for each in cells)])
     heads, *rows = map(list, zip(*table, strict=True) if wide else table)
-    return Table("Arms: mean for a run (95% interval)", heads, rows)
+    return TextTable("Arms: mean for a run (95% interval)", heads, rows)
 
 
-def _arm_figures(arm: Arm, few: bool) -> dict[str, str]:
-    main = {f"{name}, at the end": (mean, "{:,.0f}") for name, mean in arm.numbers.items()}
-    if arm.trials:
-        main = {"trials right": (arm.trials.right, "{:.1%}"), **main}
-    else:
-        main = {"milestones reached": (arm.reached, "{:.1f}"), **main, "places seen": (arm.places, "{:,.1f}")}
-        main["turns stalled"] = (arm.stalled_share, "{:.0%}")
-    main |= {"turns": (arm.turns, "{:,.0f}"), "presses": (arm.presses, "{:,.0f}")}
-    main["notes, characters"] = (arm.notes_chars, "{:,.0f}")
-    lesser = {
-        "notes updates": (arm.notes_updates, "{:,.0f}"),
-        "notes kept by a rewrite": (arm.notes_survival, "{:.0%}"),
-        "notes over budget": (arm.notes_over_budget, "{:,.1f}"),
-        "notes writes refused": (arm.notes_refused_writes, "{:,.1f}"),
-    }
-    every = main | ({} if few else lesser) | {"cost": (arm.cost_usd, "${:,.2f}")}
-    if "assisted" in arm.labels and not few:
-        every["cost, player"] = (arm.player_cost_usd, "${:,.2f}")
-        every["cost, sculptor"] = (arm.sculptor_cost_usd, "${:,.2f}")
+def _cells(arm: ArmFigures, run: RunFigures, few: bool) -> dict[str, str]:
+    columns = [column for column in COLUMNS if column.suits(run) and not (few and column.lesser)]
+    if arm.measure == TRIALS:
+        columns.sort(key=lambda column: column.name != "share_right")
+    means = [(column.label, arm.mean(column), column.form) for column in columns]
+    means[1:1] = [(f"{name}, at the end", mean, "{:,.0f}") for name, mean in arm.numbers.items()]
     cells = {
-        name: _interval(Interval(mean.value, None, None, mean.n) if few and place else mean, form)
-        for place, (name, (mean, form)) in enumerate(every.items())
+        label: _interval(Interval(mean.value, None, None, mean.n) if few and place else mean, form)
+        for place, (label, mean, form) in enumerate(means)
     }
     decisions = ", ".join(f"{count:,} {kind}" for kind, count in sorted(arm.decisions.items()))
     return cells | ({"sculptor's decisions, in all": decisions} if decisions else {})
 
 
-def _kinds(comparison: Comparison) -> Table:
-    def shares(trials: TrialShares) -> dict[str, Interval]:
-        return {**trials.by_kind, "stale": trials.stale, "invented": trials.invented}
-
-    footnote = "stale: an old answer, where there was one. invented: an answer to what was never told."
-    return _shares(
-        comparison,
-        "Trials right by kind, and two rates of error",
-        (*KINDS, "stale", "invented"),
-        shares,
-        footnote,
-    )
-
-
-def _forgetting(comparison: Comparison) -> Table:
-    title = "Trials right, by handoffs crossed since the telling"
-    runs = [run.trials for run in comparison.runs if run.trials and run.counted]
-    counts = (sum(run.by_handoffs[crossed].of for run in runs) for crossed in CROSSED)
-    footnote = (
-        f"All kinds but read, belief and unknown. Trials in all: {', '.join(f'{n:,}' for n in counts if n)}."
-    )
-    return _shares(comparison, title, CROSSED, lambda trials: trials.by_handoffs, footnote)
-
-
-def _shares(
-    comparison: Comparison,
-    title: str,
-    names: tuple[str, ...],
-    shares: Callable[[TrialShares], Mapping[str, Interval]],
-    footnote: str = "",
-) -> Table:
-    arms = {arm.name: shares(arm.trials) for arm in comparison.arms if arm.trials}
-    met = [name for name in names if any(each[name].n for each in arms.values())]
-    rows = [[arm, *(_number(each[name].value, "{:.0%}") for name in met)] for arm, each in arms.items()]
-    return Table(title, ["arm", *met], rows if met else [], figures=met, footnote=footnote)
-
-
-def _lines(comparison: Comparison) -> Table:
-    def row(line: LineCost) -> list[str]:
-        lost = _interval(line.turns_lost, "{:+,.1f}") + (
-            f", {line.unfinished} unfinished" if line.unfinished else ""
-        )
-        text = f"{'planted' if line.planted else 'struck'}: {one_line(line.text, 60)}"
-        return [line.arm, text, _interval(line.lasted, "{:,.0f}"), f"{line.to_the_end}/{line.runs}", lost]
-
-    return Table(
-        "Planted and struck lines (95% interval)",
-        ["arm", "line", "median turns that it lasted", "lasted to the end", "turns lost against the control"],
-        list(map(row, comparison.lines)),
-        footnote="Of a struck line, it is the absence that lasted."
-        * any(not each.planted for each in comparison.lines),
-    )
-
-
-def _trends(comparison: Comparison) -> Table:
-    rows = [
-        [
-            each.field,
-            ", ".join(map(shown, each.values)),
-            f"{each.runs} from {each.starts} starts",
-            _number(each.correlation, "{:+.2f}"),
-            *(_number(p, "{:.2g}") for p in (each.p, each.p_adjusted)),
-            _VERDICTS[each.verdict],
-        ]
-        for each in comparison.trends
-    ]
-    heads = ["field", "values", "runs", "rank correlation", "p", "Holm's p", "verdict"]
-    return Table("Permutation test of a trend, among runs that share all else", heads, rows)
-
-
-def _milestones(comparison: Comparison) -> Table:
-    arms = [arm for arm in comparison.arms if arm.measure != TRIALS]
+def _milestones(comparison: Comparison) -> TextTable:
+    arms = [arm for arm in comparison.arms if arm.measure not in OF_TRIALS]
     by_arm = [{times.name: times for times in arm.milestones} for arm in arms]
     names = list(dict.fromkeys(name for arm in by_arm for name in arm))
     reached = [name for name in names if any(name in arm and arm[name].reached for arm in by_arm)]
-    return Table(
+    return TextTable(
         "Turns to each milestone: runs that reached it, and the median (95% interval)",
         ["", *(arm.name for arm in arms)],
         [[name, *(_times(arm.get(name)) for arm in by_arm)] for name in reached],
@@ -236,81 +160,105 @@ def _milestones(comparison: Comparison) -> Table:
 def _times(times: MilestoneTimes | None) -> str:
     if times is None or not times.of:
         return "held" if times else "-"
-    median = _interval(times.turns, "{:,.0f}") if times.turns.value else ""
-    return f"{times.reached}/{times.of}, {median}" if median else f"{times.reached}/{times.of}"
+    share = f"{times.reached}/{times.of}"
+    return f"{share}, {_interval(times.turns, '{:,.0f}')}" if times.turns.value else share
 
 
-def _contrasts(comparison: Comparison) -> Table:
-    measure = comparison.measure
-    forms = {rom_name(arm.conditions["ROM"]): _lead_form(arm.measure) for arm in comparison.arms}
+def _kinds(comparison: Comparison) -> TextTable:
+    shares = {
+        arm.name: {**trials.by_kind, "stale": trials.stale, "invented": trials.invented}
+        for arm in comparison.arms
+        if (trials := arm.trials)
+    }
+    footnote = "stale: an old answer, where there was one. invented: an answer to what was never told."
+    return _shares("Trials right by kind, and two rates of error", shares, footnote)
 
-    def rows(each: Contrast) -> list[list[str]]:
-        used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
-        only = min(each.by_game) if len(each.by_game) == 1 else ""
-        whole = [
-            each.first,
-            each.second,
-            f"{used} on {only}" if only else f"{used}, all games" if each.by_game else used,
-            " to ".join(f"{turns:,}" for turns in dict.fromkeys(each.turns)),
-            _interval(each.lead, forms.get(only) or _lead_form("" if each.by_game else measure)),
-            _number(each.p, "{:.2g}"),
-            _number(each.p_adjusted, "{:.2g}"),
-            _VERDICTS[each.verdict],
-        ]
-        games = [
-            [
-                "",
-                "",
-                f"{lead.n} on {game}",
-                "",
-                _interval(lead, forms.get(game, _lead_form(measure))),
-                "",
-                "",
-                "",
-            ]
-            for game, lead in each.by_game.items()
-        ]
-        return [whole] if only else [whole, *games]
 
-    pooled = any(len(each.by_game) > 1 for each in comparison.contrasts)
-    what = "the share right, over the trials that both met"
-    if measure != TRIALS:
-        what = (
-            f"{'progress' if measure == MIXED else measure} ahead, averaged over the turns that both played"
-        )
-    return Table(
-        f"Permutation test: {what}",
-        [
-            "arm",
-            "against",
-            "runs",
-            "trials" if measure == TRIALS else "turns",
-            "lead (95% interval)",
-            "p",
-            "Holm's p",
-            "verdict",
-        ],
-        [row for each in comparison.contrasts if all(each.runs) for row in rows(each)],
-        footnote="Over all games, a lead is in units of each game's usual difference." if pooled else "",
+def _forgetting(comparison: Comparison) -> TextTable:
+    runs = [run.trials for arm in counted_by_arm(comparison.runs).values() for run in arm if run.trials]
+    counts = (sum(run.by_handoffs[crossed].of for run in runs) for crossed in CROSSED)
+    in_all = ", ".join(f"{count:,}" for count in counts if count)
+    return _shares(
+        "Trials right, by handoffs crossed since the telling",
+        {arm.name: arm.trials.by_handoffs for arm in comparison.arms if arm.trials},
+        f"All kinds but read, belief and unknown. Trials in all: {in_all}.",
     )
 
 
-def _lead_form(measure: str) -> str:
-    return "{:+.1%}" if measure == TRIALS else "{:+.2f}"
+def _shares(title: str, arms: Mapping[str, Mapping[str, Interval]], footnote: str) -> TextTable:
+    met = [name for name in next(iter(arms.values()), ()) if any(each[name].n for each in arms.values())]
+    rows = [[arm, *(_number(each[name].value, "{:.0%}") for name in met)] for arm, each in arms.items()]
+    return TextTable(title, ["arm", *met], rows if met else [], met, footnote)
 
 
-def _differences(comparison: Comparison) -> Table:
-    rows = []
-    for difference in comparison.differences:
-        arms_of: dict[str, list[str]] = {}
-        for arm, value in difference.values.items():
-            arms_of.setdefault(value, []).append(arm)
-        rows += [[difference.what, one_line(value, 80), _some(arms)] for value, arms in arms_of.items()]
-    return Table("What differs between the arms", ["what", "value", "arms"], rows)
+def _lines(comparison: Comparison) -> TextTable:
+    rows = [
+        [
+            line.arm,
+            f"{'planted' if line.planted else 'struck'}: {one_line(line.text, 60)}",
+            _interval(line.lasted, "{:,.0f}"),
+            f"{line.to_the_end}/{line.runs}",
+            _interval(line.turns_lost, "{:+,.1f}")
+            + (f", {line.unfinished} unfinished" if line.unfinished else ""),
+        ]
+        for line in comparison.lines
+    ]
+    heads = [
+        "arm",
+        "line",
+        "median turns that it lasted",
+        "lasted to the end",
+        "turns lost against the control",
+    ]
+    all_planted = all(line.planted for line in comparison.lines)
+    footnote = "" if all_planted else "Of a struck line, it is the absence that lasted."
+    return TextTable("Planted and struck lines (95% interval)", heads, rows, footnote=footnote)
 
 
-def _some(arms: list[str]) -> str:
-    return "; ".join(arms) if len(arms) < _MOST_COLUMNS else f"{len(arms)} arms"
+def _trends(comparison: Comparison) -> TextTable:
+    rows = [
+        [
+            each.field,
+            ", ".join(map(shown, each.values)),
+            f"{each.runs} from {each.starts} starts",
+            _number(each.correlation, "{:+.2f}"),
+            *_significance(each),
+        ]
+        for each in comparison.trends
+    ]
+    heads = ["field", "values", "runs", "rank correlation", "p", "Holm's p", "verdict"]
+    return TextTable("Permutation test of a trend, among runs that share all else", heads, rows)
+
+
+def _contrasts(comparison: Comparison) -> TextTable:
+    measure, rows = comparison.measure, []
+    for each in (each for each in comparison.contrasts if all(each.runs)):
+        used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
+        form = wording(measure).form
+        if len(each.by_game) > 1:
+            used, form = f"{used}, all games", wording(MIXED).form
+        elif each.by_game:
+            used, form = f"{used} on {min(each.by_game)}", _lead_form(comparison.arms, min(each.by_game))
+        span = " to ".join(f"{turns:,}" for turns in dict.fromkeys(each.turns))
+        rows.append([each.first, each.second, used, span, _interval(each.lead, form), *_significance(each)])
+        for game, lead in each.by_game.items() if len(each.by_game) > 1 else ():
+            shown_lead = _interval(lead, _lead_form(comparison.arms, game))
+            rows.append(["", "", f"{lead.n} on {game}", "", shown_lead, "", "", ""])
+    unit = "trials" if measure in OF_TRIALS else "turns"
+    heads = ["arm", "against", "runs", unit, "lead (95% interval)", "p", "Holm's p", "verdict"]
+    pooled = any(len(each.by_game) > 1 for each in comparison.contrasts)
+    footnote = "Over all games, a lead is in units of each game's usual difference." if pooled else ""
+    return TextTable(f"Permutation test: {wording(measure).tested}", heads, rows, footnote=footnote)
+
+
+def _lead_form(arms: Sequence[ArmFigures], game: str) -> str:
+    """A game is named by its ROM, with the rest of its conditions where two games share that."""
+    roms = {arm.conditions["ROM"]: arm.measure for arm in arms}
+    return next(wording(measure).form for rom, measure in roms.items() if rom.startswith(game) or rom in game)
+
+
+def _significance(test: Contrast | Trend) -> list[str]:
+    return [_number(test.p, "{:.2g}"), _number(test.p_adjusted, "{:.2g}"), _VERDICTS[test.verdict]]
 
 
 def _number(value: float | None, form: str) -> str:

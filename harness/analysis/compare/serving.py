@@ -8,14 +8,14 @@ from msgspec import Struct
 from harness.common.paths import without_folders
 from harness.record.events import Call, Event, Forked
 
-Part = Literal["player", "sculptor"]
+ServedRole = Literal["player", "sculptor"]
 
 
 class Serving(Struct, frozen=True):
     """From `turn` of the log on, `name` answered for `part`. `before` is the name that it took over from."""
 
     turn: int
-    part: Part
+    part: ServedRole
     name: str
     before: str | None
 
@@ -25,7 +25,7 @@ class ServingLog:
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.servings: list[Serving] = []
-        self._current: dict[Part, str] = {}
+        self._current: dict[ServedRole, str] = {}
         for event in events:
             self.add(event)
 
@@ -33,7 +33,7 @@ class ServingLog:
         if isinstance(event, Forked):  # A fork may ask for another model.
             self._current.clear()
         elif isinstance(event, Call) and event.role != "side" and (name := event.reply.served_by):
-            part: Part = "sculptor" if event.role == "sculptor" else "player"
+            part: ServedRole = "sculptor" if event.role == "sculptor" else "player"
             if name != (before := self._current.get(part)):
                 self._current[part] = name
                 # Runs of format 1 may name a model by its path.

@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 from scipy import stats
 
-from harness.analysis.compare.contrasts import ARRANGEMENTS, BATCH_NUMBERS, Verdict
-from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.contrasts import ARRANGEMENTS, BATCH_NUMBERS, Significance
+from harness.analysis.compare.measures import Progress, common_horizon
 
 # The runs of one start and one series, each with its value on the axis.
-Block = list[tuple[float, Progress]]
+AlongAxis = list[tuple[float, Progress]]
 Ranked = list[tuple[float, float]]
 
 
@@ -27,13 +27,13 @@ class Trend(Struct, frozen=True, kw_only=True):
     correlation: float | None = None
     p: float | None = None
     p_adjusted: float | None = None
-    verdict: Verdict = "descriptive"
+    verdict: Significance = "descriptive"
 
 
 class TrendTest:
     """Ranks make games with different units alike, and a curve that levels off as good as a line."""
 
-    def __init__(self, field: str, starts: Sequence[Sequence[Block]]) -> None:
+    def __init__(self, field: str, starts: Sequence[Sequence[AlongAxis]]) -> None:
         """Each start has a block for each series. It counts once, since all of them met the same world."""
         usable = [
             [kept for block in each if _has_two_values(kept := _without_failures(block))] for each in starts
@@ -79,18 +79,17 @@ class TrendTest:
         return (1 + int(np.sum(np.abs(sums) >= abs(observed) - 1e-9))) / (1 + ARRANGEMENTS)
 
 
-def _without_failures(block: Block) -> Block:
-    """A run that failed early is left out, rather than cutting the others short. So is a repeated course."""
-    usual = np.median([run.observed for _, run in block])
-    kept = {(value, run.course): (value, run) for value, run in block if run.won or 2 * run.observed >= usual}
-    return [(value, run) for value, run in kept.values() if run.observed]
+def _without_failures(block: AlongAxis) -> AlongAxis:
+    """A short run is left out, rather than cutting the others short. So is a repeated course."""
+    horizon = common_horizon((run.observed, run.won) for _, run in block)
+    return list({(value, run.course): (value, run) for value, run in block if run.lasts(horizon)}.values())
 
 
-def _has_two_values(block: Block) -> bool:
+def _has_two_values(block: AlongAxis) -> bool:
     return len({value for value, _ in block}) > 1
 
 
-def _ranked(block: Block) -> Ranked:
+def _ranked(block: AlongAxis) -> Ranked:
     horizon = min(run.observed for _, run in block)
     ranks = stats.rankdata([run.score(horizon) for _, run in block]) / (len(block) + 1)
     return [(value, float(rank)) for (value, _), rank in zip(block, ranks, strict=True)]

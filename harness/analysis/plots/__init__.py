@@ -1,1 +1,1 @@
-"""A comparison as figures, for a page or for a column of a paper."""
+"""A comparison as plots, for a page or for a column of a paper."""

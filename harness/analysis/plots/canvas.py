@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from harness.analysis.compare.comparison import Comparison
+from harness.analysis.compare.comparison import Comparison, counted_by_arm
 from harness.analysis.compare.figures import RunFigures
-from harness.analysis.compare.means import Arm
+from harness.analysis.compare.means import ArmFigures
 
 COLOURS = ("#2f8fd8", "#e08a00", "#12a37a", "#d160a0", "#8f73e0", "#dd5540", "#1aa5b8", "#94992a")
 # So that lines can be told apart in grey too.
@@ -68,8 +68,8 @@ PAGE = Look(8.0, 9.5, "#777c85")
 COLUMN = Look(3.4, 7.5, "#222222")
 
 
-class Shown(NamedTuple):
-    arm: Arm
+class DrawnArm(NamedTuple):
+    arm: ArmFigures
     colour: str
     runs: list[RunFigures]
 
@@ -77,29 +77,32 @@ class Shown(NamedTuple):
 class Canvas:
     def __init__(self, comparison: Comparison, look: Look) -> None:
         self.comparison, self.look = comparison, look
-        self.runs = [run for run in comparison.runs if run.counted]
-        runs: dict[str, list[RunFigures]] = {arm.name: [] for arm in comparison.arms}
-        for run in self.runs:
-            runs[run.arm].append(run)
+        runs = counted_by_arm(comparison.runs)
+        self.runs = [run for arm in runs.values() for run in arm]
         self.arms = {
-            arm.name: Shown(arm, colour, runs[arm.name])
+            arm.name: DrawnArm(arm, colour, runs[arm.name])
             for arm, colour in zip(comparison.arms, cycle(COLOURS))
         }
 
-    def figure(self, height: float, key: Sequence[tuple[Artist, str]] = ()) -> Figure:
+    def new_plot(self, height: float, key: Sequence[tuple[Artist, str]] = ()) -> Figure:
         """`height` is that of the plot on a page. The key goes under it, in as many columns as fit."""
         labels = [self.label(text, 0.85) for _, text in key]
         longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
         columns = max(1, min(len(key), self.look.letters // (longest + 7)))
         lines = sum(label.count("\n") + 1 for label in labels) / columns
         scale = self.look.size / PAGE.size
-        figure = Figure((self.look.width, (height + 0.2 * lines) * scale), layout="constrained")
+        plot = Figure((self.look.width, (height + 0.2 * lines) * scale), layout="constrained")
         if key:
-            figure.legend([handle for handle, _ in key], labels, loc="outside lower center", ncols=columns)
-        return figure
+            plot.legend([handle for handle, _ in key], labels, loc="outside lower center", ncols=columns)
+        return plot
 
     def plot_height(self) -> float:
         return min(4.0, 0.85 * self.look.width)
+
+    def name(self, arm: ArmFigures, called: str | None = None) -> str:
+        """A plot is shown without the caveats, so it says itself that a player was external."""
+        name = called or arm.name
+        return f"{name}, external" if "external" in arm.labels and "external" not in name else name
 
     def label(self, text: str, share: float) -> str:
         """Wrapped to that share of the width, in three lines at most."""

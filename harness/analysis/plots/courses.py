@@ -10,10 +10,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from harness.analysis.compare.figures import RunFigures
-from harness.analysis.compare.scores import MILESTONES, PLACES, TRIALS, progress_of
+from harness.analysis.compare.measures import MILESTONES, OF_TRIALS, PLACES, progress_of
 from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas
 
-Steps = Sequence[tuple[int, int]]
+Steps = Sequence[tuple[int, float]]
 
 # Every second mean is dashed, so that one which it covers still shows.
 _DASHES: list[Any] = ["-", (0, (3, 1.5))]
@@ -23,16 +23,13 @@ _TITLES = {MILESTONES: "Milestones reached", PLACES: "Places seen"}
 def progress(canvas: Canvas) -> Figure | None:
     def steps(run: RunFigures) -> Steps | None:
         measure = canvas.arms[run.arm].arm.measure
-        if {MILESTONES: run.reached, PLACES: run.places, TRIALS: None}.get(
-            measure, run.final(measure)
-        ) is None:
+        last = {MILESTONES: run.reached, PLACES: run.places}.get(measure, run.final(measure))
+        if measure in OF_TRIALS or last is None:
             return None
         made = progress_of(run, measure)
         return list(zip(made.gains, accumulate(made.amounts or repeat(1)), strict=False))
 
-    measures = dict.fromkeys(
-        shown.arm.measure for shown in canvas.arms.values() if shown.arm.measure != TRIALS
-    )
+    measures = dict.fromkeys(arm.measure for arm in canvas.comparison.arms if arm.measure not in OF_TRIALS)
     title = " or ".join(_TITLES.get(measure, measure) for measure in measures)
     return _curves(canvas, title, steps, lambda run: run.observed)
 
@@ -54,12 +51,12 @@ def _curves(
     key = [
         (
             Line2D([], [], color=colour, lw=1.8, ls=dashes),
-            arm.name + ("" if any(run.path in curves for run in runs) else " (unknown)"),
+            canvas.name(arm) + ("" if any(run.path in curves for run in runs) else " (unknown)"),
         )
         for (arm, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES))
     ]
-    figure = canvas.figure(canvas.plot_height(), key)
-    axes, longest = figure.add_subplot(), max(length(run) for run in canvas.runs if run.path in curves)
+    plot = canvas.new_plot(canvas.plot_height(), key)
+    axes, longest = plot.add_subplot(), max(length(run) for run in canvas.runs if run.path in curves)
     for (_, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES)):
         runs = [run for run in runs if run.turns and run.path in curves]
         # A won run keeps its score. The mean stops where the first of the others does.
@@ -80,4 +77,4 @@ def _curves(
     axes.set_ylim(min(0, *(value for curve in curves.values() for _, value in curve)), None)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(axis="y")
-    return figure
+    return plot

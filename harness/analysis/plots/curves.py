@@ -1,5 +1,6 @@
 """Means with their intervals, along an axis: the score against a varied field, and the forgetting curve."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any
@@ -11,20 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from harness.analysis.compare.answers import CROSSED
 from harness.analysis.compare.arms import shown
 from harness.analysis.compare.comparison import Axis
-from harness.analysis.compare.conditions import rom_name
 from harness.analysis.compare.intervals import Interval
-from harness.analysis.compare.means import Arm
-from harness.analysis.compare.scores import MILESTONES, PLACES, TRIALS
+from harness.analysis.compare.means import ArmFigures
+from harness.analysis.compare.measures import TRIALS, wording
 from harness.analysis.plots.canvas import COLOURS, MARKERS, OVER_THE_EDGE, Canvas
+from harness.analysis.trial_scores import CROSSED
 
-_SCORES = {
-    TRIALS: "Trials right, %",
-    MILESTONES: "Milestones held, mean over the turns",
-    PLACES: "Places seen, mean over the turns",
-}
+_LEVEL: dict[str, Any] = {"ls": "--", "lw": 1}
 # Values that span more than this factor go on a logarithmic axis.
 _WIDE = 4
 # The share of the axis by which neighbouring series are moved apart, so that their intervals both show.
@@ -35,49 +31,35 @@ Style = dict[str, Any]
 
 def along(canvas: Canvas, axis: Axis) -> Figure:
     """A panel for each game. An arm with no number for the field, such as a ceiling, is a dashed level."""
-    series = {name: [canvas.arms[arm].arm for arm in arms] for name, arms in axis.series.items()}
-    styles = dict(zip(series, _styles(), strict=False))
-    values = sorted(
-        {value for arms in series.values() for arm in arms if (value := _number(arm, axis)) is not None}
-    )
+    values = sorted({value for arm in canvas.comparison.arms if (value := _number(arm, axis)) is not None})
     places = np.log2(values) if values[0] > 0 and values[-1] > _WIDE * values[0] else np.array(values, float)
-    place_of = dict(zip(values, places, strict=True))
-    key = [
-        (Line2D([], [], **styles[name]), name)
-        for name in series
-        if any(_number(arm, axis) is not None for arm in series[name])
-    ]
-    levels = [
-        (arm, styles[name]["color"])
-        for name, arms in series.items()
-        for arm in arms
-        if _number(arm, axis) is None
-    ]
-    key += [(Line2D([], [], color=colour, ls="--", lw=1), arm.name) for arm, colour in levels]
-    games = list(dict.fromkeys(arms[0].conditions["ROM"] for arms in series.values()))
-    figure = canvas.figure(canvas.plot_height() * len(games), key)
-    for row, game in enumerate(games):
-        axes = figure.add_subplot(len(games), 1, row + 1)
-        own = {name: arms for name, arms in series.items() if arms[0].conditions["ROM"] == game}
-        measure = next(iter(own.values()))[0].measure
-        scale = 100 if measure == TRIALS else 1
-        for index, (name, arms) in enumerate(own.items()):
-            shift = (index - (len(own) - 1) / 2) * _DODGE * np.ptp(places)
-            points = [
-                (place_of[value] + shift, arm.score)
-                for arm in arms
-                if (value := _number(arm, axis)) is not None
-            ]
-            _curve(axes, points, scale, styles[name])
-        for arm, colour in levels:
-            if arm.conditions["ROM"] == game and arm.score.value is not None:
-                axes.axhline(arm.score.value * scale, color=colour, ls="--", lw=1)
+    games: defaultdict[str, list[tuple[list[ArmFigures], Style]]] = defaultdict(list)
+    key = []
+    for (name, members), style in zip(axis.series.items(), _styles(), strict=False):
+        arms = [canvas.arms[member].arm for member in members]
+        games[arms[0].conditions["ROM"]].append((arms, style))
+        levels = [arm for arm in arms if _number(arm, axis) is None]
+        if levels != arms:
+            key.append((Line2D([], [], **style), canvas.name(arms[0], name)))
+        key += [(Line2D([], [], color=style["color"], **_LEVEL), canvas.name(arm)) for arm in levels]
+    plot = canvas.new_plot(canvas.plot_height() * len(games), key)
+    for row, (game, series) in enumerate(games.items()):
+        axes = plot.add_subplot(
+            len(games), 1, row + 1, title=canvas.label(game, 0.7) if len(games) > 1 else ""
+        )
+        words = wording(series[0][0][0].measure)
+        for index, (arms, style) in enumerate(series):
+            shift, points = (index - (len(series) - 1) / 2) * _DODGE * np.ptp(places), []
+            for arm in arms:
+                if (value := _number(arm, axis)) is not None:
+                    points.append((places[values.index(value)] + shift, arm.score))
+                elif arm.score.value is not None:
+                    axes.axhline(arm.score.value * words.scale, color=style["color"], **_LEVEL)
+            _curve(axes, points, words.scale, style)
         axes.set_xticks(places, [f"{value:,g}" for value in values])
-        axes.set_ylabel(canvas.label(_SCORES.get(measure, f"{measure}, mean over the turns"), 0.5))
-        axes.set_xlabel(f"{axis.field} (bars: 95% intervals)")
-        axes.set_title(canvas.label(rom_name(game), 0.7) if len(games) > 1 else "")
-        _finish(axes, is_share=measure == TRIALS)
-    return figure
+        axes.set(xlabel=f"{axis.field} (bars: 95% intervals)", ylabel=canvas.label(words.axis, 0.5))
+        _finish(axes, words.bounds[1] * words.scale)
+    return plot
 
 
 def forgetting(canvas: Canvas) -> Figure | None:
@@ -90,8 +72,8 @@ def forgetting(canvas: Canvas) -> Figure | None:
     ]
     if len(crossed) < 2:
         return None
-    panels, labels, title = {"": list(arms)}, {name: name for name in arms}, ""
-    styles = dict(zip(arms, _styles(), strict=False))
+    panels, labels, title = {"": list(arms)}, {name: canvas.name(arm) for name, arm in arms.items()}, ""
+    styles = dict(zip(labels.values(), _styles(), strict=False))
     if canvas.comparison.axes:
         axis = canvas.comparison.axes[0]
         panels = {
@@ -112,11 +94,14 @@ def forgetting(canvas: Canvas) -> Figure | None:
     columns = min(len(panels), max(2, round(canvas.look.width / 2.5)))
     rows = -(-len(panels) // columns)
     key = [(Line2D([], [], **style), label) for label, style in styles.items()]
-    figure = canvas.figure(canvas.plot_height() * (0.3 + 0.7 * rows), key)
-    figure.legends[0].set_title(title)
+    plot = canvas.new_plot(canvas.plot_height() * (0.3 + 0.7 * rows), key)
+    plot.legends[0].set_title(title)
     for place, (name, members) in enumerate(panels.items()):
-        axes = figure.add_subplot(
-            rows, columns, place + 1, title=canvas.label(name, 0.8 / columns) if len(panels) > 1 else ""
+        axes = plot.add_subplot(
+            rows,
+            columns,
+            place + 1,
+            title=canvas.label(canvas.name(arms[members[0]], name), 0.8 / columns) if len(panels) > 1 else "",
         )
         for index, member in enumerate(members):
             shares, shift = arms[member].trials, (index - (len(members) - 1) / 2) * _DODGE * len(crossed)
@@ -124,14 +109,14 @@ def forgetting(canvas: Canvas) -> Figure | None:
             points = [(at + shift, shares.by_handoffs[each]) for at, each in enumerate(crossed)]
             _curve(axes, points, 100, styles[labels[member]])
         axes.set_xticks(range(len(crossed)), crossed)
-        axes.set(ylabel="" if place % columns else _SCORES[TRIALS])
+        axes.set(ylabel="" if place % columns else wording(TRIALS).axis)
         axes.set_xlabel("Handoffs crossed" + " (bars: 95% intervals)" * (columns == 1))
         axes.tick_params(labelleft=not place % columns)
-        _finish(axes, is_share=True)
-    return figure
+        _finish(axes, 100)
+    return plot
 
 
-def _number(arm: Arm, axis: Axis) -> float | None:
+def _number(arm: ArmFigures, axis: Axis) -> float | None:
     value = arm.varied[axis.field]
     return value if isinstance(value, int | float) else None
 
@@ -152,8 +137,8 @@ def _curve(axes: Axes, points: Sequence[tuple[float, Interval]], scale: int, sty
             axes.plot([place, place], bounds, "-_", color=style["color"], lw=0.8, ms=3.5, mew=0.8)
 
 
-def _finish(axes: Axes, is_share: bool) -> None:
-    axes.set_ylim(min(0, axes.dataLim.y0), 100 if is_share else None)
+def _finish(axes: Axes, most: float) -> None:
+    axes.set_ylim(min(0, axes.dataLim.y0), most if most < np.inf else None)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.margins(x=0.06)
     axes.grid(axis="y")

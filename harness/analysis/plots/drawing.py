@@ -21,6 +21,14 @@ from harness.common.fonts import CJK_FONT
 from harness.errors import InputError
 from harness.record.run import Run
 
+# By the names of their files.
+_PLOTS = {
+    "forgetting": curves.forgetting,
+    "progress": courses.progress,
+    "milestones": summaries.milestones,
+    "figures": summaries.panels,
+    "notes": courses.notes,
+}
 _DOTS_PER_INCH = 300
 # No date, so that the same runs give the same files.
 _METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -31,7 +39,7 @@ _drawing = threading.Lock()
 def draw(comparison: Comparison) -> dict[str, str]:
     """SVG text by name, for each plot that has something to show."""
     with _styled(PAGE):
-        drawn = {name: _saved(figure, "svg").decode() for name, figure in _figures(Canvas(comparison, PAGE))}
+        drawn = {name: _saved(plot, "svg").decode() for name, plot in _plots(Canvas(comparison, PAGE))}
     return {name: "<svg" + text.partition("<svg")[2] for name, text in drawn.items()}
 
 
@@ -48,18 +56,18 @@ def write_plots(comparison: Comparison, folder: Path) -> list[str]:
     for name, svg in pages.items():
         write_whole(folder / f"{name}.svg", svg.encode())
     with _styled(COLUMN), matplotlib.rc_context({"font.family": ["DejaVu Sans", _cjk_family()]}):
-        for name, figure in _figures(Canvas(comparison, COLUMN)):
+        for name, plot in _plots(Canvas(comparison, COLUMN)):
             for kind in ("pdf", "png"):
-                write_whole(folder / f"{name}.{kind}", _saved(figure, kind))
+                write_whole(folder / f"{name}.{kind}", _saved(plot, kind))
     return list(pages)
 
 
-def _figures(canvas: Canvas) -> Iterator[tuple[str, Figure]]:
+def _plots(canvas: Canvas) -> Iterator[tuple[str, Figure]]:
     for axis in canvas.comparison.axes:
         yield axis.field, curves.along(canvas, axis)
-    for make in (curves.forgetting, courses.progress, summaries.milestones, summaries.figures, courses.notes):
-        if figure := make(canvas):
-            yield make.__name__, figure
+    for name, make in _PLOTS.items():
+        if plot := make(canvas):
+            yield name, plot
 
 
 @contextmanager
@@ -69,9 +77,9 @@ def _styled(look: Look) -> Iterator[None]:
         yield
 
 
-def _saved(figure: Figure, kind: str) -> bytes:
+def _saved(plot: Figure, kind: str) -> bytes:
     data = io.BytesIO()
-    figure.savefig(data, format=kind, transparent=kind == "svg", dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
+    plot.savefig(data, format=kind, transparent=kind == "svg", dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
     return data.getvalue()
 
 

@@ -1,49 +1,30 @@
-"""Arms side by side, with a dot for each run: the turns to each milestone, and the other figures."""
-
-from collections.abc import Callable
+"""Arms side by side, with a dot for each run: the turns to each milestone, and a panel for each column."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from harness.analysis.compare.figures import RunFigures
-from harness.analysis.compare.intervals import Interval
-from harness.analysis.compare.means import Arm
-from harness.analysis.compare.scores import TRIALS
+from harness.analysis.compare.figures import COLUMNS, Column, RunFigures
+from harness.analysis.compare.measures import OF_TRIALS
 from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas
 
 _MOST_MILESTONES = 40
 _PANEL_INCHES = 1.7
-_PANELS: list[tuple[str, Callable[[RunFigures], float | None], Callable[[Arm], Interval | None], int]] = [
-    (
-        "Trials right, %",
-        lambda run: run.trials.right.share if run.trials else None,
-        lambda arm: arm.trials.right if arm.trials else None,
-        100,
-    ),
-    ("Milestones", lambda run: None if run.trials else run.reached, lambda arm: arm.reached, 1),
-    ("Places seen", lambda run: run.places, lambda arm: arm.places, 1),
-    ("Turns stalled, %", lambda run: run.stalled_share, lambda arm: arm.stalled_share, 100),
-    ("Presses", lambda run: run.presses, lambda arm: arm.presses, 1),
-    ("Notes updates", lambda run: run.notes.updates, lambda arm: arm.notes_updates, 1),
-    ("Notes, characters", lambda run: run.notes.mean_chars, lambda arm: arm.notes_chars, 1),
-    ("Writes refused", lambda run: run.notes.refused_writes, lambda arm: arm.notes_refused_writes, 1),
-    ("Cost, USD", lambda run: run.cost_usd, lambda arm: arm.cost_usd, 1),
-]
 
 
 def milestones(canvas: Canvas) -> Figure | None:
-    arms = [shown for shown in canvas.arms.values() if shown.arm.measure != TRIALS and shown.arm.milestones]
-    reached = {times.name for arm, _, _ in arms for times in arm.milestones if times.reached}
-    in_order = dict.fromkeys(times.name for arm, _, _ in arms for times in arm.milestones)
-    names = [name for name in in_order if name in reached][:_MOST_MILESTONES]
+    arms = [
+        each for each in canvas.arms.values() if each.arm.measure not in OF_TRIALS and each.arm.milestones
+    ]
+    every = [times for each in arms for times in each.arm.milestones]
+    reached = {times.name for times in every if times.reached}
+    names = list(dict.fromkeys(times.name for times in every if times.name in reached))[:_MOST_MILESTONES]
     if not names:
         return None
-    key = [(Line2D([], [], color=colour, lw=3), arm.name) for arm, colour, _ in arms]
-    figure = canvas.figure(1.1 + len(names) * max(0.45, 0.12 + 0.13 * len(arms)), key)
-    axes = figure.add_subplot()
+    key = [(Line2D([], [], color=colour, lw=3), canvas.name(arm)) for arm, colour, _ in arms]
+    plot = canvas.new_plot(1.1 + len(names) * max(0.45, 0.12 + 0.13 * len(arms)), key)
+    axes = plot.add_subplot()
     for index, (arm, colour, runs) in enumerate(arms):
         for times in (times for times in arm.milestones if times.name in names):
             row = names.index(times.name) + 0.8 * ((index + 0.5) / len(arms) - 0.5)
@@ -59,41 +40,44 @@ def milestones(canvas: Canvas) -> Figure | None:
     axes.grid(axis="y", which="minor")
     axes.set(title="Turns to each milestone", xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
     axes.set_xlabel(canvas.label("Dot: a run. Bar: the median. Right: the runs that got there.", 0.55))
-    return figure
+    return plot
 
 
-def figures(canvas: Canvas) -> Figure | None:
-    panels = [panel for panel in _PANELS if any(map(panel[1], canvas.runs))]
-    if not panels:
+def panels(canvas: Canvas) -> Figure | None:
+    drawn = [column for column in COLUMNS if _tells_something(column, canvas.runs)]
+    if not drawn:
         return None
-    rows = -(-len(panels) // max(1, round(canvas.look.width * 0.8 / _PANEL_INCHES)))
-    columns = -(-len(panels) // rows)
-    names = [canvas.label(name, 0.3) for name in canvas.arms]
+    rows = -(-len(drawn) // max(1, round(canvas.look.width * 0.8 / _PANEL_INCHES)))
+    across = -(-len(drawn) // rows)
+    names = [canvas.label(canvas.name(each.arm), 0.3) for each in canvas.arms.values()]
     lines = max(name.count("\n") + 1 for name in names)
-    figure = canvas.figure(0.3 + rows * (0.7 + (0.12 + 0.16 * lines) * len(names)))
-    for place, (title, of_run, of_arm, scale) in enumerate(panels):
-        axes = figure.add_subplot(rows, columns, place + 1, title=title)
+    plot = canvas.new_plot(0.3 + rows * (0.8 + (0.12 + 0.16 * lines) * len(names)))
+    for place, column in enumerate(drawn):
+        scale, unit = (100, ", %") if "%" in column.form else (1, ", USD" if "$" in column.form else "")
+        title = canvas.label(column.label.capitalize() + unit, 0.6 / across)
+        axes = plot.add_subplot(rows, across, place + 1, title=title)
         for row, (arm, colour, runs) in enumerate(canvas.arms.values()):
-            values = [value * scale for run in runs if run.turns and (value := of_run(run)) is not None]
-            spread = np.linspace(-0.25, 0, len(values))
+            values = [
+                value * scale for run in runs if column.suits(run) and (value := column.of(run)) is not None
+            ]
+            spread, mean = np.linspace(-0.25, 0, len(values)), arm.mean(column)
             axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=3.5, mew=0, **OVER_THE_EDGE)
-            if values and (mean := of_arm(arm)):
-                _interval(axes, mean, scale, row + 0.2, colour)
-            else:
-                axes.text(
-                    0.03, row, "unknown", transform=axes.get_yaxis_transform(), va="center", size="small"
-                )
-        axes.set_yticks(range(len(names)), [""] * len(names) if place % columns else names)
-        axes.set(xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
+            if not values:
+                absent = "unknown" if column.suits(runs[0]) else "-"
+                axes.text(0.03, row, absent, transform=axes.get_yaxis_transform(), va="center", size="small")
+            elif mean.value is not None:
+                axes.plot(mean.value * scale, row + 0.2, "D", color=colour, markersize=4, **OVER_THE_EDGE)
+                if mean.low is not None and mean.high is not None:
+                    axes.plot([mean.low * scale, mean.high * scale], [row + 0.2] * 2, color=colour, lw=1.4)
+        axes.set_yticks(range(len(names)), [""] * len(names) if place % across else names)
+        axes.set(xlim=(min(0, axes.dataLim.x0), None), ylim=(len(names) - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=axes.get_xlim()[1] > 2))
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
-    figure.supxlabel(canvas.label("Dot: a run. Diamond and line: the mean and its 95% interval.", 0.95))
-    return figure
+    plot.supxlabel(canvas.label("Dot: a run. Diamond and line: the mean and its 95% interval.", 0.95))
+    return plot
 
 
-def _interval(axes: Axes, interval: Interval, scale: int, row: float, colour: str) -> None:
-    if interval.low is not None and interval.high is not None:
-        axes.plot([interval.low * scale, interval.high * scale], [row, row], color=colour, linewidth=1.4)
-    if interval.value is not None:
-        axes.plot(interval.value * scale, row, "D", color=colour, markersize=4, **OVER_THE_EDGE)
+def _tells_something(column: Column, runs: list[RunFigures]) -> bool:
+    values = [column.of(run) for run in runs if column.suits(run)]
+    return any(values) and (len(values) == 1 or len(set(values)) > 1)

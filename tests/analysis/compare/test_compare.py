@@ -83,24 +83,27 @@ def test_copies_are_not_evidence(folder):
     assert [run.turns for run in found.runs if not run.copy_of] == [14, 14]
 
 
-def trial(player, turns):
+def pilot(player, turns):
     """Named like `player`, and no prefix of its runs."""
 
     def hasty(request):
         return api.act("b")
 
-    figures = measure(api.play(hasty, name=player.__name__, rom="courier", seed=1, turns=turns))
-    return [replace(figures, created=created) for created in (0, 1e10)]
+    run = api.play(hasty, name=player.__name__, rom="courier", seed=1, turns=turns)
+    dated = [Run(run.path), Run(run.path)]
+    for each, created in zip(dated, (0, 1e10), strict=True):
+        each.header = replace(run.header, created=created)
+    return list(map(measure, dated))
 
 
 @pytest.mark.parametrize("turns", [1, 10])
-def test_a_trial_changes_nothing_whenever_it_was_played(measured, turns):
+def test_a_pilot_changes_nothing_whenever_it_was_played(measured, turns):
     full = compare_measured(measured)
-    ahead, behind = trial(courier_player, turns), trial(idler, turns)
-    for trials in [ahead[0]], [ahead[1]], [behind[0]], [ahead[0], behind[0]]:
-        found = compare_measured([*trials, *measured])
+    ahead, behind = pilot(courier_player, turns), pilot(idler, turns)
+    for pilots in [ahead[0]], [ahead[1]], [behind[0]], [ahead[0], behind[0]]:
+        found = compare_measured([*pilots, *measured])
         assert (found.contrasts, found.arms, found.verdict) == (full.contrasts, full.arms, "differs")
-        assert [run.turns for run in found.runs if run.trial_of] == [turns] * len(trials)
+        assert [run.turns for run in found.runs if run.pilot_of] == [turns] * len(pilots)
         assert "is a pilot" in found.caveats[0]
 
 
@@ -108,7 +111,40 @@ def test_repeats_from_one_start_still_count_when_one_is_played_on():
     def repeat(button, turns):
         return api.play(lambda request: api.act(button), name="presser", turns=turns, out=button)
 
-    assert compare([repeat("a", 2), repeat("b", 2), repeat("up", 9)]).arms[0].runs == 3
+    found = compare([repeat("a", 2), repeat("b", 2), repeat("up", 9)])
+    assert (found.arms[0].runs, found.arms[0].presses.value, found.runs[2].presses) == (3, 2, 9)
+    assert "counts only as far as they did: up (2 of 9 turns)" in " ".join(found.caveats)
+
+
+def test_a_run_that_failed_is_named_and_in_no_figure_of_its_arm(measured, folder):
+    def failing(request):
+        if len(request.messages) > 9:
+            raise RuntimeError("The power failed.")
+        return courier_player(request)
+
+    with pytest.raises(RuntimeError):
+        api.play(failing, name="courier_player", rom="courier", seed=7, turns=14, out="broken")
+    full, found = compare_measured(measured), compare_measured([*measured, measure(Run("broken"))])
+    assert (found.arms, found.contrasts, found.conclusion) == (full.arms, full.contrasts, full.conclusion)
+    assert "Not counted: broken (failed after 3 turns)" in found.caveats[0]
+
+
+def test_runs_that_were_all_cut_short_count_over_the_turns_that_they_share():
+    def stopped(seed, turns):
+        with api.start(rom="courier", seed=seed, out=f"stopped-{seed}") as game:
+            for _ in range(turns):
+                game.answer(api.act("up"))
+        return Run(f"stopped-{seed}")
+
+    found = compare([stopped(1, 6), stopped(2, 8), stopped(3, 2)])
+    assert (found.arms[0].runs, found.arms[0].turns.value, found.arms[0].presses.value) == (2, 6, 6)
+    assert [run.name for run in found.runs if run.cut_short] == ["stopped-3"]
+
+
+def test_forks_of_different_moments_all_count(folder):
+    parent = Run(folder / "courier_player-1")
+    (arm,) = compare([fork(parent, turn, model="random", turns=14) for turn in (2, 3, 12)]).arms
+    assert (arm.runs, arm.turns.value) == (3, pytest.approx(25 / 3))
 
 
 def test_a_change_of_the_serving_model_is_named_within_and_between_runs():
@@ -126,7 +162,7 @@ def test_a_change_of_the_serving_model_is_named_within_and_between_runs():
     assert "served by" in differences(between)
     assert any("m-1 (as in steady); m-2 (as in other)" in caveat for caveat in between.caveats)
     within = compare([play("mixed", "new", "m-1", "m-2", "m-1")])
-    assert "mixed (player: m-1, then m-2 from turn 2, the first of 2 changes)" in within.caveats[1]
+    assert "mixed (player: m-1, then m-2 from turn 2, the first of 2 changes)" in " ".join(within.caveats)
 
 
 def test_what_a_log_without_screenshots_does_not_tell_is_unknown(folder):

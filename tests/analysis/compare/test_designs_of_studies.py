@@ -11,7 +11,7 @@ from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.figures import measure
 from harness.analysis.plots.drawing import write_plots
 from harness.errors import InputError
-from harness.models.scribe.player import Scribe
+from harness.games.clerk.player import Scribe
 from harness.record.events import Trial
 from tests.support.command import harness
 from tests.support.courier_player import courier_player
@@ -33,9 +33,11 @@ def test_an_axis_gets_one_trend_and_its_series_one_contrast(study):
     found = compare_measured(study[2])
     assert [arm.name for arm in found.arms][2:4] == ["append, memory_bytes=1000", "new, memory_bytes=40"]
     assert [(each.first, each.second, each.runs) for each in found.contrasts] == [("append", "new", (4, 4))]
-    assert found.measure == "trials" and found.conclusion[0].startswith(
-        "The share right rises with memory_bytes"
+    assert found.measure == "retention" and found.conclusion[0].startswith(
+        "Retention rises with memory_bytes"
     )
+    by_share = compare_measured(study[2], None, "trials")
+    assert by_share.conclusion[0].startswith("The share right rises with memory_bytes")
     assert {each.what for each in found.differences} == {"rule", "memory_bytes"}
 
 
@@ -47,7 +49,7 @@ def test_the_shares_are_those_of_the_logs(study):
         tallies = [[each.outcome == "right" for each in log if counts(each)] for log in logs]
         return pytest.approx(sum(sum(each) / len(each) for each in tallies if each) / sum(map(bool, tallies)))
 
-    (arm,) = api.compare(runs).arms
+    (arm,) = api.compare(runs, measure="trials").arms
     assert arm.trials.right.value == arm.score.value == share(lambda each: True)
     assert arm.trials.by_kind["recall"].value == share(lambda each: each.kind == "recall")
     assert arm.trials.by_handoffs["2"].value == share(

@@ -7,7 +7,7 @@ from scipy import stats
 
 from harness.analysis.compare.design import with_holm
 from harness.analysis.compare.intervals import ALPHA, mean_interval, median_turns
-from harness.analysis.compare.scores import Progress
+from harness.analysis.compare.measures import Progress
 from harness.analysis.compare.trends import TrendTest
 from tests.support.simulated_arms import TIES, claim_rate, contrast_arms, simulate, start, tie_claims
 
@@ -112,12 +112,6 @@ def test_seeds_that_change_nothing_are_one_pair():
     assert contrast(arm(*[[5]] * 8), second).verdict == "differs"
 
 
-def test_a_run_that_failed_at_once_does_not_cut_the_others_short():
-    first = [*arm([50], [51], [52], [53], seeds=[7] * 4), Progress(start(7), [], 2)]
-    found = contrast(first, arm([], [], [], [], seeds=[7] * 4))
-    assert (found.runs, found.turns, found.verdict) == ((4, 4), (100, 100), "differs")
-
-
 def test_many_pairs_are_sampled_and_say_so():
     found = contrast(arm(*[[1]] * 70), arm(*[[2]] * 70))
     assert found.verdict == "differs" and not found.exact
@@ -130,6 +124,19 @@ def test_the_median_allows_for_censoring():
     assert median_turns([10], [100, 100]).value is None
     whole = median_turns([10, 20, 30, 40, 50, 60], [])
     assert (whole.low, whole.high) == (10, 60)
+
+
+def test_with_nothing_censored_the_median_is_numpys():
+    assert median_turns([10, 20, 30, 40], []).value == 25
+    chance = np.random.default_rng(3)
+    for runs in range(1, 25):
+        turns = chance.integers(1, 12, runs).tolist()
+        assert median_turns(turns, []).value == np.median(turns)
+
+
+def test_a_median_that_rests_on_a_censored_run_is_unknown():
+    assert median_turns([10, 20, 30], [100]).value == 25
+    assert median_turns([10, 20], [100, 100]).value is None
 
 
 def test_the_interval_of_a_mean():
