@@ -1,7 +1,7 @@
 """Reading Clerk's screen from a PNG alone, at any scale. cartridge/clerk/office.c draws it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,8 @@ class OfficeScreen(Struct, frozen=True):
     visit: Visit | None = None
 
 
+# Scribe and the referee each read a screenshot more than once.
+@lru_cache(maxsize=2048)
 def read_screen(png: bytes) -> OfficeScreen:
     image = read_png(png)
     if image.width * _HEIGHT != image.height * _WIDTH:
