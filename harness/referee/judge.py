@@ -1,11 +1,8 @@
 """Reading a game by a milestone file, and judging which milestones a reading adds."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
-from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -13,15 +10,11 @@ from harness.emulator.bundled import bundled_games
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import Console
 from harness.games.marking import Marker
-from harness.record.events import Event, Milestone, Number
+from harness.record.events import Milestone, Number
 from harness.record.header import Header
-from harness.record.run import Run
 from harness.referee.conditions import Condition, Read, read_values
 from harness.referee.files import EMPTY_START, MilestoneFile, Recorded, recorded_file
 from harness.referee.game_memory import read_memory
-
-if TYPE_CHECKING:
-    from harness.referee.scorekeeper import Scorekeeper
 
 
 class MemoryReading(Struct, frozen=True):
@@ -60,7 +53,6 @@ class Referee:
     console: Console
     has_save: bool = False
     since: int | None = None
-    _keepers: "dict[Path, Scorekeeper]" = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def of(header: Header, file: MilestoneFile | None = None) -> "Referee | None":
@@ -97,20 +89,6 @@ class Referee:
     def look(self, game: EmulatedGame) -> MemoryReading:
         return self.read(partial(read_memory, game))
 
-    # These three go once the session holds its own `Scorekeeper`.
-    def watch(self, game: EmulatedGame, run: Run, turn: int, reached: Collection[str]) -> Sequence[Event]:
-        return self._keeper(run).watch(game)
-
-    def logged_numbers(self, run: Run) -> SimpleNamespace:
-        return SimpleNamespace(latest={e.name: e.value for e, _ in run.read() if isinstance(e, Number)})
-
-    def _keeper(self, run: Run) -> "Scorekeeper":
-        from harness.referee.scorekeeper import Scorekeeper
-
-        if run.path not in self._keepers:
-            self._keepers[run.path] = Scorekeeper(self, run)
-        return self._keepers[run.path]
-
     def judge(self, reading: MemoryReading, turn: int, reached: Collection[str]) -> list[Milestone]:
         """The events that a reading adds to a log that has `reached` these names."""
         if not reading.valid or not self.file.goals:
@@ -131,7 +109,7 @@ class Referee:
             for number, goal in new
         ]
 
-    def score(self, events: Sequence[Milestone | Number], start: int = 0) -> list[Scored]:
+    def score(self, events: Sequence[Milestone], start: int = 0) -> list[Scored]:
         """Each milestone of the file. Those that were reached by turn `start` count as held too."""
         turns = {event.name: event.turn for event in reversed(events) if event.name in self._names}
         if self._starts_at_first_reading:

@@ -49,6 +49,7 @@ def test_a_folder_brings_its_rom_player_referee_and_length():
     (folder / "referee").mkdir(parents=True)
     (folder / "dots.gb").write_bytes(game_boy_rom())
     (folder / "game.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
+    (folder / "__init__.py").touch()
     (folder / "player.py").write_text(PLAYER, encoding="utf-8")
     (folder / "referee/dots.toml").write_text(REFEREE, encoding="utf-8")
 
@@ -56,6 +57,11 @@ def test_a_folder_brings_its_rom_player_referee_and_length():
     assert "3 turns" in in_the_copy("replay", "run")
     assert json.loads(Path("run/events.jsonl").read_bytes().splitlines()[-1])["outcome"] == "won"
     assert json.loads(in_the_copy("estimate", "--model", "random", "--rom", "dots", "--json"))["turns"] == 50
+
+
+def test_no_code_lies_outside_a_package_where_the_import_contract_would_not_see_it():
+    folders = {path.parent for path in GAMES.rglob("*.py")}
+    assert GAMES / "clerk" in folders and all((folder / "__init__.py").is_file() for folder in folders)
 
 
 @pytest.mark.parametrize("name", ["courier", "os", "../clerk", ""])
