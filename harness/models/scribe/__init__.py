@@ -1,1 +1,0 @@
-"""This goes once `connect.py` calls `builtin_player`."""
