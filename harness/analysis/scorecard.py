@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from harness.analysis.trial_scores import DueTrial, TrialScores, retention, trial_scores
 from harness.errors import HarnessError
+from harness.games.marking import Marker
 from harness.memory.preamble import Preamble
 from harness.record import events as ev
 from harness.record.run import Run
+from harness.referee.judge import Referee
 
 # The player or its sculptor ended the run. That is a result, so what it did not get to earns nothing.
 GAVE_UP = ("quit", "no_action", "no_handoff", "terminated")
 # Any other ending cuts a run short, and hides its result.
 COMPLETE = ("turn_limit", "won", *GAVE_UP)
-_OPENING_SCREENS = 2
 
 
 class Scorecard(Struct, frozen=True, kw_only=True):
@@ -52,22 +53,22 @@ class Scorecard(Struct, frozen=True, kw_only=True):
 
 def scorecard(run: Run, ending: ev.Ended | None = None) -> Scorecard:
     """`ending` stands in for the log's own, for a run that has only just stopped."""
-    keeper = Scorekeeper(run, (event for event, _ in run.read()))
-    return keeper.card(ending.outcome if ending else run.status)
+    score = RunningScore(run, (event for event, _ in run.read()))
+    return score.card(ending.outcome if ending else run.status)
 
 
-class Scorekeeper:
+class RunningScore:
     """`add` takes each event of a log from its start, so a run in play need not be read again."""
 
     def __init__(self, run: Run, events: Iterable[ev.Event] = ()) -> None:
-        self._run, header = run, run.header
+        self._run, self._referee, header = run, Referee.of(run.header), run.header
         rule = header.setup.rule
         self._tools = rule and {tool.name for tool in Preamble(rule, header.rom.console).toolbox.tools}
         self._start = header.lineage[-1].turn if header.lineage else 0
         self._limit = self._failed_handoffs = self._conversations_kept = self._unknown_tool_calls = 0
-        # The first answer to each customer, since a rewound game asks again.
+        # The first answer to each question, since a rewound game asks again.
         self._answers: dict[int, ev.Trial] = {}
-        self._customer_at: dict[int, int] = {}
+        self._number_at: dict[int, int] = {}
         self._presses_since_trial = self._latest_presses = 0
         self._won = False
         for event in events:
@@ -82,7 +83,7 @@ class Scorekeeper:
                 self._presses_since_trial += self._latest_presses
             case ev.Trial():
                 self._answers.setdefault(event.number, event)
-                self._customer_at[event.turn] = event.number
+                self._number_at[event.turn] = event.number
                 self._presses_since_trial = self._latest_presses - 1
             case ev.Handoff(text=None) | ev.Cut(failed_handoff=True):
                 self._failed_handoffs += 1
@@ -101,11 +102,14 @@ class Scorekeeper:
             conversations_kept=self._conversations_kept,
             unknown_tool_calls=self._unknown_tool_calls if self._tools else None,
         )
-        if not (self._run.header.milestones or {}).get("trials"):
+        if not self._referee or not (marker := self._referee.marker):
             return card
-        served, opening = self._position_at_start()
-        numbers = range(served + 1, served + 1 + (limit or self._limit) - self._start - opening)
-        due, unscored = self._due(numbers, status)
+        # A fork may bring in the referee, and then nothing is known of its parent's answers.
+        unjudged = max(0, (self._referee.since or 0) - marker.OPENING_SCREENS)
+        inherited = (number for number, trial in self._answers.items() if trial.turn <= self._start)
+        first, opening = max(inherited, default=unjudged) + 1, max(0, marker.OPENING_SCREENS - self._start)
+        numbers = range(first, first + (limit or self._limit) - self._start - opening)
+        due, unscored = self._due(numbers, marker, status)
         return replace(
             card,
             retention=None if unscored else retention(due),
@@ -114,35 +118,28 @@ class Scorekeeper:
             unscored=unscored,
         )
 
-    def _position_at_start(self) -> tuple[int, int]:
-        """The customers that had been served, and the opening screens that were still to come."""
-        inherited = [number for number, trial in self._answers.items() if trial.turn <= self._start]
-        # A fork may bring in the referee, and then nothing is known of its parent's answers.
-        unjudged = (self._run.header.milestones or {}).get("since") or 0
-        served = max(inherited, default=max(0, unjudged - _OPENING_SCREENS))
-        return served, max(0, _OPENING_SCREENS - self._start)
-
-    def _due(self, numbers: range, status: str) -> tuple[dict[int, DueTrial], str | None]:
-        """Those of `numbers` that the day has. Where they cannot be known: those answered, and the reason."""
-        # With no press after it, the last answer was to the day's last customer.
+    def _due(self, numbers: range, marker: Marker, status: str) -> tuple[dict[int, DueTrial], str | None]:
+        """Those of `numbers` that the game has. If they cannot be known: those answered, and why not."""
+        # With no press after it, the last answer was to the game's last question.
         if self._won and self._answers and not self._presses_since_trial:
             numbers = range(numbers.start, min(numbers.stop, max(self._answers) + 1))
         answered = {number: trial for number, trial in self._answers.items() if number in numbers}
         logged = {
-            number: DueTrial(trial.kind, self._customer_at.get(trial.told_at or 0, 0), trial)
+            number: DueTrial(trial.kind, self._number_at.get(trial.told_at or 0, 0), trial)
             for number, trial in answered.items()
         }
         tellings = {trial.told_at for trial in answered.values() if trial.told_at}
-        if len(answered) == len(numbers) and tellings <= self._customer_at.keys():
+        if len(answered) == len(numbers) and tellings <= self._number_at.keys():
             return logged, None
         if status not in COMPLETE and not self._won:
             return logged, "the run has not come to its end."
-        from harness.analysis.bare_day import entries_through  # It loads the emulator.
+        from harness.analysis.posed_trials import posed_through  # It loads the emulator.
 
         try:
-            day = enumerate(entries_through(self._run, numbers.stop - 1), 1)
+            posed = enumerate(posed_through(self._run, marker, numbers.stop - 1), 1)
         except HarnessError as error:
             return logged, f"its game is needed for the trials that it missed. {error}"
-        return {
-            at: DueTrial(each.kind, each.told, answered.get(at)) for at, each in day if at in numbers
-        }, None
+        return {at: DueTrial(*each, answered.get(at)) for at, each in posed if at in numbers}, None
+
+
+Scorekeeper = RunningScore  # Until the viewer and the notes have the new name.

@@ -1,13 +1,16 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli.options import Json, new_app
-from harness.common.terminal import say, show_json
+from harness.common.terminal import inert, results, say, show, show_columns, show_json
 from harness.record.locate import find_runs
+
+if TYPE_CHECKING:
+    from harness.analysis.compare.report import ComparisonText
 
 app = new_app()
 
@@ -38,15 +41,13 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""
-    runs = find_runs(names)
+    from harness.analysis.compare.reading import measure_runs
+
+    runs, rescore = find_runs(names), None
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 
         refuse_folder(plots, runs)
-
-    from harness.analysis.compare.reading import measure_runs
-
-    rescore = None
     if milestones:
         from harness.replays import rescore as replays
 
@@ -54,15 +55,31 @@ def compare(
     measured = measure_runs(runs, rescore, processes=os.cpu_count() or 1)
 
     from harness.analysis.compare.comparison import compare_measured
-    from harness.cli.compare_tables import show_comparison
+    from harness.analysis.compare.report import report
 
     comparison = compare_measured(measured, baseline, measure)
     if as_json:
         show_json(comparison)
     else:
-        show_comparison(comparison, brief)
+        _show(report(comparison, brief))
     if plots:
         for name in write_plots(comparison, plots):
             say(f"Wrote {plots / name}.svg, .pdf and .png")
     elif not as_json:
         say("\nFor plots, add --plots DIR.")
+
+
+def _show(text: "ComparisonText") -> None:
+    for table in text.tables:
+        if not table.runs:
+            _heading(table.title)
+        show_columns(table.heads, table.rows, right=table.figures)
+        if table.footnote:
+            show(table.footnote)
+    _heading("Conclusion")
+    for sentence in [*text.conclusion, *(f"Note: {caveat}" for caveat in text.caveats)]:
+        results.print(inert(sentence), soft_wrap=not results.is_terminal)
+
+
+def _heading(text: str) -> None:
+    results.print(f"\n{inert(text)}", style="bold cyan", soft_wrap=True)

@@ -22,7 +22,7 @@ from harness.analysis.compare.own_part import OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.analysis.scorecard import GAVE_UP, Scorekeeper
+from harness.analysis.scorecard import GAVE_UP, RunningScore
 from harness.analysis.stalls import Stall
 from harness.analysis.trial_scores import TrialScores
 from harness.memory.designs import beyond_the_budget
@@ -147,7 +147,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     if rescored:
         table = msgspec.to_builtins(part.referee.file) if part.referee else None
         identity = replace(identity, header=replace(run.header, milestones=table))
-    card, milestones = Scorekeeper(run, part.events).card(part.status, part.limit), part.milestones()
+    card, milestones = RunningScore(run, part.events).card(part.status, part.limit), part.milestones()
     turn_limit = None if part.limit is None else part.limit - part.start
     won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
     observed = won_at or (max(len(played), turn_limit or 0) if gave_up else len(played))
