@@ -7,6 +7,7 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, say, show, show_columns, show_json
+from harness.emulator.rom import load_rom
 from harness.record.locate import find_runs
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def compare(
         Path | None, typer.Option(metavar="FILE", help="Replay each run, and score it by this file instead.")
     ] = None,
     rom: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The ROM for --milestones, if it is not found.")
+        str | None, typer.Option(metavar="FILE", help="The runs' ROM, if it is needed and not found.")
     ] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Leave out the runs and what differs.")] = False,
     as_json: Json = False,
@@ -48,6 +49,8 @@ def compare(
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 
         refuse_folder(plots, runs)
+    if rom:
+        load_rom(rom)  # That remembers where it is, for a score that needs the game.
     if milestones:
         from harness.replays import rescore as replays
 

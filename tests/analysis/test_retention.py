@@ -215,8 +215,9 @@ def test_without_its_rom_a_run_that_gave_up_has_no_score():
     Path("own.gb").write_bytes(load_rom("clerk").data + bytes(32768))
     run = play(habits.quitting(25), rom="own.gb")
     shutil.move("own.gb", "elsewhere")
-    card = scorecard(run)
-    assert card.retention is None and "Cannot find own.gb" in " ".join(card.sentences())
+    lost, found = (command.report("compare", run.path, *rom) for rom in ([], ["--rom", "elsewhere"]))
+    assert lost["runs"][0]["retention"] is None and "Cannot find own.gb" in " ".join(lost["caveats"])
+    assert found["runs"][0]["trials"]["right"]["of"] == 60
 
 
 def test_failed_handoffs_and_unknown_tools_are_counted():

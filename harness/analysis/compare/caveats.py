@@ -29,7 +29,7 @@ _ON_ANY_RUN: Caveats = {
     "A run that went further than the others counts only as far as they did": lambda run: (
         run.shared_part and f"{run.shared_part.turns:,} of {run.turns:,} turns"
     ),
-    "There is no retention": lambda run: run.status in COMPLETE and run.unscored,
+    "There is no retention": lambda run: run.status in COMPLETE and (run.unscored or "").rstrip("."),
 }
 _ON_A_COUNTED_RUN: Caveats = {
     "Stopped before the turn limit, and censored there": lambda run: (
