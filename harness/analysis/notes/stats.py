@@ -9,7 +9,7 @@ from harness.analysis.notes.beliefs import Rewrite
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.sections import sections_of
-from harness.analysis.scorecard import Scorekeeper
+from harness.analysis.scorecard import RunningScore
 from harness.record.run import Run
 
 BUDGET_TOKENS = 1000
@@ -80,7 +80,7 @@ def notes_figures(history: NotesHistory, refusals: list[Refusal] | None) -> Note
 def notes_stats(run: Run) -> NotesStats:
     log = RefusalLog(run.header, run.events)
     figures = notes_figures(NotesHistory(run.events), log.refusals if log.known else None)
-    card = Scorekeeper(run, run.events).card(run.status)
+    card = RunningScore(run, run.events).card(run.status)
     return NotesStats(
         **asdict(figures),
         run=run.name,
