@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from harness.analysis.compare.serving import Serving, ServingLog
 from harness.analysis.notes.refusals import Refusal, RefusalLog
-from harness.analysis.scorecard import Scorekeeper
+from harness.analysis.scorecard import RunningScore
 from harness.errors import InputError
 from harness.record import events as ev
 from harness.record.lock import is_locked
@@ -63,7 +63,7 @@ class LogIndex:
         self.ending: ev.Ended | None = None
         self.under_way: ev.Asked | None = None
         self.damage: str | None = None
-        self.series, self.scorekeeper = Series(), Scorekeeper(run)
+        self.series, self.score = Series(), RunningScore(run)
         self._refusal_log, self._serving_log = RefusalLog(run.header), ServingLog()
         self.marks = TimelineMarks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
         self.block_offsets = [0]
@@ -119,7 +119,7 @@ class LogIndex:
         if isinstance(event, ev.Ended) and event.totals != self.totals:
             raise self.run.damage(self.length, "the totals are not the sums of the log")
         self.totals.count(event)
-        self.scorekeeper.add(event)
+        self.score.add(event)
         self._refusal_log.add(event)
         self._serving_log.add(event)
         self.ending, self.under_way = None, event if isinstance(event, ev.Asked) else None

@@ -67,7 +67,7 @@ class RunView:
             index, header = self._index, self.run.header
             if index.length or has_trials(header) or not (run := Run(self.run.path)).ending:
                 run = FrozenRun(self.index(), self._status())
-            row = msgspec.structs.asdict(summarise(run, card=index.scorekeeper.card(run.status)))
+            row = msgspec.structs.asdict(summarise(run, card=index.score.card(run.status)))
             del row["path"]
             milestones = (header.milestones or {}).get("milestone")
             total = len(milestones) if isinstance(milestones, list) else None
