@@ -59,10 +59,15 @@ class AnswerLog:
     def __init__(self) -> None:
         self.misses: list[Miss] = []
         self._memory = MemoryLog()
+        self._asked: set[int] = set()
 
     def add(self, event: ev.Event) -> None:
         self._memory.add(event)
-        if isinstance(event, ev.Trial) and event.outcome != "right":
+        # A rewound game asks again, and only the first answer counts.
+        if not isinstance(event, ev.Trial) or event.number in self._asked:
+            return
+        self._asked.add(event.number)
+        if event.outcome != "right":
             # Notes that came with the answer had no part in it.
             before = (held for held in self._memory.changes if held.turn < event.turn)
             self.misses.append(_explain(event, [BLANK, *before]))

@@ -71,6 +71,15 @@ def test_the_cause_of_a_wrong_answer(events, handoffs, expected):
     assert (miss.cause, *((miss.change.turn, miss.change.part) if miss.change else ())) == expected
 
 
+def test_only_the_first_answer_to_a_trial_can_be_a_miss():
+    untold = {"kind": "unknown", "told_at": None, "lag": None, "handoffs": None}
+    asked = {"subject": "Tess", "question": "Tess's town?", "truth": "Elm", "answer": "Bay"}
+    log = AnswerLog()
+    for turn, (number, outcome) in enumerate([(1, "right"), (2, "wrong"), (1, "wrong"), (2, "wrong")], 1):
+        log.add(Trial(turn=turn, number=number, outcome=outcome, **untold, **asked))
+    assert [miss.trial.turn for miss in log.misses] == [2]
+
+
 def test_each_rewrite_that_cost_answers_is_one_finding_and_a_sound_run_has_none():
     options = {"rom": "clerk", "rule": "new", "seed": 1, "turns": 90}
     assert audit(harness.play("scribe", out="sound", **options)) == []
