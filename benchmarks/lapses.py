@@ -34,10 +34,7 @@ def run(scratch: Path) -> None:
             )
         )
     for name in PLAYERS:
-        print(f"{name}: {mean(runs[name, seed].figures.trials.right.share for seed in SEEDS):.1%} right")
-    print(
-        "wrong answers of faulty:", *(120 - runs["faulty", seed].figures.trials.right.count for seed in SEEDS)
-    )
+        print(f"{name}: retention {mean(runs[name, seed].figures.retention for seed in SEEDS):.3f}")
     chance = random.Random(0)
     for arms, target in ((("sound", "faulty"), "80% or more"), (("faulty", "as-faulty"), "5% or less")):
         studies = [

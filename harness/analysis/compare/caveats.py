@@ -27,7 +27,7 @@ _ON_ANY_RUN: Caveats = {
         run.cut_short and f"{run.status} after {run.turns:,} turns"
     ),
     "A run that went further than the others counts only as far as they did": lambda run: (
-        run.shared_part and f"{run.shared_part.turns:,} of {run.turns:,} turns"
+        run.shared_part and f"{run.shared_part.turn_limit:,} turns"
     ),
     "There is no retention": lambda run: run.status in COMPLETE and (run.unscored or "").rstrip("."),
 }

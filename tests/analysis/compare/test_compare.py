@@ -113,7 +113,7 @@ def test_repeats_from_one_start_still_count_when_one_is_played_on():
 
     found = compare([repeat("a", 2), repeat("b", 2), repeat("up", 9)])
     assert (found.arms[0].runs, found.arms[0].presses.value, found.runs[2].presses) == (3, 2, 9)
-    assert "counts only as far as they did: up (2 of 9 turns)" in " ".join(found.caveats)
+    assert "counts only as far as they did: up (2 turns)" in " ".join(found.caveats)
 
 
 def test_a_run_that_failed_is_named_and_in_no_figure_of_its_arm(measured, folder):
