@@ -140,6 +140,3 @@ class RunningScore:
         except HarnessError as error:
             return logged, f"its game is needed for the trials that it missed. {error}"
         return {at: DueTrial(*each, answered.get(at)) for at, each in posed if at in numbers}, None
-
-
-Scorekeeper = RunningScore  # Until the viewer and the notes have the new name.

@@ -12,8 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from harness.analysis.compare.arms import FieldValue
 from harness.analysis.compare.conditions import Identity, RunStart, identify
@@ -22,9 +21,8 @@ from harness.analysis.compare.own_part import OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.analysis.scorecard import GAVE_UP, RunningScore
+from harness.analysis.scorecard import GAVE_UP, RunningScore, Scorecard
 from harness.analysis.stalls import Stall
-from harness.analysis.trial_scores import TrialScores
 from harness.memory.designs import beyond_the_budget
 from harness.models.interface import Prices
 from harness.record.events import Sculpted, Trial
@@ -35,7 +33,7 @@ from harness.referee.judge import Rescored, Scored
 _MOST_BLIND_SHARE = 0.05
 
 
-class RunFigures(Struct, frozen=True, kw_only=True):
+class RunFigures(Scorecard, frozen=True, kw_only=True):
     """Every turn here counts from the run's start, which for a fork is turn `start.turn` of its log.
 
     `observed` is how far its progress is known: its `turns`, or its whole allowance if it gave up. Unless
@@ -43,7 +41,7 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     `stalled_turns` are None if too many turns lack a screenshot, and `stalls` are then only those that the
     notes and buttons show. `notes_sizes` pairs turns with characters. Costs are the run's own, or None if
     unknown. `numbers` has the turns and values of each of the referee's numbers, from the start's value at
-    turn 0. `Scorecard` explains the fields that it shares.
+    turn 0.
 
     A run that is a `copy_of` another, a `pilot_of` it or `cut_short` is listed and not counted. One that
     went further than the rest of its arm counts with its `shared_part`.
@@ -53,8 +51,8 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     name: str
     path: str
     arm: str = ""
-    conditions: dict[str, str] = {}
-    varied: dict[str, FieldValue] = {}
+    conditions: dict[str, str] = msgspec.field(default_factory=dict)
+    varied: dict[str, FieldValue] = msgspec.field(default_factory=dict)
     start: RunStart
     labels: list[str]
     status: str
@@ -66,9 +64,6 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     censored: bool
     reached: int | None
     milestones: list[Scored] | None
-    retention: float | None
-    unscored: str | None
-    trials: TrialScores | None
     trials_before: int
     numbers: dict[str, list[tuple[int, int]]]
     line: LineLife | None
@@ -79,9 +74,6 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     stalls: list[Stall]
     notes: NotesFigures
     notes_sizes: list[tuple[int, int]]
-    failed_handoffs: int
-    conversations_kept: int
-    unknown_tool_calls: int | None
     cost_usd: float | None
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
@@ -100,6 +92,16 @@ class RunFigures(Struct, frozen=True, kw_only=True):
     @property
     def counted(self) -> bool:
         return not (self.copy_of or self.pilot_of or self.cut_short)
+
+    @property
+    def extent(self) -> int:
+        """For how many turns its result is known. Trials count as one turn each."""
+        return self.trial_turns if self.trials or self.unscored else self.observed
+
+    @property
+    def length(self) -> int:
+        """A win does not make a run a short one."""
+        return max(self.observed, self.turn_limit or 0) if self.won and not self.trials else self.extent
 
     @property
     def ended_early(self) -> bool:
@@ -127,16 +129,11 @@ class RunFigures(Struct, frozen=True, kw_only=True):
 
 
 class Measured(NamedTuple):
-    """A row, with what is needed to place it among others.
-
-    `course` has four bytes for each of the run's own turns, which equal play has equal. `extent` is for how
-    many turns its result is known; in a game of trials, it is how many those trials take.
-    """
+    """A row, and what places it among others. Equal play has an equal `course`: four bytes for each turn."""
 
     figures: RunFigures
     identity: Identity
     course: bytes
-    extent: int
     rescored: Rescored | None
 
 
@@ -166,6 +163,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         "external": run.external,
     }
     figures = RunFigures(
+        **asdict(card),
         id=run.header.id,
         name=run.name,
         path=str(run.path),
@@ -180,9 +178,6 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         censored=won_at is None and not gave_up,
         reached=None if milestones is None else sum(each.turn is not None for each in milestones),
         milestones=milestones,
-        retention=card.retention,
-        unscored=card.unscored,
-        trials=card.trials,
         trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
         numbers=part.numbers(),
         line=line_life(part.fork, part.events, len(played)) if part.fork else None,
@@ -193,9 +188,6 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         stalls=stalls,
         notes=replace(notes, other_updates=notes.other_updates - 1),
         notes_sizes=[(rewrite.turn - part.start, len(rewrite.text)) for rewrite in history.rewrites],
-        failed_handoffs=card.failed_handoffs,
-        conversations_kept=card.conversations_kept,
-        unknown_tool_calls=card.unknown_tool_calls,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,
@@ -210,8 +202,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     steps = [(event.buttons, event.frame) for event in played]
     # A run that gave up is no copy of one that played on from there.
     course = array("I", (zlib.crc32(repr(step).encode()) for step in [*steps, *["gave up"] * gave_up]))
-    extent = observed if explores else card.trial_turns
-    return Measured(figures, identity, course.tobytes(), extent, rescored)
+    return Measured(figures, identity, course.tobytes(), rescored)
 
 
 class Column(NamedTuple):

@@ -1,7 +1,7 @@
 """A comparison in tables and sentences, which the command line and the viewer only lay out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -231,30 +231,23 @@ def _trends(comparison: Comparison) -> TextTable:
 
 
 def _contrasts(comparison: Comparison) -> TextTable:
-    measure, rows = comparison.measure, []
+    measure, form, rows = comparison.measure, wording(comparison.measure).form, []
     for each in (each for each in comparison.contrasts if all(each.runs)):
         used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
-        form = wording(measure).form
-        if len(each.by_game) > 1:
-            used, form = f"{used}, all games", wording(MIXED).form
-        elif each.by_game:
-            used, form = f"{used} on {min(each.by_game)}", _lead_form(comparison.arms, min(each.by_game))
+        games = each.by_game if len(each.by_game) > 1 else {}
+        used += ", all games" if games else "".join(f" on {game}" for game in each.by_game)
         span = " to ".join(f"{turns:,}" for turns in dict.fromkeys(each.turns))
-        rows.append([each.first, each.second, used, span, _interval(each.lead, form), *_significance(each)])
-        for game, lead in each.by_game.items() if len(each.by_game) > 1 else ():
-            shown_lead = _interval(lead, _lead_form(comparison.arms, game))
-            rows.append(["", "", f"{lead.n} on {game}", "", shown_lead, "", "", ""])
+        lead = _interval(each.lead, wording(MIXED).form if games else form)
+        rows.append([each.first, each.second, used, span, lead, *_significance(each)])
+        rows += [
+            ["", "", f"{own.n} on {game}", "", _interval(own, form), "", "", ""]
+            for game, own in games.items()
+        ]
     unit = "trials" if measure in OF_TRIALS else "turns"
     heads = ["arm", "against", "runs", unit, "lead (95% interval)", "p", "Holm's p", "verdict"]
     pooled = any(len(each.by_game) > 1 for each in comparison.contrasts)
     footnote = "Over all games, a lead is in units of each game's usual difference." if pooled else ""
     return TextTable(f"Permutation test: {wording(measure).tested}", heads, rows, footnote=footnote)
-
-
-def _lead_form(arms: Sequence[ArmFigures], game: str) -> str:
-    """A game is named by its ROM, with the rest of its conditions where two games share that."""
-    roms = {arm.conditions["ROM"]: arm.measure for arm in arms}
-    return next(wording(measure).form for rom, measure in roms.items() if rom.startswith(game) or rom in game)
 
 
 def _significance(test: Contrast | Trend) -> list[str]:
