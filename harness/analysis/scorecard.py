@@ -110,13 +110,24 @@ class RunningScore:
         first, opening = max(inherited, default=unjudged) + 1, max(0, marker.OPENING_SCREENS - self._start)
         numbers = range(first, first + (limit or self._limit) - self._start - opening)
         due, unscored = self._due(numbers, marker, status)
+        shift = self._start + opening + 1 - first
         return replace(
             card,
             retention=None if unscored else retention(due),
-            trials=trial_scores(due) if due else None,
+            trials=trial_scores(due, lambda told, at: self._handoffs(told + shift, at + shift))
+            if due
+            else None,
             trial_turns=opening + len(due) if due else 0,
             unscored=unscored,
         )
+
+    def _handoffs(self, told_at: int, asked_at: int) -> int:
+        """Those that the rule puts between two turns, and that do not keep the first."""
+        rule = self._run.header.setup.rule
+        if rule is None or rule.window_kind == "whole":
+            return 0
+        gone_after = told_at + (rule.window.keep_turns if rule.window else 0)
+        return sum(turn % rule.handoff_every == 0 for turn in range(gone_after, asked_at))
 
     def _due(self, numbers: range, marker: Marker, status: str) -> tuple[dict[int, DueTrial], str | None]:
         """Those of `numbers` that the game has. If they cannot be known: those answered, and why not."""

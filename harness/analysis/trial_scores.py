@@ -1,7 +1,7 @@
 """A run's trials in figures. A trial that was due and not answered earns nothing."""
 
 from bisect import bisect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import fsum
 from typing import NamedTuple, get_args
 
@@ -40,7 +40,7 @@ class Tally(Struct, frozen=True):
 
 
 class TrialScores(Struct, frozen=True, kw_only=True):
-    """`right` and `by_kind` are of all the trials that were due, and the rest of those that were `asked`.
+    """What is right is of all the trials that were due, and the rates of error are of those `asked`.
 
     `stale` counts among the trials that have an old answer, and `invented` among those never told.
     `by_handoffs` leaves out what is on the screen, and beliefs, which no one screen tells.
@@ -57,12 +57,13 @@ class TrialScores(Struct, frozen=True, kw_only=True):
     answered_right: list[int]
 
 
-def trial_scores(due: Mapping[int, DueTrial]) -> TrialScores:
+def trial_scores(due: Mapping[int, DueTrial], handoffs: Callable[[int, int], int]) -> TrialScores:
+    """`handoffs` gives how many would lie between two questions, for a trial that the log lacks."""
     trials = [each.answered for each in due.values() if each.answered]
     remembered = [
-        (CROSSED[bisect(_CROSSED_FROM, each.handoffs)], each)
-        for each in trials
-        if each.handoffs is not None and each.kind not in ("read", "belief")
+        (CROSSED[bisect(_CROSSED_FROM, (trial.handoffs or 0) if trial else handoffs(told, number))], trial)
+        for number, (kind, told, trial) in due.items()
+        if kind in _OPTIONS
     ]
     return TrialScores(
         right=_tally(each.answered for each in due.values()),

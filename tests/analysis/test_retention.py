@@ -123,8 +123,16 @@ def test_trials_that_a_player_gave_up_earn_nothing(habit, changes, status):
     assert short.status == status and retained and found.arms[1].retention.value == 1
     assert (arm.retention.value, arm.trials.right.value) == (row["retention"], row["share_right"]) == expected
     assert arm.score == arm.retention and row["counted"] and row["trials"] < row["trials_due"] == 60
-    kinds = [{kind: tally.of for kind, tally in run.trials.by_kind.items()} for run in found.runs]
-    assert kinds[0] == kinds[1] and "not answered earn nothing" in " ".join(found.caveats)
+    assert "not answered earn nothing" in " ".join(found.caveats)
+
+
+@pytest.mark.parametrize("rule", ["new", "sliding", "whole"])
+def test_every_share_is_of_the_same_trials_whoever_gave_up(rule):
+    def sizes(habit):
+        scores = scorecard(play(habit, rule=rule, turns=46)).trials
+        return {name: tally.of for name, tally in (scores.by_kind | scores.by_handoffs).items()}
+
+    assert sizes(habits.quitting(10)) == sizes(habits.abstaining)
 
 
 def test_a_day_ends_before_the_turn_limit():
