@@ -39,7 +39,8 @@ class Scorecard(Struct, frozen=True, kw_only=True):
         if self.retention is not None:
             yield f"Retention: {self.retention:z.2f} (0 is no memory, and 1 is perfect)."
         if self.trials:
-            right, missed = self.trials.right, self.trials.right.of - len(self.trials.asked)
+            right = self.trials.right
+            missed = self.trials.right.of - len(self.trials.asked)
             unanswered = f", with {missed:,} that were due and not answered" if missed else ""
             yield f"Trials: {right.count:,} of {right.of:,} right ({right.share:.0%}){unanswered}."
         if self.trials and self.unscored:
@@ -61,7 +62,9 @@ class RunningScore:
     """`add` takes each event of a log from its start, so a run in play need not be read again."""
 
     def __init__(self, run: Run, events: Iterable[ev.Event] = ()) -> None:
-        self._run, self._referee, header = run, Referee.of(run.header), run.header
+        self._run = run
+        self._referee = Referee.of(run.header)
+        header = run.header
         rule = header.setup.rule
         self._tools = rule and {tool.name for tool in Preamble(rule, header.rom.console).toolbox.tools}
         self._start = header.lineage[-1].turn if header.lineage else 0
@@ -107,16 +110,16 @@ class RunningScore:
         # A fork may bring in the referee, and then nothing is known of its parent's answers.
         unjudged = max(0, (self._referee.since or 0) - marker.OPENING_SCREENS)
         inherited = (number for number, trial in self._answers.items() if trial.turn <= self._start)
-        first, opening = max(inherited, default=unjudged) + 1, max(0, marker.OPENING_SCREENS - self._start)
+        first = max(inherited, default=unjudged) + 1
+        opening = max(0, marker.OPENING_SCREENS - self._start)
         numbers = range(first, first + (limit or self._limit) - self._start - opening)
         due, unscored = self._due(numbers, marker, status)
-        shift = self._start + opening + 1 - first
+        shift = self._start + opening + 1 - first  # From a question's number to its turn.
+        scores = trial_scores(due, lambda told, at: self._handoffs(told + shift, at + shift))
         return replace(
             card,
             retention=None if unscored else retention(due),
-            trials=trial_scores(due, lambda told, at: self._handoffs(told + shift, at + shift))
-            if due
-            else None,
+            trials=scores if due else None,
             trial_turns=opening + len(due) if due else 0,
             unscored=unscored,
         )

@@ -65,7 +65,8 @@ class Treatment(Struct, frozen=True):
 
 def find_arms(runs: Sequence[Identity]) -> list[tuple[str, Treatment]]:
     """For each run, the name of its arm and the arm."""
-    fields, several_edits = _varied_fields(runs), _kinds_with_several_edits(runs)
+    fields = _varied_fields(runs)
+    several_edits = _kinds_with_several_edits(runs)
     roms: dict[str, RomInfo] = {}
     arms: dict[object, Treatment] = {}
     keys = []

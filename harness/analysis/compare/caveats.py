@@ -90,7 +90,8 @@ def _part(count: int, whole: int) -> str:
 def _change_of_server(run: RunFigures) -> str:
     if not (changes := [each for each in run.served_by if each.before]):
         return ""
-    first, more = changes[0], f", the first of {len(changes):,} changes" if len(changes) > 1 else ""
+    first = changes[0]
+    more = f", the first of {len(changes):,} changes" if len(changes) > 1 else ""
     return f"{first.part}: {first.before}, then {first.name} from turn {first.turn}{more}"
 
 

@@ -69,7 +69,8 @@ def compare_measured(
     if not measured:
         raise InputError("There are no runs to compare.")
     runs, treatments = group(measured)
-    arms, courses = counted_by_arm(runs), {each.figures.path: each.course for each in measured}
+    arms = counted_by_arm(runs)
+    courses = {each.figures.path: each.course for each in measured}
     design = Design({name: treatments[name] for name in arms})
     progress: dict[str, list[Progress]] = {}
     means, notes = {}, []
@@ -85,7 +86,8 @@ def compare_measured(
             scores = [run.score(horizon) for run in progress[name] if run.lasts(horizon)]
             means[name] = average(arm, chosen, scores)
     contrasts, trends = design.test(progress, baseline)
-    lines, measures = line_costs(arms, treatments), {arm.measure for arm in means.values()}
+    lines = line_costs(arms, treatments)
+    measures = {arm.measure for arm in means.values()}
     what = MIXED if len(measures) > 1 else measures.pop()
     verdicts = {each.verdict for each in contrasts} | {each.verdict for each in trends}
     return Comparison(

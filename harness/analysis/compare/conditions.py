@@ -77,7 +77,9 @@ def _start(header: Header, fork: Forked | None, inherited: Sequence[Event]) -> R
         label, past = "unknown", [header.id]
     elif fork:
         past += [seed, *((each.buttons, each.next_frame) for each in inherited if isinstance(each, Played))]
-        seed, turn, parent = fork.reseed or 0, fork.turn, header.lineage[-1].name
+        seed = fork.reseed or 0
+        turn = fork.turn
+        parent = header.lineage[-1].name
         label = f"{parent}@{turn}" + (f", seed {seed}" if seed else "")
     return RunStart(
         label=label,

@@ -129,7 +129,8 @@ class ContrastTest:
     def _lead(self) -> tuple[Interval, float]:
         """With the standard deviation of the difference between two runs, if they are enough to give it."""
         arms = (self._first, self._second)
-        runs, lead = min(map(len, arms)), float(self._first.mean() - self._second.mean())
+        runs = min(map(len, arms))
+        lead = float(self._first.mean() - self._second.mean())
         if runs < FEWEST_FOR_SPREAD:
             return Interval(lead, None, None, runs), 0.0
         margin = margin_of(math.sqrt(sum(arm.var(ddof=1) / len(arm) for arm in arms)), runs - 1)

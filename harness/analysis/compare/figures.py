@@ -144,7 +144,8 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     if rescored:
         table = msgspec.to_builtins(part.referee.file) if part.referee else None
         identity = replace(identity, header=replace(run.header, milestones=table))
-    card, milestones = RunningScore(run, part.events).card(part.status, part.limit), part.milestones()
+    card = RunningScore(run, part.events).card(part.status, part.limit)
+    milestones = part.milestones()
     turn_limit = None if part.limit is None else part.limit - part.start
     won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
     observed = won_at or (max(len(played), turn_limit or 0) if gave_up else len(played))

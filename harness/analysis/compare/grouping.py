@@ -50,7 +50,8 @@ def _copies(runs: list[RunFigures], sources: Mapping[str, Measured]) -> dict[str
     copies = {}
     for run in sorted(runs, key=lambda run: -len(sources[run.path].course)):
         # In sorted order, a course stands just before those that go on from it.
-        course, kin = sources[run.path].course, courses[run.arm, run.start.key]
+        course = sources[run.path].course
+        kin = courses[run.arm, run.start.key]
         place = bisect_left(kin, (course, ""))
         if run.turns and place < len(kin) and kin[place][0].startswith(course):
             copies[run.path] = replace(run, copy_of=kin[place][1])

@@ -53,7 +53,8 @@ def median_turns(reached: Sequence[int], censored: Sequence[int]) -> Interval:
     def first_below(shares: Floats, level: float = 0.5 + 1e-9) -> float | None:
         return next((float(turn) for turn in curve.quantiles[shares <= level]), None)
 
-    lower, upper = first_below(curve.probabilities), first_below(curve.probabilities, 0.5 - 1e-9)
+    lower = first_below(curve.probabilities)
+    upper = first_below(curve.probabilities, 0.5 - 1e-9)
     median = None if lower is None or upper is None else (lower + upper) / 2
     if runs < FEWEST_FOR_SPREAD:
         return Interval(median, None, None, runs)

@@ -13,7 +13,11 @@ from harness.analysis.compare.figures import RunFigures
 from harness.common.files import suggestion
 from harness.errors import InputError
 
-RETENTION, TRIALS, MILESTONES, PLACES, MIXED = "retention", "trials", "milestones", "places", "mixed"
+RETENTION = "retention"
+TRIALS = "trials"
+MILESTONES = "milestones"
+PLACES = "places"
+MIXED = "mixed"
 OF_TRIALS = (RETENTION, TRIALS)
 
 
@@ -37,7 +41,8 @@ def wording(measure: str) -> MeasureWords:
         tested = "retention, over the trials that were due"
         return MeasureWords("Retention", "Retention", tested, "{:.2f} in retention", bounds=(-1, 1))
     if measure == TRIALS:
-        tested, margin = "the share right, over the trials that were due", "{:.1f} points of the share right"
+        tested = "the share right, over the trials that were due"
+        margin = "{:.1f} points of the share right"
         return MeasureWords("The share right", "Trials right, %", tested, margin, "{:+.1%}", 100, (0, 1))
     subject = {MILESTONES: "Progress", PLACES: "The number of places seen"}.get(measure, "The score")
     counted = {MILESTONES: "Milestones held", PLACES: "Places seen"}.get(measure, measure)

@@ -22,10 +22,12 @@ class OwnPart:
         def in_time(event: Event) -> bool:
             return last_turn is None or event.turn <= last_turn
 
-        self.run, self.events = run, [event for event, _ in run.read() if in_time(event)]
+        self.run = run
+        self.events = [event for event, _ in run.read() if in_time(event)]
         forks = [index for index, event in enumerate(self.events) if isinstance(event, Forked)]
         own_from = forks[-1] + 1 if forks and run.header.lineage else 0
-        self.inherited, self.own = self.events[:own_from], self.events[own_from:]
+        self.inherited = self.events[:own_from]
+        self.own = self.events[own_from:]
         self.fork = next((event for event in reversed(self.inherited) if isinstance(event, Forked)), None)
         self.start = self.fork.turn if self.fork else 0
         self.played = [event for event in self.own if isinstance(event, Played)]
@@ -55,7 +57,11 @@ class OwnPart:
 
     def exploration(self) -> tuple[list[int], list[Stall]]:
         """The turns that found a new place, and the stalls. A place that a fork's parent saw is not new."""
-        log, notes, places, place_turns, start = StallLog(self.run.png), "", 0, [], self.start
+        log = StallLog(self.run.png)
+        notes = ""
+        places = 0
+        place_turns = []
+        start = self.start
         for event in self.events:
             if isinstance(event, Notes):
                 notes = event.text

@@ -231,7 +231,9 @@ def _trends(comparison: Comparison) -> TextTable:
 
 
 def _contrasts(comparison: Comparison) -> TextTable:
-    measure, form, rows = comparison.measure, wording(comparison.measure).form, []
+    measure = comparison.measure
+    form = wording(comparison.measure).form
+    rows = []
     for each in (each for each in comparison.contrasts if all(each.runs)):
         used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
         games = each.by_game if len(each.by_game) > 1 else {}

@@ -45,7 +45,9 @@ class TrendTest:
             if each
         }
         runs = [value for each in distinct.values() for block in each for value, _ in block]
-        self._field, self._values, self._runs = field, sorted(set(runs)), len(runs)
+        self._field = field
+        self._values = sorted(set(runs))
+        self._runs = len(runs)
         self._ranks, arrangements = [], 1
         for blocks in distinct.values():
             values, scores = zip(*_merged(list(map(_ranked, blocks))), strict=True)

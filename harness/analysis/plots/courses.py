@@ -56,7 +56,8 @@ def _curves(
         for (arm, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES))
     ]
     plot = canvas.new_plot(canvas.plot_height(), key)
-    axes, longest = plot.add_subplot(), max(length(run) for run in canvas.runs if run.path in curves)
+    axes = plot.add_subplot()
+    longest = max(length(run) for run in canvas.runs if run.path in curves)
     for (_, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES)):
         runs = [run for run in runs if run.turns and run.path in curves]
         # A won run keeps its score. The mean stops where the first of the others does.

@@ -49,7 +49,8 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
         )
         words = wording(series[0][0][0].measure)
         for index, (arms, style) in enumerate(series):
-            shift, points = (index - (len(series) - 1) / 2) * _DODGE * np.ptp(places), []
+            shift = (index - (len(series) - 1) / 2) * _DODGE * np.ptp(places)
+            points = []
             for arm in arms:
                 if (value := _number(arm, axis)) is not None:
                     points.append((places[values.index(value)] + shift, arm.score))
@@ -72,7 +73,9 @@ def forgetting(canvas: Canvas) -> Figure | None:
     ]
     if len(crossed) < 2:
         return None
-    panels, labels, title = {"": list(arms)}, {name: canvas.name(arm) for name, arm in arms.items()}, ""
+    panels = {"": list(arms)}
+    labels = {name: canvas.name(arm) for name, arm in arms.items()}
+    title = ""
     styles = dict(zip(labels.values(), _styles(), strict=False))
     if canvas.comparison.axes:
         axis = canvas.comparison.axes[0]
@@ -104,7 +107,8 @@ def forgetting(canvas: Canvas) -> Figure | None:
             title=canvas.label(canvas.name(arms[members[0]], name), 0.8 / columns) if len(panels) > 1 else "",
         )
         for index, member in enumerate(members):
-            shares, shift = arms[member].trials, (index - (len(members) - 1) / 2) * _DODGE * len(crossed)
+            shares = arms[member].trials
+            shift = (index - (len(members) - 1) / 2) * _DODGE * len(crossed)
             assert shares
             points = [(at + shift, shares.by_handoffs[each]) for at, each in enumerate(crossed)]
             _curve(axes, points, 100, styles[labels[member]])

@@ -32,7 +32,8 @@ def milestones(canvas: Canvas) -> Figure | None:
             axes.plot(turns, [row] * len(turns), "o", color=colour, alpha=0.7, markersize=3.5, mew=0)
             if times.turns.value:
                 axes.plot(times.turns.value, row, "|", color=colour, markersize=9, mew=1.8)
-            share, edge = f"{times.reached}/{times.of}", axes.get_yaxis_transform()
+            share = f"{times.reached}/{times.of}"
+            edge = axes.get_yaxis_transform()
             axes.text(1.01, row, share, transform=edge, color=colour, va="center", size="small")
     axes.set_yticks(range(len(names)), [canvas.label(name, 0.3) for name in names])
     axes.set_yticks(np.arange(len(names)) + 0.5, minor=True)
@@ -60,7 +61,8 @@ def panels(canvas: Canvas) -> Figure | None:
             values = [
                 value * scale for run in runs if column.suits(run) and (value := column.of(run)) is not None
             ]
-            spread, mean = np.linspace(-0.25, 0, len(values)), arm.mean(column)
+            spread = np.linspace(-0.25, 0, len(values))
+            mean = arm.mean(column)
             axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=3.5, mew=0, **OVER_THE_EDGE)
             if not values:
                 absent = "unknown" if column.suits(runs[0]) else "-"
