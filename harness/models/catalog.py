@@ -1,18 +1,21 @@
 """From the name that a user types to the settings that a run records. It needs no key and no network."""
 
+import hashlib
 import re
 
+from harness.common import user_index
 from harness.common.files import suggestion
 from harness.errors import InputError
 from harness.models.hosts import BUILTIN, CUSTOM, HOSTS, Host
 from harness.models.interface import ModelSettings, Prices
-from harness.models.local_names import recorded_name
 from harness.models.players import BUILTIN_NAMES
 from harness.models.prices import FREE, listed_models, listed_prices, parse_prices
 
 MAX_OUTPUT_TOKENS = 1_000_000
 _ALIASES = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "lm-studio": "lmstudio"}
 _ANTHROPIC_WRITE_PREMIUM = 1.25
+_PATH = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]")
+_SHORTENED = re.compile(r"…/.*@[0-9a-f]{8}", re.DOTALL)
 
 
 def resolve_model(
@@ -36,7 +39,9 @@ def resolve_model(
 
     provider, model = _split(name, own_address)
     host = HOSTS[provider]
-    name, model = name.removesuffix(model) + recorded_name(model), recorded_name(model)
+    if _PATH.match(model):
+        prefix, model = name.removesuffix(model), _shortened(model)
+        name = prefix + model
     if effort is not None and not re.fullmatch(r"[a-z0-9_-]{1,40}", effort := effort.lower()):
         raise InputError(f"--effort is one word that the host knows, such as low or high; not {effort!r}.")
     found = _prices(host, model, prices)
@@ -84,6 +89,29 @@ def _split(name: str, own_address: bool) -> tuple[str, str]:
         f"There is no model {name!r}.{suggestion(name, choices)} Give PROVIDER/MODEL, with one of "
         f"{', '.join(provider for provider in HOSTS if provider != CUSTOM)}, or any name with --base-url."
     )
+
+
+def _shortened(path: str) -> str:
+    """A local server may name a model by its path, which a run must not hold. The user's index keeps it.
+
+    The last part comes with a hash, since two folders may each hold a `checkpoint-500`.
+    """
+    last = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
+    name = f"…/{last}@{hashlib.sha256(path.encode()).hexdigest()[:8]}"
+    user_index.remember("models", name, path)
+    return name
+
+
+def full_name(model: str) -> str:
+    """The name that the server knows."""
+    if not _SHORTENED.fullmatch(model):
+        return model
+    if (path := user_index.recall("models", model)) is None:
+        raise InputError(
+            f"{model} stands for a path that a run does not store, and your index does not hold it. "
+            "Fork the run, and give the model's full name with --model."
+        )
+    return path
 
 
 def _prices(host: Host, model: str, given: str | None) -> Prices | None:

@@ -1,6 +1,7 @@
 """OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -9,11 +10,12 @@ from msgspec import Struct
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Message, ModelSettings, Reply, Request, ToolResult, Usage
+from harness.models.interface import ModelSettings, Reply, Request, Screenshot, ToolResult, Usage, UserMessage
 from harness.models.thinking import around_json_answer
 from harness.models.wire import JsonObject
 
 PATH = "/chat/completions"
+HEADERS: dict[str, str] = {}
 MAX_REPORTED_COST = 10_000
 
 # These come whole, and some servers repeat them in every delta. Other strings come in pieces.
@@ -49,27 +51,26 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
     if request.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
     body["messages"] = [{"role": "system", "content": system}] if request.system.strip() else []
-    body["messages"] += map(_message, wire.alternating(request.messages))
+    body["messages"] += _messages(request)
     return msgspec.json.encode(body)
 
 
-def _message(message: Message) -> object:
-    if isinstance(message, Reply):
-        return message.raw
-    if isinstance(message, ToolResult):
-        return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
-    content = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": "image_url", "image_url": {"url": wire.data_url(part)}}
-        for part in wire.shown_parts(message)
-    ]
-    return {"role": "user", "content": content}
+def _messages(request: Request) -> list[object]:
+    messages: list[Any] = []
+    for before, message in pairwise((None, *request.messages)):
+        if isinstance(message, Reply):
+            messages.append(message.raw)
+        elif isinstance(message, ToolResult):
+            messages.append({"role": "tool", "tool_call_id": message.call_id, "content": message.text})
+        elif message:
+            if not isinstance(before, UserMessage):  # Many chat templates refuse two in a row.
+                messages.append({"role": "user", "content": []})
+            messages[-1]["content"] += wire.content(message, "text", _picture)
+    return messages
 
 
-def is_own(raw: msgspec.Raw) -> bool:
-    message = msgspec.json.decode(raw)
-    return isinstance(message, dict) and not isinstance(message.get("content"), list)
+def _picture(screenshot: Screenshot) -> JsonObject:
+    return {"type": "image_url", "image_url": {"url": wire.data_url(screenshot)}}
 
 
 def written_out(reply: Reply, host: Host) -> JsonObject:
@@ -101,7 +102,7 @@ class _Chunk(Struct):
 
 
 @dataclass
-class _Reader(wire.StreamReader):
+class Reader(wire.StreamReader):
     """Builds an assistant message from deltas, fields that we do not know included."""
 
     _message: JsonObject = field(default_factory=dict)
@@ -180,9 +181,6 @@ class _Reader(wire.StreamReader):
             cost_usd=_reported_cost(self.usage or {}),
             raw=wire.as_raw(message),
         )
-
-
-reader = _Reader
 
 
 def _opens_another(call: JsonObject, new_id: object, function: JsonObject) -> bool:

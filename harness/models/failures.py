@@ -93,6 +93,13 @@ def cut_stream() -> Setback:
     return Setback("outage", "the stream ended before the reply did", unanswered=True)
 
 
+def is_error(body: object) -> bool:
+    """Whether JSON that came with a status of 200 is an error all the same."""
+    if isinstance(body, dict):
+        return bool(body.get("error")) or "error" in (body.get("type"), body.get("object"))
+    return isinstance(body, list)
+
+
 def from_error(body: Any, status: int | None = None, retry_after: float | None = None) -> Setback:
     """Read any host's form of error. One that came inside a 200 has no `status`."""
     error = body[0] if isinstance(body, list) and body else body

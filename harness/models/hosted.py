@@ -3,6 +3,7 @@
 import threading
 import time
 
+import msgspec
 from msgspec.structs import replace
 
 from harness.models.connect import WIRES, connect, encode
@@ -79,13 +80,20 @@ def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tu
     for at, message in enumerate(messages):
         if isinstance(message, Reply):
             ids = {}
-            if not wire.is_own(message.raw):
+            if _wire_of(message.raw) != host.wire:
                 ids = {call.id: f"own_{at}_{number}" for number, call in enumerate(message.calls)}
-                message = replace(
-                    message, calls=tuple(replace(call, id=ids[call.id]) for call in message.calls)
-                )
+                calls = tuple(replace(call, id=ids[call.id]) for call in message.calls)
+                message = replace(message, calls=calls)
                 message = replace(message, raw=as_raw(wire.written_out(message, host)))
         elif isinstance(message, ToolResult):
             message = replace(message, call_id=ids.get(message.call_id, message.call_id))
         sent.append(message)
     return tuple(sent)
+
+
+def _wire_of(raw: msgspec.Raw) -> str | None:
+    if bytes(raw).startswith(b"["):
+        return "responses"
+    if not isinstance(message := msgspec.json.decode(raw), dict):
+        return None
+    return "messages" if isinstance(message.get("content"), list) else "chat"

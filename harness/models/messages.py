@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from harness.models import wire
 from harness.models.hosts import Host
-from harness.models.interface import ModelSettings, Reply, Request, ToolResult, Usage
+from harness.models.interface import ModelSettings, Reply, Request, Screenshot, ToolResult, Usage
 from harness.models.wire import EPHEMERAL, JsonObject
 
 PATH = "/v1/messages"
+HEADERS = {"anthropic-version": "2026-10-21"}
 
 # A breakpoint looks 20 blocks back for the one before. More calls than this could put it out of reach.
 _CALLS_WITHIN_LOOKBACK = 4
@@ -59,44 +60,29 @@ def _messages(request: Request) -> list[object]:
             result = {"type": "tool_result", "tool_use_id": message.call_id, "content": message.text}
             blocks.append(result | {"is_error": True} if message.is_error else result)
         else:
-            blocks += (
-                {"type": "text", "text": part}
-                if isinstance(part, str)
-                else {
-                    "type": "image",
-                    "source": {"type": "base64", "media_type": "image/png", "data": part.base64},
-                }
-                for part in wire.shown_parts(message)
-            )
+            blocks += wire.content(message, "text", _picture)
     if before_long_reply:
         before_long_reply[-1]["cache_control"] = EPHEMERAL
     return messages
 
 
+def _picture(screenshot: Screenshot) -> JsonObject:
+    source = {"type": "base64", "media_type": "image/png", "data": screenshot.base64}
+    return {"type": "image", "source": source}
+
+
 def _without_thinking(raw: msgspec.Raw) -> JsonObject:
     """A signature covers all that came before it. Leaving out a leading run of them is allowed."""
     message = msgspec.json.decode(raw, type=JsonObject)
-    return message | {
-        "content": [block for block in message["content"] if block.get("type") not in _THINKING]
-    }
-
-
-def is_own(raw: msgspec.Raw) -> bool:
-    message = msgspec.json.decode(raw)
-    return isinstance(message, dict) and isinstance(message.get("content"), list)
+    kept = [block for block in message["content"] if block.get("type") not in _THINKING]
+    return message | {"content": kept}
 
 
 def written_out(reply: Reply, host: Host) -> JsonObject:
     content: list[JsonObject] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
-    content += (
-        {
-            "type": "tool_use",
-            "id": call.id,
-            "name": call.name,
-            "input": wire.parse_arguments(call.arguments) or {},
-        }
-        for call in reply.calls
-    )
+    for call in reply.calls:
+        arguments = wire.parse_arguments(call.arguments) or {}
+        content.append({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments})
     return {"role": "assistant", "content": content}
 
 
@@ -115,7 +101,7 @@ class _Event(Struct):
 
 
 @dataclass
-class _Reader(wire.StreamReader):
+class Reader(wire.StreamReader):
     usage: JsonObject = field(default_factory=dict)
     _blocks: dict[int, JsonObject] = field(default_factory=dict)
 
@@ -132,11 +118,9 @@ class _Reader(wire.StreamReader):
         elif event.type == "content_block_start":
             self._blocks[event.index] = event.content_block
         elif event.type == "message_start" and event.message:
+            self.served_by = event.message.model
             # The count of output is only a placeholder here.
-            self.served_by, self.usage = (
-                event.message.model,
-                (event.message.usage or {}) | {"output_tokens": 0},
-            )
+            self.usage = (event.message.usage or {}) | {"output_tokens": 0}
         elif event.type == "message_delta":
             self.finish = wire.whole_text(event.delta.get("stop_reason")) or self.finish
             self.usage |= {name: count for name, count in (event.usage or {}).items() if count}
@@ -146,9 +130,8 @@ class _Reader(wire.StreamReader):
         content: list[JsonObject] = []
         for block in map(self.tidy, self._blocks.values()):
             if block.get("type") == "tool_use":
-                arguments = (
-                    block.pop("partial_json", "") or msgspec.json.encode(block.get("input", {})).decode()
-                )
+                whole = msgspec.json.encode(block.get("input", {})).decode()
+                arguments = block.pop("partial_json", "") or whole
                 call = self.take_call(block.get("id"), block.get("name"), arguments)
                 block |= {"id": call.id, "input": wire.parse_arguments(call.arguments) or {}}
             # The API sends blank text blocks, but refuses them.
@@ -164,9 +147,6 @@ class _Reader(wire.StreamReader):
             usage=spent if spent != Usage() else None,
             raw=wire.as_raw({"role": "assistant", "content": content}),
         )
-
-
-reader = _Reader
 
 
 def _texts(content: list[JsonObject], kind: str) -> str:

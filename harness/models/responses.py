@@ -10,10 +10,11 @@ from harness.errors import InputError
 from harness.models import wire
 from harness.models.failures import from_error
 from harness.models.hosts import Host
-from harness.models.interface import Message, ModelSettings, Reply, Request, ToolResult
+from harness.models.interface import Message, ModelSettings, Reply, Request, Screenshot, ToolResult
 from harness.models.wire import JsonObject
 
 PATH = "/responses"
+HEADERS: dict[str, str] = {}
 
 _split_items = msgspec.json.Decoder(list[Raw]).decode
 
@@ -52,17 +53,11 @@ def _items(message: Message) -> list[Any]:
             raise InputError("The run holds a reply that did not come from the Responses API.") from None
     if isinstance(message, ToolResult):
         return [{"type": "function_call_output", "call_id": message.call_id, "output": message.text}]
-    content = [
-        {"type": "input_text", "text": part}
-        if isinstance(part, str)
-        else {"type": "input_image", "image_url": wire.data_url(part), "detail": "auto"}
-        for part in wire.shown_parts(message)
-    ]
-    return [{"role": "user", "content": content}]
+    return [{"role": "user", "content": wire.content(message, "input_text", _picture)}]
 
 
-def is_own(raw: Raw) -> bool:
-    return bytes(raw).startswith(b"[")
+def _picture(screenshot: Screenshot) -> JsonObject:
+    return {"type": "input_image", "image_url": wire.data_url(screenshot), "detail": "auto"}
 
 
 def written_out(reply: Reply, host: Host) -> list[JsonObject]:
@@ -91,7 +86,7 @@ class _Event(Struct):
 
 
 @dataclass
-class _Reader(wire.StreamReader):
+class Reader(wire.StreamReader):
     """Whole items are sent after their deltas, so the deltas matter only if the stream breaks off."""
 
     parses_old_calls: ClassVar = False
@@ -106,11 +101,8 @@ class _Reader(wire.StreamReader):
             self._items.append(event.item)
             self._unfinished.clear()
         if response := event.response:
-            self.usage, self.served_by, self.tier = (
-                response.usage,
-                response.model or "",
-                response.service_tier,
-            )
+            self.usage, self.tier = response.usage, response.service_tier
+            self.served_by = response.model or ""
         if event.type == "response.failed":
             raise from_error(response and response.error)
         if response and event.type in ("response.completed", "response.incomplete"):
@@ -140,9 +132,6 @@ class _Reader(wire.StreamReader):
             ),
             raw=wire.as_raw(items),
         )
-
-
-reader = _Reader
 
 
 def _texts(items: list[JsonObject], kind: str, parts: str, name: str) -> str:

@@ -1,9 +1,10 @@
 """Catching a server that drops old messages to fit its context, and says nothing."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from harness.models.failures import Setback
-from harness.models.interface import Reply, Request, Screenshot, UserMessage
+from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
 
 # No vision encoder makes fewer tokens of a screenshot.
 MIN_SCREENSHOT_TOKENS = 16
@@ -17,9 +18,10 @@ class TrimWatch:
     _doubted: Request | None = None
     _doubted_count = 0
 
-    def trimmed(self, request: Request, counted: int) -> bool:
+    def trimmed(self, request: Request, reply: Reply) -> bool:
         """Raises a `Setback` to have the request repeated. Then all of it is cached, and the count tells."""
-        if not fell_short(request, counted):
+        counted = reply.usage.input if reply.usage else 0
+        if not _fell_short(request, counted):
             return False
         if request is self._doubted:
             return counted > self._doubted_count / 2
@@ -37,41 +39,30 @@ class CountWatch:
 
     def hear(self, previous_input: int | None, reply: Reply, request: Callable[[], Request]) -> int | None:
         """The count for the next request to be held to. `reply` is one that was not taken for trimmed."""
-        if reply.usage and reply.usage.input < (previous_input or 0):
-            self._are_partial |= fell_short(request(), reply.usage.input)
-        self.grow |= count_grew(previous_input, reply)
+        if reply.usage and previous_input:
+            growth = reply.usage.input - previous_input
+            self._are_partial |= growth < 0 and _fell_short(request(), reply.usage.input)
+            self.grow |= growth >= MIN_SCREENSHOT_TOKENS
         return reply.usage.input if reply.usage and not self._are_partial else None
 
 
-def fell_short(request: Request, counted: int) -> bool:
+def _fell_short(request: Request, counted: int) -> bool:
     """A request that extends another must count more tokens than it did, cached ones included."""
     if not request.previous_input or not counted:
         return False
-    growth = counted - request.previous_input + _thinking_that_may_go(request)
-    last = request.messages[-1]
+    *earlier, last = request.messages
     parts = last.parts if isinstance(last, UserMessage) else ()
+    growth = counted - request.previous_input + (_thinking_that_may_go(earlier) if parts else 0)
     least = MIN_SCREENSHOT_TOKENS * sum(isinstance(part, Screenshot) for part in parts)
     # A count that stands still means a full context only on a server whose counts are real.
     return growth < (least if request.counts_grow else 0)
 
 
-def count_grew(previous_input: int | None, reply: Reply) -> bool:
-    return bool(
-        previous_input and reply.usage and reply.usage.input - previous_input >= MIN_SCREENSHOT_TOKENS
-    )
-
-
-def _thinking_that_may_go(request: Request) -> int:
+def _thinking_that_may_go(earlier: list[Message]) -> int:
     """Templates such as Qwen's show thinking until the next user message, and drop it then.
 
     The previous request showed some only if it ended in a tool result. Bytes bound tokens from above.
     """
-    if not isinstance(request.messages[-1], UserMessage):
-        return 0
-    replies: list[Reply] = []
-    for message in reversed(request.messages[:-1]):
-        if isinstance(message, UserMessage):
-            break
-        if isinstance(message, Reply):
-            replies.append(message)
+    last_turn = takewhile(lambda message: not isinstance(message, UserMessage), reversed(earlier))
+    replies = [message for message in last_turn if isinstance(message, Reply)]
     return sum(len(reply.thinking.encode()) for reply in replies[1:])

@@ -4,11 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from harness.models import wire
 from harness.models.failures import Setback, cut_stream
 from harness.models.interface import Completion, Reply, Request
 from harness.models.thinking import with_thinking_apart
-from harness.models.wire import Draft
+from harness.models.wire import StreamReader, is_object
 
 MAX_REPLY_BYTES = 4 << 20
 # For a stream that ends oddly, which may be its server's habit and is paid for each time.
@@ -34,19 +33,19 @@ class Judge:
         self._output_cap = output_cap
         self._confirms_replies = False
 
-    def reply_in(self, draft: Draft, request: Request, breakage: Setback | None) -> Reply:
+    def reply_in(self, draft: Reply, stream: StreamReader) -> Reply:
         """The reply, usable or not. Raises a `Setback` if there is none, and the request must be repeated."""
-        reply = with_thinking_apart(draft.reply, request)
-        if draft.finish is None and not draft.closed:
-            raise breakage or cut_stream()
-        if stop := _stop_for(draft.finish or ""):
+        reply, finish = with_thinking_apart(draft, stream.request), stream.finish
+        if finish is None and not stream.closed:
+            raise stream.breakage
+        if stop := _stop_for(finish or ""):
             self._confirms_replies |= stop == "done"
-        elif self._never_confirms(reply, request):
+        elif self._never_confirms(reply, stream.request):
             reply, stop = replace(reply, unconfirmed=True), "done"
-        elif self._confirms_replies and draft.finish is None:
+        elif self._confirms_replies and finish is None:
             raise cut_stream()  # A gateway closed politely after its upstream broke off.
         else:
-            reason = f"the finish reason {draft.finish[:60]!r}" if draft.finish else "no finish reason"
+            reason = f"the finish reason {finish[:60]!r}" if finish else "no finish reason"
             why = f"the stream closed with {reason}, so the reply cannot be known to be whole"
             raise Setback("outage", why, attempts=ATTEMPTS_AT_AN_ODD_END)
         # A server's parser may close a call that the cap cut, and report that all went well.
@@ -62,7 +61,7 @@ class Judge:
             return False
         if reply.calls:
             return reply.stop == "done"
-        return bool(earlier) or wire.is_object(reply.text)
+        return bool(earlier) or is_object(reply.text)
 
 
 def _stop_for(finish: str) -> Completion | None:

@@ -4,20 +4,18 @@ import hashlib
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.models.failures import from_error
+from harness.models.failures import Setback, cut_stream, from_error, is_error
 from harness.models.hosts import Host
 from harness.models.interface import (
-    Message,
     ModelSettings,
     Reply,
     Request,
@@ -38,23 +36,12 @@ T = TypeVar("T")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Draft(Struct, frozen=True):
-    """All that a stream has brought so far. `wholeness.py` decides what it is worth.
-
-    `finish` is the server's own finish reason. A stream is `closed` once it has said that no more follows.
-    `tier` is the tier that served it, if the server says.
-    """
-
-    reply: Reply
-    finish: str | None = None
-    closed: bool = False
-    tier: object = None
-
-
 @dataclass
 class StreamReader(ABC):
-    """Puts one reply together. It raises `ValueError` for what it cannot follow.
+    """Puts one reply together. `wholeness.py` decides what it is worth.
 
+    `finish` is the server's own finish reason, and `tier` the tier that it names.
+    A stream is `closed` once it has said that no more follows. If it never does, `breakage` says why.
     A reply is `malformed` if its host would refuse to have it back.
     """
 
@@ -65,7 +52,9 @@ class StreamReader(ABC):
     request: Request
     redact: Callable[[str], str]
     finish: str | None = None
+    begun: bool = False
     closed: bool = False
+    breakage: Setback = field(default_factory=cut_stream)
     malformed: bool = False
     served_by: str = ""
     tier: object = None
@@ -74,17 +63,32 @@ class StreamReader(ABC):
 
     @abstractmethod
     def add(self, data: str) -> None:
-        """Take an event. An error in it is raised as a `Setback`."""
+        """Take an event. An error in it is a `Setback`, and what cannot be followed a `ValueError`."""
 
     @abstractmethod
     def reply(self) -> Reply:
         """What came, with each call passed through `take_call`."""
 
-    def draft(self) -> Draft:
-        reply = replace(self.reply(), calls=tuple(self.calls.values()), served_by=self.tidy(self.served_by))
-        if self.malformed and reply.stop == "done":
-            reply = replace(reply, stop="malformed")
-        return Draft(reply, self.finish, self.closed, self.tier)
+    def read(self, events: Iterable[str]) -> None:
+        try:
+            for data in events:
+                self.add(data)
+                self.begun = True
+                if self.closed:
+                    break
+        except (ValueError, RecursionError) as error:
+            self.breakage = _garbled(error)
+
+    def draft(self) -> Reply:
+        try:
+            reply = self.reply()
+        except (ValueError, RecursionError) as error:
+            self.finish, self.closed, self.breakage = None, False, _garbled(error)
+            return Reply()
+        stop = "malformed" if self.malformed and reply.stop == "done" else reply.stop
+        return replace(
+            reply, stop=stop, calls=tuple(self.calls.values()), served_by=self.tidy(self.served_by)
+        )
 
     def take_call(self, given_id: object, name: object, arguments: object) -> ToolCall:
         """It keeps the server's id, unless that is missing or was used before in this reply."""
@@ -115,28 +119,27 @@ class Wire(Protocol):
     """A module for a wire format."""
 
     PATH: str
+    HEADERS: dict[str, str]
 
     def encode(self, settings: ModelSettings, host: Host, request: Request) -> bytes: ...
-
-    def is_own(self, raw: msgspec.Raw) -> bool:
-        """Whether a reply's `raw` is in this format."""
 
     def written_out(self, reply: Reply, host: Host) -> object:
         """The `raw` for a reply that no host gave."""
 
-    def reader(self, host: Host, request: Request, redact: Callable[[str], str]) -> StreamReader: ...
+    @property
+    def Reader(self) -> type[StreamReader]: ...
+
+
+def _garbled(error: Exception) -> Setback:
+    return Setback("outage", f"the stream was garbled: {error}")
 
 
 def parse_event(data: str, kind: type[T]) -> T:
     # Unlike msgspec, `json` takes the halves of a character that a server split between two events.
     event = json.loads(data)
-    if isinstance(event, list) or (isinstance(event, dict) and _is_error(event)):
+    if is_error(event):
         raise from_error(event)
     return msgspec.convert(event, kind)
-
-
-def _is_error(event: JsonObject) -> bool:
-    return bool(event.get("error")) or "error" in (event.get("type"), event.get("object"))
 
 
 def append_text(table: JsonObject, name: str, text: str) -> None:
@@ -206,20 +209,12 @@ def joined(texts: list[str]) -> str:
     return "\n\n".join(text for text in texts if text.strip())
 
 
-def alternating(messages: tuple[Message, ...]) -> list[Message]:
-    """Neighbouring user messages as one, since many chat templates refuse two in a row."""
-    merged: list[Message] = []
-    for message in messages:
-        if merged and isinstance(message, UserMessage) and isinstance(merged[-1], UserMessage):
-            merged[-1] = UserMessage(merged[-1].parts + message.parts)
-        else:
-            merged.append(message)
-    return merged
-
-
-def shown_parts(message: UserMessage) -> list[str | Screenshot]:
+def content(
+    message: UserMessage, text_type: str, picture: Callable[[Screenshot], JsonObject]
+) -> list[JsonObject]:
     """Hosts refuse a text part that is blank."""
-    return [part for part in message.parts if not isinstance(part, str) or part.strip()]
+    shown = (part for part in message.parts if not isinstance(part, str) or part.strip())
+    return [{"type": text_type, "text": part} if isinstance(part, str) else picture(part) for part in shown]
 
 
 def data_url(screenshot: Screenshot) -> str:

@@ -16,7 +16,7 @@ from harness.models.interface import ModelError
 from tests.support.conversation import Conversation, talking_to
 from tests.support.server import Answer, Canned, Server, in_order
 
-ONE_OF_EACH_TRANSPORT = ["kimi-k3", "claude-fable-5-2"]
+MODELS = ["kimi-k3", "claude-fable-5-2"]
 
 
 def error(**fields):
@@ -86,7 +86,7 @@ def test_an_outage_is_ridden_out_for_minutes_and_no_longer(unscaled):
     assert 9 * 60 <= sum(wait for _, wait in talk.retries) <= 11 * 60
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TRANSPORT)
+@pytest.mark.parametrize("name", MODELS)
 def test_retry_after_is_honoured_within_reason(name, unscaled):
     date = formatdate(time.time() + 600, usegmt=True)
     faults = [
@@ -103,7 +103,7 @@ def test_retry_after_is_honoured_within_reason(name, unscaled):
     ]
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TRANSPORT)
+@pytest.mark.parametrize("name", MODELS)
 def test_a_server_that_was_never_there_is_given_up_soon(name, monkeypatch):
     for variable, value in Server.env.items():
         monkeypatch.setenv(variable, value)
@@ -126,7 +126,7 @@ def test_a_forgotten_v1_is_pointed_out():
         Conversation("some-model", server.url).turn()
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TRANSPORT)
+@pytest.mark.parametrize("name", MODELS)
 def test_silence_is_retried(name):
     with talking_to(name, faults=["silence"], env={"HARNESS_SILENCE_SECONDS": "0.3"}) as talk:
         assert talk.turn().calls
@@ -141,7 +141,7 @@ def test_a_bad_variable_is_named():
         pass
 
 
-@pytest.mark.parametrize("name", [*ONE_OF_EACH_TRANSPORT, "gpt-6-sol"])
+@pytest.mark.parametrize("name", [*MODELS, "gpt-6-sol"])
 def test_a_huge_reply_is_billed_but_not_kept(name):
     huge = Answer("x" * (wholeness.MAX_REPLY_BYTES + 1), output_tokens=1000)
     with talking_to(name, in_order(huge), piece=1 << 16) as talk:
@@ -150,7 +150,7 @@ def test_a_huge_reply_is_billed_but_not_kept(name):
     assert reply.cost_usd > 0
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TRANSPORT)
+@pytest.mark.parametrize("name", MODELS)
 def test_an_endless_stream_is_refused_once(name):
     endless = Canned(
         b"data: " + b"x" * transport.MAX_STREAM_BYTES, headers={"content-type": "text/event-stream"}
@@ -168,7 +168,7 @@ def test_the_supervisor_can_end_the_asking():
     assert talk.server.requests == 1
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TRANSPORT)
+@pytest.mark.parametrize("name", MODELS)
 def test_an_interrupt_passes_through(name):
     def interrupt(_):
         _thread.interrupt_main()
@@ -189,7 +189,7 @@ def test_threads_with_a_model_each_do_not_mix(monkeypatch):
         return Answer(prompt.messages[-1].text)
 
     def converse(number):
-        name = ONE_OF_EACH_TRANSPORT[number % 2]
+        name = MODELS[number % 2]
         with closing(Conversation(name, server.base_url(name))) as talk:
             return [talk.say(f"I am {number}").text for _ in range(3)]
 

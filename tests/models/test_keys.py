@@ -1,7 +1,11 @@
+import json
+import os
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import quote
 
+import anthropic
 import pytest
 
 from harness.errors import InputError
@@ -111,6 +115,21 @@ def test_an_address_as_users_paste_it(name, path, monkeypatch):
     monkeypatch.setenv(HOSTS["moonshot" if "kimi" in name else "anthropic"].key_variable, KEY)
     with Server() as server, closing(Conversation(name, server.url + path)) as talk:
         assert talk.turn().calls
+
+
+def test_claude_gets_the_key_and_the_version_as_its_sdk_sends_them():
+    class Listening(Server):
+        def respond(self, path, headers, body):
+            heard.append([path, *map(headers.get, ["authorization", "x-api-key", "anthropic-version"])])
+            return super().respond(path, headers, body)
+
+    heard = []
+    with Listening(keep=True) as server, patch.dict(os.environ, server.env):
+        with closing(Conversation("claude-fable-5-2", server.url)) as talk:
+            talk.turn()
+        with anthropic.Anthropic(api_key=KEY, base_url=server.url) as client:
+            list(client.messages.create(**json.loads(server.bodies[0])))
+    assert heard[0] == heard[1]
 
 
 def test_escaped_spellings_are_hidden_and_stand_ins_are_left_alone():

@@ -29,11 +29,9 @@ def read(provider, events):
     host = HOSTS[provider]
     lines = (event if isinstance(event, str) else json.dumps(event) for event in events)
     request = Request(system="", tools=(), messages=())
-    reader = WIRES[host.wire].reader(host, request, str)
-    for line in lines:
-        if not reader.closed:
-            reader.add(line)
-    return Judge(None).reply_in(reader.draft(), request, None)
+    reader = WIRES[host.wire].Reader(host, request, str)
+    reader.read(lines)
+    return Judge(None).reply_in(reader.draft(), reader)
 
 
 def streamed(provider, answer=ANSWER, piece=4):
@@ -212,7 +210,7 @@ def test_a_damaged_stream_gives_a_failure_or_a_reply_that_can_be_recorded(provid
         holder[name] = junk
     try:
         reply = read(provider, events)
-    except (Setback, ValueError):
+    except Setback:
         return
     line = msgspec.json.encode(reply)
     assert b"\n" not in line

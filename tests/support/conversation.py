@@ -11,7 +11,7 @@ from PIL import Image
 from harness.models.catalog import resolve_model
 from harness.models.connect import connect, encode
 from harness.models.interface import Reply, Request, Screenshot, Tool, ToolResult, UserMessage
-from harness.models.trimming import count_grew
+from harness.models.trimming import CountWatch
 from tests.support.server import Server
 
 BUTTONS = {
@@ -52,7 +52,7 @@ class Conversation:
         self.messages = ()
         self._json_mode = json_mode
         self._handoff = self._previous_input = None
-        self._counts_grow = False
+        self._counts = CountWatch()
 
     def attempting(self, quote):
         pass
@@ -76,7 +76,7 @@ class Conversation:
             messages=messages,
             json_schema=SCHEMA if self._json_mode and not handoff else None,
             previous_input=self._previous_input,
-            counts_grow=self._counts_grow,
+            counts_grow=self._counts.grow,
             is_handoff=handoff,
         )
         line = msgspec.json.encode(self.model.ask(request, encode(self.settings, request), self))
@@ -84,7 +84,7 @@ class Conversation:
         reply = msgspec.json.decode(line, type=Reply)
         if reply.stop == "done" and (reply.calls or reply.text.strip()):
             messages += (reply, *(ToolResult(call.id, "ok") for call in reply.calls))
-        self._counts_grow |= count_grew(self._previous_input, reply)
+        self._counts.hear(self._previous_input, reply, lambda: request)
         self.messages, self._previous_input = messages, reply.usage and reply.usage.input
         return reply
 
