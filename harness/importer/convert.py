@@ -1,7 +1,9 @@
 """Turning a run of the earlier harness into a run that every reading command accepts."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,17 +15,14 @@ from harness.errors import InputError
 from harness.importer.entries import read_log, split_entries
 from harness.importer.events import DISCARDED, PRESS_TOOL, Translation
 from harness.importer.prices import logged_prices
-from harness.importer.privacy import without_private_parts
-from harness.importer.screenshots import console_shown, read_pictures, screenshot_files
+from harness.importer.screenshots import console_shown, screenshot_files, store_screenshot
 from harness.models.interface import ModelSettings, Prices, Usage
 from harness.record.events import Call, Ended, Event, Handoff, Notes, Played, Remark, Scene, Totals
 from harness.record.header import FORMAT, Header, Setup
 from harness.record.locate import new_folder
-from harness.record.run import HEADER, MAX_LINE_BYTES
+from harness.record.run import HEADER
 from harness.record.writer import Writer, create_run, new_id, versions
 
-# In JSON a character takes up to six bytes, and notes are stored twice.
-MAX_ENTRY_CHARS = MAX_LINE_BYTES // 64
 UNKNOWN = "unknown"
 
 # Early logs give this tag to every model.
@@ -63,18 +62,24 @@ def import_run(
     """`source` is the earlier run's folder or its log. It is only read."""
     log = _find_log(source)
     text, cut_lines = read_log(log)
-    translation = _translate(log, text)
-    events = translation.events
-    cuts = [f"The log is cut in mid-character at line {_few(cut_lines)}."] if cut_lines else []
-    events += [Remark(turn=translation.turn, at=events[-1].at, tag="cut", text=cut) for cut in cuts]
+    translation = Translation(split_entries(text, datetime.fromtimestamp(log.stat().st_mtime)))
+    events, turns = translation.events, translation.turn
+    if not turns:
+        raise InputError(
+            f"{log} holds no turn of the earlier harness, whose entries look like "
+            "`07-13 09:48:46 [press]  start a`."
+        )
+    cuts = _notice("The log is cut in mid-character at line", cut_lines)
+    events += [Remark(turn=turns, at=events[-1].at, tag="cut", text=cut) for cut in cuts]
     calls = [event for event in events if isinstance(event, Call)]
     model, rule, game = map(without_folders, (model or _model_named(calls), rule, game))
     for call in calls:
         if call.reply.served_by == _PLACEHOLDER_MODEL:  # It would pass for a change of model.
             call.reply = replace(call.reply, served_by="")
     files = screenshot_files(log)
-    console = console_shown(list(files.values())) or _console_pressed(events)
-    settings = ModelSettings(name=model, provider="imported", model=model, prices=logged_prices(calls))
+    console = console_shown(files) or _console_pressed(events)
+    prices = logged_prices([call.reply for call in calls])
+    settings = ModelSettings(name=model, provider="imported", model=model, prices=prices)
     header = Header(
         format=FORMAT,
         id=new_id(),
@@ -101,19 +106,6 @@ def _find_log(source: Path) -> Path:
     return log
 
 
-def _translate(log: Path, text: str) -> Translation:
-    entries = split_entries(text, datetime.fromtimestamp(log.stat().st_mtime))
-    if any(len(entry.text) > MAX_ENTRY_CHARS for entry in entries):
-        raise InputError(f"{log} has an entry longer than the limit of {MAX_ENTRY_CHARS:,} characters.")
-    translation = Translation(map(without_private_parts, entries))
-    if not translation.turn:
-        raise InputError(
-            f"{log} holds no turn of the earlier harness, whose entries look like "
-            "`07-13 09:48:46 [press]  start a`."
-        )
-    return translation
-
-
 def _model_named(calls: list[Call]) -> str:
     names = Counter(call.reply.served_by for call in calls if call.reply.served_by)
     return max(names, key=lambda name: (name != _PLACEHOLDER_MODEL, names[name]), default=UNKNOWN)
@@ -129,34 +121,26 @@ def _store_screenshots(
     writer: Writer, files: dict[int, Path], translation: Translation
 ) -> tuple[dict[int, str], list[str]]:
     """The frame of each turn that has one, and what the user should know of the rest."""
-    frames, unreadable = {}, []
-    paths = {turn: files[number] for number, turn in translation.screenshots.items() if number in files}
-    for turn, picture in zip(paths, read_pictures(list(paths.values())), strict=True):
-        if picture is None:
-            unreadable.append(paths[turn].name)
-            continue
-        frames[turn] = picture.frame
-        if not writer.has_frame(picture.frame):
-            writer.store_frame(picture.frame, picture.png)
-    missing = [turn for turn in range(1, translation.turn + 1) if turn not in frames]
-    unused = [path.name for number, path in files.items() if number not in translation.screenshots]
-    notices = []
     if not files:
-        notices.append("There are no screenshots in a debug_frames folder beside the log.")
-    elif missing:
-        notices.append(
-            f"Turns whose screenshot is missing or was overwritten after a restart: {_few(missing)}."
-        )
-    if unreadable:
-        notices.append(f"Screenshots that cannot be read: {_few(unreadable)}.")
-    if unused:
-        notices.append(f"Screenshots that belong to no turn of the log: {_few(unused)}.")
-    return frames, notices
+        return {}, ["There are no screenshots in a debug_frames folder beside the log."]
+    paths = {turn: files[number] for number, turn in translation.screenshots.items() if number in files}
+    with ThreadPoolExecutor(4) as pool:
+        stored = pool.map(partial(store_screenshot, writer), paths.values())
+        frames = {turn: frame for turn, frame in zip(paths, stored, strict=True) if frame}
+    missing = [turn for turn in range(1, translation.turn + 1) if turn not in frames]
+    unreadable = [path.name for turn, path in paths.items() if turn not in frames]
+    unused = [path.name for number, path in files.items() if number not in translation.screenshots]
+    return frames, [
+        *_notice("Turns whose screenshot is missing or was overwritten after a restart:", missing),
+        *_notice("Screenshots that cannot be read:", unreadable),
+        *_notice("Screenshots that belong to no turn of the log:", unused),
+    ]
 
 
-def _few(items: list[int] | list[str]) -> str:
+def _notice(heading: str, items: list[int] | list[str]) -> list[str]:
+    """None if there are no items."""
     more = f" and {len(items) - 3:,} more" if len(items) > 3 else ""
-    return ", ".join(map(str, items[:3])) + more
+    return [f"{heading} {', '.join(map(str, items[:3]))}{more}."] if items else []
 
 
 def _write_events(writer: Writer, events: list[Event], frames: dict[int, str]) -> Totals:
@@ -189,8 +173,8 @@ def _summary(
         notices.append(
             f"{unmetered:,} of {len(replies):,} calls have no usage entry, so their tokens are unknown."
         )
-    if restarts := [remark.turn for remark in remarks if remark.tag == "state" and remark.turn]:
-        notices.append(f"Turns after which the harness was restarted: {_few(restarts)}.")
+    restarts = [remark.turn for remark in remarks if remark.tag == "state" and remark.turn]
+    notices += _notice("Turns after which the harness was restarted:", restarts)
     if remarks:
         tags = ", ".join(f"{count:,} {tag}" for tag, count in Counter(r.tag for r in remarks).items())
         notices.append(f"Entries kept as remarks: {tags}.")

@@ -8,9 +8,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness.common.files import read_bytes
+from harness.common.paths import without_folders
 from harness.errors import InputError
+from harness.importer.privacy import without_private_parts
+from harness.record.run import MAX_LINE_BYTES
 
 MAX_LOG_BYTES = 256 << 20
+# In JSON a character takes up to six bytes, and notes are stored twice.
+MAX_ENTRY_CHARS = MAX_LINE_BYTES // 64
+# Any other tag is followed by a model's words.
+HARNESS_TAGS = {"press", "usage", "state", "warn", "api", "fatal", "undated"}
 
 # Bytes that are not UTF-8 are read as surrogates. A kill or a full disk leaves half a character where the
 # file ends, or where a restarted harness went on with its next entry. A power cut can leave zeros.
@@ -50,11 +57,11 @@ def split_entries(log: str, saved: datetime) -> list[Entry]:
     times = _with_years([moment for _, moment in starts], saved)
     ends = [match.start() for match, _ in starts[1:]] + [len(log)]
     entries = [
-        Entry(at, match[2], _unpadded(match[2], log[match.end() : end]))
+        _entry(at, match[2], log[match.end() : end])
         for (match, _), at, end in zip(starts, times, ends, strict=True)
     ]
     preamble = log[: starts[0][0].start()].strip()
-    return [Entry(times[0], "undated", preamble), *entries] if preamble else entries
+    return [_entry(times[0], "undated", preamble), *entries] if preamble else entries
 
 
 def _moment(stamp: str) -> datetime | None:
@@ -64,10 +71,12 @@ def _moment(stamp: str) -> datetime | None:
         return None
 
 
-def _unpadded(tag: str, text: str) -> str:
-    """Remove just what the logger added, so that notes keep their exact size."""
-    padding = max(1, _PADDED_WIDTH - len(tag) - 2)
-    return text.removeprefix(" " * padding).removesuffix("\n")
+def _entry(at: float, tag: str, text: str) -> Entry:
+    # Only what the logger added is removed, so that notes keep their exact size.
+    text = text.removeprefix(" " * max(1, _PADDED_WIDTH - len(tag) - 2)).removesuffix("\n")
+    if len(text) > MAX_ENTRY_CHARS:
+        raise InputError(f"The log has an entry longer than the limit of {MAX_ENTRY_CHARS:,} characters.")
+    return Entry(at, without_folders(tag), without_private_parts(text, by_model=tag not in HARNESS_TAGS))
 
 
 def _with_years(moments: list[datetime], saved: datetime) -> list[float]:

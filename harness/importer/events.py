@@ -9,16 +9,16 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from msgspec import Struct, field
+from msgspec.structs import replace
 
-from harness.importer.entries import Entry
+from harness.importer.entries import HARNESS_TAGS, Entry
 from harness.models.interface import Reply, ToolCall, Usage
+from harness.models.wire import joined
 from harness.record.events import Call, Event, Handoff, Notes, Played, Remark, Retry, Role
 
 PRESS_TOOL = "press_buttons"
 DISCARDED = "reply contained no tool call"
 
-_HARNESS_TAGS = {"press", "notes", "usage", "memory", "state", "warn", "api", "fatal", "undated"}
 _THINKING = " · thinking"
 _USAGE = re.compile(
     r"in=(\d{1,9}) out=(\d{1,9}) cache_write=(\d{1,9}) cache_read=(\d{1,9})"
@@ -32,28 +32,6 @@ _SAME_REPLY_SECONDS = 1
 _SETTLE_CAP_FRAMES = 300
 
 
-def written_by_model(entry: Entry) -> bool:
-    """Any tag that is not the harness's own is a model's name."""
-    return entry.tag in ("notes", "memory") or entry.tag not in _HARNESS_TAGS
-
-
-class _Draft(Struct):
-    """A reply whose entries are still arriving."""
-
-    role: Role
-    at: float
-    seconds: float
-    usage: Usage | None = None
-    cost_usd: float | None = None
-    model: str = ""
-    text: list[str] = field(default_factory=list)
-    thinking: list[str] = field(default_factory=list)
-    calls: list[ToolCall] = field(default_factory=list)
-    buttons: list[str] = field(default_factory=list)
-    frames: int = 0
-    effects: list[Event] = field(default_factory=list)
-
-
 class Translation:
     """`events` name no frames yet. `screenshots` maps a file's number to the last turn that wrote it."""
 
@@ -62,12 +40,15 @@ class Translation:
         self.screenshots: dict[int, int] = {}
         self.turn = 0
         self.emulator_seconds = 0.0
-        self._draft: _Draft | None = None
-        self._reasking = self._compacting = self._has_notes = False
+        # The call and the turn whose entries are still arriving. A turn with no call is being asked again.
+        self._call: Call | None = None
+        self._played: Played | None = None
+        self._compacting = self._has_notes = False
         # The earlier harness numbered screenshots by a counter, and a restart went back to its saved value.
         self._counter = self._saved_counter = 0
-        self._previous_at: float | None = None
+        self._at = self._previous_at = 0.0
         for entry in entries:
+            self._at = entry.at
             self._add(entry)
             self._previous_at = entry.at
         self._finish_turn()
@@ -76,148 +57,129 @@ class Translation:
     def _add(self, entry: Entry) -> None:
         tag, text = entry.tag, entry.text.strip()
         if tag == "usage" and (usage := _USAGE.fullmatch(text)):
-            self._usage(entry, usage)
+            self._usage(usage)
         elif tag == "press" and (press := _PRESS.fullmatch(text)):
-            self._press(entry, press)
+            self._press(press)
         elif tag == "notes":
-            self._notes(entry)
-        elif tag == "memory":
-            self._memory(entry)
-        elif tag == "warn" and text.startswith(DISCARDED):
-            self._discard(entry)
-        elif tag == "api" and (retry := _RETRY.fullmatch(text)):
-            if not self._reasking:
-                self._finish_turn()
-            self.events.append(Retry(turn=self.turn, at=entry.at, reason=retry[1], wait=float(retry[2])))
-        elif tag == "state":
-            self._restart(entry)
-        elif tag in _HARNESS_TAGS:
-            self._remark(entry)
-        else:
-            self._speech(entry)
-
-    def _usage(self, entry: Entry, match: re.Match[str]) -> None:
-        fresh, output, written, read = map(int, match.groups()[:4])
-        draft = self._new_reply(entry, "handoff" if self._compacting else "player")
-        draft.usage = Usage(fresh, written, read, output)
-        draft.cost_usd = float(match[5]) if match[5] else None
-        self._saved_counter = self._counter
-
-    def _speech(self, entry: Entry) -> None:
-        draft = self._reply_of(entry, follows=self._waited(entry) <= _SAME_REPLY_SECONDS and not self._acted)
-        draft.model = entry.tag.removesuffix(_THINKING)
-        (draft.thinking if entry.tag.endswith(_THINKING) else draft.text).append(entry.text.strip())
-
-    def _press(self, entry: Entry, match: re.Match[str]) -> None:
-        pressed = self._draft is not None and any(call.name == PRESS_TOOL for call in self._draft.calls)
-        draft = self._reply_of(entry, follows=not pressed)
-        buttons = [] if match[1] == "(wait)" else match[1].split()
-        self._call_tool(draft, PRESS_TOOL, {"buttons": buttons})
-        draft.buttons += buttons
-        draft.frames += int(match[2] or 0)
-        self.emulator_seconds += self._waited(entry)
-
-    def _notes(self, entry: Entry) -> None:
-        draft = self._reply_of(entry, follows=self._waited(entry) <= _SAME_REPLY_SECONDS)
-        self._call_tool(draft, "update_notes", {"notes": entry.text})
-        draft.effects.append(Notes(turn=self.turn, at=entry.at, text=entry.text, by="player"))
-        self._has_notes, self._saved_counter = True, self._counter
-
-    def _memory(self, entry: Entry) -> None:
-        if entry.text.strip() == "compressing history...":
+            self._notes(entry.text)
+        elif tag == "memory" and text == "compressing history...":
             self._finish_turn()
             self._compacting = True
-            return
-        if self._draft is None or self._draft.role != "handoff":
-            self._new_reply(entry, "handoff")
-        assert self._draft
-        self._draft.text.append(entry.text)
+        elif tag == "memory":
+            self._handoff(entry.text)
+        elif tag == "api" and (retry := _RETRY.fullmatch(text)):
+            if self._call:
+                self._finish_turn()
+            self.events.append(Retry(turn=self.turn, at=self._at, reason=retry[1], wait=float(retry[2])))
+        elif tag not in HARNESS_TAGS:
+            self._speech(tag, text)
+        else:
+            if tag == "warn" and text.startswith(DISCARDED):
+                self._discard()
+            elif tag == "state":
+                self._restart()
+            self.events.append(Remark(turn=self.turn, at=self._at, tag=tag, text=text))
+            if tag == "state" and text.startswith("--fresh"):
+                self._start_afresh()
+
+    def _usage(self, match: re.Match[str]) -> None:
+        fresh, output, written, read = map(int, match.groups()[:4])
+        call = self._new_call("handoff" if self._compacting else "player")
+        cost = float(match[5]) if match[5] else None
+        call.reply = Reply(usage=Usage(fresh, written, read, output), cost_usd=cost)
+        self._saved_counter = self._counter
+
+    def _speech(self, tag: str, text: str) -> None:
+        call = self._players_call(follows=self._waited <= _SAME_REPLY_SECONDS and not self._so_far.calls)
+        part = "thinking" if tag.endswith(_THINKING) else "text"
+        said = {part: joined([getattr(call.reply, part), text])}
+        call.reply = replace(call.reply, served_by=tag.removesuffix(_THINKING), **said)
+
+    def _press(self, match: re.Match[str]) -> None:
+        buttons = [] if match[1] == "(wait)" else match[1].split()
+        has_pressed = any(call.name == PRESS_TOOL for call in self._so_far.calls)
+        played = self._use_tool(PRESS_TOOL, follows=not has_pressed, buttons=buttons)
+        played.buttons += tuple(buttons)
+        played.frames = min(played.frames + int(match[2] or 0), 1 << 32)
+        played.settled = played.frames < _SETTLE_CAP_FRAMES
+        self.emulator_seconds += self._waited
+
+    def _notes(self, text: str) -> None:
+        self._use_tool("update_notes", follows=self._waited <= _SAME_REPLY_SECONDS, notes=text)
+        self.events.append(Notes(turn=self.turn, at=self._at, text=text, by="player"))
+        self._has_notes = True
+        self._saved_counter = self._counter
+
+    def _handoff(self, text: str) -> None:
+        call = self._call if self._call and self._call.role == "handoff" else self._new_call("handoff")
+        call.reply = replace(call.reply, text=text)
         self._finish_turn()
-        self.events.append(Handoff(turn=self.turn, at=entry.at, text=entry.text))
-        self._compacting, self._saved_counter = False, self._counter
+        self.events.append(Handoff(turn=self.turn, at=self._at, text=text))
+        self._compacting = False
+        self._saved_counter = self._counter
 
-    def _discard(self, entry: Entry) -> None:
-        if self._draft and (self._draft.text or self._draft.thinking or self._acted):
+    def _discard(self) -> None:
+        if self._so_far.served_by or self._so_far.calls:
             self._finish_turn()
-        self._reply_of(entry, follows=False)
-        self._finish_reply()
-        self._reasking = True
-        self._remark(entry)
+        self._players_call(follows=False)
+        self._call = None
 
-    def _restart(self, entry: Entry) -> None:
+    def _restart(self) -> None:
         self._finish_turn()
         self._compacting = False
-        self._remark(entry)
         self.screenshots.pop(self._counter + 1, None)  # It may have been taken, and never answered.
-        if entry.text.lstrip().startswith("--fresh"):
-            self._saved_counter = 0
-            if self._has_notes:
-                self.events.append(Notes(turn=self.turn, at=entry.at, text="", by="user"))
-                self._has_notes = False
         self._counter = self._saved_counter
 
-    def _remark(self, entry: Entry) -> None:
-        remark = Remark(turn=self.turn, at=entry.at, tag=entry.tag, text=entry.text.strip())
-        (self._draft.effects if self._draft else self.events).append(remark)
+    def _start_afresh(self) -> None:
+        self._counter = self._saved_counter = 0
+        if self._has_notes:
+            self.events.append(Notes(turn=self.turn, at=self._at, text="", by="user"))
+        self._has_notes = False
 
     @property
-    def _acted(self) -> bool:
-        return bool(self._draft and self._draft.calls)
+    def _so_far(self) -> Reply:
+        return self._call.reply if self._call else Reply()
 
-    def _waited(self, entry: Entry) -> float:
-        return 0.0 if self._previous_at is None else max(0.0, entry.at - self._previous_at)
+    @property
+    def _waited(self) -> float:
+        return max(0.0, self._at - (self._previous_at or self._at))
 
-    @staticmethod
-    def _call_tool(draft: _Draft, name: str, arguments: dict[str, object]) -> None:
-        call_id = f"imported_{len(draft.calls) + 1}"
-        draft.calls.append(ToolCall(call_id, name, json.dumps(arguments, ensure_ascii=False)))
+    def _use_tool(self, name: str, *, follows: bool, **arguments: object) -> Played:
+        call = self._players_call(follows=follows)
+        earlier = call.reply.calls
+        used = ToolCall(f"imported_{len(earlier) + 1}", name, json.dumps(arguments, ensure_ascii=False))
+        call.reply = replace(call.reply, calls=(*earlier, used))
+        assert self._played
+        self._played.forfeited = False
+        return self._played
 
-    def _reply_of(self, entry: Entry, *, follows: bool) -> _Draft:
-        """The reply that `entry` is part of. Without a usage entry, `follows` says if it is the open one."""
-        if self._draft and self._draft.role == "player" and (self._draft.usage or follows):
-            return self._draft
-        return self._new_reply(entry, "player")
+    def _players_call(self, *, follows: bool) -> Call:
+        """The one that an entry is part of. Without a usage entry, `follows` says if it is the open one."""
+        if self._call and self._call.role == "player" and (self._call.reply.usage or follows):
+            return self._call
+        return self._new_call("player")
 
-    def _new_reply(self, entry: Entry, role: Role) -> _Draft:
-        if role == "handoff" or not self._reasking:
+    def _new_call(self, role: Role) -> Call:
+        if self._call or role == "handoff":
             self._finish_turn()
-            if role == "player":
-                self.turn += 1
-                self._counter += 1
-                self.screenshots[self._counter] = self.turn
-                for retry in takewhile(lambda event: isinstance(event, Retry), reversed(self.events)):
-                    retry.turn = self.turn
-        self._reasking, self._compacting = False, role == "handoff"
-        self._draft = _Draft(role, entry.at, self._waited(entry))
-        return self._draft
+        if role == "player" and not self._played:
+            self._begin_turn()
+        self._compacting = role == "handoff"
+        self._call = Call(turn=self.turn, at=self._at, role=role, reply=Reply(), seconds=self._waited)
+        self.events.append(self._call)
+        return self._call
 
-    def _finish_reply(self) -> _Draft | None:
-        draft, self._draft = self._draft, None
-        if draft:
-            reply = Reply(
-                text="\n\n".join(draft.text),
-                thinking="\n\n".join(draft.thinking),
-                calls=tuple(draft.calls),
-                usage=draft.usage,
-                cost_usd=draft.cost_usd,
-                served_by=draft.model,
-            )
-            call = Call(turn=self.turn, at=draft.at, role=draft.role, reply=reply, seconds=draft.seconds)
-            self.events += [call, *draft.effects]
-        return draft
+    def _begin_turn(self) -> None:
+        self.turn += 1
+        self._counter += 1
+        self.screenshots[self._counter] = self.turn
+        for retry in takewhile(lambda event: isinstance(event, Retry), reversed(self.events)):
+            retry.turn = self.turn
+        self._played = Played(
+            turn=self.turn, frame=None, buttons=(), frames=0, settled=True, next_frame=None, forfeited=True
+        )
 
     def _finish_turn(self) -> None:
-        draft = self._finish_reply()
-        if self._reasking or (draft and draft.role == "player"):
-            played = Played(
-                turn=self.turn,
-                at=self._previous_at or 0.0,
-                frame=None,
-                buttons=tuple(draft.buttons) if draft else (),
-                frames=min(draft.frames, 1 << 32) if draft else 0,
-                settled=not draft or draft.frames < _SETTLE_CAP_FRAMES,
-                next_frame=None,
-                forfeited=not (draft and draft.calls),
-            )
-            self.events.append(played)
-        self._reasking = False
+        if self._played:
+            self.events.append(replace(self._played, at=self._previous_at))
+        self._call = self._played = None

@@ -3,8 +3,6 @@
 import re
 
 from harness.common.paths import without_folders
-from harness.importer.entries import Entry
-from harness.importer.events import written_by_model
 
 _ADDRESS = re.compile(r"""https?://[^\s"'<>)\]]+""", re.IGNORECASE)
 _SYSTEM_FOLDERS = (
@@ -25,9 +23,7 @@ _SURELY_A_PATH = re.compile(
 )
 
 
-def without_private_parts(entry: Entry) -> Entry:
-    if written_by_model(entry):
-        text = _SURELY_A_PATH.sub(lambda path: without_folders(path[0]), entry.text)
-    else:
-        text = without_folders(_ADDRESS.sub("[address]", entry.text))
-    return Entry(entry.at, without_folders(entry.tag), text)
+def without_private_parts(text: str, *, by_model: bool) -> str:
+    if by_model:
+        return _SURELY_A_PATH.sub(lambda path: without_folders(path[0]), text)
+    return without_folders(_ADDRESS.sub("[address]", text))

@@ -10,7 +10,8 @@ from PIL import Image
 
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
-from harness.importer.convert import MAX_ENTRY_CHARS, import_run
+from harness.importer.convert import import_run
+from harness.importer.entries import MAX_ENTRY_CHARS
 from harness.record.events import Call, Handoff, Notes, Remark, Retry, Totals
 from harness.record.run import Run
 from tests.support.command import harness, report
