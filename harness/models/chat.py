@@ -1,7 +1,6 @@
 """OpenAI-style Chat Completions, as Moonshot, Gemini, OpenRouter and local servers speak it."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -15,7 +14,6 @@ from harness.models.thinking import around_json_answer
 from harness.models.wire import JsonObject
 
 PATH = "/chat/completions"
-HEADERS: dict[str, str] = {}
 MAX_REPORTED_COST = 10_000
 
 # These come whole, and some servers repeat them in every delta. Other strings come in pieces.
@@ -57,13 +55,14 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
 
 def _messages(request: Request) -> list[object]:
     messages: list[Any] = []
-    for before, message in pairwise((None, *request.messages)):
+    for at, message in enumerate(request.messages):
         if isinstance(message, Reply):
             messages.append(message.raw)
         elif isinstance(message, ToolResult):
             messages.append({"role": "tool", "tool_call_id": message.call_id, "content": message.text})
-        elif message:
-            if not isinstance(before, UserMessage):  # Many chat templates refuse two in a row.
+        else:
+            # Many chat templates refuse two user messages in a row.
+            if not at or not isinstance(request.messages[at - 1], UserMessage):
                 messages.append({"role": "user", "content": []})
             messages[-1]["content"] += wire.content(message, "text", _picture)
     return messages
@@ -164,7 +163,8 @@ class Reader(wire.StreamReader):
         for sent in message.get("tool_calls", ()):
             call = self.take_call(sent["id"], sent["function"]["name"], sent["function"]["arguments"])
             sent["id"], sent["function"]["arguments"] = call.id, call.arguments
-        thinking, is_blank = _thinking(message), not _text(message.get("content")).strip()
+        thinking = _thinking(message)
+        is_blank = not _text(message.get("content")).strip()
         if is_blank and self.calls:
             message.pop("content", None)
         elif is_blank and self.request.json_schema:
@@ -174,7 +174,7 @@ class Reader(wire.StreamReader):
             message["reasoning_content"] = message.get("reasoning_content") or _NO_REASONING
         self.served_by = " via ".join(filter(None, (self._model, self._provider)))
         return Reply(
-            text=wire.joined([_text(message.get("content")), wire.whole_text(message.get("refusal"))]),
+            text=wire.joined([_text(message.get("content")), message.get("refusal")]),
             thinking=thinking,
             stop="refused" if message.get("refusal") else "done",
             usage=_usage(self.usage),
@@ -192,9 +192,8 @@ def _opens_another(call: JsonObject, new_id: object, function: JsonObject) -> bo
     begun = call["function"]["arguments"]
     if function["name"] != call["function"]["name"]:
         return bool(wire.whole_text(begun))
-    return wire.whole_text(function.get("arguments")).startswith("{") and wire.is_object(
-        wire.whole_text(begun)
-    )
+    opens_an_object = wire.whole_text(function.get("arguments")).startswith("{")
+    return opens_an_object and wire.is_object(wire.whole_text(begun))
 
 
 def _merge(into: JsonObject, delta: JsonObject) -> None:
@@ -213,15 +212,14 @@ def _merge(into: JsonObject, delta: JsonObject) -> None:
 
 def _text(content: object) -> str:
     if isinstance(content, list):
-        return wire.joined([wire.whole_text(part.get("text")) for part in content if isinstance(part, dict)])
+        return wire.joined(part.get("text") for part in content if isinstance(part, dict))
     return wire.whole_text(content)
 
 
 def _thinking(message: JsonObject) -> str:
+    plain = wire.whole_text(message.get("reasoning_content") or message.get("reasoning"))
     details = message.get("reasoning_details", ())
-    return wire.whole_text(message.get("reasoning_content") or message.get("reasoning")) or wire.joined(
-        [wire.whole_text(detail.get("text") or detail.get("summary")) for detail in details]
-    )
+    return plain or wire.joined(each.get("text") or each.get("summary") for each in details)
 
 
 def _usage(usage: JsonObject | None) -> Usage | None:

@@ -20,6 +20,7 @@ class Host(Struct, frozen=True, kw_only=True):
     url: str | None
     key_variable: str
     wire: Literal["chat", "messages", "responses"] = "chat"
+    headers: dict[str, str] = {}
 
     # Patterns: the names that mean this host without `provider/`, and the models that hide their thinking.
     bare_names: str | None = None
@@ -80,6 +81,7 @@ HOSTS = {
         url="https://api.anthropic.com",
         key_variable="ANTHROPIC_API_KEY",
         wire="messages",
+        headers={"anthropic-version": "2026-10-21"},
         bare_names="claude-",
         # Adaptive thinking came with 4.6.
         thinking_on_request=r"claude-[a-z]+-(4-[6-9]\b|[5-9]\b|\d\d\b)",

@@ -11,7 +11,6 @@ from harness.models.interface import ModelSettings, Reply, Request, Screenshot, 
 from harness.models.wire import EPHEMERAL, JsonObject
 
 PATH = "/v1/messages"
-HEADERS = {"anthropic-version": "2026-10-21"}
 
 # A breakpoint looks 20 blocks back for the one before. More calls than this could put it out of reach.
 _CALLS_WITHIN_LOOKBACK = 4
@@ -150,4 +149,4 @@ class Reader(wire.StreamReader):
 
 
 def _texts(content: list[JsonObject], kind: str) -> str:
-    return wire.joined([wire.whole_text(block.get(kind)) for block in content if block.get("type") == kind])
+    return wire.joined(block.get(kind) for block in content if block.get("type") == kind)

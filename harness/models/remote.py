@@ -1,4 +1,12 @@
-"""A model behind an HTTP API: what all hosts share, from the key to the bill."""
+"""A model behind an HTTP API: what all hosts share, from the key to the bill.
+
+Retries wait about nine minutes in all, or as long as the host asks, within reason.
+The flex tier is often busy for longer, and that is waited out.
+"""
+
+import random
+import time
+from collections import Counter
 
 import msgspec
 from msgspec.structs import replace
@@ -8,18 +16,24 @@ from harness.common.terminal import one_line
 from harness.errors import InputError
 from harness.models.catalog import full_name
 from harness.models.charging import Tariff
-from harness.models.failures import Setback
+from harness.models.failures import MAX_RETRY_AFTER_SECONDS, Setback
 from harness.models.hosts import Host
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
 from harness.models.keys import address_redactor, find_key, key_redactor
 from harness.models.remedies import explain
-from harness.models.retries import RetryPolicy
 from harness.models.tokens import written_tokens
-from harness.models.transport import Transport, endpoint
+from harness.models.transport import Transport, endpoint, number_from_environment
 from harness.models.trimming import TrimWatch
 from harness.models.wholeness import Judge, within_size
 from harness.models.wire import Wire, whole_text
 
+MAX_ATTEMPTS = 15
+ATTEMPTS_AT_FIRST_CONTACT = 4
+MAX_BACKOFF_SECONDS = 60
+# No attempt starts later than this after the first, which bounds a series of silent ones.
+GIVE_UP_SECONDS = 60 * 60
+# At one a minute, about a day.
+MAX_BUSY_ATTEMPTS = 1440
 _REASON_WIDTH = 400
 
 
@@ -37,26 +51,47 @@ class RemoteModel:
         self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
         self._hide_key = key_redactor(key)
         self._hide_address = str if base_url is None else address_redactor(base_url)
-        self._retries, self._trim_watch = RetryPolicy(patient=flex), TrimWatch()
+        self._retry_scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
+        self._contacted = False
+        self._trim_watch = TrimWatch()
         self._tariff, self._judge = Tariff(settings, flex), Judge(settings.max_output_tokens)
-        self._transport = Transport(url, wire, key, flex)
+        self._transport = Transport(url, host.headers, key, flex)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         if (name := self._settings.model) != self._real_name:
             body = body.replace(msgspec.json.encode(name), msgspec.json.encode(self._real_name), 1)
         if self._flex:  # No part of the recorded request, so that a run can change its tier as it goes.
             body = b'{"service_tier":"flex",' + body[1:]
-        result = self._retries.run(
-            lambda: self._attempt(request, body, supervisor),
-            lambda setback, wait: supervisor.retrying(self._reason(setback), wait),
-        )
-        if isinstance(result, Reply):
-            return result
-        # The setback is not this error's context, in which a server's echo of the key would live on.
-        raise explain(result, self._reason(result), self._server, self._settings, request, self._flex)
+        # Each kind of setback has its own number of attempts, by which it is counted.
+        failed, began = Counter[int](), time.monotonic()
+        while True:
+            try:
+                return self._attempt(request, body, supervisor)
+            except Setback as caught:
+                setback = caught
+            self._contacted |= not setback.unreachable
+            reason, allowed = self._reason(setback), self._attempts_at(setback)
+            if allowed == MAX_BUSY_ATTEMPTS:
+                began = time.monotonic()
+            if (asked := setback.retry_after or 0) > MAX_RETRY_AFTER_SECONDS and allowed > 1:
+                reason, allowed = f"it asks for a wait of {asked:,.0f} s ({reason})", 1
+            # The jitter keeps the runs of a sweep from coming back all at once.
+            backoff = min(2 ** failed.total(), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
+            failed[allowed] += 1
+            if failed[allowed] >= allowed or time.monotonic() - began > GIVE_UP_SECONDS:
+                # Raised out here, it has no context in which a server's echo of the key lives on.
+                raise explain(setback, reason, self._server, self._settings, request, self._flex)
+            supervisor.retrying(reason, round(max(backoff, asked) * self._retry_scale, 3))
 
     def close(self) -> None:
         self._transport.close()
+
+    def _attempts_at(self, setback: Setback) -> int:
+        if setback.attempts or setback.failure != "outage":
+            return setback.attempts or 1
+        if self._flex and setback.busy:
+            return MAX_BUSY_ATTEMPTS
+        return MAX_ATTEMPTS if self._contacted else ATTEMPTS_AT_FIRST_CONTACT
 
     def _attempt(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         """An attempt that reached a model is charged, whether or not a reply came of it."""
@@ -69,6 +104,7 @@ class RemoteModel:
             if not reader.begun and not setback.unanswered:
                 raise
             reader.breakage = setback
+        self._contacted = True
         draft = reader.draft()
         if self._flex and reader.breakage.busy and not (draft.usage or written_tokens(draft)):
             raise reader.breakage  # Turned away after the stream had opened, which is not billed.

@@ -14,7 +14,6 @@ from harness.models.interface import Message, ModelSettings, Reply, Request, Scr
 from harness.models.wire import JsonObject
 
 PATH = "/responses"
-HEADERS: dict[str, str] = {}
 
 _split_items = msgspec.json.Decoder(list[Raw]).decode
 
@@ -135,11 +134,6 @@ class Reader(wire.StreamReader):
 
 
 def _texts(items: list[JsonObject], kind: str, parts: str, name: str) -> str:
-    return wire.joined(
-        [
-            wire.whole_text(part.get(name))
-            for item in items
-            if item.get("type") == kind
-            for part in msgspec.convert(item.get(parts) or [], list[JsonObject])
-        ]
-    )
+    lists = [item.get(parts) or [] for item in items if item.get("type") == kind]
+    checked = msgspec.convert(lists, list[list[JsonObject]])
+    return wire.joined(part.get(name) for some in checked for part in some)

@@ -14,7 +14,7 @@ from httpx_sse import EventSource
 from harness import __version__
 from harness.errors import InputError
 from harness.models.failures import Setback, from_error, is_error
-from harness.models.wire import StreamReader, Wire
+from harness.models.wire import StreamReader
 
 CONNECT_SECONDS = 20
 SILENCE_SECONDS = 600
@@ -51,13 +51,13 @@ def endpoint(base_url: str, path: str) -> httpx.URL:
 class Transport:
     """It follows no redirect, so a key goes to one address only."""
 
-    def __init__(self, url: httpx.URL, wire: Wire, key: str, flex: bool) -> None:
+    def __init__(self, url: httpx.URL, headers: dict[str, str], key: str, flex: bool) -> None:
         usual = FLEX_SILENCE_SECONDS if flex else SILENCE_SECONDS
         self._url, self._silence = url, number_from_environment("HARNESS_SILENCE_SECONDS", 0) or usual
-        headers = {"content-type": "application/json", "user-agent": f"vision-game-harness/{__version__}"}
+        own = {"content-type": "application/json", "user-agent": f"vision-game-harness/{__version__}"}
         try:
             self._client = httpx.Client(
-                headers=headers | wire.HEADERS | ({"authorization": f"Bearer {key}"} if key else {}),
+                headers=own | headers | ({"authorization": f"Bearer {key}"} if key else {}),
                 timeout=httpx.Timeout(self._silence, connect=CONNECT_SECONDS),
                 follow_redirects=False,
                 # A proxy could not reach this machine's own server, and need not see its key.

@@ -119,7 +119,6 @@ class Wire(Protocol):
     """A module for a wire format."""
 
     PATH: str
-    HEADERS: dict[str, str]
 
     def encode(self, settings: ModelSettings, host: Host, request: Request) -> bytes: ...
 
@@ -205,8 +204,9 @@ def as_raw(value: Any) -> msgspec.Raw:
     return msgspec.Raw(msgspec.json.encode(value))
 
 
-def joined(texts: list[str]) -> str:
-    return "\n\n".join(text for text in texts if text.strip())
+def joined(values: Iterable[object]) -> str:
+    """Those that are text, as paragraphs."""
+    return "\n\n".join(text for text in map(whole_text, values) if text.strip())
 
 
 def content(

@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from harness.errors import InputError
-from harness.models import retries, transport, wholeness
+from harness.models import remote, transport, wholeness
 from harness.models.failures import from_error
 from harness.models.interface import ModelError
 from tests.support.conversation import Conversation, talking_to
@@ -82,7 +82,7 @@ def test_an_outage_is_ridden_out_for_minutes_and_no_longer(unscaled):
     faults = itertools.repeat("overloaded")
     with talking_to("kimi-k3", faults=faults, env=unscaled) as talk, pytest.raises(ModelError) as caught:
         talk.turn()
-    assert (caught.value.failure, talk.server.requests) == ("outage", retries.MAX_ATTEMPTS)
+    assert (caught.value.failure, talk.server.requests) == ("outage", remote.MAX_ATTEMPTS)
     assert 9 * 60 <= sum(wait for _, wait in talk.retries) <= 11 * 60
 
 
@@ -112,7 +112,7 @@ def test_a_server_that_was_never_there_is_given_up_soon(name, monkeypatch):
         talk = Conversation(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
         with closing(talk), pytest.raises(ModelError, match="There is no answer from"):
             talk.turn()
-    assert len(talk.retries) == retries.ATTEMPTS_AT_FIRST_CONTACT - 1
+    assert len(talk.retries) == remote.ATTEMPTS_AT_FIRST_CONTACT - 1
 
 
 def test_a_server_that_has_answered_before_is_waited_for():

@@ -10,7 +10,7 @@ import harness as api
 from harness.analysis.estimate import estimate
 from harness.models.catalog import resolve_model
 from harness.models.interface import Reply, Usage
-from harness.models.retries import MAX_ATTEMPTS
+from harness.models.remote import MAX_ATTEMPTS
 from harness.record.events import Call, Limits, Lost, Opened
 from harness.sculptor.allowance import Allowance
 from harness.sculptor.policy import GATED
