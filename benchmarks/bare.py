@@ -53,11 +53,10 @@ def _measure(rom: Rom, core: Core, turns: list[Turn], boot_frames: int, seed: in
 
 
 def _mgba(data: bytes, rom: Rom, core: Core) -> tuple[Runner, Runner]:
-    from harness.emulator.machine import chip_image
+    from harness.emulator.headers import chip_image
     from harness.emulator.mgba_core import MgbaCore
-    from harness.emulator.protocol import Insert
 
-    mgba = MgbaCore(Insert(data, rom.info.sha256, rom.cartridge, b"", bytes(core.path)))
+    mgba = MgbaCore(rom.cartridge, core.path)
     mgba.start(chip_image(data, rom.info.console), b"", None)
 
     def run(frames: int, button: str | None) -> None:

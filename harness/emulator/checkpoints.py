@@ -11,36 +11,35 @@ from harness.errors import InputError
 
 MAX_SNAPSHOT_BYTES = 4 << 20
 
-_SIGNATURE = b"GAMESTATE1"
-_BODY_AT = len(_SIGNATURE) + hashlib.sha256().digest_size
 
-
-class Snapshot(Struct, frozen=True, kw_only=True):
+class Snapshot(Struct, frozen=True):
     """All that a fresh core needs to go on. `picture` is the screen, unscaled, as RGBA."""
 
     rom_sha256: str
     core_name: str
-    seed: int
-    state: bytes
-    battery: bytes
-    picture: bytes
-    scale: Scale
-    settled: bool
+    seed: int = 0
+    state: bytes = b""
+    battery: bytes = b""
+    picture: bytes = b""
+    scale: Scale = 1
+    settled: bool = True
+
+
+def _head(body: bytes) -> bytes:
+    return b"GAMESTATE1" + hashlib.sha256(body).digest()
 
 
 def pack(snapshot: Snapshot) -> bytes:
     body = msgspec.msgpack.encode(snapshot)
-    return _SIGNATURE + hashlib.sha256(body).digest() + zlib.compress(body)
+    return _head(body) + zlib.compress(body)
 
 
 def unpack(checkpoint: bytes) -> Snapshot:
     """Cores accept junk as a state, so nothing reaches one unless its checksum holds."""
-    if not checkpoint.startswith(_SIGNATURE):
-        raise InputError("The checkpoint is damaged: it does not start as one.")
     try:
-        body = zlib.decompressobj().decompress(checkpoint[_BODY_AT:], MAX_SNAPSHOT_BYTES)
-        if hashlib.sha256(body).digest() != checkpoint[len(_SIGNATURE) : _BODY_AT]:
-            raise InputError("The checkpoint is damaged: its checksum does not match.")
+        body = zlib.decompressobj().decompress(checkpoint[len(_head(b"")) :], MAX_SNAPSHOT_BYTES)
+        if not checkpoint.startswith(_head(body)):
+            raise ValueError("its checksum does not match")
         return msgspec.msgpack.decode(body, type=Snapshot)
     except (zlib.error, ValueError, RecursionError) as error:
         raise InputError(f"The checkpoint is damaged: {error}.") from error

@@ -76,7 +76,18 @@ def gb_checksum(data: bytes | bytearray) -> int:
     return -sum(byte + 1 for byte in data[0x134:GB_CHECKSUM]) % 256
 
 
-def gb_declared_bytes(data: bytes) -> int:
+def chip_image(rom: bytes, console: Console) -> bytes:
+    """The ROM at the size of a real chip, whether the file was padded or trimmed."""
+    size = 1 << (len(rom) - 1).bit_length()
+    if console == "gba":
+        # mGBA can take anything that would fit in work RAM for a multiboot image.
+        size = max(size, 512 * KIB)
+    elif not rom[_declared_bytes(rom) :].strip(b"\x00\xff"):
+        size = _declared_bytes(rom)
+    return rom[:size].ljust(size, b"\xff")
+
+
+def _declared_bytes(data: bytes) -> int:
     return 32 * KIB << data[GB_ROM_SIZE] if data[GB_ROM_SIZE] <= 8 else 32 * KIB
 
 
@@ -92,7 +103,7 @@ def _what_else(data: bytes) -> str:
 
 
 def _game_boy(data: bytes, name: str, console: Console) -> Cartridge:
-    if len(data) < (declared := gb_declared_bytes(data)) and not _sums_as_whole(data):
+    if len(data) < (declared := _declared_bytes(data)) and not _sums_as_whole(data):
         raise InputError(
             f"{name} is cut short: it has {len(data):,} bytes, and its header says {declared:,}."
         )

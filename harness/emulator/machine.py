@@ -1,21 +1,21 @@
 """Steps, checkpoints and memory on top of either core. This runs inside the worker."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from msgspec.structs import replace
 
-from harness.emulator import presses, seeds
-from harness.emulator.checkpoints import Snapshot
-from harness.emulator.headers import KIB, gb_declared_bytes
-from harness.emulator.interface import SCREEN_SIZES, Console, Screen, Step
-from harness.emulator.memory_map import HIGH_RAM, in_high_ram, in_work_ram
-from harness.emulator.protocol import Insert
+from harness.emulator import seeds
+from harness.emulator.checkpoints import Snapshot, pack
+from harness.emulator.chords import WAIT, Press, parse_press
+from harness.emulator.headers import Cartridge, chip_image
+from harness.emulator.interface import DIRECTIONS, SCREEN_SIZES, Controls, Screen, Step
+from harness.emulator.memory_map import parts_in_ram
 from harness.emulator.screenshots import Pixels, encode_png, frame_of
-
-# mGBA can take anything that would fit in work RAM for a multiboot image.
-_SMALLEST_ADVANCE_ROM = 512 * KIB
+from harness.emulator.settling import Settling
 
 
 class Emulator(Protocol):
@@ -37,106 +37,111 @@ class Emulator(Protocol):
     def save(self) -> tuple[bytes, bytes]:
         """The state and the battery save. The console must be started anew afterwards."""
 
-    def work_ram(self, offset: int, length: int) -> bytes:
-        """Game Boy banks follow one another, and on the Advance IWRAM follows EWRAM."""
-
-    def high_ram(self) -> bytes:
-        """All of a Game Boy's. Reading it must not change the game."""
+    def read(self, bank: int, address: int, length: int) -> bytes:
+        """One of `parts_in_ram`. Reading it must not change the game."""
 
 
 class Machine:
-    def __init__(self, emulator: Emulator, core_name: str, insert: Insert) -> None:
-        self._emulator, self._core_name = emulator, core_name
-        self._console = insert.cartridge.console
-        self._rom, self._rom_sha256 = chip_image(insert.rom, self._console), insert.rom_sha256
+    """`_now` has no picture before the boot, and a state only while the game stands at a checkpoint."""
+
+    def __init__(
+        self,
+        open_core: Callable[[Cartridge, Path | None], Emulator],
+        library: Path | None,
+        rom: bytes,
+        cartridge: Cartridge,
+        switched_off: Snapshot,
+    ) -> None:
+        self._core = open_core(cartridge, library)
+        self._console = cartridge.console
+        self._rom = chip_image(rom, self._console)
         self._takes_seed = seeds.takes_seed(self._rom)
-        self._save = insert.save
-        self._seed, self._scale, self._settled = 0, 1, True
-        self._latest: Pixels | None = None
-        self._standing_at: Snapshot | None = None
+        self._now = self._switched_off = switched_off
 
     def step(self, step: Step) -> Screen:
-        frames = 0
+        frames, settled = 0, self._now.settled
         if step.kind == "boot":
-            frames = self._boot(step)
+            frames, settled = self._boot(step.seed, step.controls)
         elif step.kind == "press":
-            shown = self._emulator.as_raw(self._picture)
-            frames, self._settled = presses.press(self._emulator, shown, step.buttons, step.controls)
+            frames, settled = self._press(step.buttons, step.controls)
         elif step.kind == "reseed":
             frames = self._idle(step.seed)
         if frames:
-            self._latest, self._standing_at = self._emulator.screen(), None
-        self._scale = step.controls.scale
-        return Screen(frame_of(self._picture, self._scale), frames, self._settled)
+            self._now = replace(self._now, state=b"", picture=self._core.screen().tobytes())
+        self._now = replace(self._now, scale=step.controls.scale, settled=settled)
+        return Screen(frame_of(self._picture(), self._now.scale), frames, settled)
 
     def png(self) -> bytes:
-        return encode_png(self._picture, self._scale)
+        return encode_png(self._picture(), self._now.scale)
 
-    def checkpoint(self) -> Snapshot:
+    def checkpoint(self) -> bytes:
         # Until it has run a frame, a restored mGBA saves a state without its pending events.
-        if self._standing_at:
-            return replace(self._standing_at, scale=self._scale)
-        picture = self._picture.tobytes()
-        state, battery = self._emulator.save()
-        snapshot = Snapshot(
-            rom_sha256=self._rom_sha256,
-            core_name=self._core_name,
-            seed=self._seed,
-            state=state,
-            battery=battery,
-            picture=picture,
-            scale=self._scale,
-            settled=self._settled,
-        )
-        # No core's state is complete, so only a game that goes on from its checkpoint can be repeated.
-        self.restore(snapshot)
-        return snapshot
+        if not self._now.state:
+            state, battery = self._core.save()
+            # No core's state is complete, so only a game that goes on from its checkpoint can be repeated.
+            self.restore(replace(self._now, state=state, battery=battery))
+        return pack(self._now)
 
     def restore(self, snapshot: Snapshot) -> None:
-        width, height = SCREEN_SIZES[self._console]
-        self._latest = np.frombuffer(snapshot.picture, np.uint32).reshape(height, width)
-        self._scale, self._settled = snapshot.scale, snapshot.settled
-        self._start(snapshot.seed, snapshot.battery, snapshot.state)
-        self._standing_at = snapshot
+        self._now = snapshot
+        rom = seeds.with_seed(self._rom, snapshot.seed) if self._takes_seed else self._rom
+        self._core.start(rom, snapshot.battery, snapshot.state if snapshot.picture else None)
 
     def read(self, spans: list[tuple[int, int]]) -> list[bytes]:
-        return [b"" if self._latest is None else self._read(*span) for span in spans]
+        parts = (parts_in_ram(self._console, *span) if self._now.picture else [] for span in spans)
+        return [b"".join(self._core.read(*part) for part in each) for each in parts]
 
-    def _read(self, address: int, length: int) -> bytes:
-        if in_high_ram(self._console, address, length):
-            return self._emulator.high_ram()[address - HIGH_RAM[0] :][:length]
-        return b"".join(
-            self._emulator.work_ram(*part) for part in in_work_ram(self._console, address, length)
-        )
-
-    @property
     def _picture(self) -> Pixels:
-        if self._latest is None:
+        if not self._now.picture:
             raise RuntimeError("the game has been neither booted nor restored")
-        return self._latest
+        width, height = SCREEN_SIZES[self._console]
+        return np.frombuffer(self._now.picture, np.uint32).reshape(height, width)
 
-    def _start(self, seed: int, battery: bytes, state: bytes | None) -> None:
-        self._seed = seed
-        rom = seeds.with_seed(self._rom, seed) if self._takes_seed else self._rom
-        self._emulator.start(rom, battery, state)
-
-    def _boot(self, step: Step) -> int:
-        self._start(step.seed, self._save, None)
-        self._emulator.run(step.controls.boot_frames)
-        frames, self._settled = presses.wait(self._emulator, step.controls)
-        frames += step.controls.boot_frames
+    def _boot(self, seed: int, controls: Controls) -> tuple[int, bool]:
+        self.restore(replace(self._switched_off, seed=seed))
+        self._core.run(controls.boot_frames)
+        settling = Settling(self._core.run, self._core.raw_screen, controls)
+        settled = settling.rest() and settling.wait_out_messages()
         # The wait comes last, because settling would take up the difference between two seeds.
-        return frames if self._takes_seed else frames + self._idle(step.seed)
+        idled = 0 if self._takes_seed else self._idle(seed)
+        return controls.boot_frames + settling.frames + idled, settled
 
     def _idle(self, seed: int) -> int:
         frames = seeds.idle_frames(seed)
-        self._emulator.run(frames)
+        self._core.run(frames)
         return frames
 
-
-def chip_image(rom: bytes, console: Console) -> bytes:
-    """The ROM at the size of a real chip, whether the file was padded or trimmed."""
-    if console != "gba" and not rom[gb_declared_bytes(rom) :].strip(b"\x00\xff"):
-        return rom[: gb_declared_bytes(rom)].ljust(gb_declared_bytes(rom), b"\xff")
-    size = 1 << (len(rom) - 1).bit_length()
-    return rom.ljust(max(size, _SMALLEST_ADVANCE_ROM) if console == "gba" else size, b"\xff")
+    def _press(self, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
+        """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
+        core = self._core
+        shown = core.as_raw(self._picture())
+        frames, ignored, shows_text = controls.idle_frames or 0, None, False
+        core.run(frames)
+        presses = [parse_press(text) or Press(()) for text in buttons or (WAIT,)]
+        for each, following in zip_longest(presses, presses[1:]):
+            # One timed press runs into the next, so that a jump need not let go of its direction.
+            runs_on = each.frames and following and following.frames
+            held, released = each.frames or controls.hold_frames, 0 if runs_on else controls.release_frames
+            core.run(held, each.buttons)
+            core.run(released)
+            frames += held + released
+            button = "+".join(each.buttons) or None
+            is_last, is_step = following is None, button in DIRECTIONS
+            if runs_on or (not is_last and controls.settle_step_frames is None):
+                continue
+            settling = Settling(core.run, core.raw_screen, controls, shown)
+            if is_last or not is_step:
+                settled = settling.rest()
+            # A slow game may take a whole pause to answer, but a wall need be found only once.
+            elif settling.answered or button != ignored:
+                settled = settling.rest(controls.settle_step_frames)
+            ignored = None if settling.answered else button
+            if settling.saw_line:
+                shows_text = settling.saw_text
+            # This wait costs ten steps, so it is kept for the end, and for where a message is likely.
+            # After A or a wait, a jingle may even begin with nothing to see.
+            may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
+            if is_last and settled and may_be_waiting:
+                settled = settling.wait_out_messages()
+            frames, shown = frames + settling.frames, settling.picture
+        return frames, settled

@@ -1,28 +1,25 @@
 """Which addresses of a console can be read: its work RAM, and the Game Boy's high RAM."""
 
-from harness.emulator.headers import KIB
 from harness.emulator.interface import Console
 
-# Each is a bus address and a size.
-HIGH_RAM = (0xFF80, 0x7F)
-EWRAM, IWRAM = (0x02000000, 256 * KIB), (0x03000000, 32 * KIB)
-BANK = 4 * KIB
+FIXED_BANK = range(0xC000, 0xD000)
+SWITCHED_BANK = range(0xD000, 0xE000)
+HIGH_RAM = range(0xFF80, 0xFFFF)
+EWRAM = range(0x02000000, 0x02040000)
+IWRAM = range(0x03000000, 0x03008000)
 
 
-def in_high_ram(console: Console, address: int, length: int) -> bool:
-    return console != "gba" and HIGH_RAM[0] <= address <= sum(HIGH_RAM) - length
-
-
-def in_work_ram(console: Console, address: int, length: int) -> list[tuple[int, int]]:
-    """The offset in `Emulator.work_ram` and the length of each part. There are none unless all lies there."""
-    bank, parts = address >> 16, []
-    if console == "gba":
-        regions = [(*EWRAM, 0), (*IWRAM, EWRAM[1])]
-    elif 0 <= bank <= (7 if console == "gbc" else 1):
-        regions = [(bank << 16 | 0xC000, BANK, 0), (bank << 16 | 0xD000, BANK, max(bank, 1) * BANK)]
-    else:
-        return []
-    for start, size, offset in regions:
-        if part := range(max(address, start), min(address + length, start + size)):
-            parts.append((offset + part.start - start, len(part)))
-    return parts if sum(size for _, size in parts) == length else []
+def parts_in_ram(console: Console, address: int, length: int) -> list[tuple[int, int, int]]:
+    """The bank, bus address and length of each part of a span. There are none unless all can be read."""
+    rams = {EWRAM: 0, IWRAM: 0}
+    if console != "gba":
+        bank, address = divmod(address, 0x10000)
+        if not 0 <= bank <= (7 if console == "gbc" else 1):
+            return []
+        rams = {FIXED_BANK: 0, SWITCHED_BANK: bank or 1} | ({} if bank else {HIGH_RAM: 0})
+    parts = [
+        (bank, part.start, len(part))
+        for ram, bank in rams.items()
+        if (part := range(max(address, ram.start), min(address + length, ram.stop)))
+    ]
+    return parts if sum(size for *_, size in parts) == length else []

@@ -1,15 +1,14 @@
 """All three consoles on mGBA, through libretro. This runs inside the worker."""
 
 import ctypes
-import os
 import struct
+from pathlib import Path
 
 import numpy as np
 
-from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB
+from harness.emulator.headers import GB_LOGO_AT, GB_LOGO_START, KIB, Cartridge
 from harness.emulator.libretro import SAVE_RAM, SYSTEM_RAM, Libretro
-from harness.emulator.memory_map import EWRAM, HIGH_RAM, IWRAM
-from harness.emulator.protocol import Insert
+from harness.emulator.memory_map import FIXED_BANK, HIGH_RAM
 from harness.emulator.saves import pack_nibbles, unpack_nibbles
 from harness.emulator.screenshots import Pixels
 
@@ -21,7 +20,7 @@ _BATTERY_BYTES = 128 * KIB
 # A state is a fixed part and, in newer cores, a table of further records: tag, size and offset.
 _ADVANCE_STATE_BYTES, _ADVANCE_STATE_RAM = 0x61000, slice(0x19000, 0x61000)
 _GAME_BOY_STATE_BYTES, _GAME_BOY_STATE_RAM = 0x11800, slice(0x4400, 0xC400)
-_GAME_BOY_STATE_HIGH_RAM = slice(0x380, 0x3FF)
+_GAME_BOY_STATE_HIGH_RAM = 0x380
 _RECORD = struct.Struct("<IIQ")
 _BATTERY_TAG, _CLOCK_TAG = 2, 4
 _CLOCK_FOLLOWS_FRAMES = struct.pack("<iiq", 2, 0, CLOCK_START * 1000)
@@ -30,8 +29,8 @@ _GAME_BOY_CLOCK, _GAME_BOY_LAST_LATCH = slice(0x17F, 0x184), slice(0x184, 0x18C)
 
 
 class MgbaCore:
-    def __init__(self, insert: Insert) -> None:
-        self._cartridge = cartridge = insert.cartridge
+    def __init__(self, cartridge: Cartridge, library: Path) -> None:
+        self._cartridge = cartridge
         self._is_advance = cartridge.console == "gba"
         self._fixed_bytes = _ADVANCE_STATE_BYTES if self._is_advance else _GAME_BOY_STATE_BYTES
         options = {
@@ -39,7 +38,7 @@ class MgbaCore:
             b"mgba_sgb_borders": b"OFF",
             b"mgba_use_bios": b"OFF",
         }
-        self._core = Libretro(os.fsdecode(insert.library), options)
+        self._core = Libretro(str(library), options)
         self._colours = _rgba_of_rgb565()
         self.run = self._core.run
         self.raw_screen = self._core.screen
@@ -56,17 +55,20 @@ class MgbaCore:
         ctypes.memmove(
             self._core.address_of(SAVE_RAM), battery.ljust(_BATTERY_BYTES, b"\xff"), _BATTERY_BYTES
         )
-        power_on = self._core.serialize()
-        has_records = len(power_on) > self._fixed_bytes
+        power_on = bytearray(self._core.serialize())
+        self._has_records = len(power_on) > self._fixed_bytes
         if state is not None:
-            self._load(state, has_records)
-        elif has_records:
-            self._load(self._with_clock_at_start(power_on), has_records)
+            self._load(state)
+        elif self._has_records:
+            if self._cartridge.has_clock and not self._is_advance:
+                # This clock counts from its last latch, which the core has just set from the wall.
+                power_on[_GAME_BOY_CLOCK] = bytes(5)
+                power_on[_GAME_BOY_LAST_LATCH] = CLOCK_START.to_bytes(8, "little")
+            self._load(bytes(power_on))
         elif self._is_advance and power_on[_ADVANCE_DEVICES_AT] & _ADVANCE_CLOCK_DEVICE:
             # mGBA 0.7 gives an altered FireRed a clock that reads the wall. The real cartridge has none.
-            unplugged = bytearray(power_on)
-            unplugged[_ADVANCE_DEVICES_AT] &= ~_ADVANCE_CLOCK_DEVICE
-            self._load(bytes(unplugged), has_records)
+            power_on[_ADVANCE_DEVICES_AT] &= ~_ADVANCE_CLOCK_DEVICE
+            self._load(bytes(power_on))
 
     def screen(self) -> Pixels:
         return self._colours.take(self.raw_screen())
@@ -83,43 +85,34 @@ class MgbaCore:
         battery = ctypes.string_at(self._core.address_of(SAVE_RAM), _BATTERY_BYTES)
         if self._cartridge.save_type == "mbc2":
             battery = unpack_nibbles(battery[:256])
-        return self._pinned(state) if len(state) > self._fixed_bytes else state, battery
+        return self._pinned(state), battery
 
-    def work_ram(self, offset: int, length: int) -> bytes:
-        if not self._is_advance:
-            start = self._core.regions.get(0xC000) or self._core.address_of(SYSTEM_RAM)
-        elif offset < EWRAM[1]:
-            start = self._core.regions[EWRAM[0]]
+    def read(self, bank: int, address: int, length: int) -> bytes:
+        regions = self._core.regions
+        if self._is_advance:
+            start = regions[address & 0xFF000000] + (address & 0xFFFFFF)
+        elif address not in HIGH_RAM:
+            work_ram = regions.get(FIXED_BANK.start) or self._core.address_of(SYSTEM_RAM)
+            start = work_ram + bank * len(FIXED_BANK) + address % len(FIXED_BANK)
+        elif HIGH_RAM.start in regions:
+            start = regions[HIGH_RAM.start] + address - HIGH_RAM.start
         else:
-            start = self._core.regions[IWRAM[0]] - EWRAM[1]
-        return ctypes.string_at(start + offset, length)
+            # mGBA 0.7 maps none of a Game Boy's memory, but a state shows this part. Making one runs nothing.
+            start = _GAME_BOY_STATE_HIGH_RAM + address - HIGH_RAM.start
+            return self._core.serialize()[start : start + length]
+        return ctypes.string_at(start, length)
 
-    def high_ram(self) -> bytes:
-        start, size = HIGH_RAM
-        if start in self._core.regions:
-            return ctypes.string_at(self._core.regions[start], size)
-        # mGBA 0.7 maps none of a Game Boy's memory, so only a state shows this part. Making one runs nothing.
-        return self._core.serialize()[_GAME_BOY_STATE_HIGH_RAM]
-
-    def _load(self, state: bytes, has_records: bool) -> None:
+    def _load(self, state: bytes) -> None:
         ram = _ADVANCE_STATE_RAM if self._is_advance else _GAME_BOY_STATE_RAM
-        accepted = len(state) >= self._fixed_bytes and self._core.unserialize(
-            self._pinned(state) if has_records else state
-        )
+        accepted = len(state) >= self._fixed_bytes and self._core.unserialize(self._pinned(state))
         # mGBA 0.7 reports success even when it has refused a state.
         if not accepted or self._core.serialize()[ram] != state[ram]:
             raise RuntimeError("the core refused the checkpoint, which may be of another version of mGBA")
 
-    def _with_clock_at_start(self, power_on: bytes) -> bytes:
-        """A Game Boy cartridge counts from its last latch, which the core has just set from the wall."""
-        state = bytearray(power_on)
-        if self._cartridge.has_clock and not self._is_advance:
-            state[_GAME_BOY_CLOCK] = bytes(5)
-            state[_GAME_BOY_LAST_LATCH] = CLOCK_START.to_bytes(8, "little")
-        return bytes(state)
-
     def _pinned(self, state: bytes) -> bytes:
         """With a clock that follows frames, and no battery record, which would hide the battery's buffer."""
+        if not self._has_records:
+            return state
         records = {}
         for at in range(self._fixed_bytes, len(state) - _RECORD.size + 1, _RECORD.size):
             tag, size, offset = _RECORD.unpack_from(state, at)

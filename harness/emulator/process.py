@@ -1,10 +1,11 @@
 """The worker process, seen from its parent. Cores can hang or crash in native code, so they live there."""
 
+import math
 import os
+import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, cast
@@ -12,7 +13,6 @@ from typing import TypeVar, cast
 import msgspec
 
 from harness.emulator.interface import EmulatorError
-from harness.emulator.protocol import Insert, Result, receive, send
 
 # Both are some fifty times the usual, because dozens of runs may share a few processors.
 PATIENCE_SECONDS = 15.0
@@ -52,7 +52,9 @@ def worker_environment() -> dict[str, str]:
 
 
 class Worker:
-    def __init__(self, core_name: str) -> None:
+    """`setup` goes with the first request, so that the constructor need not wait for the process."""
+
+    def __init__(self, core_name: str, *setup: object) -> None:
         import_path = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != Path.cwd()]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, str(_PACKAGE / "__init__.py"), core_name, *import_path],
@@ -65,53 +67,50 @@ class Worker:
             process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._unsent = [setup]
         self._closed = threading.Event()
-        self._hung = False
-        self._ticks = 0
-        self._last_tick: float | None = None
+        self._seconds, self._deadline = 0.0, math.inf
         threading.Thread(target=self._watch, name="emulator watchdog", daemon=True).start()
 
-    def ask(self, request: Insert | tuple[str, Sequence[object]], result_type: type[T], frames: int = 0) -> T:
+    def ask(self, result_type: type[T], method: str, *arguments: object, frames: int = 0) -> T:
         """`frames` is the most that the request may run, and earns it time."""
         if self._closed.is_set():
             raise EmulatorError("The emulator has stopped.")
-        assert self._process.stdin and self._process.stdout
-        usual = PATIENCE_SECONDS + frames * PATIENCE_SECONDS_PER_FRAME
-        self._last_tick = (
-            self._ticks + (START_SECONDS if isinstance(request, Insert) else usual) / _TICK_SECONDS
-        )
+        patience = START_SECONDS if self._unsent else PATIENCE_SECONDS
+        self._deadline = self._seconds + patience + frames * PATIENCE_SECONDS_PER_FRAME
+        self._unsent.append((method, arguments))
         try:
-            send(self._process.stdin, request)
-            body = receive(self._process.stdout)
-        except (EOFError, OSError) as error:
+            reply_type = tuple[result_type | None, str]  # type: ignore[valid-type]
+            result, failure = msgspec.json.decode(self._exchange(), type=reply_type)
+            if failure:
+                raise EmulatorError(f"The emulator failed: {failure}")
+        except (OSError, msgspec.DecodeError) as error:
+            hung = self._seconds > self._deadline
             self.close()
-            fate = "hung" if self._hung else f"crashed (exit status {self._process.returncode})"
+            fate = "hung" if hung else f"crashed (exit status {self._process.returncode})"
             raise EmulatorError(f"The emulator {fate}.") from error
         except BaseException:
             # After an interruption, the next reply would answer the wrong request.
             self.close()
             raise
-        self._last_tick = None
-        reply = msgspec.msgpack.decode(body, type=Result[result_type])  # type: ignore[valid-type]
-        if reply.failure is not None:
-            self.close()
-            raise EmulatorError(f"The emulator failed: {reply.failure}")
-        return cast(T, reply.result)
+        self._deadline = math.inf
+        return cast(T, result)
 
     def close(self) -> None:
         self._closed.set()
-        self._process.kill()
-        self._process.wait()
-        for pipe in (self._process.stdin, self._process.stdout):
-            with suppress(OSError):
-                assert pipe
-                pipe.close()
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+    def _exchange(self) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        while self._unsent:
+            pickle.dump(self._unsent.pop(0), self._process.stdin)
+        self._process.stdin.flush()
+        return self._process.stdout.readline()
 
     def _watch(self) -> None:
-        # Ticks are counted instead of seconds, so that Ctrl-Z or a sleeping laptop is not taken for a hang.
+        # Ticks are counted, so that Ctrl-Z or a sleeping laptop is not taken for a hang.
         while not self._closed.wait(_TICK_SECONDS):
-            self._ticks += 1
-            last_tick = self._last_tick
-            if last_tick is not None and self._ticks > last_tick:
-                self._hung = True
+            self._seconds += _TICK_SECONDS
+            if self._seconds > self._deadline:
                 self._process.kill()

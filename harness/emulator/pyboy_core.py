@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.emulator.headers import GB_CHECKSUM, GB_RAM_BYTES, GB_RAM_SIZE, KIB, gb_checksum
-from harness.emulator.memory_map import BANK, HIGH_RAM
-from harness.emulator.protocol import Insert
+from harness.emulator.headers import GB_CHECKSUM, GB_RAM_BYTES, GB_RAM_SIZE, KIB, Cartridge, gb_checksum
 from harness.emulator.screenshots import Pixels
 
 # PyBoy does without its window libraries when they are missing, and they are half of its start-up.
@@ -47,10 +45,9 @@ class _Clock(ctypes.Structure):
 
 
 class PyBoyCore:
-    def __init__(self, insert: Insert) -> None:
-        self._cartridge = insert.cartridge
+    def __init__(self, cartridge: Cartridge, library: None) -> None:
+        self._cartridge = cartridge
         self._pyboy: PyBoy = None
-        self._ram_bytes = 0
 
     def start(self, rom: bytes, battery: bytes, state: bytes | None) -> None:
         # The old console is a cycle of references that holds megabytes.
@@ -112,16 +109,12 @@ class PyBoyCore:
         ram = state[ram_end - self._ram_bytes : ram_end]
         return bytes(state), bytes(ram[: self._cartridge.save_bytes])
 
-    def work_ram(self, offset: int, length: int) -> bytes:
+    def read(self, bank: int, address: int, length: int) -> bytes:
         memory = self._pyboy.memory
-        bank, start = divmod(offset, BANK)
-        if bank == 0 or self._cartridge.console == "gb":
-            return bytes(memory[0xC000 + offset : 0xC000 + offset + length])
+        if not bank or self._cartridge.console == "gb":
+            return bytes(memory[address : address + length])
         # A slice of a bank cannot reach its last byte.
-        return bytes(memory[bank, 0xD000 + place] for place in range(start, start + length))
-
-    def high_ram(self) -> bytes:
-        return bytes(self._pyboy.memory[HIGH_RAM[0] : sum(HIGH_RAM)])
+        return bytes(memory[bank, at] for at in range(address, address + length))
 
     def _clock(self) -> _Clock:
         part: Any = self._pyboy

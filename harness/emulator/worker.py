@@ -1,18 +1,21 @@
-"""The worker process: it answers requests on its standard streams until its parent is gone."""
+"""The worker process: it answers requests on its standard streams until its parent is gone.
+
+A request is pickled. The first has the arguments of `Machine`, and each other names a method of it.
+A reply is a line of JSON, `[result, failure]`, so the parent runs nothing that a core has touched.
+"""
 
 import gc
 import os
-import queue
+import pickle
 import signal
-import threading
-from inspect import get_annotations
 from pkgutil import resolve_name
-from typing import IO
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import IO, Any
 
 import msgspec
 
 from harness.emulator.machine import Machine
-from harness.emulator.protocol import Insert, Result, receive, send
 
 _CORES = {"pyboy": "pyboy_core:PyBoyCore", "mgba": "mgba_core:MgbaCore"}
 
@@ -24,34 +27,30 @@ def serve(core_name: str) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
+    requests: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=(pipe, requests), daemon=True).start()
+
+    def reply(result: object, failure: str = "") -> None:
+        replies.write(msgspec.json.encode([result, failure]) + b"\n")
+        replies.flush()
+
     try:
-        _answer_forever(core_name, requests, replies)
+        open_core = resolve_name(f"harness.emulator.{_CORES[core_name]}")
+        gc.freeze()
+        machine = Machine(open_core, *requests.get())
+        while True:
+            method, arguments = requests.get()
+            reply(getattr(machine, method)(*arguments))
     except Exception as error:
-        send(replies, Result[None](failure=" ".join(f"{type(error).__name__}: {error}".split())))
+        reply(None, " ".join(f"{type(error).__name__}: {error}".split()))
         # The parent ends this process once it has read why.
-        threading.Event().wait()
+        Event().wait()
 
 
-def _listen(pipe: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+def _listen(pipe: IO[bytes], requests: SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends. Cores run without the GIL, so a hung one cannot block this."""
     try:
         while True:
-            requests.put(receive(pipe))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)
-
-
-def _answer_forever(core_name: str, requests: queue.SimpleQueue[bytes], replies: IO[bytes]) -> None:
-    open_core = resolve_name(f"harness.emulator.{_CORES[core_name]}")
-    gc.freeze()
-    insert = msgspec.msgpack.decode(requests.get(), type=Insert)
-    machine = Machine(open_core(insert), core_name, insert)
-    del insert
-    send(replies, Result[None]())
-    while True:
-        name, packed = msgspec.msgpack.decode(requests.get(), type=tuple[str, list[msgspec.Raw]])
-        method = getattr(machine, name)
-        typed = zip(packed, get_annotations(method).values(), strict=False)
-        send(replies, Result(method(*(msgspec.msgpack.decode(each, type=kind) for each, kind in typed))))

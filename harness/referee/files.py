@@ -11,7 +11,7 @@ from harness.common.files import suggestion
 from harness.common.toml import convert, read_toml
 from harness.emulator.bundled import GAMES
 from harness.emulator.interface import CONSOLE_NAMES, Console
-from harness.emulator.memory_map import in_high_ram, in_work_ram
+from harness.emulator.memory_map import parts_in_ram
 from harness.emulator.rom import Rom
 from harness.errors import InputError
 from harness.record.events import Count
@@ -113,7 +113,7 @@ def check_console(file: MilestoneFile, console: Console, source: object) -> None
     if file.consoles and console not in file.consoles:
         raise InputError(f"{source} is for {' and '.join(file.consoles)}, and this ROM is for {console}.")
     for span in sorted(place.first_span(console) for place in file.places):
-        if not in_work_ram(console, *span) and not in_high_ram(console, *span):
+        if not parts_in_ram(console, *span):
             where = f"{span[0]:#x}" + (f" to {sum(span) - 1:#x}" if span[1] > 1 else "")
             ram = "work RAM" if console == "gba" else "work RAM or high RAM"
             raise InputError(f"{source}: {where} is not in the {CONSOLE_NAMES[console]}'s {ram}.")

@@ -11,4 +11,4 @@ def read_memory(game: EmulatedGame, spans: Sequence[tuple[int, int]]) -> list[by
     On the Game Boy Color, `bank << 16 | address` names a bank of 0xD000-0xDFFF whichever is mapped,
     and a plain address means bank 1.
     """
-    return game._ask(list[bytes], "read", spans)
+    return game._worker.ask(list[bytes], "read", spans)

@@ -113,7 +113,7 @@ import sys
 from harness.emulator import bundled, cores, game, interface, rom, saves
 for name in bundled.bundled_roms():
     courier = rom.load_rom(name)
-    with game.Game(courier, cores.choose_core(courier, None)) as playing:
+    with game.EmulatedGame(courier, cores.choose_core(courier, None)) as playing:
         playing.step(interface.Step("boot", interface.STANDARD_CONTROLS))
         playing.png()
 print(*{"numpy", "PIL", "pyboy", "stable_retro", "ctypes"} & set(sys.modules))

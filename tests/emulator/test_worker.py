@@ -25,7 +25,7 @@ from msgspec.structs import replace
 from harness.emulator import cores, game, interface, rom
 signal.signal(signal.SIGINT, lambda *_: None)
 courier = rom.load_rom("courier")
-playing = game.Game(courier, cores.choose_core(courier, sys.argv[1]))
+playing = game.EmulatedGame(courier, cores.choose_core(courier, sys.argv[1]))
 playing.step(interface.Step("boot", interface.STANDARD_CONTROLS))
 print("booted", flush=True)
 presses = ("b",) * int(input())

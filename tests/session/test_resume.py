@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import harness as package
-from harness.emulator.game import Game
+from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import EmulatorError
 from harness.record.events import Call, Played
 from harness.record.writer import Writer
@@ -131,7 +131,7 @@ def test_a_full_disk_leaves_no_half_line(monkeypatch):
 
 
 def failing_steps(monkeypatch, should_fail):
-    real = Game.step
+    real = EmulatedGame.step
 
     def step(game, step):
         if should_fail(step):
@@ -139,7 +139,7 @@ def failing_steps(monkeypatch, should_fail):
             raise EmulatorError("The emulator hung.")
         return real(game, step)
 
-    monkeypatch.setattr(Game, "step", step)
+    monkeypatch.setattr(EmulatedGame, "step", step)
 
 
 def test_a_passing_hang_costs_only_a_new_worker(monkeypatch):

@@ -38,6 +38,16 @@ class Fork:
             raise subprocess.TimeoutExpired(f"process {self.pid}", timeout)
         return self.returncode
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self.stdout.close()
+            self.stdin.close()
+        finally:
+            self.wait()
+
     def poll(self):
         return self.returncode
 
