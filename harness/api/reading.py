@@ -1,5 +1,6 @@
 """Checking, comparing, tabulating and probing runs that have been played."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,6 +10,7 @@ from harness.models.functions import Player
 from harness.probes import probe as probing
 from harness.probes.store import Report
 from harness.record.locate import find_run_or_moment
+from harness.replays.rescore import rescore
 from harness.replays.verdict import Verdict, replay_run
 from harness.session.interrupts import Interrupts
 from harness.session.keywords import options_from, with_keywords
@@ -35,16 +37,15 @@ def compare(
 ) -> "Comparison":
     """Runs, lists of runs and sweeps' folders. It loads SciPy, which the rest does without."""
     from harness.analysis.compare.comparison import compare_measured
-    from harness.replays.comparing import measure_runs
+    from harness.analysis.compare.reading import measure_runs
 
     found = all_runs(runs)
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 
         refuse_folder(Path(plots), found)
-    comparison = compare_measured(
-        measure_runs(found, Path(milestones) if milestones else None), baseline, measure
-    )
+    scorer = partial(rescore, path=Path(milestones)) if milestones else None
+    comparison = compare_measured(measure_runs(found, scorer), baseline, measure)
     if plots:
         write_plots(comparison, Path(plots))
     return comparison
