@@ -57,7 +57,8 @@ class Estimate(Struct, frozen=True, kw_only=True):
     caveat: str = ""
 
     def describe(self) -> str:
-        cost, seconds = self.cost_usd, self.seconds
+        cost = self.cost_usd
+        seconds = self.seconds
         price = (
             f"about {dollars(cost.likely)} ({dollars(cost.low)} to {dollars(cost.high)})"
             if cost
@@ -74,7 +75,12 @@ class Estimate(Struct, frozen=True, kw_only=True):
 PUBLISHED = Habits(reply_tokens=227, handoff_tokens=598, notes_chars=884, seconds=9.9)
 # Kimi K3, from the study that followed. It gives the notes' sizes, how often they were written and the two
 # bills, $16.60 and $22.85. The reply's length and the tokens for a character are fitted to those.
-_KIMI_TOLD_WHAT_TO_KEEP = replace(PUBLISHED, reply_tokens=208, notes_chars=700, tokens_per_notes_char=0.365)
+_KIMI_TOLD_WHAT_TO_KEEP = replace(
+    PUBLISHED,
+    reply_tokens=208,
+    notes_chars=700,
+    tokens_per_notes_char=0.365,
+)
 _KIMI_ON_A_BLANK_PAGE = replace(_KIMI_TOLD_WHAT_TO_KEEP, reply_tokens=213, notes_chars=2000)
 _BUILTIN_SECONDS = 0.02
 _TOKENS_PER_PROMPT_CHAR = 0.3
@@ -119,7 +125,8 @@ def estimate(
 
 
 def _effort_caveat(setup: Setup, seen: ModelSettings | None, same_model: bool) -> str:
-    model, sculptor = setup.model, setup.sculptor
+    model = setup.model
+    sculptor = setup.sculptor
     if not same_model and (model.effort or (seen and seen.effort)):
         return (
             f"It takes no account of the effort: how much {model.name} reasons at "
@@ -157,7 +164,9 @@ def habits_of(run: Run) -> Habits:
         notes_chars=sum(len(turn.notes) for turn in run.turns) / turns,
         seconds=sum(call.seconds for call in calls if call.role != "side") / turns,
     )
-    model, rule, console = run.header.setup.model, run.header.setup.rule, run.header.rom.console
+    model = run.header.setup.model
+    rule = run.header.setup.rule
+    console = run.header.rom.console
     if rule is None:
         return habits
     modelled = _usage(_calls(model, rule, console, habits, turns)).input
@@ -186,9 +195,14 @@ def _calls(model: ModelSettings, rule: Rule, console: Console, habits: Habits, t
     steps = [(carried + notes + picture, habits.reply_tokens), *[(later, habits.reply_tokens)] * (length - 1)]
     if not rule.window:
         steps.append((habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR, handoff))
-    (windows, rest), calls = divmod(turns, length), []
+    windows, rest = divmod(turns, length)
+    calls = []
     for index, (new, output) in enumerate(steps):
-        usage = Usage(0, round(new * habits.input_scale), round(known * habits.input_scale), round(output))
+        usage = Usage(
+            cache_write=round(new * habits.input_scale),
+            cache_read=round(known * habits.input_scale),
+            output=round(output),
+        )
         calls.append((usage, windows + (index < rest)))
         known += new
     return calls
@@ -211,7 +225,8 @@ def _costs(
     own = _cost(_calls(setup.model, rule, console, habits, turns), setup.model, tier)
     if setup.sculptor is None:
         return own, 0.0
-    policy, model = policy_of(setup.sculptor), setup.sculptor.model
+    policy = policy_of(setup.sculptor)
+    model = setup.sculptor.model
     always = _cost(_consultations(rule, _calls(model, rule, console, habits, turns), habits), model, tier)
     if policy.consult == "every_turn":
         return own, always

@@ -81,7 +81,8 @@ def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
 def _cells(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Shaped (row within a cell, cell, column within it), so that a row of samples is one 64-bit word."""
     samples = pixels[::2, ::2]
-    rows, columns = samples.shape[0] // _CELL, samples.shape[1] // _CELL
+    rows = samples.shape[0] // _CELL
+    columns = samples.shape[1] // _CELL
     return samples.reshape(rows, _CELL, columns, _CELL).transpose(1, 0, 2, 3).reshape(_CELL, -1, _CELL)
 
 
@@ -100,7 +101,8 @@ class ScreenMemory:
     def see(self, view: View) -> Sighting:
         """A new place is a screen whose landmarks were mostly first seen lately, and after the last one."""
         self._screens += 1
-        now, marks = self._screens, view.landmarks
+        now = self._screens
+        marks = view.landmarks
         slots = ((marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)).astype(np.intp)
         unknown = self._landmarks[slots] != marks
         self._landmarks[slots] = marks

@@ -60,7 +60,8 @@ def _figures(run: Imported) -> list[tuple[str, str]]:
 
 
 def _tokens(run: Imported) -> list[tuple[str, str]]:
-    usage, prices = run.usage, run.prices
+    usage = run.usage
+    prices = run.prices
     if usage is None:
         return [("Tokens", "unknown")]
     bound = "at least " if run.calls_without_usage else ""

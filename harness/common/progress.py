@@ -18,7 +18,8 @@ class Bars:
     """Each bar is known by its name. A closed pipe or terminal is no reason to stop a paid run."""
 
     def __init__(self, seconds_between_lines: float = SECONDS_BETWEEN_LINES) -> None:
-        self.seconds_between_lines, self._said_at = seconds_between_lines, time.monotonic()
+        self.seconds_between_lines = seconds_between_lines
+        self._said_at = time.monotonic()
         self._tasks: dict[str, TaskID] = {}
         self.live = _rich_bars() if progress.is_terminal and not progress.is_dumb_terminal else None
 

@@ -63,7 +63,8 @@ def import_run(
     log = _find_log(source)
     text, cut_lines = read_log(log)
     translation = Translation(split_entries(text, datetime.fromtimestamp(log.stat().st_mtime)))
-    events, turns = translation.events, translation.turn
+    events = translation.events
+    turns = translation.turn
     if not turns:
         raise InputError(
             f"{log} holds no turn of the earlier harness, whose entries look like "
@@ -148,7 +149,8 @@ def _write_events(writer: Writer, events: list[Event], frames: dict[int, str]) -
     writer.append(Scene(turn=0, at=events[0].at, cause="boot", frame=frames.get(1)))
     for event in events:
         if isinstance(event, Played):
-            event.frame, event.next_frame = frames.get(event.turn), frames.get(event.turn + 1)
+            event.frame = frames.get(event.turn)
+            event.next_frame = frames.get(event.turn + 1)
         totals.count(event)
         writer.append(event)
     last = max(event.at for event in events)

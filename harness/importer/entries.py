@@ -82,7 +82,8 @@ def _entry(at: float, tag: str, text: str) -> Entry:
 def _with_years(moments: list[datetime], saved: datetime) -> list[float]:
     later = saved.replace(year=_LEAP_YEAR)
     year = saved.year - ((moments[-1] - later).days > 0)
-    later, times = moments[-1], []
+    later = moments[-1]
+    times = []
     for moment in reversed(moments):
         year -= (moment - later).days > _HALF_A_YEAR
         into_month = moment - datetime(_LEAP_YEAR, moment.month, 1)

@@ -55,7 +55,8 @@ class Translation:
         self.screenshots[self._counter + 1] = self.turn + 1
 
     def _add(self, entry: Entry) -> None:
-        tag, text = entry.tag, entry.text.strip()
+        tag = entry.tag
+        text = entry.text.strip()
         if tag == "usage" and (usage := _USAGE.fullmatch(text)):
             self._usage(usage)
         elif tag == "press" and (press := _PRESS.fullmatch(text)):
@@ -111,7 +112,9 @@ class Translation:
         self._saved_counter = self._counter
 
     def _handoff(self, text: str) -> None:
-        call = self._call if self._call and self._call.role == "handoff" else self._new_call("handoff")
+        call = self._call
+        if call is None or call.role != "handoff":
+            call = self._new_call("handoff")
         call.reply = replace(call.reply, text=text)
         self._finish_turn()
         self.events.append(Handoff(turn=self.turn, at=self._at, text=text))
@@ -176,7 +179,13 @@ class Translation:
         for retry in takewhile(lambda event: isinstance(event, Retry), reversed(self.events)):
             retry.turn = self.turn
         self._played = Played(
-            turn=self.turn, frame=None, buttons=(), frames=0, settled=True, next_frame=None, forfeited=True
+            turn=self.turn,
+            frame=None,
+            buttons=(),
+            frames=0,
+            settled=True,
+            next_frame=None,
+            forfeited=True,
         )
 
     def _finish_turn(self) -> None:

@@ -4,7 +4,8 @@ from harness.models.interface import Prices, Reply
 from harness.models.prices import cost_of
 
 # The earlier harness priced the cache as multiples of fresh input, and logged costs to four decimals.
-_CACHE_WRITE, _CACHE_READ = 1.25, 0.1
+_CACHE_WRITE = 1.25
+_CACHE_READ = 0.1
 _ROUNDING = 0.000051
 
 
@@ -23,5 +24,6 @@ def logged_prices(replies: list[Reply]) -> Prices | None:
 
 
 def _prices(fresh: float, output: float) -> Prices:
-    read, write = fresh * _CACHE_READ, fresh * _CACHE_WRITE
+    read = fresh * _CACHE_READ
+    write = fresh * _CACHE_WRITE
     return Prices(input=fresh, output=output, cache_read=read, cache_write=write)

@@ -40,7 +40,8 @@ def resolve_model(
     provider, model = _split(name, own_address)
     host = HOSTS[provider]
     if _PATH.match(model):
-        prefix, model = name.removesuffix(model), _shortened(model)
+        prefix = name.removesuffix(model)
+        model = _shortened(model)
         name = prefix + model
     if effort is not None and not re.fullmatch(r"[a-z0-9_-]{1,40}", effort := effort.lower()):
         raise InputError(f"--effort is one word that the host knows, such as low or high; not {effort!r}.")

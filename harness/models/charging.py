@@ -23,7 +23,8 @@ class Tariff:
     """The prices of one model. Its estimates learn from the counts that this process has seen."""
 
     def __init__(self, model: ModelSettings, flex: bool = False) -> None:
-        self._model, self._flex_prices = model, cache(partial(flex_prices, model))
+        self._model = model
+        self._flex_prices = cache(partial(flex_prices, model))
         self._expects_flex = flex and expected_prices(model, "flex") != model.prices
         self._counted_replies = self._output = self._unseen_output = 0
         self._listed_usd = self._reported_usd = 0.0
@@ -37,7 +38,10 @@ class Tariff:
             return None
         longest = self._model.max_output_tokens or 0
         # A host may serve a flex request at the standard price.
-        uncached = (Usage(given.input, output=longest), Usage(cache_write=given.input, output=longest))
+        uncached = (
+            Usage(given.input, output=longest),
+            Usage(cache_write=given.input, output=longest),
+        )
         return Quote(round(likely, 6), round(max(self._price(usage) or 0 for usage in uncached), 6))
 
     def charge(self, request: Request, reply: Reply, *, whole: bool) -> Reply:
@@ -51,9 +55,9 @@ class Tariff:
         if reply.cost_usd is not None:
             return reply
         # A broken stream is taken to have had as much again to come, and at least a usual reply.
-        unseen = (
-            self._unseen_output // (self._counted_replies or 1) if whole else max(written, self._usual_output)
-        )
+        unseen = max(written, self._usual_output)
+        if whole:
+            unseen = self._unseen_output // (self._counted_replies or 1)
         output = counted.output or min(written + unseen, self._model.max_output_tokens or written + unseen)
         cost = self._price(
             replace(counted if counted.input else self._input(request), output=output), reply.flex
@@ -62,7 +66,9 @@ class Tariff:
 
     @property
     def _usual_output(self) -> int:
-        return self._output // self._counted_replies if self._counted_replies else _FIRST_OUTPUT_TOKENS
+        if not self._counted_replies:
+            return _FIRST_OUTPUT_TOKENS
+        return self._output // self._counted_replies
 
     def _learn(self, reply: Reply, counted: Usage) -> None:
         self._counted_replies += 1
@@ -76,7 +82,8 @@ class Tariff:
 
     def _input(self, request: Request) -> Usage:
         """What precedes the latest reply was sent before, and is cached if the cache has just been hit."""
-        messages, prices = request.messages, self._model.prices
+        messages = request.messages
+        prices = self._model.prices
         latest = max(0, len(messages) - len(request.new_messages) - 1)
         earlier = request.previous_input or (
             tokens.preamble_tokens(request) + tokens.message_tokens(self._model, messages[:latest])

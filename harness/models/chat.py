@@ -73,16 +73,24 @@ def _picture(screenshot: Screenshot) -> JsonObject:
 
 
 def written_out(reply: Reply, host: Host) -> JsonObject:
-    message: JsonObject = {"role": "assistant"} | ({"content": reply.text} if reply.text.strip() else {})
+    message: JsonObject = {"role": "assistant"}
+    if reply.text.strip():
+        message["content"] = reply.text
     calls: list[JsonObject] = [
-        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": call.arguments},
+        }
         for call in reply.calls
     ]
     if calls and host.signature_stand_in:
         calls[0]["extra_content"] = {"google": {"thought_signature": host.signature_stand_in}}
     if host.needs_reasoning_content:
         message["reasoning_content"] = reply.thinking or _NO_REASONING
-    return message | ({"tool_calls": calls} if calls else {})
+    if calls:
+        message["tool_calls"] = calls
+    return message
 
 
 class _Choice(Struct):
@@ -117,7 +125,8 @@ class Reader(wire.StreamReader):
             return
         chunk = wire.parse_event(data, _Chunk)
         choice = chunk.choices[0] if chunk.choices else _Choice()
-        self.usage, self.tier = chunk.usage or choice.usage or self.usage, chunk.service_tier or self.tier
+        self.usage = chunk.usage or choice.usage or self.usage
+        self.tier = chunk.service_tier or self.tier
         self._model = chunk.model or self._model
         self._provider = wire.whole_text(chunk.provider) or self._provider
         if choice.error or choice.finish_reason == "error":
@@ -140,7 +149,8 @@ class Reader(wire.StreamReader):
         self._call_at[index] = self._call_at[None] = call
         if not isinstance(function.get("arguments"), str | None):
             function["arguments"] = msgspec.json.encode(function["arguments"]).decode()
-        begun, name = wire.whole_text(call["function"]["name"]), wire.whole_text(function.get("name"))
+        begun = wire.whole_text(call["function"]["name"])
+        name = wire.whole_text(function.get("name"))
         _merge(call, piece | {"function": function | {"name": begun if name == begun else begun + name}})
 
     def _add_detail(self, piece: JsonObject) -> None:
@@ -162,7 +172,8 @@ class Reader(wire.StreamReader):
         message |= {name: self.tidy(items) for name, items in pieced.items() if items}
         for sent in message.get("tool_calls", ()):
             call = self.take_call(sent["id"], sent["function"]["name"], sent["function"]["arguments"])
-            sent["id"], sent["function"]["arguments"] = call.id, call.arguments
+            sent["id"] = call.id
+            sent["function"]["arguments"] = call.arguments
         thinking = _thinking(message)
         is_blank = not _text(message.get("content")).strip()
         if is_blank and self.calls:
@@ -223,7 +234,8 @@ def _thinking(message: JsonObject) -> str:
 
 
 def _usage(usage: JsonObject | None) -> Usage | None:
-    counted, total = wire.tokens(usage, "prompt_tokens"), wire.tokens(usage, "total_tokens")
+    counted = wire.tokens(usage, "prompt_tokens")
+    total = wire.tokens(usage, "total_tokens")
     read = wire.tokens(usage, "prompt_tokens_details", "cached_tokens") or wire.tokens(usage, "cached_tokens")
     written = wire.tokens(usage, "prompt_tokens_details", "cache_write_tokens")
     if counted < read:  # This server counts only what it did not find in its cache.

@@ -55,7 +55,12 @@ ATTEMPTS_AT_A_FILTER = 3
 _ERROR_DEPTH = 5
 
 Cause = Literal[
-    "filtered", "too_many_images", "no_tool_calls", "no_quota", "over_the_rate_limit", "daily_limit"
+    "filtered",
+    "too_many_images",
+    "no_tool_calls",
+    "no_quota",
+    "over_the_rate_limit",
+    "daily_limit",
 ]
 _FAILURES: dict[Cause, Failure] = {
     "filtered": "rejected",
@@ -145,7 +150,9 @@ def _lasting_limit(said: str, retry_after: float | None) -> Cause | None:
         if requested > limit:
             return "over_the_rate_limit"
     soon = retry_after is not None and retry_after <= MAX_RETRY_AFTER_SECONDS
-    return "daily_limit" if _CALENDAR_DAY.search(said) or (_DAILY_LIMIT.search(said) and not soon) else None
+    if _CALENDAR_DAY.search(said) or (_DAILY_LIMIT.search(said) and not soon):
+        return "daily_limit"
+    return None
 
 
 def _cause(said: str) -> Cause | None:

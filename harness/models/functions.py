@@ -35,7 +35,8 @@ class FunctionModel:
     """It plays one run. If the function wraps a `harness.model`, the replies that it makes alone are free."""
 
     def __init__(self, player: Player) -> None:
-        self._player, self._wraps_a_model = player, _holds_a_model(player, _MODEL_DEPTH)
+        self._player = player
+        self._wraps_a_model = _holds_a_model(player, _MODEL_DEPTH)
         self._side_calls = SideCalls()
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
@@ -46,7 +47,9 @@ class FunctionModel:
             self._wraps_a_model = True
             own_cost = max(0.0, (reply.cost_usd or 0) - getattr(given.cost_usd, "recorded", 0))
             return replace(reply, relayed=True, cost_usd=own_cost, usage=None, estimated=False)
-        return replace(reply, cost_usd=0.0) if self._wraps_a_model and reply.cost_usd is None else reply
+        if self._wraps_a_model and reply.cost_usd is None:
+            return replace(reply, cost_usd=0.0)
+        return reply
 
     def close(self) -> None:
         self._side_calls.close()

@@ -40,7 +40,8 @@ class _Unsupervised:
 
 class HostedPlayer:
     def __init__(self, settings: ModelSettings, base_url: str | None) -> None:
-        self.settings, self._base_url = settings, base_url
+        self.settings = settings
+        self._base_url = base_url
         self.__name__ = f"function:{settings.name}"
         self._threads = threading.local()
         self._connection()  # A missing key is found out now.
@@ -50,9 +51,11 @@ class HostedPlayer:
             return self._ask(request, _Unsupervised())[0]
         with side_calls.admitted() as supervisor:
             assert side_calls.request
-            began, transcript = time.monotonic(), in_terms_of(side_calls.request, request)
+            began = time.monotonic()
+            transcript = in_terms_of(side_calls.request, request)
             reply, body = self._ask(request, supervisor)
-            seconds, bare = round(time.monotonic() - began, 3), replace(reply, raw=Reply().raw)
+            seconds = round(time.monotonic() - began, 3)
+            bare = replace(reply, raw=Reply().raw)
             supervisor.called(SideCall(self.settings.name, body, transcript, bare, seconds))
         cost = reply.cost_usd
         return reply if cost is None else replace(reply, cost_usd=RecordedCost.of(cost, cost))
@@ -76,7 +79,9 @@ class HostedPlayer:
 def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tuple[Message, ...]:
     """A reply that this host did not give has no form of the host's yet, nor ids that are unique."""
     host = host_of(model.provider)
-    wire, sent, ids = WIRES[host.wire], list[Message](), dict[str, str]()
+    wire = WIRES[host.wire]
+    sent = list[Message]()
+    ids = dict[str, str]()
     for at, message in enumerate(messages):
         if isinstance(message, Reply):
             ids = {}

@@ -16,7 +16,8 @@ class Screenshot:
     """A picture in a conversation, read only if a request needs it. A `recalled` one is of the past."""
 
     def __init__(self, frame: str, read_png: Callable[[str], bytes], *, recalled: bool = False) -> None:
-        self.frame, self.recalled = frame, recalled
+        self.frame = frame
+        self.recalled = recalled
         self._read_png = read_png
 
     @property
@@ -207,7 +208,8 @@ class ModelError(HarnessError):
 
     def __init__(self, failure: Failure, message: str, fork_with: str = "") -> None:
         super().__init__(message)
-        self.failure, self.fork_with = failure, fork_with
+        self.failure = failure
+        self.fork_with = fork_with
 
 
 class Quote(Struct, frozen=True):

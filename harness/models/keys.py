@@ -50,7 +50,13 @@ def address_redactor(base_url: str) -> Callable[[str], str]:
     """Hides each part of a user's address in what a server says. A gateway's path can hold a token."""
     url = urlsplit(base_url.strip())
     path = unquote(url.path).removesuffix("/").removesuffix("/v1")
-    parts = {url.netloc, url.hostname or "", path, *path.split("/"), *dict(parse_qsl(url.query)).values()}
+    parts = {
+        url.netloc,
+        url.hostname or "",
+        path,
+        *path.split("/"),
+        *dict(parse_qsl(url.query)).values(),
+    }
     telling = sorted((part for part in parts if not _COMMON_PART.fullmatch(part)), key=len, reverse=True)
     pattern = rf"(?<![a-z0-9])(?:{'|'.join(map(_spelled, telling)) or '(?!)'})(?![a-z0-9])"
     return partial(re.compile(pattern, re.IGNORECASE).sub, "[address]")

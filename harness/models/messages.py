@@ -138,7 +138,12 @@ class Reader(wire.StreamReader):
                 content.append(block)
         text = _texts(content, "text")
         self.malformed |= bool(text or self.calls) and content[-1].get("type") in _THINKING
-        counts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+        counts = (
+            "input_tokens",
+            "cache_creation_input_tokens",
+            "cache_read_input_tokens",
+            "output_tokens",
+        )
         spent = Usage(*(wire.tokens(self.usage, name) for name in counts))
         return Reply(
             text=text,

@@ -10,7 +10,8 @@ def explain(
 ) -> ModelError:
     """`reason` is the setback's own, made safe to record."""
     host = host_of(model.provider)
-    rejected, fork_with = f"The request was rejected by {server} ({reason}).", ""
+    rejected = f"The request was rejected by {server} ({reason})."
+    fork_with = ""
     match setback.cause or setback.failure:
         case _ if model.pinned and setback.status == 404:
             message = (

@@ -44,8 +44,12 @@ class RemoteModel:
         address = base_url if base_url is not None or settings.own_address else host.url
         if address is None:
             raise InputError(f"{settings.name} was played at an address of the user's own. Give --base-url.")
-        url, key = endpoint(address, wire.PATH), find_key(host)
-        self._settings, self._host, self._wire, self._flex = settings, host, wire, flex
+        url = endpoint(address, wire.PATH)
+        key = find_key(host)
+        self._settings = settings
+        self._host = host
+        self._wire = wire
+        self._flex = flex
         self._real_name = full_name(settings.model)
         # Errors are recorded, and a run holds no address of the user's.
         self._server = url.netloc.decode() if base_url is None else "the host at --base-url"
@@ -54,7 +58,8 @@ class RemoteModel:
         self._retry_scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
         self._contacted = False
         self._trim_watch = TrimWatch()
-        self._tariff, self._judge = Tariff(settings, flex), Judge(settings.max_output_tokens)
+        self._tariff = Tariff(settings, flex)
+        self._judge = Judge(settings.max_output_tokens)
         self._transport = Transport(url, host.headers, key, flex)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
@@ -63,18 +68,21 @@ class RemoteModel:
         if self._flex:  # No part of the recorded request, so that a run can change its tier as it goes.
             body = b'{"service_tier":"flex",' + body[1:]
         # Each kind of setback has its own number of attempts, by which it is counted.
-        failed, began = Counter[int](), time.monotonic()
+        failed = Counter[int]()
+        began = time.monotonic()
         while True:
             try:
                 return self._attempt(request, body, supervisor)
             except Setback as caught:
                 setback = caught
             self._contacted |= not setback.unreachable
-            reason, allowed = self._reason(setback), self._attempts_at(setback)
+            reason = self._reason(setback)
+            allowed = self._attempts_at(setback)
             if allowed == MAX_BUSY_ATTEMPTS:
                 began = time.monotonic()
             if (asked := setback.retry_after or 0) > MAX_RETRY_AFTER_SECONDS and allowed > 1:
-                reason, allowed = f"it asks for a wait of {asked:,.0f} s ({reason})", 1
+                reason = f"it asks for a wait of {asked:,.0f} s ({reason})"
+                allowed = 1
             # The jitter keeps the runs of a sweep from coming back all at once.
             backoff = min(2 ** failed.total(), MAX_BACKOFF_SECONDS) * random.uniform(1, 1.2)
             failed[allowed] += 1

@@ -60,7 +60,11 @@ def _picture(screenshot: Screenshot) -> JsonObject:
 
 
 def written_out(reply: Reply, host: Host) -> list[JsonObject]:
-    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
+    said = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": reply.text}],
+    }
     calls = [
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in reply.calls
@@ -100,14 +104,17 @@ class Reader(wire.StreamReader):
             self._items.append(event.item)
             self._unfinished.clear()
         if response := event.response:
-            self.usage, self.tier = response.usage, response.service_tier
+            self.usage = response.usage
+            self.tier = response.service_tier
             self.served_by = response.model or ""
         if event.type == "response.failed":
             raise from_error(response and response.error)
         if response and event.type in ("response.completed", "response.incomplete"):
             reason = wire.whole_text((response.incomplete_details or {}).get("reason"))
-            self.finish, self.closed = f"{event.type.removeprefix('response.')} {reason}", True
-            self._items, self._unfinished = self._items or response.output or [], []
+            self.finish = f"{event.type.removeprefix('response.')} {reason}"
+            self.closed = True
+            self._items = self._items or response.output or []
+            self._unfinished = []
 
     def reply(self) -> Reply:
         items: list[JsonObject] = self.tidy(self._items)

@@ -42,7 +42,10 @@ class SideCalls:
         """The player answers `request` within it."""
         with self._changed:
             _in_play.add(self)
-            self.made, self.request, self._supervisor, self._halt = 0, request, supervisor, None
+            self.made = 0
+            self.request = request
+            self._supervisor = supervisor
+            self._halt = None
             self._changed.notify_all()
         token = _of_this_thread.set(self)
         try:

@@ -32,7 +32,8 @@ def with_thinking_apart(reply: Reply, request: Request) -> Reply:
     elif re.search(_START, text, re.IGNORECASE) and not _STARTS.match(text):
         return reply  # What stands before such a tag may be part of the answer.
     elif ends := list(_ENDS.finditer(text)):
-        thinking, answer = text[: ends[-1].start()], text[ends[-1].end() :]
+        thinking = text[: ends[-1].start()]
+        answer = text[ends[-1].end() :]
     elif _STARTS.match(text) and holds_control_token(text):
         thinking, answer = [*re.split(_END, text, maxsplit=1, flags=re.IGNORECASE), ""][:2]
     else:

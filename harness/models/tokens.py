@@ -12,8 +12,13 @@ import msgspec
 from harness.models.interface import Message, ModelSettings, Reply, Request, Screenshot, ToolResult
 
 # Tokens for a character, rounded up from a fit to the published Fable 5 run. docs/measurements.md has it.
-_LOWER_CASE, _CAPITAL, _SYMBOL, _NON_ASCII = 0.4, 0.8, 1.5, 1.8
-_CALL_TOKENS, _MESSAGE_TOKENS, TOOL_USE_TOKENS = 55, 10, 300
+_LOWER_CASE = 0.4
+_CAPITAL = 0.8
+_SYMBOL = 1.5
+_NON_ASCII = 1.8
+_CALL_TOKENS = 55
+_MESSAGE_TOKENS = 10
+TOOL_USE_TOKENS = 300
 _JSON_SYNTAX = str.maketrans("", "", '{}[]"')
 _PATCH_SIDE = 28
 # Gemini counts the same for a small picture as for a large one.

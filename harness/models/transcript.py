@@ -33,7 +33,9 @@ def what_is_new(request: Request, notes: str) -> str:
         tools = msgspec.json.encode(request.json_schema or request.tools).decode()
         lines = [f"[system] {request.system}", f"[tools] {tools}", *lines]
     text = "\n".join(lines) + "\n"
-    return with_plain_line_ends(text.replace(notes, "[the notes]") if len(notes) > _LONG_NOTES else text)
+    if len(notes) > _LONG_NOTES:
+        text = text.replace(notes, "[the notes]")
+    return with_plain_line_ends(text)
 
 
 def in_terms_of(known: Request, request: Request) -> str:

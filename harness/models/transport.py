@@ -53,7 +53,8 @@ class Transport:
 
     def __init__(self, url: httpx.URL, headers: dict[str, str], key: str, flex: bool) -> None:
         usual = FLEX_SILENCE_SECONDS if flex else SILENCE_SECONDS
-        self._url, self._silence = url, number_from_environment("HARNESS_SILENCE_SECONDS", 0) or usual
+        self._url = url
+        self._silence = number_from_environment("HARNESS_SILENCE_SECONDS", 0) or usual
         own = {"content-type": "application/json", "user-agent": f"vision-game-harness/{__version__}"}
         try:
             self._client = httpx.Client(
@@ -85,7 +86,8 @@ class Transport:
 
 
 def _read(response: httpx.Response, reader: StreamReader) -> None:
-    chunks, kind = _bounded(response.iter_bytes()), response.headers.get("content-type", "")
+    chunks = _bounded(response.iter_bytes())
+    kind = response.headers.get("content-type", "")
     if response.status_code != 200 or "json" in kind or "html" in kind:
         raise _refusal(response, bytes(islice(chain.from_iterable(chunks), MAX_ERROR_BYTES)))
     # Some servers leave out the blank line after their last event.
@@ -97,7 +99,8 @@ def _read(response: httpx.Response, reader: StreamReader) -> None:
 
 
 def _bounded(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    size, deadline = 0, time.monotonic() + MAX_STREAM_SECONDS
+    size = 0
+    deadline = time.monotonic() + MAX_STREAM_SECONDS
     for chunk in chunks:
         size += len(chunk)
         if size > MAX_STREAM_BYTES:

@@ -27,7 +27,8 @@ class TrimWatch:
             return counted > self._doubted_count / 2
         if not request.counts_grow and counted < _LEAST_SHARE_KEPT * (request.previous_input or 0):
             return False
-        self._doubted, self._doubted_count = request, counted
+        self._doubted = request
+        self._doubted_count = counted
         raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
 
 

@@ -35,13 +35,15 @@ class Judge:
 
     def reply_in(self, draft: Reply, stream: StreamReader) -> Reply:
         """The reply, usable or not. Raises a `Setback` if there is none, and the request must be repeated."""
-        reply, finish = with_thinking_apart(draft, stream.request), stream.finish
+        reply = with_thinking_apart(draft, stream.request)
+        finish = stream.finish
         if finish is None and not stream.closed:
             raise stream.breakage
         if stop := _stop_for(finish or ""):
             self._confirms_replies |= stop == "done"
         elif self._never_confirms(reply, stream.request):
-            reply, stop = replace(reply, unconfirmed=True), "done"
+            reply = replace(reply, unconfirmed=True)
+            stop = "done"
         elif self._confirms_replies and finish is None:
             raise cut_stream()  # A gateway closed politely after its upstream broke off.
         else:
@@ -77,4 +79,9 @@ def within_size(reply: Reply) -> Reply:
     size = max(len(reply.raw), len(reply.text) + sum(len(call.arguments) for call in reply.calls))
     if size + len(reply.served_by) <= MAX_REPLY_BYTES:
         return reply
-    return Reply(stop="cut_off", usage=reply.usage, cost_usd=reply.cost_usd, estimated=reply.estimated)
+    return Reply(
+        stop="cut_off",
+        usage=reply.usage,
+        cost_usd=reply.cost_usd,
+        estimated=reply.estimated,
+    )

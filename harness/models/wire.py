@@ -83,7 +83,9 @@ class StreamReader(ABC):
         try:
             reply = self.reply()
         except (ValueError, RecursionError) as error:
-            self.finish, self.closed, self.breakage = None, False, _garbled(error)
+            self.finish = None
+            self.closed = False
+            self.breakage = _garbled(error)
             return Reply()
         stop = "malformed" if self.malformed and reply.stop == "done" else reply.stop
         return replace(
@@ -151,7 +153,9 @@ def append_text(table: JsonObject, name: str, text: str) -> None:
 
 def whole_text(value: object) -> str:
     """A streamed string with split characters joined and lone halves replaced, or "" for anything else."""
-    text = value.getvalue() if isinstance(value, StringIO) else value if isinstance(value, str) else ""
+    text = value.getvalue() if isinstance(value, StringIO) else value
+    if not isinstance(text, str):
+        return ""
     if not text.isascii() and _SURROGATE.search(text):
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text
