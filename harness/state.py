@@ -45,7 +45,7 @@ class State:
     def __init__(self, run: Run) -> None:
         refuse_imported(run)
         self.run, self.log_length = run, 0
-        self.totals = ev.Totals()
+        self.totals, self.slips = ev.Totals(), ev.Slips()
         self.limits = ev.Limits(0)
         self.forks = 0
         self.conversation = self._new_conversation()
@@ -130,10 +130,9 @@ class State:
         """Refuse an event that cannot come next."""
         due, turn = self.due, self.turn
         match event:
-            case ev.Ended() if event.totals != self.totals:
-                raise Inconsistent(
-                    "the totals are not the sums of the log", replace(event, totals=self.totals)
-                )
+            case ev.Ended() if event.totals != self.totals or event.slips not in (None, self.slips):
+                summed = replace(event, totals=self.totals, slips=self.slips)
+                raise Inconsistent("the totals are not the sums of the log", summed)
             case ev.Opened() | ev.Ended() | ev.Retry():
                 return
             case _ if self.owed:
@@ -180,6 +179,7 @@ class State:
         if self.owed and type(event) is type(self.owed[0]):
             self.owed.popleft()
         self.totals.count(event)
+        self.slips.count(event, self.conversation.preamble.tool_names)
         self.account.notice(event)
         if self.sculptor:
             self.sculptor.notice(event)

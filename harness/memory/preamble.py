@@ -17,6 +17,7 @@ class Preamble:
         self.notebook = kind(rule, Past())
         self.toolbox = Toolbox(rule, BUTTONS[console], self.notebook)
         self.tools, self.schema = self.toolbox.tools, None
+        self.tool_names = {tool.name for tool in self.toolbox.tools}
         memory = [rule.fill(rule.prompts.memory)]
         if rule.window and rule.window.passage:
             memory.append(rule.fill(rule.window.passage))

@@ -8,7 +8,6 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from harness.analysis.notes.answers import has_trials
 from harness.common.toml import convert, read_toml
 from harness.errors import InputError
 from harness.probes.grading import YES_OR_NO, grade, is_number, plain
@@ -76,7 +75,7 @@ def from_file(path: Path) -> list[KnownQuestion]:
 
 
 def from_referee(run: Run, events: list[Event]) -> list[KnownQuestion]:
-    if has_trials(run.header):
+    if run.header.has_trials:
         raise InputError(
             f"In {run.name} the game's own trials are the probe, and they are already scored. "
             "`harness notes audit` and the viewer explain the wrong answers. "

@@ -1,12 +1,14 @@
 """The typed events of `events.jsonl`. docs/run-format.md describes them for readers."""
 
 import time
+from collections.abc import Container
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from harness.emulator.interface import CoreInfo
 from harness.models.interface import Failure, Reply, Tier, Usage
+from harness.record.spending import Spending
 
 # Hashes name files, so nothing else may pass for one.
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
@@ -247,24 +249,6 @@ class Remark(BaseEvent, kw_only=True):
     text: str
 
 
-class Spending(Struct, frozen=True):
-    """`cost_usd` is None once any call had no known price.
-
-    It covers the `lost` attempts too. `estimated_usd` is the part of it for which the host gave no counts.
-    """
-
-    calls: int = 0
-    usage: Usage = Usage()
-    cost_usd: float | None = 0.0
-    lost: int = 0
-    estimated_usd: float = 0.0
-
-    def __add__(self, other: "Spending") -> "Spending":
-        cost = None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd
-        lost, estimated = self.lost + other.lost, self.estimated_usd + other.estimated_usd
-        return Spending(self.calls + other.calls, self.usage + other.usage, cost, lost, estimated)
-
-
 class Totals(Struct):
     """`player` includes handoffs. It, `sculptor` and the trials are the run's own, and not `inherited`."""
 
@@ -312,6 +296,24 @@ class Totals(Struct):
             self.player = self.sculptor = Spending()
 
 
+class Slips(Struct):
+    """The run's own. Under a rule's earlier edition, some failed handoffs left the conversation standing."""
+
+    failed_handoffs: int = 0
+    conversations_kept: int = 0
+    unknown_tool_calls: int = 0
+
+    def count(self, event: "Event", tools: Container[str]) -> None:
+        match event:
+            case Call(role="player" | "handoff"):
+                self.unknown_tool_calls += sum(call.name not in tools for call in event.reply.calls)
+            case Handoff(text=None) | Cut(failed_handoff=True):
+                self.failed_handoffs += 1
+                self.conversations_kept += isinstance(event, Handoff)
+            case Forked():
+                self.failed_handoffs = self.conversations_kept = self.unknown_tool_calls = 0
+
+
 class Ended(BaseEvent, kw_only=True):
     """A process stopped playing. It repeats the log's sums and limits, so that a listing reads one line.
 
@@ -320,6 +322,7 @@ class Ended(BaseEvent, kw_only=True):
 
     outcome: Outcome
     totals: Totals
+    slips: Slips | None = None
     limits: Limits | None = None
     detail: str = ""
     fork_with: str = ""

@@ -71,6 +71,11 @@ class Header(Struct, frozen=True, kw_only=True):
     versions: dict[str, str]
 
     @property
+    def has_trials(self) -> bool:
+        """Such a game asks questions, and has no places to find or to stall in."""
+        return bool((self.milestones or {}).get("trials"))
+
+    @property
     def setups(self) -> list[Setup]:
         """In the order in which they apply; each `forked` event moves on to the next."""
         return [*(ancestor.setup for ancestor in self.lineage), self.setup]

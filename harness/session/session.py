@@ -170,6 +170,7 @@ class Session:
             detail=without_folders(halt.detail),
             fork_with=halt.fork_with,
             totals=state.totals,
+            slips=state.slips,
             limits=self.limits,
         )
         with suppress(OSError):  # A run without its last line resumes just the same.

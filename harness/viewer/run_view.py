@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from harness.analysis.notes.answers import has_trials
 from harness.analysis.summary import summarise
 from harness.errors import InputError
 from harness.record.run import EVENTS, Run
@@ -65,14 +64,14 @@ class RunView:
         """The run in a listing. Of one that has ended and has no trials, the log's tail will do at first."""
         with self._locks["index"]:
             index, header = self._index, self.run.header
-            if index.length or has_trials(header) or not (run := Run(self.run.path)).ending:
+            if index.length or header.has_trials or not (run := Run(self.run.path)).ending:
                 run = FrozenRun(self.index(), self._status())
             row = msgspec.structs.asdict(summarise(run, card=index.score.card(run.status)))
             del row["path"]
             milestones = (header.milestones or {}).get("milestone")
             total = len(milestones) if isinstance(milestones, list) else None
             row.update(key=self.key, name=self.name, milestones_of=total, damage=self._damage())
-            return row | {"has_trials": has_trials(header)}
+            return row | {"has_trials": header.has_trials}
 
     def outline(self, *, called: str | None = None) -> dict[str, Any]:
         """`called` stands for the run's folder in the `fork` command."""

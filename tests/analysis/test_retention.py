@@ -240,3 +240,22 @@ def test_failed_handoffs_and_unknown_tools_are_counted():
     assert counts == listed == means == [(1, 24), (1, 24)]
     assert "Handoffs failed: new (1); new-2 (1)." in found.caveats
     assert any(each.endswith("more in context than a window holds: new-2.") for each in found.caveats)
+
+
+def test_a_listing_takes_the_slips_from_the_last_line_and_replay_checks_them():
+    def never_hands_off(request):
+        return harness.Reply(calls=(harness.call("dance"), *harness.act("a").calls))
+
+    run = harness.play(never_hands_off, rom="courier", turns=4, set={"handoff_every": 2})
+    log = run.path / "events.jsonl"
+    *events, last = log.read_text().splitlines(keepends=True)
+
+    def listed(*lines):
+        log.write_text("".join(lines))
+        [row] = json.loads(command.harness("runs", run.path, "--json").stdout)
+        return row["failed_handoffs"], row["unknown_tool_calls"]
+
+    # Four turns, and three requests for each of two handoffs.
+    assert listed(*events) == listed("unreadable\n", last) == (2, 10)
+    assert listed(*events, last.replace('"failed_handoffs":2', '"failed_handoffs":0')) == (0, 10)
+    assert "not the sums of the log" in harness.replay(run.path).mismatch.what

@@ -21,7 +21,8 @@ from harness.analysis.compare.own_part import OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
-from harness.analysis.scorecard import GAVE_UP, RunningScore, Scorecard
+from harness.analysis.running_score import RunningScore
+from harness.analysis.scorecard import GAVE_UP, Scorecard
 from harness.analysis.stalls import Stall
 from harness.memory.designs import beyond_the_budget
 from harness.models.interface import Prices

@@ -10,7 +10,6 @@ from msgspec import Struct
 from harness.analysis.notes.findings import Evidence, Finding, counted, quoted
 from harness.analysis.notes.mentions import mention
 from harness.record import events as ev
-from harness.record.header import Header
 from harness.record.held import BLANK, Held, MemoryLog, MemoryPart
 
 MissCause = Literal["dropped", "misled", "held", "in_sight", "unwritten", "untold"]
@@ -46,11 +45,6 @@ class Miss(Struct, frozen=True):
     cause: MissCause
     quote: str | None = None
     change: Change | None = None
-
-
-def has_trials(header: Header) -> bool:
-    """Such a game asks questions, and has no places to find or to stall in."""
-    return bool((header.milestones or {}).get("trials"))
 
 
 class AnswerLog:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from harness.analysis.notes.answers import AnswerLog, has_trials
+from harness.analysis.notes.answers import AnswerLog
 from harness.analysis.notes.beliefs import Belief, Rewrite
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import Convictions
@@ -31,7 +31,7 @@ class Audit:
         self.history = NotesHistory()
         self.answers = AnswerLog()
         self.stall_log = StallLog(run.png)
-        self._has_trials = has_trials(run.header)
+        self._has_trials = run.header.has_trials
         self._refusal_log = RefusalLog(run.header)
         self._convictions = Convictions()
         self._losses = Losses()

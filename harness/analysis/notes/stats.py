@@ -9,7 +9,7 @@ from harness.analysis.notes.beliefs import Rewrite
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.refusals import Refusal, RefusalLog
 from harness.analysis.notes.sections import sections_of
-from harness.analysis.scorecard import RunningScore
+from harness.analysis.running_score import RunningScore
 from harness.record.run import Run
 
 BUDGET_TOKENS = 1000
