@@ -1,18 +1,22 @@
 """`harness check ROM`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from harness.cli.options import Json, new_app
 
-if TYPE_CHECKING:
-    from harness.emulator.rom_check import RomCheck
-
 app = new_app()
 
-_SAVE_NAMES = {"sram": "SRAM", "mbc2": "MBC2 RAM", "eeprom": "EEPROM", "flash": "flash"}
+_SAVE_NAMES = {
+    "none": "none",
+    "unknown": "not stated in the ROM; the core will detect it",
+    "sram": "SRAM",
+    "mbc2": "MBC2 RAM",
+    "eeprom": "EEPROM",
+    "flash": "flash",
+}
 
 
 @app.command()
@@ -32,12 +36,11 @@ def check(
     json: Json = False,
 ) -> None:
     """Play a little with no key, write a sheet of screenshots, and test saves, replay and presses."""
-    from msgspec.structs import asdict
-
+    from harness.common.files import write_whole
     from harness.common.terminal import say, show, show_json
     from harness.emulator.cores import choose_core
     from harness.emulator.rom import load_rom
-    from harness.emulator.rom_check import check_rom
+    from harness.emulator.rom_check import RomCheck
     from harness.emulator.saves import load_save
     from harness.record.locate import LOGS
     from harness.referee.files import choose_file
@@ -49,38 +52,53 @@ def check(
     file = choose_file(milestones, rom)
     sheet = out if out and out.suffix.lower() == ".png" else (out or LOGS) / f"check-{rom.info.name}.png"
     say(f"Trying {rom.info.name}...")
-    result = check_rom(rom, chosen, battery, sheet)
-    referee = read_out(rom, chosen, battery, file) if file and result.ok else None
+    tried = RomCheck(rom, chosen, battery)
+    findings = tried.run()
+    if tried.screens:
+        sheet.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(sheet, tried.sheet())
+    ok = all(finding.passed for finding in findings)
+    settled = [screen.settled for turn, screen in tried.screens.items() if turn]
+    referee = read_out(rom, chosen, battery, file) if file and ok else None
+    facts = {
+        "ok": ok,
+        "rom": rom.info,
+        "core": chosen.info,
+        "save_type": rom.cartridge.save_type,
+        "save_bytes": rom.cartridge.save_bytes,
+        "clock": rom.cartridge.has_clock,
+        "turns": len(settled),
+        "capped_turns": settled.count(False),
+        "findings": findings,
+        "sheet": str(sheet) if tried.screens else None,
+    }
     if json:
-        show_json({**asdict(result), "referee": referee})
+        show_json({**facts, "referee": referee})
     else:
-        show("\n".join(f"{label:<13}{text}" for label, text in _rows(result)))
-        if result.ok:
+        for label, text in _rows(facts).items():
+            show(f"{label:<13}{text}")
+        if ok:
             show(f"{'Referee':<13}" + f"\n{'':<13}".join(describe(referee)))
-    if not result.ok:
+    if not ok:
         raise typer.Exit(1)
 
 
-def _rows(result: "RomCheck") -> list[tuple[str, str]]:
+def _rows(facts: dict[str, Any]) -> dict[str, str]:
     from harness.emulator.interface import CONSOLE_NAMES
 
-    rom, core = result.rom, result.core
-    if result.save_type in _SAVE_NAMES:
-        save = f"{_SAVE_NAMES[result.save_type]}, {result.save_bytes:,} bytes"
-    else:
-        save = "none" if result.save_type == "none" else "not stated in the ROM; the core will detect it"
-    header = " ".join(filter(None, (rom.title, rom.code)))
-    return [
-        ("ROM", f"{rom.name} ({header})" if header else rom.name),
-        ("SHA-256", rom.sha256),
-        ("Console", CONSOLE_NAMES[rom.console]),
-        ("Core", f"{'PyBoy' if core.name == 'pyboy' else 'mGBA'} {core.version}"),
-        ("Save type", save),
-        ("Clock", "pinned to emulated time" if result.clock else "none"),
-        ("Settling", f"{result.capped_turns} of {result.turns} turns ran to the cap"),
-        *(
-            (finding.name.capitalize(), f"{'ok' if finding.passed else 'FAILED'}. {finding.detail}")
-            for finding in result.findings
-        ),
-        ("Sheet", result.sheet or "none"),
-    ]
+    rom, core, size = facts["rom"], facts["core"], facts["save_bytes"]
+    header = f"{rom.title} {rom.code}".strip()
+    return {
+        "ROM": f"{rom.name} ({header})" if header else rom.name,
+        "SHA-256": rom.sha256,
+        "Console": CONSOLE_NAMES[rom.console],
+        "Core": f"{'PyBoy' if core.name == 'pyboy' else 'mGBA'} {core.version}",
+        "Save type": _SAVE_NAMES[facts["save_type"]] + (f", {size:,} bytes" if size else ""),
+        "Clock": "pinned to emulated time" if facts["clock"] else "none",
+        "Settling": f"{facts['capped_turns']} of {facts['turns']} turns ran to the cap",
+        **{
+            finding.name.capitalize(): f"{'ok' if finding.passed else 'FAILED'}. {finding.detail}"
+            for finding in facts["findings"]
+        },
+        "Sheet": facts["sheet"] or "none",
+    }

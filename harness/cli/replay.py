@@ -1,6 +1,5 @@
-import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +9,6 @@ from harness.common.terminal import show, show_columns, show_json
 from harness.errors import InputError
 from harness.record.locate import find_run
 from harness.session.options import Options
-
-if TYPE_CHECKING:
-    from harness.replays.proof import Mismatch
 
 app = new_app()
 
@@ -35,6 +31,7 @@ def replay(
 
     With --milestones it also scores the run by that file. The run is not altered.
     """
+    from harness.replays.side_by_side import write_side_by_side
     from harness.replays.verdict import replay_run
 
     run = find_run(name)
@@ -43,7 +40,7 @@ def replay(
     verdict = replay_run(run, options, jobs)
     mismatch, scores = verdict.mismatch, {"milestones": verdict.milestones, "numbers": verdict.numbers}
     score = {kind: found for kind, found in scores.items() if found}
-    evidence = _write_evidence(mismatch, out) if mismatch else None
+    evidence = write_side_by_side(mismatch, out) if mismatch else None
     counts = {"turns": verdict.turns, "requests": verdict.requests, "checkpoints": verdict.checkpoints}
     if as_json:
         found = {"turn": mismatch.turn, "what": mismatch.what, "evidence": evidence} if mismatch else None
@@ -65,13 +62,3 @@ def replay(
             show_columns(["number", "last value"], rows)
     if mismatch:
         raise typer.Exit(1)
-
-
-def _write_evidence(mismatch: "Mismatch", out: Path | None) -> str | None:
-    from harness.replays.side_by_side import write_side_by_side
-
-    if mismatch.recorded is None and mismatch.replayed is None:
-        return None
-    return str(
-        write_side_by_side(mismatch, out or Path(tempfile.mkdtemp(prefix=f"replay-turn-{mismatch.turn}-")))
-    )

@@ -43,11 +43,3 @@ def unpack(checkpoint: bytes) -> Snapshot:
         return msgspec.msgpack.decode(body, type=Snapshot)
     except (zlib.error, ValueError, RecursionError) as error:
         raise InputError(f"The checkpoint is damaged: {error}.") from error
-
-
-def same_state(a: bytes, b: bytes) -> bool:
-    """Whether two checkpoints hold the same game, whichever zlib packed them. A damaged one holds none."""
-    try:
-        return unpack(a) == unpack(b)
-    except InputError:
-        return False

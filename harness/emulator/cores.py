@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -73,14 +73,24 @@ class Core:
 def choose_core(rom: Rom, requested: str | None) -> Core:
     """The core for a new run. `requested` is None, "pyboy", "mgba" or the path of an mGBA library."""
     name = requested or ("pyboy" if _pyboy_plays(rom) else "mgba")
-    core = _named(name, lambda: _best(_installed_mgba(), needs_clock=rom.cartridge.has_clock))
+    core = _named(name, lambda core: core.pins_clock or not rom.cartridge.has_clock)
     check_plays(core, rom)
     return core
 
 
 def find_core(recorded: CoreInfo, requested: str | None) -> Core:
     """The core that a run was played on, or failing that the nearest one of the same name."""
-    core = _named(requested or recorded.name, lambda: _nearest_mgba(recorded))
+    with suppress(InputError):  # The library may be gone from where the index last saw it.
+        known = recorded.sha256 and recall("cores", recorded.sha256)
+        if known and not requested and _sha256(Path(known)) == recorded.sha256:
+            requested = known
+    core = _named(
+        requested or recorded.name,
+        lambda core: core.info == recorded,
+        # An older core cannot read the checkpoints of a newer one.
+        lambda core: core.info.version == recorded.version,
+        lambda core: core.pins_clock or not Core(recorded).pins_clock,
+    )
     if core.info.name != recorded.name:
         raise InputError(f"This run was played on {recorded.name}, so it cannot go on with {core.info.name}.")
     return core
@@ -98,10 +108,17 @@ def check_plays(core: Core, rom: Rom) -> None:
         )
 
 
-def _named(name: str, usual_mgba: Callable[[], Core]) -> Core:
+def _named(name: str, *wishes: Callable[[Core], bool]) -> Core:
+    """Of the installed mGBAs, the first that meets the earliest wish, or else any."""
     if name.lower() == "pyboy":
         return _pyboy()
-    core = usual_mgba() if name.lower() == "mgba" else _mgba(Path(name))
+    if name.lower() == "mgba":
+        wanted = (core for wish in (*wishes, bool) for core in _installed_mgba() if wish(core))
+        core = next(wanted, None)
+    else:
+        core = _mgba(Path(name))
+    if core is None:
+        raise InputError(f"This game needs the mGBA core, which pip cannot install here. {_HOW_TO_GET_MGBA}")
     remember("cores", core.info.sha256 or "", str(core.path))
     return core
 
@@ -119,28 +136,6 @@ def _pyboy() -> Core:
     from importlib.metadata import version
 
     return Core(CoreInfo(name="pyboy", version=version("pyboy")))
-
-
-def _best(cores: Iterable[Core], needs_clock: bool) -> Core:
-    first = None
-    for core in cores:
-        if core.pins_clock or not needs_clock:
-            return core
-        first = first or core
-    if first is None:
-        raise InputError(f"This game needs the mGBA core, which pip cannot install here. {_HOW_TO_GET_MGBA}")
-    return first
-
-
-def _nearest_mgba(recorded: CoreInfo) -> Core:
-    known = recall("cores", recorded.sha256 or "")
-    for path in ([Path(known)] if known else []) + mgba_libraries():
-        with suppress(InputError):
-            if _sha256(path) == recorded.sha256:
-                return _mgba(path)
-    # An older core cannot read the checkpoints of a newer one.
-    cores = sorted(_installed_mgba(), key=lambda core: core.info.version != recorded.version)
-    return _best(cores, needs_clock=Core(recorded).pins_clock)
 
 
 def mgba_libraries() -> list[Path]:

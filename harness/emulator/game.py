@@ -1,7 +1,7 @@
 """A game in progress: buttons in, pixels out, and nothing else."""
 
+from contextlib import AbstractContextManager
 from types import NoneType
-from typing import Self
 
 from harness.emulator.checkpoints import Snapshot, unpack
 from harness.emulator.chords import parse_press
@@ -16,7 +16,7 @@ from harness.errors import InputError
 CHECKPOINTS_PER_WORKER = 80
 
 
-class EmulatedGame:
+class EmulatedGame(AbstractContextManager["EmulatedGame"]):
     """Starts with a `boot` step or with `restore`. After an EmulatorError it can only be closed."""
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None = None) -> None:
@@ -59,9 +59,6 @@ class EmulatedGame:
 
     def close(self) -> None:
         self._worker.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

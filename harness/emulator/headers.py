@@ -28,17 +28,15 @@ _GBA_SAVE_LIBRARIES: dict[bytes, tuple[SaveType, int]] = {
     b"FLASH512": ("flash", 64 * KIB),
     b"FLASH1M": ("flash", 128 * KIB),
 }
-_GBA_CLOCK_LIBRARY = b"SIIRTC"
+_GBA_CLOCK_LIBRARY = b"SIIRTC_V"
 # Ruby, Sapphire, Emerald, the three Boktai games, Rockman EXE 4.5 and Sennen Kazoku, in any language.
 _GBA_CLOCK_CODES = ("AXV", "AXP", "BPE", "U3I", "U32", "U33", "BR4", "BKA")
 _GBA_CLOCK_PORTS = [address.to_bytes(4, "little") for address in (0x080000C4, 0x080000C6, 0x080000C8)]
 
+ZIPS = (b"PK\x03\x04", b"PK\x05\x06")
+ARCHIVES = (*ZIPS, b"7z\xbc\xaf", b"Rar!")
+_GZIP = b"\x1f\x8b"
 _PATCHES = (b"PATCH", b"UPS1", b"BPS1", b"\xd6\xc3\xc4")
-_OTHER_FILES = {
-    _PATCHES: "is a patch, not a ROM. Apply it to the game it was made for.",
-    (b"7z\xbc\xaf", b"Rar!", b"\x1f\x8b"): "is an archive other than a zip. Unpack it first.",
-    (b"PK\x03\x04",): "is a zip within a zip. Unpack it first.",
-}
 
 
 class Cartridge(Struct, frozen=True, kw_only=True):
@@ -68,7 +66,7 @@ def console_of(data: bytes) -> Console | None:
 def read_cartridge(data: bytes, name: str) -> Cartridge:
     console = console_of(data)
     if console is None:
-        raise InputError(f"{name} {_what_else(data)}")
+        raise InputError(f"{name} {what_else(data)}")
     return _advance(data, name) if console == "gba" else _game_boy(data, name, console)
 
 
@@ -91,12 +89,13 @@ def _declared_bytes(data: bytes) -> int:
     return 32 * KIB << data[GB_ROM_SIZE] if data[GB_ROM_SIZE] <= 8 else 32 * KIB
 
 
-def _what_else(data: bytes) -> str:
+def what_else(data: bytes) -> str:
     if not data:
         return "is empty."
-    for signatures, explanation in _OTHER_FILES.items():
-        if data.startswith(signatures):
-            return explanation
+    if data.startswith(_PATCHES):
+        return "is a patch, not a ROM. Apply it to the game it was made for."
+    if data.startswith((*ARCHIVES, _GZIP)):
+        return "is an archive that cannot be read. Unpack it first."
     if data.startswith(b"\x56\xcf", 0x15C):
         return "is a Nintendo DS ROM. Only Game Boy, Color and Advance games can be played."
     return "is not a Game Boy, Color or Advance ROM: it has no cartridge header."
@@ -133,20 +132,12 @@ def _advance(data: bytes, name: str) -> Cartridge:
     if 8 + 4 * int.from_bytes(data[:3], "little", signed=True) >= len(data):
         raise InputError(f"{name} is cut short: its first instruction jumps past its end.")
     code = _text(data[0xAC:0xB0])
-    before_versions = [
-        data[max(0, mark.start() - 8) : mark.start()] for mark in re.finditer(rb"_V\d\w\w", data)
-    ]
-    saves = {
-        save
-        for library, save in _GBA_SAVE_LIBRARIES.items()
-        for text in before_versions
-        if text.endswith(library)
-    }
+    named = b" ".join(data[at.start() - 8 : at.end()] for at in re.finditer(rb"_V(?=\d\w\w)", data))
+    saves = {save for library, save in _GBA_SAVE_LIBRARIES.items() if library + b"_V" in named}
     save_type, save_bytes = saves.pop() if len(saves) == 1 else ("unknown", 0)
     # mGBA gives every altered Pokémon game a clock, but only some hacks have code that reads it.
-    hack_with_clock = data.startswith(b"pokemon ", 0x108) and (
-        any(text.endswith(_GBA_CLOCK_LIBRARY) for text in before_versions) or _addresses_clock_ports(data)
-    )
+    is_pokemon = data.startswith(b"pokemon ", 0x108)
+    hack_with_clock = is_pokemon and (_GBA_CLOCK_LIBRARY in named or _addresses_clock_ports(data))
     return Cartridge(
         console="gba",
         title=_text(data[0xA0:0xAC]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -12,23 +12,17 @@ from harness.emulator.interface import BUTTONS, Controls, EmulatorError, Screen,
 from harness.emulator.position import Position, follow
 from harness.emulator.rom import Rom
 
+if TYPE_CHECKING:
+    from harness.record.writer import Writer
+
 T = TypeVar("T")
 
 _ROUNDS_OF_BUTTONS = 2
 _WAITS, _WAIT_FRAMES = 12, 600
 
 
-class GameStore(Protocol):
-    """Where screenshots and checkpoints are kept."""
-
-    def has_frame(self, frame: str) -> bool: ...
-    def store_frame(self, frame: str, png: bytes) -> None: ...
-    def store_checkpoint(self, state: bytes) -> str: ...
-    def read_checkpoint(self, name: str) -> bytes: ...
-
-
 class LiveGame:
-    store: GameStore
+    store: "Writer"
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
         self._new_game = partial(EmulatedGame, rom, core, save)
@@ -64,12 +58,11 @@ class LiveGame:
         """Whether any button, or minutes of waiting, lead to a screen outside `seen`. It leaves no trace."""
         wait = replace(controls, release_frames=_WAIT_FRAMES, settle_max_frames=0, settle_messages=None)
         steps = [Step("press", controls, (button,)) for button in self._buttons] * _ROUNDS_OF_BUTTONS
+        steps += [Step("press", wait)] * _WAITS
         self.reach(position)
         self._position = None
         try:
-            return any(
-                self.game.step(step).frame not in seen for step in [*steps, *[Step("press", wait)] * _WAITS]
-            )
+            return any(self.game.step(step).frame not in seen for step in steps)
         except EmulatorError:  # The player may never press that button.
             return True
 

@@ -6,9 +6,8 @@ which all of those agree are evidence.
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +17,9 @@ from harness.emulator.cores import Core
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import DIRECTIONS, Controls, Step
 from harness.emulator.rom import Rom
-from harness.emulator.screenshots import read_png
+from harness.emulator.screenshots import Pixels, read_png
 from harness.emulator.seeds import MAX_IDLE_FRAMES
+from harness.emulator.settling import cut_into_cells
 
 # Start and A get past most titles.
 OPENING: tuple[tuple[str, ...], ...] = (("start",), ("a",), ("a",)) * 2
@@ -30,11 +30,9 @@ _DELAYS = (61, 83, 137, 211)
 # The share of the cells that must not depend on time, for a list to be judged.
 _LEAST_STEADY = 0.9
 
-Cells = np.typing.NDArray[np.uint8]
-
 
 class _Outcome(NamedTuple):
-    cells: Cells
+    cells: Pixels
     frames: int
     turn_frames: int
     settled: bool
@@ -50,84 +48,67 @@ class PressFindings:
 
 
 def compare_lists(rom: Rom, core: Core, save: bytes | None, controls: Controls, count: int) -> PressFindings:
-    found, controls = PressFindings(), replace(controls, scale=1)
+    """Walks, every other one with an A at its end, drawn by lot the same way every time."""
+    found, controls, lots = PressFindings(), replace(controls, scale=1), random.Random(0)
     with EmulatedGame(rom, core, save) as game:
         game.step(Step("boot", controls))
         for buttons in OPENING:
             game.step(Step("press", controls, buttons))
-        for buttons in islice(_lists(), count):
+        for place in range(count):
+            if place % 2:
+                buttons = (*lots.choices(DIRECTIONS, k=3), "a")
+            else:
+                buttons = (lots.choice(DIRECTIONS),) * 4
             _compare(game, controls, buttons, found)
     return found
 
 
-def _lists() -> Iterator[tuple[str, ...]]:
-    """Walks, every other one with an A at its end, drawn by lot the same way every time."""
-    lots = random.Random(0)
-    while True:
-        yield (lots.choice(DIRECTIONS),) * 4
-        yield (*lots.choices(DIRECTIONS, k=3), "a")
-
-
 def _compare(game: EmulatedGame, controls: Controls, buttons: tuple[str, ...], found: PressFindings) -> None:
     start, before = game.checkpoint(), _cells(game)
-    singly = [(button,) for button in buttons]
-    single = _play(game, controls, singly, _DELAYS[0])
-    game.restore(start)
-    # With as much time in all, a clock on the screen reads the same.
-    listed = _play(game, controls, [buttons], _DELAYS[0], single.frames)
-    found.frames += listed.turn_frames
-    if np.array_equal(listed.cells, single.cells):
-        found.judged += not np.array_equal(single.cells, before)
-        return
-    steady, differs = np.ones(len(before), bool), ~_same(listed.cells, single.cells)
-    for delay in _DELAYS[1:]:
+
+    def play(turns: Sequence[tuple[str, ...]], delay: int, least_frames: int = 0) -> _Outcome:
+        """A `reseed` step idles for as many frames as its seed."""
         game.restore(start)
-        other = _play(game, controls, singly, delay)
-        steady &= _same(other.cells, single.cells)
-        if not (single.settled and other.settled) or steady.mean() < _LEAST_STEADY:
-            return
-    end = game.checkpoint()
-    for delay in _DELAYS[1:]:
-        if (steady & differs).any():
-            game.restore(start)
-            differs &= ~_same(_play(game, controls, [buttons], delay, single.frames).cells, single.cells)
-    game.restore(end)
+        screens = []
+        for presses in turns:
+            game.step(Step("reseed", controls, seed=delay))
+            screens.append(game.step(Step("press", controls, presses)))
+        turn_frames = sum(screen.frames for screen in screens)
+        frames = turn_frames + delay * len(turns)
+        end = max(least_frames, frames + delay)
+        for at in range(frames, end, MAX_IDLE_FRAMES):
+            game.step(Step("reseed", controls, seed=min(end - at, MAX_IDLE_FRAMES)))
+        return _Outcome(_cells(game), end, turn_frames, all(screen.settled for screen in screens))
+
+    singly = [(button,) for button in buttons]
+    single = play(singly, _DELAYS[0])
+    # With as much time in all, a clock on the screen reads the same.
+    listed = play([buttons], _DELAYS[0], single.frames)
+    found.frames += listed.turn_frames
+    changed, differs = single.cells != before, single.cells != listed.cells
+    steady = np.ones(len(before), bool)
+    if differs.any():
+        for delay in _DELAYS[1:]:
+            other = play(singly, delay)
+            steady &= other.cells == single.cells
+            if not (single.settled and other.settled) or steady.mean() < _LEAST_STEADY:
+                return
+        end = game.checkpoint()
+        for delay in _DELAYS[1:]:
+            if (steady & differs).any():
+                differs &= play([buttons], delay, single.frames).cells != single.cells
+        game.restore(end)
     evidence = np.count_nonzero(steady & differs)
     # Among things that wander, a few cells agree by chance.
     if 2 * evidence > np.count_nonzero(~steady):
         found.lost.append(buttons)
         found.judged += 1
     elif not evidence:
-        found.judged += bool((steady & ~_same(single.cells, before)).any())
+        found.judged += bool((steady & changed).any())
 
 
-def _play(
-    game: EmulatedGame,
-    controls: Controls,
-    turns: Sequence[tuple[str, ...]],
-    delay: int = 0,
-    least_frames: int = 0,
-) -> _Outcome:
-    """A `reseed` step idles for as many frames as its seed."""
-    screens = []
-    for buttons in turns:
-        game.step(Step("reseed", controls, seed=delay))
-        screens.append(game.step(Step("press", controls, buttons)))
-    turn_frames = sum(screen.frames for screen in screens)
-    frames = turn_frames + delay * len(turns)
-    end = max(least_frames, frames + delay)
-    while frames < end:
-        frames += game.step(Step("reseed", controls, seed=min(end - frames, MAX_IDLE_FRAMES))).frames
-    return _Outcome(_cells(game), frames, turn_frames, all(screen.settled for screen in screens))
-
-
-def _cells(game: EmulatedGame) -> Cells:
-    """A row for each cell."""
-    pixels = np.asarray(read_png(game.png()).convert("RGB"))
-    height, width, _ = pixels.shape
-    cells = pixels.reshape(height // _CELL, _CELL, width // _CELL, -1).swapaxes(1, 2)
-    return cells.reshape(-1, 3 * _CELL * _CELL)
-
-
-def _same(one: Cells, other: Cells) -> np.typing.NDArray[np.bool_]:
-    return np.asarray((one == other).all(axis=1))
+def _cells(game: EmulatedGame) -> Pixels:
+    """One value for each cell."""
+    pixels = np.asarray(read_png(game.png()).convert("RGBA")).view(np.uint32)[..., 0]
+    cells = cut_into_cells(pixels, _CELL)
+    return cells.view(f"V{cells[0].nbytes}").ravel()

@@ -63,7 +63,8 @@ class Machine:
         if step.kind == "boot":
             frames, settled = self._boot(step.seed, step.controls)
         elif step.kind == "press":
-            frames, settled = self._press(step.buttons, step.controls)
+            shown = self._core.as_raw(self._picture())
+            frames, settled = _press(self._core, shown, step.buttons, step.controls)
         elif step.kind == "reseed":
             frames = self._idle(step.seed)
         if frames:
@@ -85,11 +86,16 @@ class Machine:
     def restore(self, snapshot: Snapshot) -> None:
         self._now = snapshot
         rom = seeds.with_seed(self._rom, snapshot.seed) if self._takes_seed else self._rom
-        self._core.start(rom, snapshot.battery, snapshot.state if snapshot.picture else None)
+        state = snapshot.state if snapshot.picture else None
+        self._core.start(rom, snapshot.battery, state)
 
     def read(self, spans: list[tuple[int, int]]) -> list[bytes]:
-        parts = (parts_in_ram(self._console, *span) if self._now.picture else [] for span in spans)
-        return [b"".join(self._core.read(*part) for part in each) for each in parts]
+        if not self._now.picture:
+            return [b""] * len(spans)
+        return [
+            b"".join(self._core.read(*part) for part in parts_in_ram(self._console, address, length))
+            for address, length in spans
+        ]
 
     def _picture(self) -> Pixels:
         if not self._now.picture:
@@ -111,37 +117,36 @@ class Machine:
         self._core.run(frames)
         return frames
 
-    def _press(self, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
-        """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
-        core = self._core
-        shown = core.as_raw(self._picture())
-        frames, ignored, shows_text = controls.idle_frames or 0, None, False
-        core.run(frames)
-        presses = [parse_press(text) or Press(()) for text in buttons or (WAIT,)]
-        for each, following in zip_longest(presses, presses[1:]):
-            # One timed press runs into the next, so that a jump need not let go of its direction.
-            runs_on = each.frames and following and following.frames
-            held, released = each.frames or controls.hold_frames, 0 if runs_on else controls.release_frames
-            core.run(held, each.buttons)
-            core.run(released)
-            frames += held + released
-            button = "+".join(each.buttons) or None
-            is_last, is_step = following is None, button in DIRECTIONS
-            if runs_on or (not is_last and controls.settle_step_frames is None):
-                continue
-            settling = Settling(core.run, core.raw_screen, controls, shown)
-            if is_last or not is_step:
-                settled = settling.rest()
-            # A slow game may take a whole pause to answer, but a wall need be found only once.
-            elif settling.answered or button != ignored:
-                settled = settling.rest(controls.settle_step_frames)
-            ignored = None if settling.answered else button
-            if settling.saw_line:
-                shows_text = settling.saw_text
-            # This wait costs ten steps, so it is kept for the end, and for where a message is likely.
-            # After A or a wait, a jingle may even begin with nothing to see.
-            may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
-            if is_last and settled and may_be_waiting:
-                settled = settling.wait_out_messages()
-            frames, shown = frames + settling.frames, settling.picture
-        return frames, settled
+
+def _press(core: Emulator, shown: Pixels, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
+    """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
+    frames, ignored, shows_text = controls.idle_frames or 0, None, False
+    core.run(frames)
+    presses = [parse_press(text) or Press(()) for text in buttons or (WAIT,)]
+    for each, following in zip_longest(presses, presses[1:]):
+        # One timed press runs into the next, so that a jump need not let go of its direction.
+        runs_on = each.frames and following and following.frames
+        held, released = each.frames or controls.hold_frames, 0 if runs_on else controls.release_frames
+        core.run(held, each.buttons)
+        core.run(released)
+        frames += held + released
+        button = "+".join(each.buttons) or None
+        is_last, is_step = following is None, button in DIRECTIONS
+        if runs_on or (not is_last and controls.settle_step_frames is None):
+            continue
+        settling = Settling(core.run, core.raw_screen, controls, shown)
+        if is_last or not is_step:
+            settled = settling.rest()
+        # A slow game may take a whole pause to answer, but a wall need be found only once.
+        elif settling.answered or button != ignored:
+            settled = settling.rest(controls.settle_step_frames)
+        ignored = None if settling.answered else button
+        if settling.saw_line:
+            shows_text = settling.saw_text
+        # This wait costs as much as ten steps, so it is kept for the end, and for where a message is likely.
+        # After A or a wait, a jingle may even begin with nothing to see.
+        may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
+        if is_last and settled and may_be_waiting:
+            settled = settling.wait_out_messages()
+        frames, shown = frames + settling.frames, settling.picture
+    return frames, settled

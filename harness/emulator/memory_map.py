@@ -16,7 +16,9 @@ def parts_in_ram(console: Console, address: int, length: int) -> list[tuple[int,
         bank, address = divmod(address, 0x10000)
         if not 0 <= bank <= (7 if console == "gbc" else 1):
             return []
-        rams = {FIXED_BANK: 0, SWITCHED_BANK: bank or 1} | ({} if bank else {HIGH_RAM: 0})
+        rams = {FIXED_BANK: 0, SWITCHED_BANK: bank or 1}
+        if not bank:
+            rams[HIGH_RAM] = 0
     parts = [
         (bank, part.start, len(part))
         for ram, bank in rams.items()

@@ -18,8 +18,10 @@ CLOCK_START = 1_577_872_800
 _BATTERY_BYTES = 128 * KIB
 
 # A state is a fixed part and, in newer cores, a table of further records: tag, size and offset.
-_ADVANCE_STATE_BYTES, _ADVANCE_STATE_RAM = 0x61000, slice(0x19000, 0x61000)
-_GAME_BOY_STATE_BYTES, _GAME_BOY_STATE_RAM = 0x11800, slice(0x4400, 0xC400)
+_ADVANCE_STATE_BYTES = 0x61000
+_ADVANCE_STATE_RAM = slice(0x19000, 0x61000)
+_GAME_BOY_STATE_BYTES = 0x11800
+_GAME_BOY_STATE_RAM = slice(0x4400, 0xC400)
 _GAME_BOY_STATE_HIGH_RAM = 0x380
 _RECORD = struct.Struct("<IIQ")
 _BATTERY_TAG, _CLOCK_TAG = 2, 4
@@ -52,9 +54,8 @@ class MgbaCore:
         if self._cartridge.save_type == "mbc2":
             battery = pack_nibbles(battery)
         # A blank chip reads 0xFF, though mGBA 0.7 starts it at zero.
-        ctypes.memmove(
-            self._core.address_of(SAVE_RAM), battery.ljust(_BATTERY_BYTES, b"\xff"), _BATTERY_BYTES
-        )
+        chip = battery.ljust(_BATTERY_BYTES, b"\xff")
+        ctypes.memmove(self._core.address_of(SAVE_RAM), chip, _BATTERY_BYTES)
         power_on = bytearray(self._core.serialize())
         self._has_records = len(power_on) > self._fixed_bytes
         if state is not None:

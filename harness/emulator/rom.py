@@ -1,8 +1,6 @@
 """Finding and reading ROMs."""
 
 import hashlib
-import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,9 +8,9 @@ from pathlib import Path
 from harness.common.files import read_bytes, suggestion
 from harness.common.user_index import recall, remember
 from harness.emulator.bundled import bundled_roms, games_by_player
-from harness.emulator.headers import Cartridge, console_of, read_cartridge
+from harness.emulator.headers import Cartridge, console_of, read_cartridge, what_else
 from harness.emulator.interface import RomInfo
-from harness.emulator.zips import HEAD_BYTES, Heads, base_name, some_of, unzip_one
+from harness.emulator.zips import HEAD_BYTES, Heads, some_of, unzip_one
 from harness.errors import InputError
 
 MAX_ROM_BYTES = 32 << 20
@@ -23,12 +21,11 @@ _ROM_SUFFIXES = (".gb", ".gbc", ".gba")
 
 @dataclass(frozen=True)
 class Rom:
-    """`data` is the ROM as the user has it; `path` is the file or zip that it came from."""
+    """`data` is the ROM as the user has it."""
 
     data: bytes = field(repr=False)
     info: RomInfo
     cartridge: Cartridge
-    path: Path | None = None
 
 
 def load_rom(name: str) -> Rom:
@@ -40,11 +37,11 @@ def load_rom(name: str) -> Rom:
         choices = [*bundled_roms(), *map(str, _files_in_rom_folder())]
         raise InputError(f"There is no ROM at {name}.{suggestion(name, choices)}")
     rom = _read(path)
-    remember("roms", rom.info.sha256, str(rom.path))
+    remember("roms", rom.info.sha256, str(path.resolve()))
     return rom
 
 
-def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False, path: Path | None = None) -> Rom:
+def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False) -> Rom:
     cartridge = read_cartridge(data, name)
     info = RomInfo(
         # A file name need not be valid Unicode, but the record is.
@@ -55,7 +52,7 @@ def rom_from_bytes(data: bytes, name: str, *, bundled: bool = False, path: Path 
         code=cartridge.code,
         bundled=bundled,
     )
-    return Rom(data, info, cartridge, path)
+    return Rom(data, info, cartridge)
 
 
 def default_rom(*players: str) -> str:
@@ -79,20 +76,15 @@ def find_rom(recorded: RomInfo, requested: str | None) -> Rom:
                 f"and that of {recorded.name} is {recorded.sha256[:16]}..."
             )
         return rom
-    for rom in _roms_at_hand(recorded):
-        if rom.info.sha256 == recorded.sha256:
-            return rom
+    known = recall("roms", recorded.sha256)
+    for path in ([Path(known)] if known else []) + _files_in_rom_folder():
+        with suppress(InputError):
+            if (rom := _read(path)).info.sha256 == recorded.sha256:
+                return rom
     raise InputError(
         f"Cannot find {recorded.name} (SHA-256 {recorded.sha256[:16]}...). "
         "Give it with --rom, or put it in roms/."
     )
-
-
-def _roms_at_hand(recorded: RomInfo) -> Iterator[Rom]:
-    known = recall("roms", recorded.sha256)
-    for path in ([Path(known)] if known else []) + _files_in_rom_folder():
-        with suppress(InputError):
-            yield _read(path)
 
 
 def _files_in_rom_folder() -> list[Path]:
@@ -118,25 +110,17 @@ def _head(path: Path) -> bytes:
 def _read(path: Path) -> Rom:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name the ROM itself.")
-    head = _head(path)
-    if console_of(head):
-        name, data = path.name, read_bytes(path, MAX_ROM_BYTES)
-    elif head.startswith(b"PK"):
-        name, data = unzip_one(path, _game_in, MAX_ROM_BYTES)
-    else:
-        # The head is enough to say what the file is, and a DS ROM may be far over the limit.
-        name, data = path.name, head
-    return rom_from_bytes(data, name, path=path.resolve())
+    # The head is enough to say what else a file is, and a DS ROM may be far over the limit.
+    name, data = path.name, _head(path)
+    if console_of(data):
+        data = read_bytes(path, MAX_ROM_BYTES)
+    elif data.startswith(b"PK"):
+        name, data = unzip_one(path, "games", _games_in, MAX_ROM_BYTES)
+    return rom_from_bytes(data, name)
 
 
-def _game_in(heads: Heads, path: Path) -> zipfile.ZipInfo:
-    games = [entry for entry, head in heads.items() if console_of(head)]
-    if len(games) > 1:
-        names = some_of([base_name(entry) for entry in games])
-        raise InputError(f"{path} holds several games ({names}). Unpack the one to play.")
-    if not games:
-        if heads:
-            largest = max(heads, key=lambda entry: entry.file_size)
-            read_cartridge(heads[largest], f"{path} holds no game: {base_name(largest)}")
-        raise InputError(f"{path} holds no game.")
-    return games[0]
+def _games_in(heads: Heads) -> list[str]:
+    if games := [name for name, head in heads.items() if console_of(head)]:
+        return games
+    largest, head = heads.popitem() if heads else ("It", b"")
+    raise ValueError(f"it holds no game. {largest} {what_else(head)}")

@@ -1,14 +1,13 @@
 """Battery saves, as other emulators and flash cartridges write them."""
 
-import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from harness.common.files import read_bytes
-from harness.emulator.headers import KIB
+from harness.emulator.headers import ARCHIVES, KIB, ZIPS
 from harness.emulator.rom import Rom
-from harness.emulator.zips import MAX_ZIP_BYTES, Heads, base_name, some_of, unzip_one
+from harness.emulator.zips import MAX_ZIP_BYTES, Heads, unzip_one
 from harness.errors import InputError
 
 MAX_SAVE_BYTES = 4 << 20
@@ -19,15 +18,11 @@ _CLOCK_FOOTER_SIZES = (0, 16, 44, 48)
 # RetroArch's VBA cores write 128 KiB for flash or SRAM, then 8 KiB for EEPROM.
 _COMBINED_SIZE = 136 * KIB
 _RETROARCH_ZIP = b"#RZIPv\x01#"
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!", *_ZIP)
 _SAVE_SUFFIXES = (".sav", ".srm", ".sa1", ".ram", ".saveram", ".fla", ".eep", ".sps", ".xps", ".gsv")
 # GameShark's .sps, which Action Replay calls .xps, and the .gsv of the GameShark SP.
 _SHARKPORT, _GAMESHARK_SP = b"\x0d\0\0\0SharkPortSave", b"ADVSAVEG"
 _SHARKPORT_GAME_BYTES = 0x1C
 _CONVERT = "Import it in mGBA, and give the .sav file that mGBA writes."
-# mGBA's picture, VBA's gzip and RetroArch's wrapper.
-_STATE_SIGNATURES = (b"\x89PNG", b"\x1f\x8b\x08", b"RASTATE")
 
 
 def load_save(path: Path, rom: Rom) -> bytes:
@@ -40,7 +35,10 @@ def load_save(path: Path, rom: Rom) -> bytes:
         data = data[128 * KIB :] if cartridge.save_type == "eeprom" else data[: 128 * KIB]
     chip = next((size for size in _CHIP_SIZES if len(data) - size in _CLOCK_FOOTER_SIZES), None)
     if chip is None:
-        raise InputError(f"{path} {_what_else(data)}")
+        raise InputError(
+            f"{path} is not a battery save: no cartridge holds {len(data):,} bytes. "
+            "If it is a save state, save inside the game, and give the .sav or .srm file."
+        )
     if cartridge.save_type == "none":
         raise InputError(f"{rom.info.name} has no battery, so it cannot start from {path}.")
     if cartridge.save_type == "mbc2" and chip == 256:
@@ -66,10 +64,12 @@ def pack_nibbles(save: bytes) -> bytes:
 def _unwrapped(path: Path, rom: Rom) -> bytes:
     # A zip may hold the game too, so it has a limit of its own.
     data = read_bytes(path, MAX_ZIP_BYTES)
-    if data.startswith(_ZIP):
-        _, data = unzip_one(path, _save_in, MAX_SAVE_BYTES)
+    if data.startswith(ZIPS):
+        _, data = unzip_one(path, "saves", _saves_in, MAX_SAVE_BYTES)
     elif len(data) > MAX_SAVE_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_SAVE_BYTES:,} bytes.")
+    if data.startswith(ARCHIVES):
+        raise InputError(f"{path} is an archive that cannot be read. Unpack it first.")
     if data.startswith(_RETROARCH_ZIP):
         return _unzip_retroarch(data, path)
     if data.startswith(_SHARKPORT):
@@ -79,15 +79,12 @@ def _unwrapped(path: Path, rom: Rom) -> bytes:
     return data
 
 
-def _save_in(heads: Heads, path: Path) -> zipfile.ZipInfo:
-    """The file that is named as a save, or else the only one."""
-    saves = [entry for entry in heads if entry.filename.lower().endswith(_SAVE_SUFFIXES)]
-    if len(saves) > 1:
-        names = some_of([base_name(entry) for entry in saves])
-        raise InputError(f"{path} holds several saves ({names}). Unpack the one to start from.")
+def _saves_in(heads: Heads) -> list[str]:
+    """The files that are named as saves, or else the only one."""
+    saves = [name for name in heads if name.lower().endswith(_SAVE_SUFFIXES)]
     if not saves and len(heads) != 1:
-        raise InputError(f"{path} holds no .sav or .srm file. It may be a save state, such as BizHawk's.")
-    return saves[0] if saves else next(iter(heads))
+        raise ValueError("it holds no .sav or .srm file. It may be a save state, such as BizHawk's.")
+    return saves or list(heads)
 
 
 def _unwrap_sharkport(data: bytes, path: Path, rom: Rom) -> bytes:
@@ -115,17 +112,6 @@ def _unwrap_sharkport(data: bytes, path: Path, rom: Rom) -> bytes:
 def _is_padding(excess: bytes, save: bytes) -> bool:
     """Blank, apart from a clock footer at its start, or a mirror of the save."""
     return not excess[max(_CLOCK_FOOTER_SIZES) :].strip(b"\x00\xff") or excess.startswith(save)
-
-
-def _what_else(data: bytes) -> str:
-    if data.startswith(_OTHER_ARCHIVES):
-        return "is an archive that cannot be read. Unpack it first."
-    is_mgba_state = data[1:4] in (b"\x00\x00\x01", b"\x00\x40\x00") and len(data) >= 0x11800
-    if data.startswith(_STATE_SIGNATURES) or data.endswith(b"BESS") or is_mgba_state:
-        cause = "is a save state, not a battery save"
-    else:
-        cause = f"is not a battery save: no cartridge holds {len(data):,} bytes. It may be a save state"
-    return f"{cause}. Save inside the game, and give the .sav or .srm file."
 
 
 def _unzip_retroarch(data: bytes, path: Path) -> bytes:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PIXELS = 4096 * 4096
+_MARGIN = 18
 
 # Rows of pixels, each pixel one integer: RGBA in memory order, unless a core's own format is meant.
 Pixels: TypeAlias = "NDArray[Any]"
@@ -69,8 +70,27 @@ def encode_png(pixels: Pixels, scale: int) -> bytes:
         image.putpalette(colours.tobytes(), "RGBX")
     else:
         image = image.convert("RGB")
+    return _png(image.resize((width * scale, height * scale), Image.Resampling.NEAREST))
+
+
+def sheet_of(pictures: dict[str, "Image"], columns: int) -> bytes:
+    """One PNG of all the pictures, each under its caption."""
+    from PIL import Image, ImageDraw
+
+    across = max(each.width for each in pictures.values()) + _MARGIN
+    down = max(each.height for each in pictures.values()) + _MARGIN
+    rows = -(-len(pictures) // columns)
+    sheet = Image.new("RGB", (columns * across + _MARGIN, rows * down + _MARGIN), "gray")
+    for place, (caption, picture) in enumerate(pictures.items()):
+        left, top = place % columns * across + _MARGIN, place // columns * down
+        ImageDraw.Draw(sheet).text((left, top + 4), caption)
+        sheet.paste(picture, (left, top + _MARGIN))
+    return _png(sheet)
+
+
+def _png(image: "Image") -> bytes:
     file = io.BytesIO()
-    image.resize((width * scale, height * scale), Image.Resampling.NEAREST).save(file, "PNG")
+    image.save(file, "PNG")
     return file.getvalue()
 
 

@@ -129,7 +129,7 @@ class _Watcher:
     def __init__(self, first: Pixels, controls: Controls) -> None:
         self._controls = controls
         self.picture, self._bytes = first, first.tobytes()
-        self._cells = self._cut(first)
+        self._cells = cut_into_cells(first, controls.settle_cell_pixels)
         self._seen: set[tuple[int, bytes]] = set()
         self.blank, self.still = _is_one_colour(first), True
         self.news = np.zeros([length // controls.settle_cell_pixels for length in first.shape], bool)
@@ -147,7 +147,7 @@ class _Watcher:
         self.still = self._bytes == previous_bytes
         if self.still:
             return 0
-        before, after = self._cells, self._cut(pixels)
+        before, after = self._cells, cut_into_cells(pixels, self._controls.settle_cell_pixels)
         self.picture, self._cells = pixels, after
         was_blank, self.blank = self.blank, _is_one_colour(pixels)
         if was_blank:
@@ -169,11 +169,11 @@ class _Watcher:
             return self._controls.settle_pause_frames
         return self._controls.settle_motion_frames
 
-    def _cut(self, pixels: Pixels) -> Pixels:
-        """A row for each cell."""
-        side = self._controls.settle_cell_pixels
-        strips = pixels.view(f"V{side * pixels.itemsize}").reshape(len(pixels) // side, side, -1)
-        return strips.swapaxes(1, 2).copy().view(pixels.dtype).reshape(-1, side * side)
+
+def cut_into_cells(pixels: Pixels, side: int) -> Pixels:
+    """A row for each cell."""
+    strips = pixels.view(f"V{side * pixels.itemsize}").reshape(len(pixels) // side, side, -1)
+    return strips.swapaxes(1, 2).copy().view(pixels.dtype).reshape(-1, side * side)
 
 
 def _contents(cells: Pixels, places: np.typing.NDArray[np.intp]) -> "zip[tuple[int, bytes]]":

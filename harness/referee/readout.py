@@ -1,7 +1,6 @@
 """What the referee reads from a ROM, for someone who is about to trust a milestone file."""
 
 from functools import partial
-from itertools import cycle, islice
 
 from msgspec import Struct
 
@@ -43,15 +42,13 @@ class Readout(Struct, frozen=True, kw_only=True):
 
 
 def read_out(rom: Rom, core: Core, save: bytes | None, file: MilestoneFile) -> Readout:
-    referee, turn = Referee(file, rom.info.console), 0
+    referee = Referee(file, rom.info.console)
     with EmulatedGame(rom, core, save) as game:
         game.step(Step("boot", STANDARD_CONTROLS))
-        for buttons in islice(cycle(_PRESSES), MOST_TURNS):
-            if referee.look(game).valid:
-                break
-            game.step(Step("press", STANDARD_CONTROLS, buttons))
+        turn = 0
+        while not (reading := referee.look(game)).valid and turn < MOST_TURNS:
+            game.step(Step("press", STANDARD_CONTROLS, _PRESSES[turn % len(_PRESSES)]))
             turn += 1
-        reading = referee.look(game)
         values = read_values(file.places, rom.info.console, partial(read_memory, game))
 
     def reads(conditions: tuple[Condition, ...]) -> list[TestedPlace]:

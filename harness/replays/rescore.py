@@ -6,12 +6,10 @@ from pathlib import Path
 from harness.errors import HarnessError
 from harness.record import events as ev
 from harness.record.run import Run
-from harness.referee.files import choose_file
-from harness.referee.judge import Referee, Rescored
+from harness.referee.judge import Rescored
 from harness.referee.scorekeeper import Ruling, Scorekeeper
 from harness.replays.proof import Mismatch, Replay, as_text
 from harness.session.options import Options
-from harness.session.starts import game_of
 
 
 def derive(replay: Replay, forks: int = 0) -> tuple[list[Ruling], list[Ruling]]:
@@ -45,7 +43,7 @@ def false_ruling(replay: Replay) -> Mismatch | None:
     logged, derived = derive(replay, forks)
     false, missing = _without(logged, derived), _without(derived, logged)
     if run.status not in ("turn_limit", "won"):  # It may have stopped before its last step was scored.
-        missing = [ruling for ruling in missing if ruling.turn < replay.turns]
+        missing = [ruling for ruling in missing if ruling.turn < len(replay.turns)]
     if missing and not (false and false[0].turn <= missing[0].turn):
         return Mismatch(missing[0].turn, f"{_stated(missing[0])} in the game, and not in the log")
     if not false:
@@ -58,12 +56,8 @@ def false_ruling(replay: Replay) -> Mismatch | None:
 
 
 def _without(rulings: list[Ruling], others: list[Ruling]) -> list[Ruling]:
-    unmatched, left = Counter(map(as_text, others)), []
-    for ruling in rulings:
-        unmatched[text := as_text(ruling)] -= 1
-        if unmatched[text] < 0:
-            left.append(ruling)
-    return left
+    unmatched = Counter(map(as_text, rulings)) - Counter(map(as_text, others))
+    return [ruling for ruling in rulings if unmatched[as_text(ruling)]]
 
 
 def _subject(ruling: Ruling) -> tuple[int, str]:
@@ -90,11 +84,9 @@ def rescore(run: Run, path: Path, rom_name: str | None = None) -> Rescored | Non
     """Replay a run, and score it by the file of `--milestones`. An imported one cannot be."""
     if run.header.imported:
         return None
-    rom, core, save = game_of(run, Options(rom=rom_name))
-    file = choose_file(path, rom)
-    if file is None:
+    replay = Replay(run, Options(rom=rom_name, milestones=path))
+    if replay.referee is None:
         return None, []
-    replay = Replay(run, rom, core, save, Referee.of(run.header, file))
     if mismatch := replay.check():
         raise HarnessError(f"{run.name} cannot be scored: at turn {mismatch.turn}, {mismatch.what}.")
     return replay.referee, [ruling for ruling in derive(replay)[1] if not isinstance(ruling, ev.Trial)]

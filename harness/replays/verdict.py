@@ -6,12 +6,10 @@ from harness.common.progress import Bars
 from harness.common.terminal import say
 from harness.record.events import Milestone, Number
 from harness.record.run import Run
-from harness.referee.files import choose_file
-from harness.referee.judge import Referee, Scored
+from harness.referee.judge import Scored
 from harness.replays.proof import Mismatch, Replay
 from harness.replays.rescore import derive, false_ruling
 from harness.session.options import Options
-from harness.session.starts import game_of
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -33,18 +31,16 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 
 def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
-    rom, core, save = game_of(run, options)
-    if (recorded := run.header.core) and core.info != recorded:
+    replay = Replay(run, options)
+    core, referee, file = replay.core, replay.referee, options.milestones
+    if (recorded := run.header.core) and core != recorded:
         say(
             f"The run was played on {recorded.name} {recorded.version}, and this core is another build: "
-            f"{core.info.name} {core.info.version}. Pixels may differ, and stored checkpoints go unchecked."
+            f"{core.name} {core.version}. Pixels may differ, and stored checkpoints go unchecked."
         )
-    file = choose_file(options.milestones, rom) if options.milestones else None
-    referee = Referee.of(run.header, file) if file or not options.milestones else None
-    replay = Replay(run, rom, core, save, referee)
     with Bars() as bars:
         mismatch = replay.check(jobs, bars.counter("Turns replayed", run.totals.turns))
-    if not mismatch and not options.milestones:
+    if not mismatch and not file:
         mismatch = false_ruling(replay)
     milestones = numbers = None
     if referee and not mismatch:
@@ -55,7 +51,7 @@ def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
             milestones = referee.score([event for event in events if isinstance(event, Milestone)])
     return Verdict(
         ok=mismatch is None,
-        turns=replay.turns,
+        turns=len(replay.turns),
         requests=replay.requests,
         checkpoints=replay.checkpoints,
         mismatch=mismatch,

@@ -6,7 +6,7 @@ import zlib
 import pytest
 from msgspec.structs import replace
 
-from harness.emulator.checkpoints import pack, same_state, unpack
+from harness.emulator.checkpoints import pack, unpack
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import BUTTONS, FIRST_CONTROLS, STANDARD_CONTROLS, EmulatorError, Step
 from harness.emulator.rom import load_rom
@@ -228,11 +228,10 @@ def test_a_damaged_or_foreign_checkpoint_is_refused_and_the_game_stands():
         bomb = state[:42] + zlib.compress(bytes(64 << 20), 1)
         foreign = pack(replace(unpack(state), rom_sha256="0" * 64))
         for bad in (b"", b"junk" * 99, state[:-20], flipped, bomb, foreign):
-            assert not same_state(bad, state)
             with pytest.raises(InputError, match="checkpoint"):
                 game.restore(bad)
         assert game.step(LOOK).frame == shown.frame
-        assert same_state(state, state[:42] + zlib.compress(zlib.decompress(state[42:]), 1))
+        assert unpack(state) == unpack(state[:42] + zlib.compress(zlib.decompress(state[42:]), 1))
 
 
 @pytest.mark.parametrize(("console", "which"), PROBES)

@@ -139,7 +139,7 @@ def test_both_forms_of_an_mbc2_save_agree():
         (b"RASTATE\x01" + CHIP, "is a save state"),
         (CHIP[:50_000] + b"BESS", "is a save state"),
         (b"\x02\x00\x00\x01".ljust(0x61000, b"\0"), "is a save state"),
-        (b"\x17".ljust(153_526, b"\0"), "may be a save state"),
+        (b"\x17".ljust(153_526, b"\0"), "no cartridge holds 153,526 bytes"),
         (CHIP, "holds 131,072 bytes, and the cartridge 32,768"),
         (CHIP[: 8 * KIB], "holds 8,192 bytes, and the cartridge 32,768"),
         (bytes(5 << 20), "larger than the limit"),
