@@ -38,7 +38,8 @@ def replay(
     if out and out.resolve().is_relative_to(run.path.resolve()):
         raise InputError("--out must be outside the run, which a replay never alters.")
     verdict = replay_run(run, options, jobs)
-    mismatch, scores = verdict.mismatch, {"milestones": verdict.milestones, "numbers": verdict.numbers}
+    mismatch = verdict.mismatch
+    scores = {"milestones": verdict.milestones, "numbers": verdict.numbers}
     score = {kind: found for kind, found in scores.items() if found}
     evidence = write_side_by_side(mismatch, out) if mismatch else None
     counts = {"turns": verdict.turns, "requests": verdict.requests, "checkpoints": verdict.checkpoints}

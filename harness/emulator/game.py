@@ -21,12 +21,14 @@ class EmulatedGame(AbstractContextManager["EmulatedGame"]):
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None = None) -> None:
         check_plays(core, rom)
-        self._rom, self._core = rom, core
+        self._rom = rom
+        self._core = core
         self._switched_off = Snapshot(rom.info.sha256, core.info.name, battery=save or b"")
         self._start_worker()
 
     def step(self, step: Step) -> Screen:
-        console, controls = self._rom.info.console, step.controls
+        console = self._rom.info.console
+        controls = step.controls
         frames = controls.most_frames(max(1, len(step.buttons)))
         for button in step.buttons:
             if (press := parse_press(button, BUTTONS[console])) is None:
@@ -64,6 +66,7 @@ class EmulatedGame(AbstractContextManager["EmulatedGame"]):
         self.close()
 
     def _start_worker(self) -> None:
-        rom, core = self._rom, self._core
+        rom = self._rom
+        core = self._core
         self._worker = Worker(core.info.name, core.path, rom.data, rom.cartridge, self._switched_off)
         self._checkpoints_left = CHECKPOINTS_PER_WORKER

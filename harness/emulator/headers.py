@@ -11,8 +11,12 @@ from harness.errors import InputError
 KIB = 1024
 SaveType = Literal["none", "unknown", "sram", "mbc2", "eeprom", "flash"]
 
-GB_LOGO_AT, GB_LOGO_START = 0x104, bytes.fromhex("ceed6666")
-GB_CARTRIDGE_TYPE, GB_ROM_SIZE, GB_RAM_SIZE, GB_CHECKSUM = 0x147, 0x148, 0x149, 0x14D
+GB_LOGO_AT = 0x104
+GB_LOGO_START = bytes.fromhex("ceed6666")
+GB_CARTRIDGE_TYPE = 0x147
+GB_ROM_SIZE = 0x148
+GB_RAM_SIZE = 0x149
+GB_CHECKSUM = 0x14D
 GB_RAM_BYTES = {0: 0, 1: 2 * KIB, 2: 8 * KIB, 3: 32 * KIB, 4: 128 * KIB, 5: 64 * KIB}
 _GB_GLOBAL_CHECKSUM = slice(0x14E, 0x150)
 _GB_BATTERY_TYPES = {0x03, 0x06, 0x09, 0x0D, 0x0F, 0x10, 0x13, 0x1B, 0x1E, 0x20, 0x22, 0xFC, 0xFD, 0xFE, 0xFF}

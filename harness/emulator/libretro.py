@@ -8,7 +8,8 @@ import numpy as np
 
 from harness.emulator.screenshots import Pixels
 
-SAVE_RAM, SYSTEM_RAM = 0, 2
+SAVE_RAM = 0
+SYSTEM_RAM = 2
 
 _JOYPAD = {
     "b": 0,
@@ -22,7 +23,9 @@ _JOYPAD = {
     "l": 10,
     "r": 11,
 }
-_SET_PIXEL_FORMAT, _GET_VARIABLE, _SET_MEMORY_MAPS = 10, 15, 0x10000 | 36
+_SET_PIXEL_FORMAT = 10
+_GET_VARIABLE = 15
+_SET_MEMORY_MAPS = 0x10000 | 36
 _RGB565 = 2
 
 

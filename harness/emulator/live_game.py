@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _ROUNDS_OF_BUTTONS = 2
-_WAITS, _WAIT_FRAMES = 12, 600
+_WAITS = 12
+_WAIT_FRAMES = 600
 
 
 class LiveGame:
@@ -73,7 +74,8 @@ class LiveGame:
             return act()
         except EmulatorError:
             self.game.close()
-            self.game, self._position = self._new_game(), Position()
+            self.game = self._new_game()
+            self._position = Position()
             self._follow(position)
             return act()
 

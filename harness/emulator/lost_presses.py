@@ -49,22 +49,22 @@ class PressFindings:
 
 def compare_lists(rom: Rom, core: Core, save: bytes | None, controls: Controls, count: int) -> PressFindings:
     """Walks, every other one with an A at its end, drawn by lot the same way every time."""
-    found, controls, lots = PressFindings(), replace(controls, scale=1), random.Random(0)
+    found = PressFindings()
+    controls = replace(controls, scale=1)
+    lots = random.Random(0)
     with EmulatedGame(rom, core, save) as game:
         game.step(Step("boot", controls))
         for buttons in OPENING:
             game.step(Step("press", controls, buttons))
         for place in range(count):
-            if place % 2:
-                buttons = (*lots.choices(DIRECTIONS, k=3), "a")
-            else:
-                buttons = (lots.choice(DIRECTIONS),) * 4
+            buttons = (*lots.choices(DIRECTIONS, k=3), "a") if place % 2 else (lots.choice(DIRECTIONS),) * 4
             _compare(game, controls, buttons, found)
     return found
 
 
 def _compare(game: EmulatedGame, controls: Controls, buttons: tuple[str, ...], found: PressFindings) -> None:
-    start, before = game.checkpoint(), _cells(game)
+    start = game.checkpoint()
+    before = _cells(game)
 
     def play(turns: Sequence[tuple[str, ...]], delay: int, least_frames: int = 0) -> _Outcome:
         """A `reseed` step idles for as many frames as its seed."""
@@ -85,7 +85,8 @@ def _compare(game: EmulatedGame, controls: Controls, buttons: tuple[str, ...], f
     # With as much time in all, a clock on the screen reads the same.
     listed = play([buttons], _DELAYS[0], single.frames)
     found.frames += listed.turn_frames
-    changed, differs = single.cells != before, single.cells != listed.cells
+    changed = single.cells != before
+    differs = single.cells != listed.cells
     steady = np.ones(len(before), bool)
     if differs.any():
         for delay in _DELAYS[1:]:

@@ -59,7 +59,8 @@ class Machine:
         self._now = self._switched_off = switched_off
 
     def step(self, step: Step) -> Screen:
-        frames, settled = 0, self._now.settled
+        frames = 0
+        settled = self._now.settled
         if step.kind == "boot":
             frames, settled = self._boot(step.seed, step.controls)
         elif step.kind == "press":
@@ -85,9 +86,8 @@ class Machine:
 
     def restore(self, snapshot: Snapshot) -> None:
         self._now = snapshot
-        rom = seeds.with_seed(self._rom, snapshot.seed) if self._takes_seed else self._rom
-        state = snapshot.state if snapshot.picture else None
-        self._core.start(rom, snapshot.battery, state)
+        self._picture()  # One of the wrong size is refused before a reply is bought.
+        self._start(snapshot.state)
 
     def read(self, spans: list[tuple[int, int]]) -> list[bytes]:
         if not self._now.picture:
@@ -103,8 +103,13 @@ class Machine:
         width, height = SCREEN_SIZES[self._console]
         return np.frombuffer(self._now.picture, np.uint32).reshape(height, width)
 
+    def _start(self, state: bytes | None) -> None:
+        rom = seeds.with_seed(self._rom, self._now.seed) if self._takes_seed else self._rom
+        self._core.start(rom, self._now.battery, state)
+
     def _boot(self, seed: int, controls: Controls) -> tuple[int, bool]:
-        self.restore(replace(self._switched_off, seed=seed))
+        self._now = replace(self._switched_off, seed=seed)
+        self._start(None)
         self._core.run(controls.boot_frames)
         settling = Settling(self._core.run, self._core.raw_screen, controls)
         settled = settling.rest() and settling.wait_out_messages()
@@ -120,18 +125,22 @@ class Machine:
 
 def _press(core: Emulator, shown: Pixels, buttons: Sequence[str], controls: Controls) -> tuple[int, bool]:
     """Press each button, or wait if there is none. Returns the frames, and whether the screen settled."""
-    frames, ignored, shows_text = controls.idle_frames or 0, None, False
+    frames = controls.idle_frames or 0
+    ignored = None
+    shows_text = False
     core.run(frames)
     presses = [parse_press(text) or Press(()) for text in buttons or (WAIT,)]
     for each, following in zip_longest(presses, presses[1:]):
         # One timed press runs into the next, so that a jump need not let go of its direction.
         runs_on = each.frames and following and following.frames
-        held, released = each.frames or controls.hold_frames, 0 if runs_on else controls.release_frames
+        held = each.frames or controls.hold_frames
+        released = 0 if runs_on else controls.release_frames
         core.run(held, each.buttons)
         core.run(released)
         frames += held + released
         button = "+".join(each.buttons) or None
-        is_last, is_step = following is None, button in DIRECTIONS
+        is_last = following is None
+        is_step = button in DIRECTIONS
         if runs_on or (not is_last and controls.settle_step_frames is None):
             continue
         settling = Settling(core.run, core.raw_screen, controls, shown)
@@ -148,5 +157,6 @@ def _press(core: Emulator, shown: Pixels, buttons: Sequence[str], controls: Cont
         may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
         if is_last and settled and may_be_waiting:
             settled = settling.wait_out_messages()
-        frames, shown = frames + settling.frames, settling.picture
+        frames = frames + settling.frames
+        shown = settling.picture
     return frames, settled

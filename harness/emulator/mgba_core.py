@@ -24,10 +24,13 @@ _GAME_BOY_STATE_BYTES = 0x11800
 _GAME_BOY_STATE_RAM = slice(0x4400, 0xC400)
 _GAME_BOY_STATE_HIGH_RAM = 0x380
 _RECORD = struct.Struct("<IIQ")
-_BATTERY_TAG, _CLOCK_TAG = 2, 4
+_BATTERY_TAG = 2
+_CLOCK_TAG = 4
 _CLOCK_FOLLOWS_FRAMES = struct.pack("<iiq", 2, 0, CLOCK_START * 1000)
-_ADVANCE_DEVICES_AT, _ADVANCE_CLOCK_DEVICE = 0x2B7, 1
-_GAME_BOY_CLOCK, _GAME_BOY_LAST_LATCH = slice(0x17F, 0x184), slice(0x184, 0x18C)
+_ADVANCE_DEVICES_AT = 0x2B7
+_ADVANCE_CLOCK_DEVICE = 1
+_GAME_BOY_CLOCK = slice(0x17F, 0x184)
+_GAME_BOY_LAST_LATCH = slice(0x184, 0x18C)
 
 
 class MgbaCore:
@@ -122,7 +125,8 @@ class MgbaCore:
             records[tag] = state[offset : offset + size]
         records.pop(_BATTERY_TAG, None)
         records[_CLOCK_TAG] = _CLOCK_FOLLOWS_FRAMES
-        table, offset = b"", self._fixed_bytes + _RECORD.size * (len(records) + 1)
+        table = b""
+        offset = self._fixed_bytes + _RECORD.size * (len(records) + 1)
         for tag, record in records.items():
             table += _RECORD.pack(tag, len(record), offset)
             offset += len(record)

@@ -31,9 +31,11 @@ class Position(Struct, frozen=True):
 
 class Diverged(HarnessError):
     def __init__(self, recorded: RecordedStep, screen: Screen) -> None:
-        self.recorded, self.turn = recorded, recorded.turn
+        self.recorded = recorded
+        self.turn = recorded.turn
         if screen.frame != recorded.frame:
-            self.turn, self.what = recorded.turn + 1, "the screenshot is not the recorded one"
+            self.turn = recorded.turn + 1
+            self.what = "the screenshot is not the recorded one"
         elif screen.frames == recorded.frames:
             self.what = "the log is wrong about whether the screen settled"
         else:

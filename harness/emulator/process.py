@@ -69,7 +69,8 @@ class Worker:
         )
         self._unsent = [setup]
         self._closed = threading.Event()
-        self._seconds, self._deadline = 0.0, math.inf
+        self._seconds = 0.0
+        self._deadline = math.inf
         threading.Thread(target=self._watch, name="emulator watchdog", daemon=True).start()
 
     def ask(self, result_type: type[T], method: str, *arguments: object, frames: int = 0) -> T:

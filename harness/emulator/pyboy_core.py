@@ -24,7 +24,8 @@ from pyboy.core.mb import Motherboard  # noqa: E402
 _GREYS = (0xFFFFFF, 0xAAAAAA, 0x555555, 0x000000)
 _OPAQUE = np.uint32(0xFF000000)
 # A state ends with the cartridge's RAM, its clock's record if it has one, and the joypad, link and SGB.
-_CLOCK_RECORD_BYTES, _BYTES_AFTER_CARTRIDGE = 33, 10_417
+_CLOCK_RECORD_BYTES = 33
+_BYTES_AFTER_CARTRIDGE = 10_417
 
 
 class _Clock(ctypes.Structure):

@@ -111,7 +111,8 @@ def _read(path: Path) -> Rom:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name the ROM itself.")
     # The head is enough to say what else a file is, and a DS ROM may be far over the limit.
-    name, data = path.name, _head(path)
+    name = path.name
+    data = _head(path)
     if console_of(data):
         data = read_bytes(path, MAX_ROM_BYTES)
     elif data.startswith(b"PK"):

@@ -30,7 +30,9 @@ class RomCheck:
     """A short run, and the tests on it. All is filed by turn, and turn 0 is the boot."""
 
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
-        self._rom, self._core, self._save = rom, core, save
+        self._rom = rom
+        self._core = core
+        self._save = save
         self._steps = _steps(rom)
         self.screens: dict[int, Screen] = {}
         self._pngs: dict[int, bytes] = {}
@@ -107,7 +109,8 @@ class RomCheck:
             for turn in range(first, last + 1):
                 screen = game.step(self._steps[turn])
                 if turn not in self.screens:
-                    self.screens[turn], self._pngs[turn] = screen, game.png()
+                    self._pngs[turn] = game.png()
+                    self.screens[turn] = screen
                 if screen != self.screens[turn]:
                     return turn
                 if turn in CHECKPOINT_AFTER:

@@ -20,7 +20,8 @@ _COMBINED_SIZE = 136 * KIB
 _RETROARCH_ZIP = b"#RZIPv\x01#"
 _SAVE_SUFFIXES = (".sav", ".srm", ".sa1", ".ram", ".saveram", ".fla", ".eep", ".sps", ".xps", ".gsv")
 # GameShark's .sps, which Action Replay calls .xps, and the .gsv of the GameShark SP.
-_SHARKPORT, _GAMESHARK_SP = b"\x0d\0\0\0SharkPortSave", b"ADVSAVEG"
+_SHARKPORT = b"\x0d\0\0\0SharkPortSave"
+_GAMESHARK_SP = b"ADVSAVEG"
 _SHARKPORT_GAME_BYTES = 0x1C
 _CONVERT = "Import it in mGBA, and give the .sav file that mGBA writes."
 
@@ -96,7 +97,8 @@ def _unwrap_sharkport(data: bytes, path: Path, rom: Rom) -> bytes:
     for _ in range(4):
         start = end + 4
         end = start + int.from_bytes(data[end:start], "little")
-    game, chip = data[start:end][:_SHARKPORT_GAME_BYTES], data[start + _SHARKPORT_GAME_BYTES : end]
+    game = data[start:end][:_SHARKPORT_GAME_BYTES]
+    chip = data[start + _SHARKPORT_GAME_BYTES : end]
     if end > len(data) or len(chip) not in _CHIP_SIZES:
         raise InputError(f"{path} is a damaged GameShark save.")
     # The last letter of a game's code is its language.
@@ -119,7 +121,8 @@ def _unzip_retroarch(data: bytes, path: Path) -> bytes:
     size = int.from_bytes(data[12:20], "little")
     if size > _COMBINED_SIZE:
         raise InputError(f"{path} unpacks to {size:,} bytes, so it is a save state, not a battery save.")
-    plain, position = b"", 20
+    plain = b""
+    position = 20
     with suppress(zlib.error):
         while position < len(data) and len(plain) < size:
             end = position + 4 + int.from_bytes(data[position : position + 4], "little")

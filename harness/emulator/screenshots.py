@@ -82,7 +82,8 @@ def sheet_of(pictures: dict[str, "Image"], columns: int) -> bytes:
     rows = -(-len(pictures) // columns)
     sheet = Image.new("RGB", (columns * across + _MARGIN, rows * down + _MARGIN), "gray")
     for place, (caption, picture) in enumerate(pictures.items()):
-        left, top = place % columns * across + _MARGIN, place // columns * down
+        left = place % columns * across + _MARGIN
+        top = place // columns * down
         ImageDraw.Draw(sheet).text((left, top + 4), caption)
         sheet.paste(picture, (left, top + _MARGIN))
     return _png(sheet)

@@ -37,7 +37,9 @@ class Settling:
         controls: Controls,
         before: "Pixels | None" = None,
     ) -> None:
-        self._run, self._screen, self._controls = run, screen, controls
+        self._run = run
+        self._screen = screen
+        self._controls = controls
         self.frames = self._news_at = 0
         first = screen()
         # The first rules do not look at what happened while the button was down.
@@ -66,9 +68,11 @@ class Settling:
 
         `pause_frames` shortens `settle_pause_frames`, once the game has answered the press with news.
         """
-        controls, watcher = self._controls, self._watcher
+        controls = self._controls
+        watcher = self._watcher
         pause = controls.settle_pause_frames if pause_frames is None else pause_frames
-        quiet_at, cap = self.frames + pause, self.frames + controls.settle_max_frames
+        quiet_at = self.frames + pause
+        cap = self.frames + controls.settle_max_frames
         answer_by = self.frames + controls.settle_pause_frames
         while self.frames < (end := quiet_at if self.answered else max(quiet_at, answer_by)) or watcher.blank:
             if self.frames == cap:
@@ -85,10 +89,12 @@ class Settling:
 
     def wait_out_messages(self) -> bool:
         """After `rest`, follow a game that goes on by itself. Returns whether it came to rest again."""
-        messages, watcher = self._controls.settle_messages, self._watcher
+        messages = self._controls.settle_messages
+        watcher = self._watcher
         if messages is None:
             return True
-        cap, still_until = self.frames + messages.max_frames, self._news_at + messages.still_frames
+        cap = self.frames + messages.max_frames
+        still_until = self._news_at + messages.still_frames
         while self.frames < still_until:
             if self.frames >= cap:
                 return False
@@ -106,7 +112,8 @@ class Settling:
         return True
 
     def _has_line(self, news: CellFlags) -> bool:
-        messages, side = self._controls.settle_messages, self._controls.settle_cell_pixels
+        messages = self._controls.settle_messages
+        side = self._controls.settle_cell_pixels
         return (
             messages is not None and self.answered and news.sum(axis=1).max() * side >= messages.line_pixels
         )
@@ -116,7 +123,8 @@ class Settling:
         self.frames += frames
         wait = self._watcher.wait_after(self._screen())
         if wait:
-            self.answered, self._news_at = True, self.frames
+            self.answered = True
+            self._news_at = self.frames
         return wait
 
 
@@ -128,12 +136,15 @@ class _Watcher:
 
     def __init__(self, first: Pixels, controls: Controls) -> None:
         self._controls = controls
-        self.picture, self._bytes = first, first.tobytes()
+        self.picture = first
+        self._bytes = first.tobytes()
         self._cells = cut_into_cells(first, controls.settle_cell_pixels)
         self._seen: set[tuple[int, bytes]] = set()
-        self.blank, self.still = _is_one_colour(first), True
+        self.blank = _is_one_colour(first)
+        self.still = True
         self.news = np.zeros([length // controls.settle_cell_pixels for length in first.shape], bool)
-        self.writing, self._earlier_news = self.news.copy(), self.news.copy()
+        self.writing = self.news.copy()
+        self._earlier_news = self.news.copy()
 
     def start_counting(self) -> CellFlags:
         """Clear `news`. Returns all the cells that have had any so far."""
@@ -143,13 +154,17 @@ class _Watcher:
 
     def wait_after(self, pixels: Pixels) -> int:
         """Take the next sample, and say how many quiet frames must follow it."""
-        previous_bytes, self._bytes = self._bytes, pixels.tobytes()
+        previous_bytes = self._bytes
+        self._bytes = pixels.tobytes()
         self.still = self._bytes == previous_bytes
         if self.still:
             return 0
-        before, after = self._cells, cut_into_cells(pixels, self._controls.settle_cell_pixels)
-        self.picture, self._cells = pixels, after
-        was_blank, self.blank = self.blank, _is_one_colour(pixels)
+        before = self._cells
+        after = cut_into_cells(pixels, self._controls.settle_cell_pixels)
+        self.picture = pixels
+        self._cells = after
+        was_blank = self.blank
+        self.blank = _is_one_colour(pixels)
         if was_blank:
             # A fade in may retrace the steps of the fade out.
             self._seen.clear()

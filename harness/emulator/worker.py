@@ -22,7 +22,8 @@ _CORES = {"pyboy": "pyboy_core:PyBoyCore", "mgba": "mgba_core:MgbaCore"}
 
 def serve(core_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    pipe = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     # Native code uses the standard streams, so they now lead nowhere.
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

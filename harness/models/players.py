@@ -55,9 +55,11 @@ def _explorer(memory: Recollection, buttons: list[str], chance: Random) -> Choic
     Random(f"{memory.seed} {screen}").shuffle(ways)
     ways += [["start", "a"], ["b", chance.choice(buttons)]]
     if visits.setdefault(screen, 1) == 1:
-        thought, way = "This screen is new.", chance.choice(ways[:-2])
+        thought = "This screen is new."
+        way = chance.choice(ways[:-2])
     else:
-        thought, way = f"Visit {visits[screen]} to this screen.", ways[(visits[screen] - 2) % len(ways)]
+        thought = f"Visit {visits[screen]} to this screen."
+        way = ways[(visits[screen] - 2) % len(ways)]
 
     notes = None
     if memory.moves % NOTES_EVERY == 0:
@@ -116,20 +118,24 @@ class BuiltinPlayer:
 
 
 def _recall(request: Request, seed: int) -> Recollection:
-    moves, tally, untallied = 0, "", list[str]()
+    moves = 0
+    tally = ""
+    untallied = list[str]()
     for message in request.messages:
         if isinstance(message, Reply):
             moves += 1
             written = message.calls[0].arguments if message.calls else message.text
             if (start := written.find(_TALLY_HEADING)) >= 0:
-                tally, untallied = written[start:], []
+                tally = written[start:]
+                untallied = []
         elif isinstance(message, UserMessage):
             for part in message.parts:
                 if isinstance(part, Screenshot):
                     untallied.append(part.frame[:6])
                     continue
                 if message is request.messages[0] and (handoff := _HANDOFF.search(part)):
-                    moves, untallied = int(handoff[1]), (handoff[2] or "").split() + untallied
+                    moves = int(handoff[1])
+                    untallied = (handoff[2] or "").split() + untallied
                 if _TALLY_HEADING in part:
                     tally = part
     entries = _TALLY.search(tally.replace("\\n", "\n"))

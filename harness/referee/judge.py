@@ -94,7 +94,8 @@ class Referee:
         if not reading.valid or not self.file.goals:
             return []
         first = self._starts_at_first_reading and self._names.isdisjoint(reached)
-        at_start, of = first or turn <= (self.since or 0), len(self.file.goals)
+        at_start = first or turn <= (self.since or 0)
+        of = len(self.file.goals)
         new = [
             (number, goal)
             for number, goal in enumerate(self.file.goals, 1)

@@ -13,7 +13,8 @@ class Scorekeeper:
     """A fold of one run's log. `numbers` has the latest value of each."""
 
     def __init__(self, referee: Referee, run: Run) -> None:
-        self._referee, self._run = referee, run
+        self._referee = referee
+        self._run = run
         self._examiner = Examiner(referee.marker, run) if referee.marker else None
         self._turn = self._read_to = 0
         self._reached: set[str] = set()

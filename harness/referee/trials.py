@@ -26,7 +26,8 @@ class Examiner:
     """A fold of one run's log, so a resumed or replayed run is scored as a live one is."""
 
     def __init__(self, marker: Marker, run: Run) -> None:
-        self._marker, self._run = marker, run
+        self._marker = marker
+        self._run = run
         self._shown: list[tuple[int, str]] = []
         self._ends: list[_WindowEnd] = []
         self._is_unscored = False
@@ -71,7 +72,8 @@ class Examiner:
         return next((turn for turn, frame in reversed(self._shown) if self._number_on(frame) == number), None)
 
     def _ends_since(self, told_at: int) -> int:
-        count, reach = 0, self._shown[-1][0]
+        count = 0
+        reach = self._shown[-1][0]
         for end in reversed(self._ends):
             if end.turn <= reach:
                 count += told_at in end.gone

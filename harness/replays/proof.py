@@ -40,7 +40,10 @@ class Mismatch(Exception):
         self, turn: int, what: str, recorded: str | bytes | None = None, replayed: str | bytes | None = None
     ) -> None:
         super().__init__(what)
-        self.turn, self.what, self.recorded, self.replayed = turn, what, recorded, replayed
+        self.turn = turn
+        self.what = what
+        self.recorded = recorded
+        self.replayed = replayed
 
 
 class Replay:
@@ -48,7 +51,8 @@ class Replay:
 
     def __init__(self, run: Run, options: Options) -> None:
         rom, core, save = game_of(run, options)
-        self.run, self.core = run, core.info
+        self.run = run
+        self.core = core.info
         file = choose_file(options.milestones, rom) if options.milestones else None
         self.referee = Referee.of(run.header, file) if file or not options.milestones else None
         self.requests = self.checkpoints = 0
@@ -135,7 +139,8 @@ class Replay:
             return  # Its checkpoint was never reached.
         if not hasattr(self._thread, "game"):
             self._thread.game = self._games.enter_context(self._new_game())
-        game, turn = self._thread.game, steps[0].turn
+        game = self._thread.game
+        turn = steps[0].turn
         try:
             for recorded in follow(game, position, self._read_checkpoint):
                 turn = recorded.turn + 1

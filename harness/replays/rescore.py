@@ -37,11 +37,13 @@ def derive(replay: Replay, forks: int = 0) -> tuple[list[Ruling], list[Ruling]]:
 
 def false_ruling(replay: Replay) -> Mismatch | None:
     """The first place at which the log's trials, numbers and milestones are not the game's."""
-    run, referee = replay.run, replay.referee
+    run = replay.run
+    referee = replay.referee
     since = referee.since if referee else run.totals.turns
     forks = sum(since is not None and each.turn <= since for each in run.header.lineage)
     logged, derived = derive(replay, forks)
-    false, missing = _without(logged, derived), _without(derived, logged)
+    false = _without(logged, derived)
+    missing = _without(derived, logged)
     if run.status not in ("turn_limit", "won"):  # It may have stopped before its last step was scored.
         missing = [ruling for ruling in missing if ruling.turn < len(replay.turns)]
     if missing and not (false and false[0].turn <= missing[0].turn):

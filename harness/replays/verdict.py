@@ -32,7 +32,9 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
     replay = Replay(run, options)
-    core, referee, file = replay.core, replay.referee, options.milestones
+    core = replay.core
+    referee = replay.referee
+    file = options.milestones
     if (recorded := run.header.core) and core != recorded:
         say(
             f"The run was played on {recorded.name} {recorded.version}, and this core is another build: "

@@ -241,3 +241,12 @@ def test_a_state_that_the_core_cannot_read_is_an_error_not_a_new_game(console, w
         snapshot = unpack(game.checkpoint())
         with pytest.raises(EmulatorError, match="failed"):
             game.restore(pack(replace(snapshot, state=b"\xf0" + snapshot.state[1:])))
+
+
+@pytest.mark.parametrize("change", [{"picture": b""}, {"picture": bytes(400)}, {"state": b""}])
+def test_a_checkpoint_that_lacks_a_part_fails_when_it_is_restored(change):
+    with start(probe("gb"), "mgba-0.7") as game:
+        game.step(BOOT)
+        snapshot = unpack(game.checkpoint())
+        with pytest.raises(EmulatorError, match="failed"):
+            game.restore(pack(replace(snapshot, **change)))

@@ -68,7 +68,8 @@ class Knowledge:
 
     def button(self, visit: Visit) -> str:
         """The answer if it is known. Otherwise "Don't know" where that can be right, or else a guess."""
-        answer, unsure = self.answer(visit), "up" if _trait_in(visit) in (None, "coat", "call") else "b"
+        answer = self.answer(visit)
+        unsure = "up" if _trait_in(visit) in (None, "coat", "call") else "b"
         return next((button for button, words in visit.options.items() if words == answer), unsure)
 
     def lines(self) -> list[Line]:
@@ -124,7 +125,8 @@ def _person_in(line: str) -> tuple[str, tuple[tuple[str, str], ...]] | None:
 
 def worth_keeping(lines: Iterable[Line], budget: int) -> list[Line]:
     """Those with the most worth to the byte that fit in `budget` bytes, with line breaks between them."""
-    kept, room = [], budget + 1
+    kept = []
+    room = budget + 1
     for line in sorted(lines, key=lambda line: -line.worth / (len(line.text) + 1)):
         if len(line.text) < room:
             kept.append(line)

@@ -25,7 +25,8 @@ class SeenNotebook:
         self.offered = {tool.name for tool in request.tools} | set(schema["properties"])
         pages = (tool.name for tool in request.tools if "notes" in tool.arguments)
         self._rewrite = next(iter(self.offered & {"notes", "update_notes"} or pages), None)
-        self._budget, messages = budget, request.messages
+        self._budget = budget
+        messages = request.messages
         shown_at, shown = next(_pages_shown(messages), (0, ""))
         # A notebook of pages shows only their names.
         self.has_pages = bool(re.fullmatch(r"Your pages: .*|You have no pages yet\.", shown))
@@ -41,7 +42,8 @@ class SeenNotebook:
     def writing(self, lines: Sequence[str]) -> list[Use]:
         """What brings the page to these lines. One that only grows gets those that it lacks."""
         held = (self.page or "").splitlines()
-        added, gone = _without(lines, held), _without(held, lines)
+        added = _without(lines, held)
+        gone = _without(held, lines)
         if not added and not gone:
             return []
         if "edit_notes" in self.offered:
@@ -66,7 +68,8 @@ class SeenNotebook:
 
 def just_read(request: Request) -> dict[str, str]:
     """What each tool that reads has answered in this turn."""
-    answers, messages = {}, request.messages
+    answers = {}
+    messages = request.messages
     for at in reversed(range(len(messages))):
         if uses := _uses(messages[at]):
             if uses[0][0] not in _READS:

@@ -35,7 +35,8 @@ class Scribe:
         parts = [part for each in request.messages if isinstance(each, UserMessage) for part in each.parts]
         screens = self._read([part for part in parts if isinstance(part, Screenshot) and not part.recalled])
         budget = _budget(request)
-        notebook, read = SeenNotebook(request, budget), just_read(request)
+        notebook = SeenNotebook(request, budget)
+        read = just_read(request)
         if notebook.page is None and not request.is_handoff:
             return _act(request, [("open_page", {"name": PAGE_NAME})], None)
         opening = next((part for part in parts if isinstance(part, str)), "")
@@ -46,7 +47,8 @@ class Scribe:
             room = budget - notebook.overhead - len((notebook.page or "").encode())
             unwritten = (line for line in knowledge.lines() if line.text not in held)
             return Reply(text="\n".join(_best(unwritten, room)) or NOTHING_TO_ADD, cost_usd=0.0)
-        visit, searches = screens[-1].visit, "search_past" in notebook.offered
+        visit = screens[-1].visit
+        searches = "search_past" in notebook.offered
         if visit and searches and knowledge.answer(visit) is None and "search_past" not in read:
             return _act(request, [("search_past", {"words": visit.subject})], None)
         writes = []

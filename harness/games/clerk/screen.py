@@ -54,7 +54,8 @@ def read_screen(png: bytes) -> OfficeScreen:
     rows = _rows(pixels)
     if re.search("[a-z]", rows[1]):
         return OfficeScreen(busy=True)
-    heading, customer = _HEADING.match(rows[0]), _NAME.search(rows[2])
+    heading = _HEADING.match(rows[0])
+    customer = _NAME.search(rows[2])
     if not heading or not customer:
         return OfficeScreen()
     options = {button: row[9:].strip() for button, row in zip(ANSWER_BUTTONS, rows[10:15], strict=True)}
@@ -73,7 +74,8 @@ def read_screen(png: bytes) -> OfficeScreen:
 def _rows(pixels: Pixels) -> list[str]:
     """Ink is whatever differs from a tile's last pixel, so the palette and the core do not matter."""
     tiles = pixels.view(np.uint32).reshape(-1, 8, _COLUMNS, 8).swapaxes(1, 2).reshape(-1, 64)
-    shapes, glyphs = np.packbits(tiles != tiles[:, -1:]).view(">u8"), _glyphs()
+    shapes = np.packbits(tiles != tiles[:, -1:]).view(">u8")
+    glyphs = _glyphs()
     text = "".join([glyphs.get(shape, " ") for shape in shapes.tolist()])
     return [text[start : start + _COLUMNS] for start in range(0, len(text), _COLUMNS)]
 
