@@ -157,6 +157,6 @@ def _press(core: Emulator, shown: Pixels, buttons: Sequence[str], controls: Cont
         may_be_waiting = shows_text or button in ("a", None) or (settling.saw_line and not is_step)
         if is_last and settled and may_be_waiting:
             settled = settling.wait_out_messages()
-        frames = frames + settling.frames
+        frames += settling.frames
         shown = settling.picture
     return frames, settled
