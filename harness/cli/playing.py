@@ -7,12 +7,11 @@ import typer
 from harness.analysis.estimate import Estimate
 from harness.analysis.scorecard import scorecard
 from harness.analysis.summary import summarise
-from harness.common.terminal import dollars, say, show, show_json
+from harness.common.terminal import dollars, one_line, say, show, show_json
 from harness.memory.designs import beyond_the_budget
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.session.display import WHY, expected_of, play_with_progress
-from harness.session.fork_memory import describe_lines
 from harness.session.interrupts import Interrupts
 from harness.session.limits import tier_notice
 from harness.session.session import Session
@@ -41,7 +40,10 @@ def _introduce(session: Session, expected: Estimate | None) -> None:
                 session.forked, header.lineage[-1].name, session.turns_forgotten, session.options.fresh_window
             )
         )
-        say(describe_lines(session.forked))
+        for line in session.forked.struck:
+            say(f"Struck: {one_line(line, 200)}")
+        if session.forked.planted:
+            say(f"Planted: {one_line(session.forked.planted, 200)}")
     if referee := session.referee:
         file = referee.file
         if file.goals:

@@ -20,7 +20,7 @@ from harness.probes.windows import WindowProbe, memory_message, windows_of
 from harness.record import events as ev
 from harness.record.held import MemoryLog
 from harness.record.run import Run
-from harness.session.addresses import reader_address
+from harness.session.addresses import with_addresses
 from harness.session.limits import choose_limits, tier_notice
 from harness.session.options import Options
 from harness.session.setups import choose_model
@@ -125,8 +125,7 @@ def _reader(run: Run, options: Options, interrupted: Callable[[], bool]) -> Memo
     def reach() -> Model:
         if options.own_player:
             return FunctionModel(options.own_player.function)
-        return connect(
-            settings, base_url=reader_address(run.header, settings, options), seed=0, tier=options.tier
-        )
+        address = with_addresses(options, reading, [run.header.id], setup).base_url
+        return connect(settings, base_url=address, seed=0, tier=options.tier)
 
     return MemoryReader(run, settings, reach, choose_limits(options, reading).max_cost, interrupted)

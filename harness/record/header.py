@@ -32,6 +32,11 @@ class Setup(Struct, frozen=True, kw_only=True):
     sculptor: SculptorSetup | None = None
 
     @property
+    def models(self) -> list[ModelSettings]:
+        """The player's, and then any sculptor's."""
+        return [self.model, self.sculptor.model] if self.sculptor else [self.model]
+
+    @property
     def intact(self) -> bool:
         """Whether the rule and the policy still have their fingerprints."""
         return (self.rule is None or fingerprint(self.rule) == self.fingerprint) and (

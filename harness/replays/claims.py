@@ -57,7 +57,7 @@ def false_label(header: Header) -> str | None:
         sculptor = setup.sculptor
         if sculptor and not _policy_has_its_name(sculptor, header.format):
             return f"the policy is called {sculptor.policy_name!r}, and is not that policy"
-        for model in (setup.model, *([sculptor.model] if sculptor else [])):
+        for model in setup.models:
             in_process = model.provider in (BUILTIN, PYTHON)
             if not (model.name == model.model if in_process else is_name_of(model)):
                 return f"the model is called {model.name!r}, and the requests went to {model.model!r}"

@@ -117,10 +117,8 @@ def play_with_progress(
 
 
 def expected_of(session: Session) -> Estimate | None:
-    setup = session.header.setup
-    turns = max(0, likely_last_turn(session.header.rom, session.limits.turns) - session.state.turn)
-    return (
-        estimate(setup, session.header.rom.console, turns, tier=session.limits.tier)
-        if costs_money(setup)
-        else None
-    )
+    setup, rom, limits = session.header.setup, session.header.rom, session.limits
+    if not costs_money(setup):
+        return None
+    turns = max(0, likely_last_turn(rom, limits.turns) - session.state.turn)
+    return estimate(setup, rom.console, turns, tier=limits.tier)

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from harness.common.files import read_text
-from harness.common.terminal import one_line
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS
 from harness.memory.notebooks.base import Kind
@@ -23,64 +22,54 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
     afresh = edits or options.fresh_window or options.fresh_memory
     if not afresh and rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
         return Forked(turn=state.turn, reseed=options.seed)
-    notes, handoff = ("", None) if options.fresh_memory else (None, memory.handoff)
-    if rule.notebook_kind == "none":
-        notes = ""
+    kind, has_notebook = NOTEBOOKS[rule.notebook_kind], rule.notebook_kind != "none"
+    is_blanked = options.fresh_memory or not has_notebook
+    notes = "" if is_blanked else memory.notes
+    handoff = None if options.fresh_memory else memory.handoff
     if options.notes:
         notes = read_text(options.notes).removesuffix("\n")
     if options.handoff:
         handoff = read_text(options.handoff).strip() or None
-    fork = Forked(turn=state.turn, fresh_window=True, handoff=handoff, notes=notes, reseed=options.seed)
+    struck: list[str] = []
     if options.strike:
-        fork = _strike(fork, memory.notes, options.strike.strip(), rule)
-    if options.plant:
-        fork = _plant(fork, memory.notes, options.plant.strip(), rule)
+        text = options.strike.strip()
+        notes, from_notes = kind.without(notes, text)
+        handoff, from_handoff = Kind.without(handoff or "", text)
+        handoff, struck = handoff.strip() or None, from_notes + from_handoff
+        if not struck:
+            raise InputError(
+                f"After turn {state.turn}, no line of the notes or the last handoff holds {text!r}. "
+                "`harness notes` shows what they hold."
+            )
+    planted = options.plant.strip() if options.plant else None
+    if planted and has_notebook:
+        notes = kind.with_line(notes, planted)
+    elif planted:
+        handoff = f"{handoff or ''}\n{planted}".lstrip("\n")
     # In mid-window the notes may have grown beside the last handoff. What the run held, its fork may hold.
     held = before.rule.over_budget(memory.notes, memory.handoff) if before.rule else 0
-    _refuse_excess(rule, _notes_after(fork, memory.notes), fork.handoff, options, held)
-    return fork
-
-
-def describe_lines(fork: Forked) -> str:
-    planted = [f"Planted: {one_line(fork.planted, 200)}"] if fork.planted else []
-    return "\n".join([*(f"Struck: {one_line(line, 200)}" for line in fork.struck), *planted])
-
-
-def _notes_after(fork: Forked, inherited: str) -> str:
-    return inherited if fork.notes is None else fork.notes
-
-
-def _plant(fork: Forked, inherited: str, line: str, rule: Rule) -> Forked:
-    if rule.notebook_kind == "none":
-        return replace(fork, planted=line, handoff=f"{fork.handoff or ''}\n{line}".lstrip("\n"))
-    notes = NOTEBOOKS[rule.notebook_kind].with_line(_notes_after(fork, inherited), line)
-    return replace(fork, planted=line, notes=notes)
-
-
-def _strike(fork: Forked, inherited: str, text: str, rule: Rule) -> Forked:
-    def holds_it(line: str) -> bool:
-        return text.casefold() in line.casefold()
-
-    notes, from_notes = NOTEBOOKS[rule.notebook_kind].without(_notes_after(fork, inherited), holds_it)
-    handoff, from_handoff = Kind.without(fork.handoff or "", holds_it)
-    struck = dict.fromkeys(from_notes + from_handoff)
-    if not struck:
-        raise InputError(
-            f"After turn {fork.turn}, no line of the notes or the last handoff holds {text!r}. "
-            "`harness notes` shows what they hold."
-        )
-    return replace(fork, struck=tuple(struck), notes=notes, handoff=handoff.strip() or None)
+    _refuse_excess(rule, notes, handoff, options, held)
+    return Forked(
+        turn=state.turn,
+        fresh_window=True,
+        handoff=handoff,
+        notes=notes if is_blanked or options.notes or planted or struck else None,
+        reseed=options.seed,
+        planted=planted,
+        struck=tuple(dict.fromkeys(struck)),
+    )
 
 
 def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options, allowed: int) -> None:
     if options.notes and rule.notebook_kind == "none":
         raise InputError("This rule has no notebook, so --notes would never be shown.")
-    if (options.notes or options.plant) and (excess := len(notes.encode()) - rule.page_bytes) > 0:
-        what = "With the planted line, the page" if options.plant else options.notes
-        advice = " Plant it at an earlier turn, or raise the limit with --set." * bool(options.plant)
-        raise InputError(
-            f"{what} is {excess:,} bytes over the rule's limit for notes, {rule.page_bytes:,}.{advice}"
-        )
+    if (excess := len(notes.encode()) - rule.page_bytes) > 0:
+        over = f"is {excess:,} bytes over the rule's limit for notes, {rule.page_bytes:,}."
+        if options.plant:
+            advice = "Plant it at an earlier turn, or raise the limit with --set."
+            raise InputError(f"With the planted line, the page {over} {advice}")
+        if options.notes:
+            raise InputError(f"{options.notes} {over}")
     if (excess := rule.over_budget(notes, handoff)) > allowed:
         raise InputError(
             f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "

@@ -1,7 +1,7 @@
 """The three ways into a session: a new run, a resumed one and a fork. Each checks all that it can first."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
 from harness.errors import InputError
@@ -44,9 +44,11 @@ def begin(setup: Setup, start: Start, options: Options) -> Iterator[Session]:
             f"Give --turns above {start.turn}: it counts from turn 1, the parent's turns included."
         )
     header = start.header(setup, options.seed)
-    with Session(header, start.rom, start.core, start.save, replace(options, tier=limits.tier)) as session:
-        labels = [setup.model.name, setup.rule_name, *([f"from{start.turn}"] if parent else [])]
-        refuse_occupied(folder := options.out or new_folder(*labels))
+    with ExitStack() as resources:
+        session = Session(header, start.game, replace(options, tier=limits.tier), resources)
+        labels = [f"from{start.turn}"] if parent else []
+        folder = options.out or new_folder(setup.model.name, setup.rule_name, *labels)
+        refuse_occupied(folder)
         if parent and folder.resolve().is_relative_to(parent.path.resolve()):
             raise InputError("A fork cannot go inside its parent. Choose another --out.")
         with create_run(folder, header) as writer:
@@ -58,9 +60,10 @@ def begin(setup: Setup, start: Start, options: Options) -> Iterator[Session]:
                 writer.append(forked)
                 session.forked = forked
                 session.turns_forgotten = state.conversation.context.turns_since_handoff
-            for data in (start.rom.data if header.rom.bundled else None, start.save):
-                if data is not None:
-                    writer.store("game", data)
+            if header.rom.bundled:
+                writer.store("game", start.game.rom.data)
+            if start.game.save is not None:
+                writer.store("game", start.game.save)
             writer.append(session.opened(start.turn, limits))
         session.attach(Run(folder), state)
         yield session
@@ -79,8 +82,10 @@ def standing_ending(run: Run, options: Options) -> ev.Ended | None:
 @contextmanager
 def resume(run: Run, options: Options) -> Iterator[Session]:
     refuse_altered(run)
-    options = options if options.tier or not run.limits else replace(options, tier=run.limits.tier)
-    with Session(run.header, *game_of(run, options), options) as session:
+    if run.limits and not options.tier:
+        options = replace(options, tier=run.limits.tier)
+    with ExitStack() as resources:
+        session = Session(run.header, game_of(run, options), options, resources)
         session.attach(run)
         session.limits = choose_limits(options, run.header.setup, session.state.limits)
         if session.limits.turns < session.state.turn:

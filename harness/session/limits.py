@@ -15,33 +15,26 @@ from harness.session.options import DEFAULT_TURNS, Options
 def choose_limits(options: Options, setup: Setup, before: Limits | None = None) -> Limits:
     """`--max-cost inf` lifts an earlier cap."""
     before = before or Limits(DEFAULT_TURNS)
-    max_cost = before.max_cost if options.max_cost is None else options.max_cost
-    limits = Limits(
-        options.turns or before.turns, None if max_cost == math.inf else max_cost, options.tier or before.tier
-    )
-    models = {"--prices": setup.model} | (
-        {"--sculptor-prices": setup.sculptor.model} if setup.sculptor else {}
-    )
-    for option, model in models.items():
-        if limits.max_cost is not None and model.prices is None and model.provider != PYTHON:
+    cap = before.max_cost if options.max_cost is None else options.max_cost
+    if cap == math.inf:
+        cap = None
+    for option, model in zip(("--prices", "--sculptor-prices"), setup.models, strict=False):
+        if cap is not None and model.prices is None and model.provider != PYTHON:
             raise InputError(
                 f"--max-cost cannot be kept, because {model.name} has no known price. See {option}."
             )
     sculptor = setup.sculptor
-    every_turn = sculptor and policy_of(sculptor).consult == "every_turn"
-    if sculptor and every_turn and is_paid(sculptor.model) and limits.max_cost is None:
+    if sculptor and policy_of(sculptor).consult == "every_turn" and is_paid(sculptor.model) and cap is None:
         raise InputError(
             f"The policy {sculptor.policy_name} asks the sculptor after every turn, which can cost "
             "many times the plain run. It needs --max-cost, with a number."
         )
-    return limits
+    return Limits(options.turns or before.turns, cap, options.tier or before.tier)
 
 
 def tier_notice(setup: Setup, tier: Tier | None) -> str:
     """What --tier flex comes to for these models, or "" if it was not asked for."""
-    paid = [
-        model for model in (setup.model, setup.sculptor and setup.sculptor.model) if model and is_paid(model)
-    ]
+    paid = filter(is_paid, setup.models)
     return " ".join(map(flex_notice, paid)) if tier == "flex" else ""
 
 
@@ -53,4 +46,4 @@ def is_paid(model: ModelSettings) -> bool:
 
 
 def costs_money(setup: Setup) -> bool:
-    return is_paid(setup.model) or bool(setup.sculptor and is_paid(setup.sculptor.model))
+    return any(map(is_paid, setup.models))

@@ -2,22 +2,19 @@
 
 import errno
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
-from typing import TYPE_CHECKING, Self
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from harness import __version__
 from harness.agent import Agent
 from harness.common.paths import without_folders
-from harness.emulator.cores import Core
 from harness.emulator.interface import EmulatorError
 from harness.emulator.live_game import LiveGame
-from harness.emulator.rom import Rom
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
 from harness.models.connect import connect
 from harness.models.functions import FunctionModel
-from harness.models.interface import ModelError, Screenshot, UserMessage
+from harness.models.interface import Model, ModelError, ModelSettings, Screenshot, UserMessage
 from harness.record import events as ev
 from harness.record.attempts import Halt
 from harness.record.budget import Budget
@@ -27,9 +24,10 @@ from harness.record.writer import Writer
 from harness.referee.judge import Referee
 from harness.referee.scorekeeper import Scorekeeper
 from harness.sculptor.policy import policy_of
-from harness.session.addresses import Addresses
+from harness.session.addresses import remember_addresses, with_addresses
 from harness.session.options import Options
 from harness.session.own_notebook import notebook_for
+from harness.session.starts import GameFiles
 from harness.state import State, load
 
 if TYPE_CHECKING:
@@ -39,7 +37,10 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Session:
-    """Opening one checks the keys and starts the game, before any folder exists. `attach` adds the run."""
+    """Opening one checks the keys and starts the game, before any folder exists. `attach` adds the run.
+
+    It lasts until its `resources` are closed.
+    """
 
     state: State
     limits: ev.Limits
@@ -47,31 +48,31 @@ class Session:
     # Set where this session has just made the run as a fork.
     forked: ev.Forked | None = None
     turns_forgotten = 0
+    _sculptor: Model | None = None
+    _gate: "Gate | None" = None
 
-    def __init__(self, header: Header, rom: Rom, core: Core, save: bytes | None, options: Options) -> None:
-        self.header, self.core = header, core
-        self._addresses = addresses = Addresses(header, options)
-        self.options, self._notebook = options, notebook_for(header.setup.rule, options.notebook)
-        self._gate: Gate | None = None
+    def __init__(self, header: Header, game: GameFiles, options: Options, resources: ExitStack) -> None:
+        setup = header.setup
+        if header.lineage:
+            parent = header.lineage[-1]
+            options = with_addresses(options, setup, [header.id, parent.id], parent.setup)
+        else:
+            options = with_addresses(options, setup, [header.id], None)
+        self.header, self.core, self.options = header, game.core, options
+        self._notebook = notebook_for(setup.rule, options.notebook)
         self.referee = Referee.of(header)
-        with ExitStack() as stack:
-            self._game = LiveGame(rom, core, save)
-            stack.callback(self._game.close)
-            reach = partial(connect, seed=header.player_seed, tier=options.tier)
-            own, model = options.own_player, header.setup.model
-            self._player = FunctionModel(own.function) if own else reach(model, base_url=addresses.player)
-            stack.callback(self._player.close)
-            self._sculptor = None
-            if sculptor := header.setup.sculptor:
-                self._sculptor = reach(sculptor.model, base_url=addresses.sculptor)
-                stack.callback(self._sculptor.close)
-            self._resources = stack.pop_all()
+        self._resources = resources
+        self._game = resources.enter_context(closing(LiveGame(*game)))
+        if options.own_player:
+            self._player: Model = resources.enter_context(closing(FunctionModel(options.own_player.function)))
+        else:
+            self._player = self._connect(setup.model, options.base_url)
+        if setup.sculptor:
+            self._sculptor = self._connect(setup.sculptor.model, options.sculptor_base_url)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._resources.close()
+    def _connect(self, settings: ModelSettings, address: str | None) -> Model:
+        model = connect(settings, base_url=address, seed=self.header.player_seed, tier=self.options.tier)
+        return self._resources.enter_context(closing(model))
 
     @property
     def run(self) -> Run:
@@ -104,7 +105,7 @@ class Session:
         budget: Budget | None = None,
     ) -> Agent:
         """Whoever drives the agent does so within `recording_the_end`. A sweep's runs share a `budget`."""
-        self._addresses.remember()
+        remember_addresses(self.options, self.header.setup, self.header.id)
         self._game.reach(self.state.position)  # A run that cannot go on is left as it is.
         self._check_screenshots()
         self._writer.drop_after(self.state.log_length)
@@ -159,11 +160,10 @@ class Session:
     def end(self, halt: Halt, *, abruptly: bool = False) -> None:
         """An abrupt end can fall between writing an event and counting it, so the log is read again."""
         state = load(Run(self.run.path)) if abruptly else self.state
-        unanswered: list[ev.Event] = (
-            [state.account.under_way.lost()] if abruptly and state.account.under_way else []
-        )
-        for lost in unanswered:
-            state.apply(lost)
+        unanswered: list[ev.Event] = []
+        if abruptly and state.account.under_way:
+            unanswered.append(state.account.under_way.lost())
+            state.apply(unanswered[0])
         self.ending = ev.Ended(
             turn=state.turn,
             outcome=halt.outcome,
@@ -183,15 +183,15 @@ class Session:
         """Those of the window are about to be sent again, unless the player keeps its own context."""
         if not self.state.frame or self.header.setup.model.external:
             return
-        for message in self.state.request("player").messages:
-            for part in message.parts if isinstance(message, UserMessage) else ():
-                if isinstance(part, Screenshot) and not self._shows(part):
-                    path = self.run.stored_path("frames", part.frame)
-                    raise InputError(f"{path} is missing, or no longer shows what was recorded.")
+        messages = self.state.request("player").messages
+        for part in (part for each in messages if isinstance(each, UserMessage) for part in each.parts):
+            if isinstance(part, Screenshot) and not _is_intact(part):
+                path = self.run.stored_path("frames", part.frame)
+                raise InputError(f"{path} is missing, or no longer shows what was recorded.")
 
-    @staticmethod
-    def _shows(screenshot: Screenshot) -> bool:
-        try:
-            return frame_of_png(screenshot.png) == screenshot.frame
-        except InputError:
-            return False
+
+def _is_intact(screenshot: Screenshot) -> bool:
+    try:
+        return frame_of_png(screenshot.png) == screenshot.frame
+    except InputError:
+        return False

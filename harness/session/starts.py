@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -19,13 +19,17 @@ from harness.session.options import Options
 from harness.state import State, load, refuse_imported
 
 
+class GameFiles(NamedTuple):
+    rom: Rom
+    core: Core
+    save: bytes | None
+
+
 @dataclass(frozen=True)
 class Start:
     """A fork has its parent's `state`, and the events that a kill may have left `unwritten` in it."""
 
-    rom: Rom
-    core: Core
-    save: bytes | None
+    game: GameFiles
     milestones: dict[str, Any] | None
     state: State | None = None
     unwritten: tuple[Event, ...] = ()
@@ -48,15 +52,16 @@ class Start:
             "versions": versions(),
         }
         if self.state is None:
+            rom, core, save = self.game
             # An agent's every command plays the turns since the last checkpoint again.
             return Header(
                 format=FORMAT,
-                rom=self.rom.info,
-                core=self.core.info,
+                rom=rom.info,
+                core=core.info,
                 seed=seed or 0,
                 player_seed=seed or 0,
-                save=None if self.save is None else digest(self.save),
-                checkpoint_every=4 if setup.model.is_agent else self.core.checkpoint_every,
+                save=None if save is None else digest(save),
+                checkpoint_every=4 if setup.model.is_agent else core.checkpoint_every,
                 **own,
             )
         parent, forks = self.state.run, self.state.forks
@@ -71,8 +76,9 @@ class Start:
 
 def power_on(options: Options) -> Start:
     rom = load_rom(options.rom or default_rom(options.model or ""))
-    core, save = choose_core(rom, options.core), load_save(options.save, rom) if options.save else None
-    return Start(rom, core, save, table_for(options.milestones, rom))
+    core = choose_core(rom, options.core)
+    save = load_save(options.save, rom) if options.save else None
+    return Start(GameFiles(rom, core, save), table_for(options.milestones, rom))
 
 
 def moment_of(parent: Run, turn: int, options: Options) -> Start:
@@ -83,12 +89,12 @@ def moment_of(parent: Run, turn: int, options: Options) -> Start:
     while state.owed:
         unwritten.append(state.owed[0])
         state.apply(state.owed[0])
-    rom, core, save = game_of(parent, options)
-    milestones = table_for_fork(options.milestones, rom, parent.header, turn)
-    return Start(rom, core, save, milestones, state, tuple(unwritten))
+    game = game_of(parent, options)
+    milestones = table_for_fork(options.milestones, game.rom, parent.header, turn)
+    return Start(game, milestones, state, tuple(unwritten))
 
 
-def game_of(run: Run, options: Options) -> tuple[Rom, Core, bytes | None]:
+def game_of(run: Run, options: Options) -> GameFiles:
     """The ROM, core and battery save that a run was played with."""
     refuse_imported(run)
     header = run.header
@@ -98,7 +104,8 @@ def game_of(run: Run, options: Options) -> tuple[Rom, Core, bytes | None]:
         rom = rom_from_bytes(run.stored("game", header.rom.sha256[:32]), header.rom.name, bundled=True)
     else:
         rom = find_rom(header.rom, options.rom)
-    return rom, find_core(header.core, options.core), run.stored("game", header.save) if header.save else None
+    core = find_core(header.core, options.core)
+    return GameFiles(rom, core, run.stored("game", header.save) if header.save else None)
 
 
 def refuse_altered(run: Run) -> None:

@@ -49,10 +49,10 @@ def choose_arms(study: Study) -> list[PlannedArm]:
 
 def conditions_of(header: Header, fork: Forked | None) -> Conditions:
     """An arm as `compare` knows it, and what else a sweep must not mix: its start, and whose server plays."""
-    parent, setup = header.lineage[-1] if header.lineage else None, header.setup
-    models = [setup.model, *([setup.sculptor.model] if setup.sculptor else [])]
+    parent = header.lineage[-1] if header.lineage else None
+    addresses = ("yours" if each.own_address else "the provider's" for each in header.setup.models)
     return arm_key(header) | {
-        "address": " and ".join("yours" if each.own_address else "the provider's" for each in models),
+        "address": " and ".join(addresses),
         "save": header.save[:16] if header.save else "none",
         "start": f"turn {parent.turn} of run {parent.id[:16]}" if parent else "power-on",
         "memory": _memory(fork),

@@ -40,7 +40,7 @@ def play_sweep(study: Study, interrupted: Callable[[], bool]) -> Runner:
 def introduce(plan: Plan, at_once: int) -> None:
     runs, arms, missing = len(plan.jobs), plan.arms, plan.missing
     last = max(job.last_turn for job in missing or plan.jobs)
-    games = " and ".join(dict.fromkeys(arm.start.rom.info.name for arm in arms))
+    games = " and ".join(dict.fromkeys(arm.start.game.rom.info.name for arm in arms))
     moments = dict.fromkeys(f"{arm.start.parent.name}@{arm.start.turn}" for arm in arms if arm.start.parent)
     memory = "the memory kept" if arms[0].options.keep_memory else "blank memory"
     origin = f", from {' and '.join(moments)} with {memory}" if moments else ""
@@ -62,7 +62,7 @@ def _forecast(plan: Plan, at_once: int) -> None:
     left = Counter((job.arm.name, job.last_turn - job.turn) for job in plan.missing)
     for (name, turns), count in left.items():
         arm = arms[name]
-        each += [estimate(arm.setup, arm.start.rom.info.console, turns, tier=arm.options.tier)] * count
+        each += [estimate(arm.setup, arm.start.game.rom.info.console, turns, tier=arm.options.tier)] * count
     known = [one.cost_usd for one in each if one.cost_usd]
     low, likely, high = (sum(getattr(cost, bound) for cost in known) for bound in ("low", "likely", "high"))
     price = f"about {dollars(likely)} ({dollars(low)} to {dollars(high)})" if high else "no cost"

@@ -40,7 +40,9 @@ class Job:
     @property
     def last_turn(self) -> int:
         """Where it will probably end."""
-        return max(self.turn, likely_last_turn(self.arm.start.rom.info, self.options.turns or DEFAULT_TURNS))
+        return max(
+            self.turn, likely_last_turn(self.arm.start.game.rom.info, self.options.turns or DEFAULT_TURNS)
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -164,7 +166,7 @@ def _default_folder(study: Study, arms: list[PlannedArm]) -> Path:
     """Seeds, turns, the cap and the values of --vary are left out, so that adding some extends the sweep."""
     fixed, keys = study.options, set()
     for arm in arms:
-        key: dict[str, object] = {**arm.conditions, "core": arm.start.core.info.name}
+        key: dict[str, object] = {**arm.conditions, "core": arm.start.game.core.info.name}
         if fixed.vary:
             settings = sorted((field, str(value)) for field, value in (fixed.set or {}).items())
             key["rule fingerprint"] = [arm.options.rule, settings, fixed.goal, sorted(fixed.vary)]

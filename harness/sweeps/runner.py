@@ -42,8 +42,7 @@ def check_ready(plan: Plan) -> None:
     for job in {job.arm.name: job for job in plan.missing}.values():
         setup, options, parent = job.arm.setup, job.options, job.arm.start.parent
         choose_limits(job.stating(plan.cap), setup)
-        before = parent.header.setup if parent else None
-        refuse_straying_keys(setup, options.base_url, options.sculptor_base_url, before)
+        refuse_straying_keys(options, setup, parent.header.setup if parent else None)
         if not options.own_player:
             connect(setup.model, base_url=options.base_url, seed=0).close()
         if setup.sculptor:

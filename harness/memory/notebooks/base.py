@@ -1,7 +1,5 @@
 """What all kinds of notebook share."""
 
-from collections.abc import Callable
-from itertools import filterfalse
 from typing import Any, ClassVar
 
 from harness import prompts
@@ -48,10 +46,11 @@ class Kind:
         return f"{page.rstrip()}\n{line}".lstrip("\n")
 
     @classmethod
-    def without(cls, page: str, is_struck: Callable[[str], bool]) -> tuple[str, list[str]]:
-        """The notes after a user has struck lines from them, and the lines that went."""
+    def without(cls, page: str, words: str) -> tuple[str, list[str]]:
+        """The notes after a user has struck the lines that hold `words`, and the lines that went."""
         lines = page.split("\n")
-        return "\n".join(filterfalse(is_struck, lines)), list(filter(is_struck, lines))
+        struck = [line for line in lines if words.casefold() in line.casefold()]
+        return "\n".join(line for line in lines if line not in struck), struck
 
     def json_fields(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,6 @@
 """Named pages, as sections of the one string. The player is shown their names, and opens what it wants."""
 
 import re
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 from harness import prompts
@@ -71,14 +70,14 @@ class Pages(Kind):
         return _joined(pages | {name: super().with_line(pages.get(name, ""), line)})
 
     @classmethod
-    def without(cls, page: str, is_struck: Callable[[str], bool]) -> tuple[str, list[str]]:
+    def without(cls, page: str, words: str) -> tuple[str, list[str]]:
         """A page goes with its name."""
         pages, struck = sections(page), []
         for name, text in pages.items():
-            if is_struck(name):
+            if words.casefold() in name.casefold():
                 pages[name], gone = "", [f"=== {name} ===", *text.split("\n")]
             else:
-                pages[name], gone = super().without(text, is_struck)
+                pages[name], gone = super().without(text, words)
             struck += gone
         return _joined(pages) if struck else page, struck
 
