@@ -43,7 +43,7 @@ def compare(
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 
-        refuse_folder(Path(plots), found)
+        refuse_folder(Path(plots))
     scorer = partial(rescore, path=Path(milestones)) if milestones else None
     comparison = compare_measured(measure_runs(found, scorer), baseline, measure)
     if plots:

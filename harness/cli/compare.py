@@ -48,7 +48,7 @@ def compare(
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 
-        refuse_folder(plots, runs)
+        refuse_folder(plots)
     if rom:
         load_rom(rom)  # That remembers where it is, for a score that needs the game.
     if milestones:

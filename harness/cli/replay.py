@@ -6,8 +6,7 @@ import typer
 from harness.cli.options import Json, RunName, new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import show, show_columns, show_json
-from harness.errors import InputError
-from harness.record.locate import find_run
+from harness.record.locate import find_run, refuse_inside_a_run
 from harness.session.options import Options
 
 app = new_app()
@@ -35,8 +34,8 @@ def replay(
     from harness.replays.verdict import replay_run
 
     run = find_run(name)
-    if out and out.resolve().is_relative_to(run.path.resolve()):
-        raise InputError("--out must be outside the run, which a replay never alters.")
+    if out:
+        refuse_inside_a_run(out)
     verdict = replay_run(run, options, jobs)
     mismatch = verdict.mismatch
     scores = {"milestones": verdict.milestones, "numbers": verdict.numbers}

@@ -8,7 +8,7 @@ from harness.cli.options import Json, new_app
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
-from harness.record.run import HEADER, Run
+from harness.record.run import Run
 
 app = new_app()
 
@@ -23,7 +23,7 @@ def runs(
     """List runs, oldest first."""
     root = find_folder(folder) if folder else LOGS
     found = []
-    for path in [root] if (root / HEADER).exists() else run_folders(root):
+    for path in run_folders(root):
         try:
             found.append(summarise(Run(path)))
         except InputError as error:

@@ -36,7 +36,7 @@ def view(
     for root in roots:
         if len(roots) == 1 and any((root / name).exists() for name in (HEADER, EVENTS)):
             Run(root)
-        elif not (root / HEADER).exists() and not run_folders(root) and any(root.iterdir()):
+        elif not run_folders(root) and any(root.iterdir()):
             raise InputError(f"{root} is not a run, and holds none.")
     with _listen(port) as listener, contextlib.suppress(KeyboardInterrupt):
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"

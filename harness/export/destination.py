@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.record.run import EVENTS, HEADER
+from harness.record.locate import refuse_inside_a_run
 
 
 def choose_path(out: Path | None, stem: str, suffix: str) -> Path:
@@ -26,9 +26,7 @@ def choose_path(out: Path | None, stem: str, suffix: str) -> Path:
 def draft_of(path: Path, *, folder: bool) -> Iterator[Path]:
     """A place to write, which becomes `path` when the block ends."""
     target = path.resolve()
-    for place in (target, *target.parents):
-        if (place / HEADER).exists() and (place / EVENTS).exists():
-            raise InputError(f"{path} is inside the run {place.name}, and an export never alters a run.")
+    refuse_inside_a_run(path)
     _refuse_occupied(path)
     if target == Path.cwd():
         raise InputError("This export needs a folder of its own, not the current one. Choose another --out.")

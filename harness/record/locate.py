@@ -11,14 +11,23 @@ from harness.record.run import EVENTS, HEADER, Run
 LOGS = Path("logs")
 
 
+def is_run(folder: Path) -> bool:
+    return (folder / HEADER).exists()
+
+
+def refuse_inside_a_run(path: Path) -> None:
+    for place in (path.resolve(), *path.resolve().parents):
+        if is_run(place) and (place / EVENTS).exists():
+            raise InputError(f"{path} is inside the run {place.name}. Choose a place outside the runs.")
+
+
 def run_folders(root: Path = LOGS) -> list[Path]:
-    """The runs in `root`, and those one level further down, where a sweep keeps its own."""
-    found = []
+    """`root` if it is a run. Otherwise its runs, and those one level further down, as a sweep's are."""
+    if is_run(root):
+        return [root]
+    found: list[Path] = []
     for folder in _visible_folders(root):
-        if (folder / HEADER).exists():
-            found.append(folder)
-        else:
-            found += [inner for inner in _visible_folders(folder) if (inner / HEADER).exists()]
+        found += [folder] if is_run(folder) else filter(is_run, _visible_folders(folder))
     return found
 
 
@@ -52,7 +61,7 @@ def find_folder(name: str) -> Path:
 
 def find_run(name: str | Path) -> Run:
     folder = find_folder(str(name))
-    if not (folder / HEADER).exists() and (inside := run_folders(folder)):
+    if not is_run(folder) and (inside := run_folders(folder)):
         raise InputError(f"{folder} is a folder of runs, and this command takes one, such as {inside[0]}.")
     return Run(folder)
 
@@ -62,7 +71,7 @@ def find_runs(names: list[str]) -> list[Run]:
     folders: dict[Path, Path] = {}
     for name in names:
         folder = find_folder(name)
-        for found in [folder] if (folder / HEADER).exists() else run_folders(folder) or [folder]:
+        for found in run_folders(folder) or [folder]:
             folders.setdefault(found.resolve(), found)
     return [Run(folder) for folder in folders.values()]
 

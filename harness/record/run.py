@@ -15,7 +15,7 @@ from harness.models.hosts import PYTHON
 from harness.models.interface import Reply
 from harness.record.events import Asked, Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header
-from harness.record.turns import Turn, group_turns
+from harness.record.turns import Turn, TurnGrouper
 
 HEADER = "run.json"
 EVENTS = "events.jsonl"
@@ -102,7 +102,10 @@ class Run:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        return group_turns(self.events)
+        grouper = TurnGrouper()
+        for event in self.events:
+            grouper.add(event)
+        return grouper.turns
 
     @cached_property
     def ending(self) -> Ended | None:

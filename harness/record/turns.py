@@ -1,7 +1,5 @@
 """The log as a researcher thinks of it: one entry for each turn."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from harness.record.events import (
@@ -100,10 +98,3 @@ class TurnGrouper:
             last.trial = event
         elif last and isinstance(event, Sculpted):
             last.sculpted = event
-
-
-def group_turns(events: Iterable[Event]) -> list[Turn]:
-    grouper = TurnGrouper()
-    for event in events:
-        grouper.add(event)
-    return grouper.turns

@@ -12,7 +12,7 @@ from harness.errors import InputError
 from harness.record.arms import Conditions, short_hash
 from harness.record.budget import SWEEP_FILE, read_cap
 from harness.record.events import CONCLUDED, Forked
-from harness.record.locate import LOGS, run_folders, slug
+from harness.record.locate import LOGS, refuse_inside_a_run, run_folders, slug
 from harness.record.run import HEADER, Run
 from harness.session.options import DEFAULT_TURNS, Options
 from harness.sweeps.arms import PlannedArm, conditions_of
@@ -95,8 +95,7 @@ def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
     turns, folder = study.options.turns or DEFAULT_TURNS, study.options.out or _default_folder(study, arms)
     if turns <= (latest := max(arm.start.turn for arm in arms)):
         raise InputError(f"--turns counts from turn 1, the parent's included. Give more than {latest}.")
-    if any((path / HEADER).exists() for path in (folder.resolve(), *folder.resolve().parents)):
-        raise InputError(f"{folder} is a run or inside one. A sweep needs a folder of its own.")
+    refuse_inside_a_run(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Choose another --out.")
     runs = {path.name: Run(path) for path in run_folders(folder) if path.parent == folder}

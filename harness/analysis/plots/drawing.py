@@ -4,7 +4,7 @@ import io
 import logging
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -19,7 +19,7 @@ from harness.analysis.plots.canvas import COLUMN, PAGE, Canvas, Look
 from harness.common.files import write_whole
 from harness.common.fonts import CJK_FONT
 from harness.errors import InputError
-from harness.record.run import Run
+from harness.record.locate import refuse_inside_a_run
 
 # By the names of their files.
 _PLOTS = {
@@ -43,9 +43,8 @@ def draw(comparison: Comparison) -> dict[str, str]:
     return {name: "<svg" + text.partition("<svg")[2] for name, text in drawn.items()}
 
 
-def refuse_folder(folder: Path, runs: Sequence[Run]) -> None:
-    if any(folder.resolve().is_relative_to(run.path.resolve()) for run in runs):
-        raise InputError("--plots must be outside the runs, which a comparison never alters.")
+def refuse_folder(folder: Path) -> None:
+    refuse_inside_a_run(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and --plots names a folder.")
 
