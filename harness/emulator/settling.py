@@ -114,9 +114,9 @@ class Settling:
     def _has_line(self, news: CellFlags) -> bool:
         messages = self._controls.settle_messages
         side = self._controls.settle_cell_pixels
-        return (
-            messages is not None and self.answered and news.sum(axis=1).max() * side >= messages.line_pixels
-        )
+        if messages is None or not self.answered:
+            return False
+        return bool(news.sum(axis=1).max() * side >= messages.line_pixels)
 
     def _sample(self, frames: int) -> int:
         self._run(frames)

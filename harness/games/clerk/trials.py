@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from harness.emulator.interface import FIRST_CONTROLS, Step
-from harness.games.clerk.screen import ANSWER_BUTTONS, read_screen
 from harness.games.marking import Marked
 
 if TYPE_CHECKING:
@@ -57,10 +56,15 @@ def posed(ledger: bytes, number: int) -> "tuple[TrialKind, int] | None":
 
 
 def number_on(png: bytes) -> int | None:
+    # Listing runs needs only the constants here, and not NumPy.
+    from harness.games.clerk.screen import read_screen
+
     return visit.number if (visit := read_screen(png).visit) else None
 
 
 def mark(png: bytes, ledger: bytes) -> Marked | None:
+    from harness.games.clerk.screen import ANSWER_BUTTONS, read_screen
+
     visit = read_screen(png).visit
     if visit is None or (entry := entry_of(ledger, visit.number)) is None:
         return None
