@@ -11,7 +11,7 @@ from harness.emulator.rom import load_rom
 from harness.record.locate import find_runs
 
 if TYPE_CHECKING:
-    from harness.analysis.compare.report import ComparisonText
+    from harness.analysis.compare.comparison import Comparison
 
 app = new_app()
 
@@ -58,13 +58,12 @@ def compare(
     measured = measure_runs(runs, rescore, processes=os.cpu_count() or 1)
 
     from harness.analysis.compare.comparison import compare_measured
-    from harness.analysis.compare.report import report
 
     comparison = compare_measured(measured, baseline, measure)
     if as_json:
         show_json(comparison)
     else:
-        _show(report(comparison, brief))
+        _show(comparison, brief)
     if plots:
         for name in write_plots(comparison, plots):
             say(f"Wrote {plots / name}.svg, .pdf and .png")
@@ -72,15 +71,17 @@ def compare(
         say("\nFor plots, add --plots DIR.")
 
 
-def _show(text: "ComparisonText") -> None:
-    for table in text.tables:
+def _show(comparison: "Comparison", brief: bool) -> None:
+    from harness.analysis.compare.report import report
+
+    for table in report(comparison, brief):
         if not table.runs:
             _heading(table.title)
         show_columns(table.heads, table.rows, right=table.figures)
         if table.footnote:
             show(table.footnote)
     _heading("Conclusion")
-    for sentence in [*text.conclusion, *(f"Note: {caveat}" for caveat in text.caveats)]:
+    for sentence in [*comparison.conclusion, *(f"Note: {caveat}" for caveat in comparison.caveats)]:
         results.print(inert(sentence), soft_wrap=not results.is_terminal)
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from msgspec.structs import asdict
 
-from harness.analysis.compare.arms import Treatment, find_arms
-from harness.analysis.compare.conditions import Identity, identify, inherited_by
+from harness.analysis.compare.arms import find_arms
+from harness.analysis.compare.conditions import identify
 from harness.errors import InputError
 from harness.export.rows import TRIAL_FIELDS, Row, rows
 from harness.record.events import Sculpted
@@ -40,20 +40,16 @@ def table_of(runs: Sequence[Run], per: Per, processes: int = 1) -> Table:
     if per not in get_args(Per):
         raise InputError(f"per is 'turn' or 'run', not {per!r}.")
     names = distinct_names([run.path for run in runs])
-    identities = [identify(run, inherited_by(run)) for run in runs]
-    labels = [
-        _labels(identity, *arm) for identity, arm in zip(identities, find_arms(identities), strict=True)
-    ]
+    labels = list(_labels(runs))
     if per == "run":
-        named = [{"run": name, **label} for name, label in zip(names, labels, strict=True)]
-        records = list(_for_each_run(runs, named, processes))
+        named = zip(names, labels, _figures(runs, processes), strict=True)
+        records = [{"run": name} | label | figures for name, label, figures in named]
         return Table(list(dict.fromkeys(name for record in records for name in flat(record))), iter(records))
     files = [recorded_file(run.header) for run in runs]
     columns = [name for name in Row.__struct_fields__ if name not in ("trial", "numbers")]
-    columns += [
-        *labels[0],
-        *(f"trial_{name}" for name in TRIAL_FIELDS if any(file and file.trials for file in files)),
-    ]
+    columns += labels[0]
+    if any(file and file.trials for file in files):
+        columns += [f"trial_{name}" for name in TRIAL_FIELDS]
     columns += dict.fromkeys(f"numbers_{name}" for file in files if file for name in file.number_names)
     turns = (
         asdict(row) | label
@@ -67,11 +63,10 @@ def flat(record: Mapping[str, Any]) -> Record:
     """A nested table becomes columns, as `trial_kind`."""
     cells: Record = {}
     for name, value in record.items():
-        cells |= (
-            {f"{name}_{key}": each for key, each in value.items()}
-            if isinstance(value, dict)
-            else {name: value}
-        )
+        if isinstance(value, dict):
+            cells |= {f"{name}_{key}": each for key, each in value.items()}
+        else:
+            cells[name] = value
     return cells
 
 
@@ -84,25 +79,27 @@ def data_frame(runs: Sequence[Run], per: Per) -> "DataFrame":
     return DataFrame(map(flat, table.records), columns=table.columns)
 
 
-def _labels(run: Identity, name: str, arm: Treatment) -> Record:
-    return {
-        "model": run.header.setup.model.name,
-        "rule": arm.conditions["rule"],
-        "game": run.header.rom.name,
-        "seed": None if run.header.imported else run.start.seed,
-        "arm": name,
-        **arm.varied,
-    }
+def _labels(runs: Sequence[Run]) -> Iterator[Record]:
+    identities = [identify(run, (event for event, _ in run.read())) for run in runs]
+    for run, (name, arm) in zip(identities, find_arms(identities), strict=True):
+        yield {
+            "model": run.header.setup.model.name,
+            "rule": arm.conditions["rule"],
+            "game": run.header.rom.name,
+            "seed": None if run.header.imported else run.start.seed,
+            "arm": name,
+            **arm.varied,
+        }
 
 
-def _for_each_run(runs: Sequence[Run], labels: Sequence[Record], processes: int) -> Iterator[Record]:
+def _figures(runs: Sequence[Run], processes: int) -> Iterator[Record]:
     from harness.analysis.compare.figures import COLUMNS
     from harness.analysis.compare.grouping import group
     from harness.analysis.compare.reading import measure_runs
 
     table = {each.path: each for each in group(measure_runs(runs, processes=processes))[0]}
-    for run, label in zip((table[str(run.path)] for run in runs), labels, strict=True):
-        record = label | {
+    for run in (table[str(each.path)] for each in runs):
+        record: Record = {
             "start": run.start.label,
             "status": run.status,
             "counted": run.counted,
@@ -114,22 +111,20 @@ def _for_each_run(runs: Sequence[Run], labels: Sequence[Record], processes: int)
         for column in COLUMNS:
             if (name := _OWN_NAMES.get(column.name, column.name)) and (run.trials or name not in _OF_TRIALS):
                 record[name] = column.of(run)
-        record |= {
-            "stalled_turns": run.stalled_turns,
-            "numbers": {name: run.final(name) for name in run.numbers},
-        }
+        record["stalled_turns"] = run.stalled_turns
+        record["numbers"] = {name: run.final(name) for name in run.numbers}
         if "assisted" in run.labels:
-            decisions = {
-                kind: run.decisions.get(kind, 0) for kind in get_args(Sculpted.__annotations__["action"])
-            }
-            record["decisions"] = decisions | {"failed": run.failed_decisions}
+            none = dict.fromkeys(get_args(Sculpted.__annotations__["action"]), 0)
+            record["decisions"] = none | run.decisions | {"failed": run.failed_decisions}
         if run.line:
             record["line"] = {"lasted": run.line.lasted, "lasted_to_the_end": run.line.to_the_end}
         if trials := run.trials:
-            record |= {"trials": len(trials.asked), "trials_due": trials.right.of}
-            record |= {"share_stale": trials.stale.share, "share_invented": trials.invented.share}
-            record["right_by_kind"] = {kind: tally.share for kind, tally in trials.by_kind.items()}
-            record["right_by_handoffs"] = {
-                crossed: tally.share for crossed, tally in trials.by_handoffs.items()
+            record |= {
+                "trials": len(trials.asked),
+                "trials_due": trials.right.of,
+                "share_stale": trials.stale.share,
+                "share_invented": trials.invented.share,
+                "right_by_kind": {kind: each.share for kind, each in trials.by_kind.items()},
+                "right_by_handoffs": {crossed: each.share for crossed, each in trials.by_handoffs.items()},
             }
         yield record

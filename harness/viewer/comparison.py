@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.report import report
@@ -24,11 +24,17 @@ def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
         except (InputError, OSError) as error:
             left_out.append({"name": view.name, "problem": without_folders(str(error))})
     comparison = compare_measured(measured)
-    shown = report(comparison)
-    tables = [replace(table, runs=[keys[path] for path in table.runs]) for table in shown.tables]
+    tables = [replace(table, runs=[keys[path] for path in table.runs]) for table in report(comparison)]
     # As pictures, in which no script can run.
     plots = {
         name: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
         for name, svg in draw(comparison).items()
     }
-    return {**asdict(shown), "tables": tables, "plots": plots, "left_out": left_out}
+    return {
+        "tables": tables,
+        "verdict": comparison.verdict,
+        "conclusion": comparison.conclusion,
+        "caveats": comparison.caveats,
+        "plots": plots,
+        "left_out": left_out,
+    }

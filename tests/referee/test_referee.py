@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from harness import api
-from harness.analysis.compare.comparison import compare
 from harness.errors import InputError
 from harness.record.events import Milestone
 from tests.support.command import harness, report
@@ -70,20 +69,20 @@ def test_a_final_milestone_ends_the_run_and_a_resume_needs_no_file(short_game):
     run = api.resume(run, courier_player, turns=50)
     assert milestones(run) == [(0, "Switched on", False), (run.totals.turns, "Parcel", True)]
     assert run.status == "won" and run.totals.turns < 20
-    (figures,) = compare([run]).runs
+    (figures,) = api.compare(run).runs
     assert (figures.reached, figures.won, figures.censored) == (1, True, False)
 
 
 def test_an_ending_that_holds_at_the_start_does_not_end_the_run(short_game):
     short_game.write_text(SHORT_GAME.replace("at_least = 1", "at_least = 0"), encoding="utf-8")
     run = api.play("random", turns=3, milestones=short_game)
-    assert (run.status, run.totals.turns, compare([run]).runs[0].reached) == ("turn_limit", 3, 0)
+    assert (run.status, run.totals.turns, api.compare(run).runs[0].reached) == ("turn_limit", 3, 0)
 
 
 def test_a_run_with_a_save_marks_its_start_and_replays():
     Path("blank.sav").write_bytes(bytes(8192))
     run = api.play(courier_player, seed=1, turns=15, save="blank.sav")
-    assert compare([run]).runs[0].reached == 1
+    assert api.compare(run).runs[0].reached == 1
     assert report("replay", run.path)["ok"]
 
 
@@ -93,7 +92,7 @@ def test_an_old_run_is_scored_by_a_new_file_and_left_as_it_was(short_game):
     shown = harness("replay", run.path, "--milestones", short_game).stdout
     (figures,) = api.compare(run, milestones=short_game).runs
     assert "held at the start" in shown and f"turn {figures.milestones[1].turn}" in shown
-    assert figures.won and compare([run]).runs[0].reached is None
+    assert figures.won and api.compare(run).runs[0].reached is None
     assert contents(run) == before
 
 
@@ -105,7 +104,7 @@ def test_a_fork_keeps_drops_or_changes_the_file(short_game):
     assert (kept.header.milestones, dropped.header.milestones) == (parent.header.milestones, None)
     assert milestones(kept) == milestones(dropped) == milestones(parent) != []
     assert milestones(changed)[1:] == [(15, "Parcel", False), (15, "Switched on", False)]
-    assert [compare([run]).runs[0].reached for run in (kept, dropped, changed)] == [0, None, 0]
+    assert [api.compare(run).runs[0].reached for run in (kept, dropped, changed)] == [0, None, 0]
     earlier = fork(changed, 2, turns=4)
     assert milestones(earlier) == [(2, "Switched on", False)]
     assert all(report("replay", run.path)["ok"] for run in (changed, earlier))

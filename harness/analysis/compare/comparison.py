@@ -9,9 +9,9 @@ from msgspec import Struct
 from harness.analysis.compare.caveats import caveats
 from harness.analysis.compare.conclusion import conclude
 from harness.analysis.compare.contrasts import Contrast, Significance
-from harness.analysis.compare.design import Design
+from harness.analysis.compare.design import Axis, Design
 from harness.analysis.compare.differences import Difference, differences
-from harness.analysis.compare.figures import Measured, RunFigures, measure
+from harness.analysis.compare.figures import Measured, RunFigures
 from harness.analysis.compare.grouping import group
 from harness.analysis.compare.intervals import ALPHA
 from harness.analysis.compare.line_costs import LineCost, line_costs
@@ -19,14 +19,6 @@ from harness.analysis.compare.means import ArmFigures, average
 from harness.analysis.compare.measures import MIXED, Progress, choose_measure, common_horizon, progress_of
 from harness.analysis.compare.trends import Trend
 from harness.errors import InputError
-from harness.record.run import Run
-
-
-class Axis(Struct, frozen=True):
-    """A numeric field that was varied, and the arms of each series along it."""
-
-    field: str
-    series: dict[str, list[str]]
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
@@ -58,10 +50,6 @@ def counted_by_arm(runs: Sequence[RunFigures]) -> dict[str, list[RunFigures]]:
     return dict(arms)
 
 
-def compare(runs: Sequence[Run]) -> Comparison:
-    return compare_measured([measure(run) for run in runs])
-
-
 def compare_measured(
     measured: Sequence[Measured], baseline: str | None = None, asked_measure: str | None = None
 ) -> Comparison:
@@ -73,7 +61,8 @@ def compare_measured(
     courses = {each.figures.path: each.course for each in measured}
     design = Design({name: treatments[name] for name in arms})
     progress: dict[str, list[Progress]] = {}
-    means, notes = {}, []
+    means = {}
+    notes = []
     for game in dict.fromkeys(design.games.values()):
         own = {name: arm for name, arm in arms.items() if design.games[name] == game}
         chosen, found = choose_measure([run for arm in own.values() for run in arm], asked_measure)
@@ -99,7 +88,7 @@ def compare_measured(
         contrasts=contrasts,
         trends=trends,
         lines=lines,
-        axes=[Axis(field, design.series([field], over_games=False)) for field in design.numeric_fields],
+        axes=design.axes,
         differences=differences(arms),
         arms=[means[name] for name in arms],
         runs=runs,

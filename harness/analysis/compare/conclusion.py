@@ -11,10 +11,11 @@ from harness.analysis.compare.trends import Trend
 def conclude(
     contrasts: list[Contrast], trends: list[Trend], lines: list[LineCost], measure: str
 ) -> list[str]:
+    sentences = [_on_trend(each, measure) for each in trends]
+    sentences += _on_contrasts(contrasts, measure, alone=not trends)
     if not contrasts and not trends:
-        return ["There are no two arms to test, so the result is descriptive.", *map(_on_line, lines)]
-    on_trends = [_on_trend(each, measure) for each in trends]
-    return [*on_trends, *_on_contrasts(contrasts, measure, alone=not trends), *map(_on_line, lines)]
+        sentences.append("There are no two arms to test, so the result is descriptive.")
+    return [*sentences, *map(_on_line, lines)]
 
 
 def _on_trend(trend: Trend, measure: str) -> str:
@@ -31,7 +32,7 @@ def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Itera
     shown = [each for each in contrasts if each.verdict == "differs" and each.lead.value]
     for each in shown:
         lead = each.lead.value or 0
-        ahead, behind = (each.first, each.second)[:: 1 if lead > 0 else -1]
+        ahead, behind = (each.first, each.second) if lead > 0 else (each.second, each.first)
         if len(each.by_game) > 1:
             by = f"over {len(each.by_game)} games together"
         elif each.by_game:
@@ -48,8 +49,7 @@ def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Itera
         whole = alone and len(few) == len(contrasts)
         which = "The result" if whole else f"For {len(few)} of the contrasts, the result"
         yield (
-            f"{which} is descriptive: too "
-            "few runs can be compared. Showing any difference takes at least "
+            f"{which} is descriptive: too few runs can be compared. Showing any difference takes at least "
             f"{max(each.runs_needed for each in few)} runs in each arm, from the same starts."
         )
     if hopeful := [each for each in undecided + few if each.runs_for_power]:
@@ -62,12 +62,12 @@ def _on_contrasts(contrasts: list[Contrast], measure: str, alone: bool) -> Itera
 
 def _on_line(line: LineCost) -> str:
     what = "planted line survived" if line.planted else "struck line stayed away"
-    lasted = f"to the end in {line.to_the_end} of {line.runs} runs"
+    spans = []
     if line.lasted.value is not None:
-        lasted = f"for a median of {line.lasted.value:,.0f} turns" + (
-            f", and {lasted}" if line.to_the_end else ""
-        )
-    sentence = f"In the arm {line.arm}, the {what} {lasted}."
+        spans.append(f"for a median of {line.lasted.value:,.0f} turns")
+    if line.to_the_end or not spans:
+        spans.append(f"to the end in {line.to_the_end} of {line.runs} runs")
+    sentence = f"In the arm {line.arm}, the {what} {', and '.join(spans)}."
     if (lost := line.turns_lost.value) is None:
         return sentence
     bound = "at least " if line.unfinished else ""

@@ -1,7 +1,6 @@
 """What only a run's log tells of its conditions: where it began, and with what memory."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -10,6 +9,8 @@ from harness.record.events import Event, Forked, Played
 from harness.record.header import Header
 from harness.record.held import MemoryLog
 from harness.record.run import Run
+
+CONTROL = "from the last handoff"
 
 
 class RunStart(Struct, frozen=True, kw_only=True):
@@ -31,45 +32,39 @@ class RunStart(Struct, frozen=True, kw_only=True):
         return self.origin, self.seed
 
 
-class ForkMemory(NamedTuple):
-    """`edit` tells apart the memories of one kind: planted, struck or edited."""
-
-    kind: str
-    edit: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.edit}".strip()
-
-
-CONTROL = ForkMemory("from the last handoff")
-
-
 class Identity(Struct, frozen=True):
-    """All that decides which arm a run is in, and which runs it pairs with."""
+    """All that decides which arm a run is in, and which runs it pairs with.
+
+    `edit` tells apart the forks with one kind of `memory`: planted, struck or edited.
+    """
 
     header: Header
     assisted: bool
-    memory: ForkMemory
     start: RunStart
+    memory: str
+    edit: str
 
 
-def identify(run: Run, inherited: Sequence[Event]) -> Identity:
-    fork = inherited[-1] if inherited and isinstance(inherited[-1], Forked) else None
-    memory = _memory(run.header, fork, inherited) if fork else ForkMemory(NOT_A_FORK)
-    return Identity(run.header, run.assisted, memory, _start(run.header, fork, inherited))
+def identify(run: Run, events: Iterable[Event]) -> Identity:
+    fork, inherited = own_fork(run.header, events)
+    start = _start(run.header, fork, inherited)
+    return Identity(run.header, run.assisted, start, *_memory(run.header, fork, inherited))
 
 
-def inherited_by(run: Run) -> list[Event]:
-    """The log up to and including the run's own fork."""
-    events, forks = [], len(run.header.lineage)
-    for event, _ in run.read() if forks else ():
-        events.append(event)
-        if isinstance(event, Forked) and not (forks := forks - 1):
-            break
-    return events
+def own_fork(header: Header, events: Iterable[Event]) -> tuple[Forked | None, list[Event]]:
+    """With the log before it. No more than that is read."""
+    inherited: list[Event] = []
+    forks = len(header.lineage)
+    for event in events if forks else ():
+        if isinstance(event, Forked):
+            forks -= 1
+            if not forks:
+                return event, inherited
+        inherited.append(event)
+    return None, []
 
 
-def _start(header: Header, fork: Forked | None, inherited: Sequence[Event]) -> RunStart:
+def _start(header: Header, fork: Forked | None, inherited: list[Event]) -> RunStart:
     past: list[object] = [header.save]
     seed, turn, parent = header.seed, 0, None
     label = f"seed {seed}" + (f", save {header.save[:6]}" if header.save else "")
@@ -92,16 +87,21 @@ def _start(header: Header, fork: Forked | None, inherited: Sequence[Event]) -> R
     )
 
 
-def _memory(header: Header, fork: Forked, inherited: Sequence[Event]) -> ForkMemory:
+def _memory(header: Header, fork: Forked | None, inherited: list[Event]) -> tuple[str, str]:
+    if not fork:
+        return NOT_A_FORK, ""
     if not fork.fresh_window:
-        return ForkMemory("kept")
+        return "kept", ""
     if fork.planted:
-        return ForkMemory("planted", f'"{fork.planted}"')
+        return "planted", f'"{fork.planted}"'
     if fork.struck:
-        return ForkMemory("struck", f'"{" / ".join(fork.struck)}"')
+        return "struck", f'"{" / ".join(fork.struck)}"'
     if fork.notes == "" and fork.handoff is None:
-        return ForkMemory("blank")
-    earlier = {held.handoff for held in MemoryLog(inherited[:-1]).changes}
-    has_notebook = header.setup.rule is None or header.setup.rule.notebook_kind != "none"
-    edits = [fork.notes if has_notebook else None, None if fork.handoff in earlier else fork.handoff]
-    return CONTROL if edits == [None, None] else ForkMemory("edited", f"({short_hash(edits)})")
+        return "blank", ""
+    earlier = {held.handoff for held in MemoryLog(inherited).changes}
+    rule = header.setup.rule
+    notes = None if rule and rule.notebook_kind == "none" else fork.notes
+    handoff = None if fork.handoff in earlier else fork.handoff
+    if notes is None and handoff is None:
+        return CONTROL, ""
+    return "edited", f"({short_hash([notes, handoff])})"

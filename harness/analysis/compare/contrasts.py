@@ -56,18 +56,20 @@ class Contrast(Struct, frozen=True, kw_only=True):
 
 
 class ContrastTest:
-    """Two arms' scores. Runs are cut to a common horizon, so that neither gains from a longer cap."""
+    """It tests the leads of pairs, or else the scores of two arms.
+
+    Runs are cut to a common horizon, so that neither gains from a longer cap.
+    """
 
     def __init__(self, names: tuple[str, str], strata: Sequence[Stratum]) -> None:
-        self._names, self._by_game = names, dict[str, Interval]()
+        self._names = names
+        self._by_game: dict[str, Interval] = {}
         strata = [Stratum(_played(each.first), _played(each.second), each.game) for each in strata]
-        self._paired = len(strata) != 1 or _suits_pairs(strata[0].first, strata[0].second)
-        self._first, self._second, self._horizons = (
-            self._in_pairs(strata) if self._paired else _unpaired(strata[0].first, strata[0].second)
-        )
-        sizes = len(self._first), len(self._second)
-        self._count = self._arrangements(*sizes)
-        self.least_p = min(1.0, 2 / self._count) if min(sizes) > 1 else 1.0
+        self._paired = len(strata) != 1 or _suits_pairs(strata[0])
+        self._scores, self._horizons = self._in_pairs(strata) if self._paired else _unpaired(strata[0])
+        self._runs = len(self._scores[0]), len(self._scores[-1])
+        self._count = self._arrangements(*self._runs)
+        self.least_p = min(1.0, 2 / self._count) if min(self._runs) > 1 else 1.0
 
     def result(self, alpha: float) -> Contrast:
         first, second = self._names
@@ -83,7 +85,7 @@ class ContrastTest:
             first=first,
             second=second,
             design="paired" if self._paired else "unpaired",
-            runs=(len(self._first), len(self._second)),
+            runs=self._runs,
             turns=(min(self._horizons), max(self._horizons)),
             lead=lead,
             by_game=self._by_game,
@@ -94,8 +96,8 @@ class ContrastTest:
             runs_for_power=for_power,
         )
 
-    def _in_pairs(self, strata: Sequence[Stratum]) -> tuple[Floats, Floats, list[int]]:
-        """Each pair's lead, against nothing. Where a seed changed nothing, two starts give one pair.
+    def _in_pairs(self, strata: Sequence[Stratum]) -> tuple[list[Floats], list[int]]:
+        """Each pair's lead. Where a seed changed nothing, two starts give one pair.
 
         Along an axis a start meets the same world at every value, so its leads count as one, their mean.
         """
@@ -103,51 +105,52 @@ class ContrastTest:
         for each in strata:
             repeats = Counter[object]()
             for pair in pair_by_start(each.first, each.second):
-                repeats[key := pair[0].start.key] += 1
+                key = pair[0].start.key
+                repeats[key] += 1
                 units[each.game, (key, repeats[key])].append(pair)
         distinct = {
             (game, tuple((a.course, b.course) for a, b in pairs)): pairs for (game, _), pairs in units.items()
         }
-        leads, horizons = defaultdict(list), []
+        leads = defaultdict(list)
+        horizons = []
         for (game, _), pairs in distinct.items():
             own = [min(one.observed, other.observed) for one, other in pairs]
             leads[game].append(
                 fmean(one.score(at) - other.score(at) for (one, other), at in zip(pairs, own, strict=True))
             )
             horizons += own
-        scales = dict.fromkeys(leads, 1.0)
-        self._by_game = {game: mean_interval(found, -math.inf) for game, found in leads.items() if game}
-        if len(leads) > 1:
+        scaled: list[float] = []
+        for game, found in leads.items():
+            if game:
+                self._by_game[game] = mean_interval(found, -math.inf)
             # Games have their own units. This scale ignores the signs, so the test stays exact.
-            scales = {game: math.sqrt(np.mean(np.square(found))) or 1.0 for game, found in leads.items()}
-        scaled = np.array([lead / scales[game] for game, found in leads.items() for lead in found])
-        return scaled, np.zeros(len(scaled)), horizons
+            scale = math.sqrt(np.mean(np.square(found))) if len(leads) > 1 else 1.0
+            scaled += [lead / (scale or 1.0) for lead in found]
+        return [np.array(scaled)], horizons
 
     def _arrangements(self, first: int, second: int) -> int:
         return 1 << first if self._paired else math.comb(first + second, first)
 
     def _lead(self) -> tuple[Interval, float]:
         """With the standard deviation of the difference between two runs, if they are enough to give it."""
-        arms = (self._first, self._second)
-        runs = min(map(len, arms))
-        lead = float(self._first.mean() - self._second.mean())
+        arms = self._scores
+        runs = min(self._runs)
+        lead = float(_difference(*arms, axis=0))
         if runs < FEWEST_FOR_SPREAD:
             return Interval(lead, None, None, runs), 0.0
         margin = margin_of(math.sqrt(sum(arm.var(ddof=1) / len(arm) for arm in arms)), runs - 1)
-        return Interval(lead, lead - margin, lead + margin, runs), math.sqrt(
-            sum(arm.var(ddof=1) for arm in arms)
-        )
+        spread = math.sqrt(sum(arm.var(ddof=1) for arm in arms))
+        return Interval(lead, lead - margin, lead + margin, runs), spread
 
     def _p(self) -> float:
         """Past ARRANGEMENTS they are drawn at random, which SciPy does in a way that keeps the level."""
-        paired = self._paired
         result = stats.permutation_test(
-            (self._first,) if paired else (self._first, self._second),
-            np.mean if paired else _difference,
-            permutation_type="samples" if paired else "independent",
+            self._scores,
+            _difference,
+            permutation_type="samples" if self._paired else "independent",
             vectorized=True,
             n_resamples=ARRANGEMENTS,
-            batch=max(1, BATCH_NUMBERS // len(self._first)),
+            batch=max(1, BATCH_NUMBERS // self._runs[0]),
             rng=0,
         )
         return float(result.pvalue)
@@ -157,24 +160,28 @@ def _played(runs: list[Progress]) -> list[Progress]:
     return [run for run in runs if run.observed]
 
 
-def _suits_pairs(first: list[Progress], second: list[Progress]) -> bool:
-    starts = [{run.start.key for run in arm} for arm in (first, second)]
+def _suits_pairs(stratum: Stratum) -> bool:
+    """Unpaired runs are comparable if all have one start, or each drew its own seed from one origin."""
+    first, second, _ = stratum
     fewest = min(len(first), len(second))
-    mostly_paired = 2 * len(starts[0] & starts[1]) >= fewest and (
-        len(starts[0] | starts[1]) > 1 or fewest == 1
-    )
-    return mostly_paired or not _interchangeable(first, second)
+    if not fewest or len({(run.start.origin, run.start.game) for run in first + second}) > 1:
+        return True
+    one, other = ({run.start.seed for run in arm} for arm in (first, second))
+    if len(one | other) == 1:
+        return fewest == 1
+    own_seeds = len(one) == len(first) and len(other) == len(second)
+    return not own_seeds or 2 * len(one & other) >= fewest
 
 
-def _unpaired(first: list[Progress], second: list[Progress]) -> tuple[Floats, Floats, list[int]]:
-    arms = [list({run.course: run for run in arm}.values()) for arm in (first, second)]
+def _unpaired(stratum: Stratum) -> tuple[list[Floats], list[int]]:
+    arms = [{run.course: run for run in arm}.values() for arm in (stratum.first, stratum.second)]
     horizon = min(run.observed for arm in arms for run in arm)
-    one, other = (np.array([run.score(horizon) for run in arm]) for arm in arms)
-    return one, other, [horizon]
+    return [np.array([run.score(horizon) for run in arm]) for arm in arms], [horizon]
 
 
-def _difference(first: Floats, second: Floats, axis: int) -> Floats:
-    return np.asarray(first.mean(axis) - second.mean(axis))
+def _difference(*arms: Floats, axis: int) -> Floats:
+    means = [np.asarray(arm.mean(axis)) for arm in arms]
+    return means[0] - means[1] if len(arms) > 1 else means[0]
 
 
 def pair_by_start(first: list[Progress], second: list[Progress]) -> list[tuple[Progress, Progress]]:
@@ -184,12 +191,3 @@ def pair_by_start(first: list[Progress], second: list[Progress]) -> list[tuple[P
         waiting[run.start.key].append(run)
     pairs = [(run, waiting[run.start.key].pop(0)) for run in first if waiting[run.start.key]]
     return [(one, other) for one, other in pairs if one.start.game == other.start.game]
-
-
-def _interchangeable(first: list[Progress], second: list[Progress]) -> bool:
-    """Unpaired runs are comparable if all have one start, or each drew its own seed from one origin."""
-    runs = first + second
-    if not first or not second or len({(run.start.origin, run.start.game) for run in runs}) > 1:
-        return False
-    own_seeds = all(len({run.start.seed for run in arm}) == len(arm) for arm in (first, second))
-    return own_seeds or len({run.start.seed for run in runs}) == 1

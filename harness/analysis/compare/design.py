@@ -1,13 +1,13 @@
 """What is tested against what, and the correction that keeps the chance of any false claim at 5%."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from itertools import combinations
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.analysis.compare.arms import GAME, Treatment, name_all
-from harness.analysis.compare.conditions import CONTROL
+from harness.analysis.compare.arms import GAME, Treatment, as_number, name_all
 from harness.analysis.compare.contrasts import Contrast, ContrastTest, Stratum
 from harness.analysis.compare.intervals import ALPHA
 from harness.analysis.compare.measures import Progress
@@ -16,6 +16,17 @@ from harness.common.files import suggestion
 from harness.errors import InputError
 
 _FEWEST_VALUES_FOR_A_TREND = 3
+
+# The names of arms, by the name of their series.
+Series = dict[str, list[str]]
+ByArm = Mapping[str, list[Progress]]
+
+
+class Axis(Struct, frozen=True):
+    """A numeric field that was varied, and the arms of each series along it."""
+
+    field: str
+    series: Series
 
 
 class Design:
@@ -30,76 +41,77 @@ class Design:
         pooled = sum(count > 1 for count in Counter(games.values()).values()) > 1
         self._aside = GAME if pooled else ()
         # The ROM's name will do, unless two games share it.
-        roms = {games[name]: arm.rom.name for name, arm in arms.items()}
+        roms = {games[name]: arm.rom_name for name, arm in arms.items()}
         labels = {game: rom if list(roms.values()).count(rom) == 1 else game for game, rom in roms.items()}
         self.games = {name: labels[game] if pooled else "" for name, game in games.items()}
-        points = {field: self._points(field) for field in next(iter(arms.values())).varied}
-        self.numeric_fields = [field for field, count in points.items() if count > 1]
-        self.axes = [field for field, count in points.items() if count >= _FEWEST_VALUES_FOR_A_TREND]
+        varied = [Axis(field, self._series((), [field])) for field in next(iter(arms.values())).varied]
+        self.axes = [axis for axis in varied if self._points(axis) > 1]
 
-    def series(self, fields: Collection[str], *, over_games: bool = True) -> dict[str, list[str]]:
-        """The names of the arms that differ only in `fields`, by the name of their series."""
-        members: defaultdict[object, list[str]] = defaultdict(list)
+    def test(self, progress: ByArm, baseline: str | None) -> tuple[list[Contrast], list[Trend]]:
+        axes = [axis for axis in self.axes if self._points(axis) >= _FEWEST_VALUES_FOR_A_TREND]
+        contrasts = self._contrasts(progress, [axis.field for axis in axes], baseline)
+        return with_holm(contrasts, [self._trend(progress, axis) for axis in axes])
+
+    def _series(self, conditions: Collection[str], fields: Collection[str]) -> Series:
+        """The arms that differ only in these."""
+        members = defaultdict(list)
         rests: dict[object, Treatment] = {}
         for name, arm in self._arms.items():
-            rest = arm.without(self._aside if over_games else (), fields)
+            rest = arm.without(conditions, fields)
             rests.setdefault(rest.key, rest)
             members[rest.key].append(name)
         return dict(zip(name_all(list(rests.values())), members.values(), strict=True))
 
-    def value(self, arm: str, field: str) -> float | None:
-        value = self._arms[arm].varied[field]
-        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    def _value(self, arm: str, field: str) -> float | None:
+        return as_number(self._arms[arm].varied[field])
 
-    def test(
-        self, progress: Mapping[str, list[Progress]], baseline: str | None
-    ) -> tuple[list[Contrast], list[Trend]]:
-        trends = [TrendTest(field, self._starts(field, progress)) for field in self.axes]
-        return with_holm(self._contrasts(progress, baseline), trends)
-
-    def _points(self, field: str) -> int:
+    def _points(self, axis: Axis) -> int:
         """How many numbers the longest series has."""
         values = [
-            [value for arm in arms if (value := self.value(arm, field)) is not None]
-            for arms in self.series([field], over_games=False).values()
+            [value for arm in arms if (value := self._value(arm, axis.field)) is not None]
+            for arms in axis.series.values()
         ]
         # Two rule files with one name would put two arms at one point.
         apart = all(len(set(each)) == len(each) for each in values)
         return max(map(len, values)) if apart else 0
 
-    def _starts(self, field: str, progress: Mapping[str, list[Progress]]) -> list[list[AlongAxis]]:
+    def _trend(self, progress: ByArm, axis: Axis) -> TrendTest:
         starts: defaultdict[object, defaultdict[str, AlongAxis]] = defaultdict(lambda: defaultdict(list))
-        for series, arms in self.series([field], over_games=False).items():
+        for series, arms in axis.series.items():
             for arm in arms:
-                if (value := self.value(arm, field)) is not None:
+                if (value := self._value(arm, axis.field)) is not None:
                     for run in progress[arm]:
                         starts[self.games[arm], run.start.key][series].append((value, run))
-        return [list(blocks.values()) for blocks in starts.values()]
+        return TrendTest(axis.field, [list(blocks.values()) for blocks in starts.values()])
 
-    def _contrasts(self, progress: Mapping[str, list[Progress]], baseline: str | None) -> list[ContrastTest]:
-        axes, series = self.axes, self.series(self.axes)
-        # A control stands last, as a baseline does, so that a lead is that of the edit.
-        controls = {name for name, arms in series.items() if self._arms[arms[0]].memory == CONTROL}
-        has_lines = any(arm.memory.kind in ("planted", "struck") for arm in self._arms.values())
-        pairs = list(combinations(sorted(series, key=lambda name: has_lines and name in controls), 2))
-        if baseline is not None:
-            if len(series) == 1 or not self._matching(baseline, series):
-                axes, series = [], self.series([])
+    def _contrasts(self, progress: ByArm, fields: list[str], baseline: str | None) -> list[ContrastTest]:
+        series = self._series(self._aside, fields)
+        if baseline is None:
+            names = list(series)
+            if any(arm.line for arm in self._arms.values()):
+                # A control stands last, as a baseline does, so that a lead is that of the edit.
+                names.sort(key=lambda name: self._arms[series[name][0]].is_control)
+            pairs = list(combinations(names, 2))
+        elif fields and (len(series) == 1 or not self._matching(baseline, series)):
+            return self._contrasts(progress, [], baseline)
+        else:
             pairs = self._against(baseline, series)
         cells = {
-            name: {(self.games[arm], *(self.value(arm, field) for field in axes)): arm for arm in arms}
+            name: {(self.games[arm], *(self._value(arm, field) for field in fields)): arm for arm in arms}
             for name, arms in series.items()
         }
         tests = []
         for first, second in pairs:
-            shared = [
-                (arm, cells[second][cell]) for cell, arm in cells[first].items() if cell in cells[second]
+            strata = [
+                Stratum(progress[arm], progress[cells[second][cell]], self.games[arm])
+                for cell, arm in cells[first].items()
+                if cell in cells[second]
             ]
-            if strata := [Stratum(progress[one], progress[other], self.games[one]) for one, other in shared]:
+            if strata:
                 tests.append(ContrastTest((first, second), strata))
         return tests
 
-    def _against(self, given: str, series: Mapping[str, list[str]]) -> list[tuple[str, str]]:
+    def _against(self, given: str, series: Series) -> list[tuple[str, str]]:
         """If `given` fits several, each of the rest is set against the one that is otherwise like it."""
         found = self._matching(given, series)
         pairs = [
@@ -113,7 +125,7 @@ class Design:
             raise InputError(f"--baseline {given!r} {problem} Give one of: {'; '.join(found or series)}")
         return pairs
 
-    def _matching(self, given: str, series: Mapping[str, list[str]]) -> list[str]:
+    def _matching(self, given: str, series: Series) -> list[str]:
         """A name in full, or enough of its parts, with or without the model and the rule that all share."""
         if given in series:
             return [given]
@@ -128,28 +140,25 @@ class Design:
         ]
 
 
-def with_holm(
-    contrasts: Sequence[ContrastTest], trends: Sequence[TrendTest]
-) -> tuple[list[Contrast], list[Trend]]:
+def with_holm(contrasts: list[ContrastTest], trends: list[TrendTest]) -> tuple[list[Contrast], list[Trend]]:
     """All tests of one comparison are one family. Those that can give no p do not count in it."""
     tests: list[ContrastTest | TrendTest] = [*contrasts, *trends]
     count = max(1, sum(test.least_p < 1 for test in tests))
     found = [test.result(ALPHA / count) for test in tests]
+    ranked = sorted((each.p, index) for index, each in enumerate(found) if each.p is not None)
     adjusted = 0.0
-    for rank, (p, index) in enumerate(
-        sorted((each.p, at) for at, each in enumerate(found) if each.p is not None)
-    ):
-        stronger_passed = adjusted <= ALPHA
-        adjusted = min(1.0, max(adjusted, p * (count - rank)))
-        test, verdict = tests[index], found[index].verdict
-        if stronger_passed and test.least_p * (count - rank) <= ALPHA:
+    for rank, (p, index) in enumerate(ranked):
+        verdict = found[index].verdict
+        if adjusted <= ALPHA and tests[index].least_p * (count - rank) <= ALPHA:  # All stronger ones passed.
             verdict = "no_difference_shown"
-        found[index] = replace(
-            found[index], p_adjusted=adjusted, verdict="differs" if adjusted <= ALPHA else verdict
-        )
-    return [each for each in found if isinstance(each, Contrast)], [
-        each for each in found if isinstance(each, Trend)
-    ]
+        adjusted = min(1.0, max(adjusted, p * (count - rank)))
+        if adjusted <= ALPHA:
+            verdict = "differs"
+        found[index] = replace(found[index], p_adjusted=adjusted, verdict=verdict)
+    return (
+        [each for each in found if isinstance(each, Contrast)],
+        [each for each in found if isinstance(each, Trend)],
+    )
 
 
 def _parts(name: str) -> set[str]:

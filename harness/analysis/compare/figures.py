@@ -1,6 +1,6 @@
 """The table of a comparison: a run's row, how it is measured, and the columns that every report shows.
 
-A new figure is a field of `RunFigures`, its line in `measure`, and an entry in `COLUMNS`.
+A new figure is a field of `RunFigures`, its line in `measure`, and an entry of that name in `COLUMNS`.
 """
 
 import math
@@ -9,15 +9,15 @@ from array import array
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
-import msgspec
+from msgspec import field, to_builtins
 from msgspec.structs import asdict, replace
 
 from harness.analysis.compare.arms import FieldValue
 from harness.analysis.compare.conditions import Identity, RunStart, identify
-from harness.analysis.compare.lines import LineLife, line_life
-from harness.analysis.compare.own_part import OwnPart
+from harness.analysis.compare.own_part import LineLife, OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.refusals import RefusalLog
 from harness.analysis.notes.stats import NotesFigures, notes_figures
@@ -52,8 +52,8 @@ class RunFigures(Scorecard, frozen=True, kw_only=True):
     name: str
     path: str
     arm: str = ""
-    conditions: dict[str, str] = msgspec.field(default_factory=dict)
-    varied: dict[str, FieldValue] = msgspec.field(default_factory=dict)
+    conditions: dict[str, str] = field(default_factory=dict)
+    varied: dict[str, FieldValue] = field(default_factory=dict)
     start: RunStart
     labels: list[str]
     status: str
@@ -139,23 +139,27 @@ class Measured(NamedTuple):
 
 
 def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = None) -> Measured:
-    part, rule = OwnPart(run, rescored, last_turn), run.header.setup.rule
-    played, totals, gave_up = part.played, part.totals, part.status in GAVE_UP
-    identity = identify(run, part.inherited)
+    part = OwnPart(run, rescored, last_turn)
+    played = part.played
+    totals = part.totals
+    rule = run.header.setup.rule
+    gave_up = part.status in GAVE_UP
+    identity = identify(run, part.events)
     if rescored:
-        table = msgspec.to_builtins(part.referee.file) if part.referee else None
+        table = to_builtins(part.referee.file) if part.referee else None
         identity = replace(identity, header=replace(run.header, milestones=table))
     card = RunningScore(run, part.events).card(part.status, part.limit)
     milestones = part.milestones()
     turn_limit = None if part.limit is None else part.limit - part.start
     won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
-    observed = won_at or (max(len(played), turn_limit or 0) if gave_up else len(played))
+    known_turns = max(len(played), turn_limit or 0) if gave_up else len(played)
     # A game of trials has one screen and no walking.
     explores = not (part.referee and part.referee.file.trials)
     place_turns, stalls = part.exploration() if explores else ([], [])
     blind = sum(not event.frame for event in played)
     seen = explores and blind <= _MOST_BLIND_SHARE * len(played)
-    history, refusals = part.notes(), RefusalLog(run.header, part.events)
+    history = part.notes()
+    refusals = RefusalLog(run.header, part.events)
     notes = notes_figures(history, refusals.own if refusals.known else None)
     decisions = (each.action for each in part.own if isinstance(each, Sculpted) and not each.problem)
     labels = {
@@ -175,15 +179,15 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         turns=len(played),
         presses=sum(len(event.buttons) for event in played),
         turn_limit=turn_limit,
-        observed=observed,
+        observed=won_at or known_turns,
         won=won_at is not None,
         censored=won_at is None and not gave_up,
         reached=None if milestones is None else sum(each.turn is not None for each in milestones),
         milestones=milestones,
         trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
         numbers=part.numbers(),
-        line=line_life(part.fork, part.events, len(played)) if part.fork else None,
-        places=len(place_turns) if observed and seen else None,
+        line=part.line(),
+        places=len(place_turns) if known_turns and seen else None,
         place_turns=place_turns if seen else [],
         turns_without_screenshot=blind,
         stalled_turns=sum(stall.turns for stall in stalls) if seen else None,
@@ -201,27 +205,33 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         failed_decisions=totals.failed_decisions,
         served_by=ServingLog(part.own).servings,
     )
-    steps = [(event.buttons, event.frame) for event in played]
-    # A run that gave up is no copy of one that played on from there.
-    course = array("I", (zlib.crc32(repr(step).encode()) for step in [*steps, *["gave up"] * gave_up]))
+    steps: list[object] = [(event.buttons, event.frame) for event in played]
+    if gave_up:  # It is no copy of a run that played on from there.
+        steps.append("gave up")
+    course = array("I", (zlib.crc32(repr(step).encode()) for step in steps))
     return Measured(figures, identity, course.tobytes(), rescored)
 
 
 class Column(NamedTuple):
     """A figure that each arm has a mean of. `name` is for data, and `label` for tables and plots.
 
-    It is shown for the runs that it `suits`. A run may have nothing `to_measure`, but otherwise one unknown
-    value makes the mean unknown. A table of many arms leaves out the `lesser` figures.
+    A run has it under that name, or else at `path`. It is shown for the runs that it `suits`. A run may have
+    nothing `to_measure`, but otherwise one unknown value makes the mean unknown. A table of many arms leaves
+    out the `lesser` figures.
     """
 
     name: str
     label: str
     form: str
-    of: Callable[[RunFigures], float | None]
+    path: str = ""
     suits: Callable[[RunFigures], object] = lambda run: True
     to_measure: Callable[[RunFigures], object] = lambda run: True
     bounds: tuple[float, float] = (0, math.inf)
     lesser: bool = False
+
+    def of(self, run: RunFigures) -> float | None:
+        value: float | None = attrgetter(self.path or self.name)(run)
+        return value
 
 
 _of_trials = partial(Column, suits=lambda run: run.trials)
@@ -233,31 +243,30 @@ COLUMNS = [
         "retention",
         "retention",
         "{:z.2f}",
-        lambda run: run.retention,
         to_measure=lambda run: run.retention is not None or run.unscored,
         bounds=(-1, 1),
     ),
-    _of_trials("share_right", "trials right", "{:.1%}", lambda run: run.share_right, bounds=(0, 1)),
-    _of_walking("reached", "milestones reached", "{:.1f}", lambda run: run.reached),
-    _of_walking("places", "places seen", "{:,.1f}", lambda run: run.places),
-    _of_walking("stalled_share", "turns stalled", "{:.0%}", lambda run: run.stalled_share, bounds=(0, 1)),
-    Column("turns", "turns", "{:,.0f}", lambda run: run.turns),
-    Column("presses", "presses", "{:,.0f}", lambda run: run.presses),
-    Column("notes_chars", "notes, characters", "{:,.0f}", lambda run: run.notes.mean_chars),
-    _lesser("notes_updates", "notes updates", "{:,.0f}", lambda run: run.notes.updates),
+    _of_trials("share_right", "trials right", "{:.1%}", bounds=(0, 1)),
+    _of_walking("reached", "milestones reached", "{:.1f}"),
+    _of_walking("places", "places seen", "{:,.1f}"),
+    _of_walking("stalled_share", "turns stalled", "{:.0%}", bounds=(0, 1)),
+    Column("turns", "turns", "{:,.0f}"),
+    Column("presses", "presses", "{:,.0f}"),
+    Column("notes_chars", "notes, characters", "{:,.0f}", "notes.mean_chars"),
+    _lesser("notes_updates", "notes updates", "{:,.0f}", "notes.updates"),
     _lesser(
         "notes_survival",
         "notes kept by a rewrite",
         "{:.0%}",
-        lambda run: run.notes.survival,
+        "notes.survival",
         to_measure=lambda run: run.notes.survival is not None,
         bounds=(0, 1),
     ),
-    _lesser("notes_over_budget", "notes over budget", "{:,.1f}", lambda run: run.notes.over_budget),
-    _lesser("notes_refused_writes", "notes writes refused", "{:,.1f}", lambda run: run.notes.refused_writes),
-    _lesser("failed_handoffs", "failed handoffs", "{:,.1f}", lambda run: run.failed_handoffs),
-    _lesser("unknown_tool_calls", "calls of unknown tools", "{:,.1f}", lambda run: run.unknown_tool_calls),
-    Column("cost_usd", "cost", "${:,.2f}", lambda run: run.cost_usd),
-    _of_assisted("player_cost_usd", "cost, player", "${:,.2f}", lambda run: run.player_cost_usd),
-    _of_assisted("sculptor_cost_usd", "cost, sculptor", "${:,.2f}", lambda run: run.sculptor_cost_usd),
+    _lesser("notes_over_budget", "notes over budget", "{:,.1f}", "notes.over_budget"),
+    _lesser("notes_refused_writes", "notes writes refused", "{:,.1f}", "notes.refused_writes"),
+    _lesser("failed_handoffs", "failed handoffs", "{:,.1f}"),
+    _lesser("unknown_tool_calls", "calls of unknown tools", "{:,.1f}"),
+    Column("cost_usd", "cost", "${:,.2f}"),
+    _of_assisted("player_cost_usd", "cost, player", "${:,.2f}"),
+    _of_assisted("sculptor_cost_usd", "cost, sculptor", "${:,.2f}"),
 ]

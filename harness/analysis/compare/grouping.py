@@ -1,7 +1,6 @@
 """Putting runs in their arms, and deciding which of them count, and over which turns."""
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median_high
@@ -24,12 +23,14 @@ def group(measured: Sequence[Measured]) -> tuple[list[RunFigures], dict[str, Tre
         replace(each.figures, arm=name, conditions=arm.conditions, varied=arm.varied)
         for each, (name, arm) in oldest_first
     ]
-    copies, peers = _copies(runs, sources), defaultdict(list)
+    rows = _copies(runs, sources)
+    peers = defaultdict(list)
     for run in runs:
-        if run.path not in copies:
+        if run.path not in rows:
             # Trials grow harder through the day, so there all arms must be due the same ones.
             peers[run.conditions["ROM"] if run.trials or run.unscored else run.arm].append(run)
-    rows = copies | {run.path: run for each in peers.values() for run in _over_the_same_turns(each, sources)}
+    for each in peers.values():
+        rows |= {run.path: run for run in _over_the_same_turns(each, sources)}
     return [rows[run.path] for run in sorted(runs, key=_order)], dict(found)
 
 
@@ -49,14 +50,13 @@ def _copies(runs: list[RunFigures], sources: Mapping[str, Measured]) -> dict[str
     courses: defaultdict[object, list[tuple[bytes, str]]] = defaultdict(list)
     copies = {}
     for run in sorted(runs, key=lambda run: -len(sources[run.path].course)):
-        # In sorted order, a course stands just before those that go on from it.
         course = sources[run.path].course
         kin = courses[run.arm, run.start.key]
-        place = bisect_left(kin, (course, ""))
-        if run.turns and place < len(kin) and kin[place][0].startswith(course):
-            copies[run.path] = replace(run, copy_of=kin[place][1])
+        originals = [(longer, name) for longer, name in kin if longer.startswith(course)]
+        if run.turns and originals:
+            copies[run.path] = replace(run, copy_of=min(originals)[1])
         else:
-            kin.insert(place, (course, run.name))
+            kin.append((course, run.name))
     return copies
 
 
@@ -66,9 +66,12 @@ def _over_the_same_turns(peers: list[RunFigures], sources: Mapping[str, Measured
     # Repeats from a single start are the experiment itself, even if one of them was played on.
     spans = _spans(peers if len({start for _, start in longest}) == 1 else list(longest.values()))
     for run in peers:
-        span, full = spans[run.start.turn], longest[run.arm, run.start.key]
-        if run.length < span:
-            yield replace(run, pilot_of=full.name) if full.length >= span else replace(run, cut_short=True)
+        span = spans[run.start.turn]
+        full = longest[run.arm, run.start.key]
+        if full.length < span:
+            yield replace(run, cut_short=True)
+        elif run.length < span:
+            yield replace(run, pilot_of=full.name)
         elif run.extent > span:
             part = measure(Run(run.path), sources[run.path].rescored, run.start.turn + int(span)).figures
             shared = replace(part, arm=run.arm, conditions=run.conditions, varied=run.varied)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from harness.analysis.compare.arms import Treatment
-from harness.analysis.compare.conditions import CONTROL
 from harness.analysis.compare.contrasts import pair_by_start
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.intervals import Interval, mean_interval, median_turns
@@ -33,7 +32,7 @@ class LineCost(Struct, frozen=True, kw_only=True):
 
 
 def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatment]) -> list[LineCost]:
-    controls = {arms[name].without([MEMORY]).key: name for name in runs if arms[name].memory == CONTROL}
+    controls = {arms[name].without([MEMORY]).key: name for name in runs if arms[name].is_control}
     costs = []
     for name, own in runs.items():
         if not (lives := [run.line for run in own if run.line and run.turns]):
@@ -41,7 +40,8 @@ def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatmen
         control = controls.get(arms[name].without([MEMORY]).key)
         pairs = pair_by_start(_milestones(own), _milestones(runs[control] if control else []))
         delays = [_delay(*pair) for pair in pairs if pair[0].gains or pair[1].gains]
-        ended, lasting = ([life.lasted for life in lives if life.to_the_end == end] for end in (False, True))
+        ended = [life.lasted for life in lives if not life.to_the_end]
+        lasting = [life.lasted for life in lives if life.to_the_end]
         costs.append(
             LineCost(
                 arm=name,
@@ -65,9 +65,8 @@ def _milestones(runs: list[RunFigures]) -> list[Progress]:
 
 def _delay(one: Progress, other: Progress) -> tuple[int, bool]:
     """Both are watched for as long as the shorter, unless that one ended by winning."""
-    horizon = min(
-        (run.observed for run in (one, other) if not run.won), default=max(one.observed, other.observed)
-    )
+    unwon = [run.observed for run in (one, other) if not run.won]
+    horizon = min(unwon, default=max(one.observed, other.observed))
     gains = [[turn for turn in run.gains if turn <= horizon] for run in (one, other)]
     furthest = max(map(len, gains))
     first, second = (each[-1] if 0 < len(each) == furthest else horizon for each in gains)

@@ -68,7 +68,8 @@ _WithColumns = defstruct(
 
 
 def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> ArmFigures:
-    first, (least, most) = runs[0], wording(measure).bounds
+    first = runs[0]
+    least, most = wording(measure).bounds
     goals = len(first.milestones or ())
     numbers = dict.fromkeys(name for run in runs for name in run.numbers)
     decisions = (Counter({**run.decisions, "failed": run.failed_decisions}) for run in runs)

@@ -1,15 +1,31 @@
 """Reading the part of a log that is a run's own. Every turn that is given counts from the run's start."""
 
-from collections.abc import Sequence
+from itertools import pairwise
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.analysis.compare.conditions import own_fork
 from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.trace import Query
 from harness.analysis.stalls import Stall, StallLog
-from harness.record.events import Event, Forked, Milestone, Notes, Number, Played, Totals
+from harness.record.events import Event, Milestone, Notes, Number, Played, Totals
 from harness.record.held import MemoryLog
 from harness.record.run import Run
 from harness.referee.judge import Referee, Rescored, Scored
+
+
+class LineLife(Struct, frozen=True):
+    """A planted line `lasted` until it left the notes and the handoff for the last time.
+
+    The absence of a struck line lasted until it first came back. Turns count from the fork, and with
+    `to_the_end` nothing more is known than that it lasted as long as the run.
+    """
+
+    text: str
+    planted: bool
+    lasted: int
+    to_the_end: bool
 
 
 class OwnPart:
@@ -24,28 +40,26 @@ class OwnPart:
 
         self.run = run
         self.events = [event for event, _ in run.read() if in_time(event)]
-        forks = [index for index, event in enumerate(self.events) if isinstance(event, Forked)]
-        own_from = forks[-1] + 1 if forks and run.header.lineage else 0
-        self.inherited = self.events[:own_from]
-        self.own = self.events[own_from:]
-        self.fork = next((event for event in reversed(self.inherited) if isinstance(event, Forked)), None)
+        self.fork, self.inherited = own_fork(run.header, self.events)
+        self.own = self.events[len(self.inherited) :]
         self.start = self.fork.turn if self.fork else 0
         self.played = [event for event in self.own if isinstance(event, Played)]
         self.referee, judged = rescored or (Referee.of(run.header), self.events)
-        self._judged: Sequence[Event] = list(filter(in_time, judged))
+        self._judged = list(filter(in_time, judged))
         self.limit = last_turn or (run.limits.turns if run.limits else None)
-        self.status, self.totals = run.status, run.totals
+        self.status = run.status
+        self.totals = run.totals
         if last_turn is not None and last_turn < run.totals.turns:
-            self.status, self.totals = "turn_limit", Totals()
+            self.status = "turn_limit"
+            self.totals = Totals()
             for event in self.events:
                 self.totals.count(event)
 
     def milestones(self) -> list[Scored] | None:
         if self.referee is None or not self.referee.file.goals:
             return None
-        scored = self.referee.score(
-            [each for each in self._judged if isinstance(each, Milestone)], self.start
-        )
+        reached = [each for each in self._judged if isinstance(each, Milestone)]
+        scored = self.referee.score(reached, self.start)
         return [replace(each, turn=each.turn and each.turn - self.start) for each in scored]
 
     def numbers(self) -> dict[str, list[tuple[int, int]]]:
@@ -59,16 +73,15 @@ class OwnPart:
         """The turns that found a new place, and the stalls. A place that a fork's parent saw is not new."""
         log = StallLog(self.run.png)
         notes = ""
-        places = 0
         place_turns = []
         start = self.start
         for event in self.events:
             if isinstance(event, Notes):
                 notes = event.text
             elif isinstance(event, Played):
+                before = log.places
                 log.add(event, notes)
-                before, places = places, log.places
-                if places > before and event.turn > start:
+                if log.places > before and event.turn > start:
                     place_turns.append(event.turn - start)
         own = [stall for stall in log.stalls if stall.end > start]
         return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
@@ -77,3 +90,18 @@ class OwnPart:
         """Its first version is the page that the run began with, blank or not."""
         page = MemoryLog(self.inherited).now.notes
         return NotesHistory([Notes(turn=self.start, text=page, by="user"), *self.own])
+
+    def line(self) -> LineLife | None:
+        if not (fork := self.fork) or not (fork.planted or fork.struck):
+            return None
+        lines = [fork.planted] if fork.planted else fork.struck
+        queries = list(map(Query, lines))
+        is_held = {0: bool(fork.planted)}
+        for held in MemoryLog(self.events).changes:
+            if (turn := held.turn - self.start) > 0:
+                pages = (held.notes, held.handoff)
+                is_held[turn] = any(each.is_held_in(page) for each in queries for page in pages)
+        changes = [turn for before, turn in pairwise(is_held) if is_held[turn] != is_held[before]]
+        to_the_end = is_held[max(is_held)] if fork.planted else not changes
+        lasted = len(self.played) if to_the_end else changes[-1 if fork.planted else 0]
+        return LineLife(" / ".join(lines), bool(fork.planted), lasted, to_the_end)

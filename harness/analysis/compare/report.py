@@ -1,14 +1,13 @@
 """A comparison in tables and sentences, which the command line and the viewer only lay out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from harness.analysis.compare.arms import shown
 from harness.analysis.compare.comparison import Comparison, counted_by_arm
-from harness.analysis.compare.contrasts import Contrast, Significance
+from harness.analysis.compare.contrasts import Contrast
 from harness.analysis.compare.figures import COLUMNS, RunFigures
 from harness.analysis.compare.intervals import Interval
 from harness.analysis.compare.means import ArmFigures, MilestoneTimes
@@ -33,53 +32,48 @@ class TextTable(Struct, frozen=True):
     runs: list[str] = []
 
 
-class ComparisonText(Struct, frozen=True):
-    tables: list[TextTable]
-    verdict: Significance
-    conclusion: list[str]
-    caveats: list[str]
-
-
-def report(comparison: Comparison, brief: bool = False) -> ComparisonText:
+def report(comparison: Comparison, brief: bool = False) -> list[TextTable]:
     """A table that is added here appears in both places, unless it has no rows."""
     details = [] if brief else [_runs, _differences]
     makers = [*details, _arms, _milestones, _kinds, _forgetting, _lines, _trends, _contrasts]
-    tables = [table for make in makers if (table := make(comparison)).rows]
-    return ComparisonText(tables, comparison.verdict, comparison.conclusion, comparison.caveats)
+    tables = [make(comparison) for make in makers]
+    return [table for table in tables if table.rows]
 
 
 def _runs(comparison: Comparison) -> TextTable:
     runs = comparison.runs
+    with_trials = sum(bool(run.trials) for run in runs)
+    numbers = dict.fromkeys(name for run in runs for name in run.numbers)
     assisted = any(run.sculptor_cost_usd != 0 for run in runs)
-    columns: dict[str, Callable[[RunFigures], str]] = {
-        "run": lambda run: run.name,
-        "arm": lambda run: run.arm,
-        "start": lambda run: run.start.label,
-        "turns": lambda run: f"{run.turns:,}",
-        "presses": lambda run: f"{run.presses:,}",
-    }
-    if any(run.trials for run in runs):
-        columns["retention"] = lambda run: _number(run.retention, "{:z.2f}")
-        columns["right"] = lambda run: str(run.trials.right) if run.trials else "-"
-    if not all(run.trials for run in runs):
-        columns["milestones"] = lambda run: _number(run.reached, "{}")
-        columns["places"] = lambda run: _number(run.places, "{}")
-        columns["stalled"] = _stalled
-    for name in dict.fromkeys(name for run in runs for name in run.numbers):
-        columns[f"{name}, at the end"] = partial(_final, name)
-    columns["notes"] = lambda run: str(run.notes.updates)
-    columns["player" if assisted else "cost"] = lambda run: dollars(run.player_cost_usd)
-    if assisted:
-        columns["sculptor"] = lambda run: dollars(run.sculptor_cost_usd)
-    if any(run.notes.refused_writes for run in runs):
-        columns["writes refused"] = lambda run: _number(run.notes.refused_writes, "{:,}")
-    columns["end"] = _end
-    rows = [[cell(run) for cell in columns.values()] for run in runs]
-    return TextTable("Runs", list(columns), rows, list(columns)[3:-1], runs=[run.path for run in runs])
-
-
-def _final(number: str, run: RunFigures) -> str:
-    return _number(run.final(number), "{:,}")
+    refused = any(run.notes.refused_writes for run in runs)
+    rows = []
+    for run in runs:
+        row = {
+            "run": run.name,
+            "arm": run.arm,
+            "start": run.start.label,
+            "turns": f"{run.turns:,}",
+            "presses": f"{run.presses:,}",
+        }
+        if with_trials:
+            row["retention"] = _number(run.retention, "{:z.2f}")
+            row["right"] = str(run.trials.right) if run.trials else "-"
+        if with_trials < len(runs):
+            row["milestones"] = _number(run.reached, "{}")
+            row["places"] = _number(run.places, "{}")
+            row["stalled"] = _stalled(run)
+        for name in numbers:
+            row[f"{name}, at the end"] = _number(run.final(name), "{:,}")
+        row["notes"] = str(run.notes.updates)
+        row["player" if assisted else "cost"] = dollars(run.player_cost_usd)
+        if assisted:
+            row["sculptor"] = dollars(run.sculptor_cost_usd)
+        if refused:
+            row["writes refused"] = _number(run.notes.refused_writes, "{:,}")
+        row["end"] = _end(run)
+        rows.append(list(row.values()))
+    heads = list(row)
+    return TextTable("Runs", heads, rows, heads[3:-1], runs=[run.path for run in runs])
 
 
 def _stalled(run: RunFigures) -> str:
@@ -112,36 +106,35 @@ def _differences(comparison: Comparison) -> TextTable:
 
 def _arms(comparison: Comparison) -> TextTable:
     """Where each arm is a row, only the first figure keeps its interval, and the lesser ones are left out."""
-    arms, runs = comparison.arms, counted_by_arm(comparison.runs)
-    wide = len(arms) > _MOST_COLUMNS
-    cells = [_cells(arm, runs[arm.name][0], wide) for arm in arms]
-    table = [
-        ["arm" if wide else "", *(arm.name for arm in arms)],
-        [
-            "runs",
-            *(f"{arm.runs}, {arm.won} won" if arm.won and not arm.trials else str(arm.runs) for arm in arms),
-        ],
-    ]
-    if any(arm.labels for arm in arms):
-        table.append(["labels", *(", ".join(arm.labels) or "-" for arm in arms)])
-    for label in dict.fromkeys(label for each in cells for label in each):
-        table.append([label, *(each.get(label, "-") for each in cells)])
+    runs = counted_by_arm(comparison.runs)
+    wide = len(runs) > _MOST_COLUMNS
+    labelled = any(arm.labels for arm in comparison.arms)
+    arms = []
+    for arm in comparison.arms:
+        won = f", {arm.won} won" if arm.won and not arm.trials else ""
+        cells = {"arm" if wide else "": arm.name, "runs": f"{arm.runs}{won}"}
+        if labelled:
+            cells["labels"] = ", ".join(arm.labels) or "-"
+        arms.append(cells | _means(arm, runs[arm.name][0], wide))
+    labels = dict.fromkeys(label for cells in arms for label in cells)
+    table = [[label, *(cells.get(label, "-") for cells in arms)] for label in labels]
     heads, *rows = map(list, zip(*table, strict=True) if wide else table)
     return TextTable("Arms: mean for a run (95% interval)", heads, rows)
 
 
-def _cells(arm: ArmFigures, run: RunFigures, few: bool) -> dict[str, str]:
+def _means(arm: ArmFigures, run: RunFigures, few: bool) -> dict[str, str]:
     columns = [column for column in COLUMNS if column.suits(run) and not (few and column.lesser)]
     if arm.measure == TRIALS:
         columns.sort(key=lambda column: column.name != "share_right")
     means = [(column.label, arm.mean(column), column.form) for column in columns]
     means[1:1] = [(f"{name}, at the end", mean, "{:,.0f}") for name, mean in arm.numbers.items()]
-    cells = {
-        label: _interval(Interval(mean.value, None, None, mean.n) if few and place else mean, form)
-        for place, (label, mean, form) in enumerate(means)
-    }
-    decisions = ", ".join(f"{count:,} {kind}" for kind, count in sorted(arm.decisions.items()))
-    return cells | ({"sculptor's decisions, in all": decisions} if decisions else {})
+    cells: dict[str, str] = {}
+    for label, mean, form in means:
+        cells[label] = _interval(mean, form, bare=few and bool(cells))
+    if arm.decisions:
+        counts = (f"{count:,} {kind}" for kind, count in sorted(arm.decisions.items()))
+        cells["sculptor's decisions, in all"] = ", ".join(counts)
+    return cells
 
 
 def _milestones(comparison: Comparison) -> TextTable:
@@ -232,7 +225,7 @@ def _trends(comparison: Comparison) -> TextTable:
 
 def _contrasts(comparison: Comparison) -> TextTable:
     measure = comparison.measure
-    form = wording(comparison.measure).form
+    form = wording(measure).form
     rows = []
     for each in (each for each in comparison.contrasts if all(each.runs)):
         used = f"{each.runs[0]} paired" if each.design == "paired" else "{} and {}".format(*each.runs)
@@ -260,10 +253,10 @@ def _number(value: float | None, form: str) -> str:
     return "-" if value is None else form.format(value)
 
 
-def _interval(interval: Interval, form: str) -> str:
+def _interval(interval: Interval, form: str, bare: bool = False) -> str:
     if interval.value is None:
         return "unknown" if "$" in form else "-"
-    if interval.low == interval.high:
+    if bare or interval.low == interval.high:
         return form.format(interval.value)
     low, high = ("?" if bound is None else form.format(bound) for bound in (interval.low, interval.high))
     return f"{form.format(interval.value)} ({low} to {high})"

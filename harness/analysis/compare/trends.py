@@ -1,7 +1,7 @@
 """The permutation test of a trend along a numeric axis. Only runs that share all else are compared."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -10,11 +10,11 @@ from msgspec import Struct
 from scipy import stats
 
 from harness.analysis.compare.contrasts import ARRANGEMENTS, BATCH_NUMBERS, Significance
+from harness.analysis.compare.intervals import Floats
 from harness.analysis.compare.measures import Progress, common_horizon
 
 # The runs of one start and one series, each with its value on the axis.
 AlongAxis = list[tuple[float, Progress]]
-Ranked = list[tuple[float, float]]
 
 
 class Trend(Struct, frozen=True, kw_only=True):
@@ -35,28 +35,20 @@ class TrendTest:
 
     def __init__(self, field: str, starts: Sequence[Sequence[AlongAxis]]) -> None:
         """Each start has a block for each series. It counts once, since all of them met the same world."""
-        usable = [
-            [kept for block in each if _has_two_values(kept := _without_failures(block))] for each in starts
-        ]
         # Where a seed changed nothing, two starts give the same evidence once.
-        distinct = {
-            frozenset((value, run.course) for block in each for value, run in block): each
-            for each in usable
-            if each
-        }
-        runs = [value for each in distinct.values() for block in each for value, _ in block]
+        distinct = {}
+        for start in starts:
+            if blocks := [block for block in map(_without_failures, start) if _has_two_values(block)]:
+                distinct[frozenset((value, run.course) for value, run in chain(*blocks))] = blocks
         self._field = field
-        self._values = sorted(set(runs))
-        self._runs = len(runs)
-        self._ranks, arrangements = [], 1
+        self._values = [value for blocks in distinct.values() for value, _ in chain(*blocks)]
+        self._ranks = []
+        arrangements = 1
         for blocks in distinct.values():
-            values, scores = zip(*_merged(list(map(_ranked, blocks))), strict=True)
-            self._ranks.append(
-                [stats.rankdata(values) / (len(values) + 1) - 0.5, np.array(scores) - np.mean(scores)]
-            )
-            arrangements *= math.factorial(len(values)) // math.prod(
-                map(math.factorial, Counter(values).values())
-            )
+            values, scores = zip(*_ranked(blocks), strict=True)
+            self._ranks.append([_ranks(values) - 0.5, np.array(scores) - np.mean(scores)])
+            ties = math.prod(map(math.factorial, Counter(values).values()))
+            arrangements *= math.factorial(len(values)) // ties
         self.least_p = min(1.0, 2 / arrangements)
 
     def result(self, alpha: float) -> Trend:
@@ -64,9 +56,9 @@ class TrendTest:
         spread = math.prod(sum(float(each[side] @ each[side]) for each in self._ranks) for side in (0, 1))
         return Trend(
             field=self._field,
-            values=self._values,
+            values=sorted(set(self._values)),
             starts=len(self._ranks),
-            runs=self._runs,
+            runs=len(self._values),
             correlation=observed / math.sqrt(spread) if spread else None,
             p=max(self.least_p, self._p(observed)) if self.least_p < 1 else None,
             verdict="no_difference_shown" if self.least_p <= alpha else "descriptive",
@@ -74,7 +66,8 @@ class TrendTest:
 
     def _p(self, observed: float) -> float:
         """The arrangement that was seen counts among those drawn, which keeps the level."""
-        chance, sums = np.random.default_rng(0), np.zeros(ARRANGEMENTS)
+        chance = np.random.default_rng(0)
+        sums = np.zeros(ARRANGEMENTS)
         for values, scores in self._ranks:
             for batch in np.array_split(sums, 1 + ARRANGEMENTS * len(scores) // BATCH_NUMBERS):
                 batch += chance.permuted(np.tile(scores, (len(batch), 1)), axis=1) @ values
@@ -91,17 +84,17 @@ def _has_two_values(block: AlongAxis) -> bool:
     return len({value for value, _ in block}) > 1
 
 
-def _ranked(block: AlongAxis) -> Ranked:
-    horizon = min(run.observed for _, run in block)
-    ranks = stats.rankdata([run.score(horizon) for _, run in block]) / (len(block) + 1)
-    return [(value, float(rank)) for (value, _), rank in zip(block, ranks, strict=True)]
+def _ranks(values: Sequence[float]) -> Floats:
+    return np.asarray(stats.rankdata(values) / (len(values) + 1))
 
 
-def _merged(series: list[Ranked]) -> Ranked:
-    """Several series give one mean rank for each value."""
-    if len(series) == 1:
-        return series[0]
-    ranks: defaultdict[float, list[float]] = defaultdict(list)
-    for value, rank in chain.from_iterable(series):
-        ranks[value].append(rank)
-    return [(value, float(np.mean(each))) for value, each in ranks.items()]
+def _ranked(blocks: list[AlongAxis]) -> list[tuple[float, float]]:
+    """Each value with the rank of its score. Several series give one mean rank for each value."""
+    ranked: list[tuple[float, float]] = []
+    for block in blocks:
+        horizon = min(run.observed for _, run in block)
+        values, runs = zip(*block, strict=True)
+        ranked += zip(values, _ranks([run.score(horizon) for run in runs]), strict=True)
+    if len(blocks) == 1:
+        return ranked
+    return [(value, float(np.mean([rank for at, rank in ranked if at == value]))) for value in dict(ranked)]

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from harness.analysis.compare.comparison import Comparison, counted_by_arm
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.means import ArmFigures
 
+Style = dict[str, Any]
+
 COLOURS = ("#2f8fd8", "#e08a00", "#12a37a", "#d160a0", "#8f73e0", "#dd5540", "#1aa5b8", "#94992a")
-# So that lines can be told apart in grey too.
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-OVER_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}
+OVER_THE_EDGE: Style = {"clip_on": False, "in_layout": False}
+_INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color")
 
 
 class Look(NamedTuple):
@@ -31,15 +32,7 @@ class Look(NamedTuple):
         return round(self.width * 72 / (0.58 * self.size))
 
     @property
-    def style(self) -> dict[str, Any]:
-        inked = (
-            "text.color",
-            "axes.labelcolor",
-            "axes.edgecolor",
-            "xtick.color",
-            "ytick.color",
-            "grid.color",
-        )
+    def style(self) -> Style:
         return {
             # Text stays text, so that the reader's own fonts draw it, and `$` starts no formula.
             "svg.fonttype": "none",
@@ -56,10 +49,12 @@ class Look(NamedTuple):
             "axes.linewidth": 0.7,
             "axes.axisbelow": True,
             "figure.labelsize": self.size,
+            "lines.linewidth": 1.2,
+            "lines.markersize": 3,
             "grid.alpha": 0.18,
             "legend.frameon": False,
             "legend.columnspacing": 1.2,
-            **dict.fromkeys(inked, self.ink),
+            **dict.fromkeys(_INKED, self.ink),
         }
 
 
@@ -76,7 +71,9 @@ class DrawnArm(NamedTuple):
 
 class Canvas:
     def __init__(self, comparison: Comparison, look: Look) -> None:
-        self.comparison, self.look = comparison, look
+        self.axes = comparison.axes
+        self.look = look
+        self.plot_height = min(4.0, 0.85 * look.width)
         runs = counted_by_arm(comparison.runs)
         self.runs = [run for arm in runs.values() for run in arm]
         self.arms = {
@@ -84,20 +81,18 @@ class Canvas:
             for arm, colour in zip(comparison.arms, cycle(COLOURS))
         }
 
-    def new_plot(self, height: float, key: Sequence[tuple[Artist, str]] = ()) -> Figure:
+    def new_plot(self, height: float, key: Sequence[tuple[str, Style]] = ()) -> Figure:
         """`height` is that of the plot on a page. The key goes under it, in as many columns as fit."""
-        labels = [self.label(text, 0.85) for _, text in key]
+        labels = [self.label(text, 0.85) for text, _ in key]
         longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
         columns = max(1, min(len(key), self.look.letters // (longest + 7)))
         lines = sum(label.count("\n") + 1 for label in labels) / columns
         scale = self.look.size / PAGE.size
         plot = Figure((self.look.width, (height + 0.2 * lines) * scale), layout="constrained")
         if key:
-            plot.legend([handle for handle, _ in key], labels, loc="outside lower center", ncols=columns)
+            handles = [Line2D([], [], **style) for _, style in key]
+            plot.legend(handles, labels, loc="outside lower center", ncols=columns)
         return plot
-
-    def plot_height(self) -> float:
-        return min(4.0, 0.85 * self.look.width)
 
     def name(self, arm: ArmFigures, called: str | None = None) -> str:
         """A plot is shown without the caveats, so it says itself that a player was external."""
@@ -107,7 +102,6 @@ class Canvas:
     def label(self, text: str, share: float) -> str:
         """Wrapped to that share of the width, in three lines at most."""
         width = max(12, round(self.look.letters * share))
-        printable = "".join(
-            letter if letter.isprintable() or letter == "\n" else " " for letter in text[: 3 * width]
-        )
+        letters = (each if each.isprintable() or each == "\n" else " " for each in text[: 3 * width])
+        printable = "".join(letters)
         return textwrap.fill(printable, width if printable.isascii() else width * 2 // 3, max_lines=3)

@@ -62,7 +62,7 @@ def write_plots(comparison: Comparison, folder: Path) -> list[str]:
 
 
 def _plots(canvas: Canvas) -> Iterator[tuple[str, Figure]]:
-    for axis in canvas.comparison.axes:
+    for axis in canvas.axes:
         yield axis.field, curves.along(canvas, axis)
     for name, make in _PLOTS.items():
         if plot := make(canvas):

@@ -1,8 +1,9 @@
 """Arms side by side, with a dot for each run: the turns to each milestone, and a panel for each column."""
 
+from math import ceil
+
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from harness.analysis.compare.figures import COLUMNS, Column, RunFigures
@@ -11,18 +12,19 @@ from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas
 
 _MOST_MILESTONES = 40
 _PANEL_INCHES = 1.7
+_UNITS = {"%": ", %", "$": ", USD"}
 
 
 def milestones(canvas: Canvas) -> Figure | None:
     arms = [
-        each for each in canvas.arms.values() if each.arm.measure not in OF_TRIALS and each.arm.milestones
+        each for each in canvas.arms.values() if each.arm.milestones and each.arm.measure not in OF_TRIALS
     ]
     every = [times for each in arms for times in each.arm.milestones]
     reached = {times.name for times in every if times.reached}
     names = list(dict.fromkeys(times.name for times in every if times.name in reached))[:_MOST_MILESTONES]
     if not names:
         return None
-    key = [(Line2D([], [], color=colour, lw=3), canvas.name(arm)) for arm, colour, _ in arms]
+    key = [(canvas.name(arm), {"color": colour, "lw": 3}) for arm, colour, _ in arms]
     plot = canvas.new_plot(1.1 + len(names) * max(0.45, 0.12 + 0.13 * len(arms)), key)
     axes = plot.add_subplot()
     for index, (arm, colour, runs) in enumerate(arms):
@@ -48,19 +50,18 @@ def panels(canvas: Canvas) -> Figure | None:
     drawn = [column for column in COLUMNS if _tells_something(column, canvas.runs)]
     if not drawn:
         return None
-    rows = -(-len(drawn) // max(1, round(canvas.look.width * 0.8 / _PANEL_INCHES)))
-    across = -(-len(drawn) // rows)
+    rows = ceil(len(drawn) / max(1, round(canvas.look.width * 0.8 / _PANEL_INCHES)))
+    across = ceil(len(drawn) / rows)
     names = [canvas.label(canvas.name(each.arm), 0.3) for each in canvas.arms.values()]
     lines = max(name.count("\n") + 1 for name in names)
     plot = canvas.new_plot(0.3 + rows * (0.8 + (0.12 + 0.16 * lines) * len(names)))
     for place, column in enumerate(drawn):
-        scale, unit = (100, ", %") if "%" in column.form else (1, ", USD" if "$" in column.form else "")
+        scale = 100 if "%" in column.form else 1
+        unit = "".join(name for sign, name in _UNITS.items() if sign in column.form)
         title = canvas.label(column.label.capitalize() + unit, 0.6 / across)
         axes = plot.add_subplot(rows, across, place + 1, title=title)
         for row, (arm, colour, runs) in enumerate(canvas.arms.values()):
-            values = [
-                value * scale for run in runs if column.suits(run) and (value := column.of(run)) is not None
-            ]
+            values = [value * scale for value in _values(column, runs) if value is not None]
             spread = np.linspace(-0.25, 0, len(values))
             mean = arm.mean(column)
             axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=3.5, mew=0, **OVER_THE_EDGE)
@@ -80,6 +81,10 @@ def panels(canvas: Canvas) -> Figure | None:
     return plot
 
 
+def _values(column: Column, runs: list[RunFigures]) -> list[float | None]:
+    return [column.of(run) for run in runs if column.suits(run)]
+
+
 def _tells_something(column: Column, runs: list[RunFigures]) -> bool:
-    values = [column.of(run) for run in runs if column.suits(run)]
+    values = _values(column, runs)
     return any(values) and (len(values) == 1 or len(set(values)) > 1)

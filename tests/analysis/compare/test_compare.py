@@ -11,10 +11,11 @@ import pytest
 from msgspec.structs import replace
 
 from harness import api
-from harness.analysis.compare.comparison import compare, compare_measured
+from harness.analysis.compare.comparison import compare_measured
 from harness.analysis.compare.figures import measure
 from harness.analysis.plots.drawing import draw
 from harness.analysis.screens import ScreenMemory
+from harness.api import compare
 from harness.importer.convert import import_run
 from harness.models.interface import Reply
 from harness.record.run import Run
@@ -22,6 +23,7 @@ from tests.support.command import harness, report
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import write_run
 from tests.support.server import Server
+from tests.support.stored import FORMAT_2
 
 
 def idler(request):
@@ -268,6 +270,12 @@ def test_text_in_plots_stays_text():
     for svg in draw(compare([api.play("explorer", turns=2), api.play(idler, name=name, turns=2)])).values():
         tree = ElementTree.fromstring(svg)
         assert "_宝可梦 $x^$" in "".join(tree.itertext()) and "<script" not in svg
+
+
+def test_the_forgetting_curve_labels_a_count_of_handoffs_that_only_one_of_many_arms_met():
+    shutil.unpack_archive(FORMAT_2, "stored")
+    plot = ElementTree.fromstring(draw(compare("stored"))["forgetting"])
+    assert [label.text for label in plot.findall(".//{*}text")][:3] == ["0", "1", "2"]
 
 
 def test_the_order_of_the_runs_does_not_matter(measured):
