@@ -5,12 +5,12 @@ from statistics import median
 
 import harness
 from benchmarks.measure import Measure, measure, megabytes
-from harness.drivers import joining
 from harness.drivers.seat import Seat, call_of
 from harness.session.options import Options
+from harness.session.starts import AGENTS_CHECKPOINT_EVERY
 
 TURNS = 2000
-REPEATS = 2 * joining.CHECKPOINT_EVERY
+REPEATS = 2 * AGENTS_CHECKPOINT_EVERY
 CASES = (("courier", "new"), ("courier-gba", "new"), ("courier", "recall"), ("courier", "whole"))
 PRESSES = ["start", "a", "up", "left", "down", "right"]
 

@@ -18,6 +18,9 @@ from harness.referee.files import table_for, table_for_fork
 from harness.session.options import Options
 from harness.state import State, load, refuse_imported
 
+# An agent's every command plays the turns since the last checkpoint again.
+AGENTS_CHECKPOINT_EVERY = 4
+
 
 class GameFiles(NamedTuple):
     rom: Rom
@@ -53,7 +56,6 @@ class Start:
         }
         if self.state is None:
             rom, core, save = self.game
-            # An agent's every command plays the turns since the last checkpoint again.
             return Header(
                 format=FORMAT,
                 rom=rom.info,
@@ -61,7 +63,7 @@ class Start:
                 seed=seed or 0,
                 player_seed=seed or 0,
                 save=None if save is None else digest(save),
-                checkpoint_every=4 if setup.model.is_agent else core.checkpoint_every,
+                checkpoint_every=AGENTS_CHECKPOINT_EVERY if setup.model.is_agent else core.checkpoint_every,
                 **own,
             )
         parent, forks = self.state.run, self.state.forks
