@@ -95,6 +95,10 @@ def test_a_sweep_of_functions_is_extended_and_keeps_its_players_apart():
     assert [arm.runs for arm in harness.compare(longer).arms] == [2, 2, 2]
     forks = harness.sweep(walker, name="later", start_from=f"{first[0].path}@1", turns=2)
     assert [(run.header.setup.model.name, run.header.lineage[0].turn) for run in forks] == [("later", 1)]
+    (from_the_end,) = harness.sweep(walker, name="last", start_from=[forks[0]], turns=3)
+    assert from_the_end.header.lineage[-1].id == forks[0].header.id
+    with pytest.raises(InputError, match="start_from takes a text"):
+        harness.sweep(walker, start_from=3)
     with pytest.raises(ZeroDivisionError):
         harness.sweep(lambda _: 1 / 0, turns=1)
     with pytest.raises(InputError, match="seeds"):

@@ -51,12 +51,11 @@ def options_with(
 ) -> Options:
     if "model" in given:
         raise InputError(f"{command} has no option 'model'. Give the player as an argument.")
-    options, chosen = options_from(given, command), None if player is None else player_of(player, name)
-    return (
-        replace(options, own_player=chosen)
-        if isinstance(chosen, OwnPlayer)
-        else replace(options, model=chosen)
-    )
+    options = options_from(given, command)
+    chosen = None if player is None else player_of(player, name)
+    if isinstance(chosen, OwnPlayer):
+        return replace(options, own_player=chosen)
+    return replace(options, model=chosen)
 
 
 def _json(value: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.analysis.scorecard import scorecard
 from harness.api.players import options_with, player_of
-from harness.api.runs import Run, open_run, spelled
+from harness.api.runs import Run, open_run
 from harness.common.progress import SECONDS_BETWEEN_LINES
 from harness.common.terminal import dollars, say
 from harness.errors import InputError
@@ -47,14 +47,16 @@ def start(run: Run | File | None = None, *, name: str | None = None, **options: 
     chosen = replace(chosen, own_player=OwnPlayer(named("me" if name is None else name)))
     if run is None:
         return Game(launch.start(chosen))
-    refuse_another((found := open_run(run)).header.setup.model, name)
+    found = open_run(run)
+    refuse_another(found.header.setup.model, name)
     return Game(launch.resume(found, chosen), launch.standing_ending(found, chosen))
 
 
 @with_keywords("resume")
 def resume(run: Run | File, player: Player | None = None, *, name: str | None = None, **options: Any) -> Run:
     """Continue a run. One that your own function played needs that function again."""
-    found, chosen = open_run(run), options_with(player, name, options, "resume")
+    found = open_run(run)
+    chosen = options_with(player, name, options, "resume")
     if chosen.model:
         raise InputError("A run goes on with its own player. To change that, fork it.")
     if chosen.own_player:
@@ -68,7 +70,7 @@ def fork(
 ) -> Run:
     """Play a new run from "RUN@TURN", or from a run's last turn. What is not given stays as it was."""
     chosen = options_with(player, name, options, "fork")
-    return _played(launch.fork(*find_moment(spelled(moment)), chosen))
+    return _played(launch.fork(*find_moment(os.fspath(moment)), chosen))
 
 
 @with_keywords("sweep")
@@ -88,17 +90,14 @@ def sweep(
         raise InputError(
             "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
         )
-    if moments := options.get("start_from"):
-        options["start_from"] = list(
-            map(spelled, moments if isinstance(moments, list | tuple) else [moments])
-        )
     study = study_from(options, Path(files[0]) if files else None, entrants)
     with Interrupts() as interrupted:
-        runner = play_sweep(study, interrupted)
+        plan = play_sweep(study, interrupted)
     interrupted.pass_on()
-    for error in filter(None, (job.error for job in runner.jobs)):
-        raise error
-    return [Run(folder) for folder in runner.plan.run_folders]
+    for job in plan.jobs:
+        if job.error:
+            raise job.error
+    return [Run(folder) for folder in plan.run_folders]
 
 
 def _entrants(players: Iterable[Any], name: str | None) -> Iterator[str | OwnPlayer]:

@@ -1,11 +1,12 @@
 """Checking, comparing, tabulating and probing runs that have been played."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from harness.api.players import options_with
-from harness.api.runs import Run, Runs, all_runs, open_run, spelled
+from harness.api.runs import Run, Runs, all_runs, open_run
 from harness.models.functions import Player
 from harness.probes import probe as probing
 from harness.probes.store import Report
@@ -69,10 +70,11 @@ def probe(
     **options: Any,
 ) -> Report:
     """Ask a model, or your function, what a run's memory says. `moment` is a run, or "RUN@TURN"."""
-    chosen, file = options_with(reader, name, options, "probe"), Path(questions) if questions else None
+    chosen = options_with(reader, name, options, "probe")
+    file = Path(questions) if questions else None
     with Interrupts() as interrupted:
         report = probing.probe(
-            *find_run_or_moment(spelled(moment)), chosen, ask=ask, file=file, interrupted=interrupted
+            *find_run_or_moment(os.fspath(moment)), chosen, ask=ask, file=file, interrupted=interrupted
         )
     interrupted.pass_on()
     return report

@@ -31,22 +31,16 @@ class Run(record.Run):
         return f"<Run {self.path}: {self.totals.turns} turns, {self.status}>"
 
 
-Runs = Run | File | Iterable[Run | File]
+Runs = File | Iterable[File]
 
 
 def open_run(name: Run | File) -> Run:
     """A folder, a name under logs/, or `latest`."""
-    return Run(name.path if isinstance(name, record.Run) else find_run(os.fspath(name)).path)
+    return Run(find_run(os.fspath(name)).path)
 
 
 def all_runs(runs: Iterable[Runs]) -> list[record.Run]:
-    each = (
-        one
-        for given in runs
-        for one in ([given] if isinstance(given, record.Run | str | os.PathLike) else given)
-    )
-    return find_runs(list(map(spelled, each)))
-
-
-def spelled(run: record.Run | File) -> str:
-    return os.fspath(run.path if isinstance(run, record.Run) else run)
+    names: list[File] = []
+    for given in runs:
+        names += [given] if isinstance(given, str | os.PathLike) else given
+    return find_runs([os.fspath(name) for name in names])

@@ -16,8 +16,7 @@ from harness.session.interrupts import Interrupts
 from harness.sweeps.arms import choose_arms
 from harness.sweeps.commands import single_commands
 from harness.sweeps.display import introduce, play_sweep
-from harness.sweeps.plan import Plan, make_plan, total
-from harness.sweeps.runner import Runner
+from harness.sweeps.plan import Plan, make_plan
 from harness.sweeps.study import study_from
 
 app = new_app()
@@ -47,19 +46,19 @@ def sweep(
         _show_commands(plan, as_json)
         return
     with Interrupts() as interrupted:
-        runner = play_sweep(study, interrupted)
-    _conclude(runner, as_json)
+        plan = play_sweep(study, interrupted)
+    _conclude(plan, as_json)
 
 
-def _conclude(runner: Runner, as_json: bool) -> None:
-    plan, played = runner.plan, {each.job.folder: each for each in runner.jobs}
+def _conclude(plan: Plan, as_json: bool) -> None:
+    played = {job.folder: job for job in plan.missing}
     runs = [summarise(Run(folder)) for folder in plan.run_folders]
     unfinished = {
         folder.name: {"status": each.status, "detail": each.detail}
         for folder, each in played.items()
         if each.status not in FINISHED or each.status == "cost_limit"
     }
-    spent = total(runner.costs)
+    spent = plan.spent
     if as_json:
         show_json({"path": str(plan.folder), "cost_usd": spent, "runs": runs, "unfinished": unfinished})
     else:

@@ -54,6 +54,9 @@ class Run:
                 raise InputError(f"{path} is not an ordinary {'folder' if entry in SUFFIXES else 'file'}.")
         self.header = self._read_header()
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     @property
     def name(self) -> str:
         return self.path.resolve().name

@@ -31,14 +31,15 @@ class PlannedArm:
 
 def choose_arms(study: Study) -> list[PlannedArm]:
     """A setup owes nothing to a parent run, and one that is given twice is one arm."""
-    starts, arms = list(_starts(study)), dict[str, PlannedArm]()
+    starts = list(_starts(study))
+    arms: dict[str, PlannedArm] = {}
     for start_name, rom, start in starts:
         for combination in study.combinations():
             # A memory that is kept stays under the rule that it was written for, unless another is named.
             kept_rule = str(start.parent.path) if study.options.keep_memory and start.parent else "new"
             options = replace(combination, rule=combination.rule or kept_rule, rom=rom)
             setup = choose_setup(options)
-            for chosen in _memories(study, options) if start.state else [options]:
+            for chosen in _memories(study, options):
                 fork = fork_memory.forked(start.state, setup, chosen) if start.state else None
                 conditions = conditions_of(start.header(setup, None), fork)
                 parts = _name(study, chosen, setup, start_name if len(starts) > 1 else "", conditions)
@@ -82,6 +83,8 @@ def _name(study: Study, options: Options, setup: Setup, start: str, conditions: 
 
 def _memories(study: Study, options: Options) -> list[Options]:
     """An edit opens a fresh window, so its control does too."""
+    if not study.axes["start_from"]:
+        return [options]
     if not options.keep_memory:
         return [replace(options, fresh_memory=True)]
     planted = [replace(options, plant=line) for line in study.axes["plant"]]
@@ -92,16 +95,14 @@ def _memories(study: Study, options: Options) -> list[Options]:
 def _starts(study: Study) -> Iterator[tuple[str, str | None, Start]]:
     """Each with a name, and what --rom would be given. With --from, that only says where a game is."""
     roms, moments = study.axes["rom"], study.axes["start_from"]
-    for rom in [] if moments else roms or [default_rom(*study.player_names)]:
-        yield Path(rom).stem, rom, power_on(replace(study.options, rom=rom))
+    if not moments:
+        for rom in roms or [default_rom(*study.player_names)]:
+            yield Path(rom).stem, rom, power_on(replace(study.options, rom=rom))
     for parent, turn in map(_find_moment, moments):
         own = [name for name in roms if load_rom(name).info.sha256 == parent.header.rom.sha256]
         rom = next(iter(own or roms), None)
-        yield (
-            f"from-{parent.header.id[:6]}-{turn}",
-            rom,
-            moment_of(parent, turn, replace(study.options, rom=rom)),
-        )
+        start = moment_of(parent, turn, replace(study.options, rom=rom))
+        yield f"from-{parent.header.id[:6]}-{turn}", rom, start
 
 
 def _find_moment(moment: str) -> tuple[Run, int]:

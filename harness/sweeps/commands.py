@@ -9,22 +9,26 @@ from harness.record.budget import SWEEP_FILE, read_cap
 from harness.session.limits import choose_limits, costs_money
 from harness.session.options import Command, Options, flag_of, options_of
 from harness.session.settings import spelled
-from harness.sweeps.plan import Job, Plan, total
+from harness.sweeps.plan import Job, Plan
 
 
 def single_commands(plan: Plan) -> list[list[str]]:
     """A dry run records no cap, so each paid run gets an equal part of what is left."""
-    cap, spent, missing = plan.cap, total(plan.costs), plan.missing
-    paid, share = sum(costs_money(job.arm.setup) for job in missing), None
-    if cap is not None and paid:
-        share = 0 if spent is None else math.floor((cap - spent) / paid * 1e6) / 1e6
+    cap = plan.cap
+    spent = plan.spent
+    missing = plan.missing
     for job in missing:
         choose_limits(job.stating(cap), job.arm.setup)
-    if share is not None and share <= 0:
-        raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
+    paid = sum(costs_money(job.arm.setup) for job in missing)
+    share = None
+    if cap is not None and paid:
+        share = 0 if spent is None else math.floor((cap - spent) / paid * 1e6) / 1e6
+        if share <= 0:
+            raise InputError("Nothing is left of --max-cost. Raise it, or lift it with inf.")
     # A cap that it changes has to travel in the commands.
     is_changed = (plan.folder / SWEEP_FILE).exists() and read_cap(plan.folder) != cap
-    return [["harness", *_command(job, share, (cap or math.inf) if is_changed else None)] for job in missing]
+    sweep_cap = (cap or math.inf) if is_changed else None
+    return [["harness", *_command(job, share, sweep_cap)] for job in missing]
 
 
 def _command(job: Job, share: float | None, sweep_cap: float | None) -> list[str]:
@@ -43,9 +47,11 @@ def _words(options: Options, command: Command) -> Iterator[str]:
         value = getattr(options, name)
         if value is True:
             yield flag_of(name)
+        elif isinstance(value, dict):
+            for setting in value.items():
+                yield from (flag_of(name), spelled(*setting))
         elif value is not None and value is not False:
-            for each in map(spelled, value, value.values()) if isinstance(value, dict) else [value]:
-                yield from (flag_of(name), str(each))
+            yield from (flag_of(name), str(value))
 
 
 def _operand(path: object) -> str:

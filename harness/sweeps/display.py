@@ -15,17 +15,18 @@ from harness.record.run import LOCK
 from harness.session.display import WHY
 from harness.session.limits import tier_notice
 from harness.sweeps.arms import choose_arms
-from harness.sweeps.plan import Plan, make_plan, total
+from harness.sweeps.plan import Plan, make_plan
 from harness.sweeps.runner import Runner, check_ready
 from harness.sweeps.study import Study
 
 _SECONDS_BETWEEN_SUMS = 15
 
 
-def play_sweep(study: Study, interrupted: Callable[[], bool]) -> Runner:
+def play_sweep(study: Study, interrupted: Callable[[], bool]) -> Plan:
     """Play what is missing, for the command line and for Python."""
     arms = choose_arms(study)
-    check_ready(plan := make_plan(study, arms))
+    plan = make_plan(study, arms)
+    check_ready(plan)
     plan.folder.mkdir(parents=True, exist_ok=True)
     with lock.held(plan.folder / LOCK):
         plan = make_plan(study, arms)  # Another sweep may have written to the folder meanwhile.
@@ -34,11 +35,13 @@ def play_sweep(study: Study, interrupted: Callable[[], bool]) -> Runner:
         runner = Runner(plan, interrupted)
         with suppress(KeyboardInterrupt), Bars(_SECONDS_BETWEEN_SUMS) as bars:
             runner.play(study.at_once, _SweepDisplay(runner, bars).tick)
-    return runner
+    return plan
 
 
 def introduce(plan: Plan, at_once: int) -> None:
-    runs, arms, missing = len(plan.jobs), plan.arms, plan.missing
+    runs = len(plan.jobs)
+    arms = plan.arms
+    missing = plan.missing
     last = max(job.last_turn for job in missing or plan.jobs)
     games = " and ".join(dict.fromkeys(arm.start.game.rom.info.name for arm in arms))
     moments = dict.fromkeys(f"{arm.start.parent.name}@{arm.start.turn}" for arm in arms if arm.start.parent)
@@ -48,7 +51,7 @@ def introduce(plan: Plan, at_once: int) -> None:
     for edit in dict.fromkeys(arm.conditions["memory"] for arm in arms if ":" in arm.conditions["memory"]):
         say(one_line(edit[0].upper() + edit[1:], 400))
     say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
-    if others := plan.runs.keys() - {job.folder.name for job in plan.jobs}:
+    if others := plan.costs.keys() - {job.folder.name for job in plan.jobs}:
         say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
     if missing:
         _forecast(plan, at_once)
@@ -72,37 +75,40 @@ def _forecast(plan: Plan, at_once: int) -> None:
     longest = duration(max(sum(seconds) / at_once, *seconds))
     say(f"Estimate: {price}, and about {longest} with {at_once} at once.")
     if plan.cap is not None:
-        spent = total(plan.costs)
-        warning = " That is unlikely to cover the rest." if (spent or 0) + likely > plan.cap else ""
-        say(f"The cap for the whole is {dollars(plan.cap)}, and {dollars(spent)} is spent.{warning}")
+        warning = " That is unlikely to cover the rest." if (plan.spent or 0) + likely > plan.cap else ""
+        say(f"The cap for the whole is {dollars(plan.cap)}, and {dollars(plan.spent)} is spent.{warning}")
 
 
 class _SweepDisplay:
     """A line for each run that ends, and the sums. A terminal also has a bar for each run in play."""
 
     def __init__(self, runner: Runner, bars: Bars) -> None:
-        self._runner, self._bars, self._started = runner, bars, time.monotonic()
-        self._ended = len(runner.plan.jobs) - len(runner.jobs)
+        self._runner = runner
+        self._bars = bars
+        self._started = time.monotonic()
+        self._jobs = runner.plan.missing
+        self._runs = len(runner.plan.jobs)
+        self._ended = self._runs - len(self._jobs)
 
     def tick(self) -> None:
-        runner, bars, runs = self._runner, self._bars, len(self._runner.plan.jobs)
-        while runner.ended:
-            each, self._ended = runner.ended.popleft(), self._ended + 1
-            why = "" if each.status in (*FINISHED, "interrupted") else each.detail or WHY.get(each.status, "")
-            ending = f"{each.status} at turn {each.turn}. {why or each.score}"
-            bars.drop(each.job.folder.name)
-            bars.line(f"[{self._ended}/{runs}] {each.job.folder.name}: {ending}".rstrip())
-        bars.show("runs ended", self._ended, runs, ", ".join(self._sums()))
-        playing = [each for each in runner.jobs if each.status == "playing"] if bars.live else []
-        for each in playing[: max(1, progress.height - 4)]:
-            note = "retrying" if each.retrying else each.score
-            bars.show(each.job.folder.name, each.turn, each.job.last_turn, note)
+        bars = self._bars
+        while self._runner.ended:
+            job = self._runner.ended.popleft()
+            self._ended += 1
+            why = "" if job.status in (*FINISHED, "interrupted") else job.detail or WHY.get(job.status, "")
+            ending = f"{job.status} at turn {job.turn}. {why or job.score}"
+            bars.drop(job.folder.name)
+            bars.line(f"[{self._ended}/{self._runs}] {job.folder.name}: {ending}".rstrip())
+        bars.show("runs ended", self._ended, self._runs, ", ".join(self._sums()))
+        playing = [job for job in self._jobs if job.status == "playing"] if bars.live else []
+        for job in playing[: max(1, progress.height - 4)]:
+            bars.show(job.folder.name, job.turn, job.last_turn, "retrying" if job.retrying else job.score)
 
     def _sums(self) -> Iterator[str]:
-        runner, cap = self._runner, self._runner.plan.cap
-        unended = (each for each in runner.jobs if each.status in ("waiting", "playing"))
-        left = sum(max(0, each.job.last_turn - each.turn) for each in unended)
+        plan = self._runner.plan
+        unended = (job for job in self._jobs if job.status in ("waiting", "playing"))
+        left = sum(max(0, job.last_turn - job.turn) for job in unended)
         yield f"{left:,} turns to go"
-        yield f"cost {dollars(total(runner.costs))}" + (f" of {dollars(cap)}" if cap else "")
-        if played := sum(each.turn - each.job.turn for each in runner.jobs):
+        yield f"cost {dollars(plan.spent)}" + (f" of {dollars(plan.cap)}" if plan.cap else "")
+        if played := sum(job.turn - job.first_turn for job in self._jobs):
             yield f"about {duration((time.monotonic() - self._started) / played * left)} left"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -24,30 +24,31 @@ _OF_A_MODEL = ("effort", "output cap", "provider", "address")
 _SEED = re.compile(r"-seed\d+\Z")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
-    """One run. `options` are those of the single command that plays it, and `run` is what there is of it."""
+    """One run. `options` are those of the single command that plays it, and `run` is what there was of it.
+
+    `status` is `waiting`, `playing`, an outcome, or `failed` if the run could not play.
+    """
 
     arm: PlannedArm
     options: Options
     folder: Path
     run: Run | None
+    status: str = "waiting"
+    detail: str = ""
+    score: str = ""
+    retrying: bool = False
+    error: Exception | None = None
 
-    @property
-    def turn(self) -> int:
-        return self.run.totals.turns if self.run else self.arm.start.turn
-
-    @property
-    def last_turn(self) -> int:
-        """Where it will probably end."""
-        return max(
-            self.turn, likely_last_turn(self.arm.start.game.rom.info, self.options.turns or DEFAULT_TURNS)
-        )
-
-    @property
-    def is_finished(self) -> bool:
-        turns, status = self.options.turns or DEFAULT_TURNS, self.run and self.run.status
-        return status in CONCLUDED or self.turn > turns or (self.turn, status) == (turns, "turn_limit")
+    def __post_init__(self) -> None:
+        turns = self.options.turns or DEFAULT_TURNS
+        self.turn = self.first_turn = self.run.totals.turns if self.run else self.arm.start.turn
+        # Where it will probably end.
+        self.last_turn = max(self.turn, likely_last_turn(self.arm.start.game.rom.info, turns))
+        ended = self.run and self.run.status
+        is_at_limit = self.turn == turns and ended == "turn_limit"
+        self.was_finished = ended in CONCLUDED or self.turn > turns or is_at_limit
 
     def stating(self, cap: float | None) -> Options:
         """No cap and the standard tier are said aloud, since a fork or a resume would keep earlier ones."""
@@ -57,26 +58,27 @@ class Job:
         return replace(self.options, max_cost=math.inf if cap is None else cap, tier=tier)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Plan:
     """`jobs` go seed by seed, so that a sweep that stops early leaves whole pairs.
 
-    `runs` are all that the folder holds, by name, whether this command names them or not.
+    `costs` are those of all the runs in the folder, by name, whether this command names them or not.
     """
 
     folder: Path
     arms: list[PlannedArm]
     jobs: list[Job]
-    runs: dict[str, Run]
+    costs: dict[str, float | None]
     cap: float | None
 
     @property
     def missing(self) -> list[Job]:
-        return [job for job in self.jobs if not job.is_finished]
+        return [job for job in self.jobs if not job.was_finished]
 
     @property
-    def costs(self) -> dict[str, float | None]:
-        return {name: run.totals.own.cost_usd for name, run in self.runs.items()}
+    def spent(self) -> float | None:
+        costs = list(self.costs.values())
+        return None if None in costs else sum(filter(None, costs))
 
     @property
     def run_folders(self) -> list[Path]:
@@ -85,14 +87,10 @@ class Plan:
         return [job.folder for job in jobs if (job.folder / HEADER).exists()]
 
 
-def total(costs: Mapping[str, float | None]) -> float | None:
-    each = list(costs.values())
-    return None if None in each else sum(filter(None, each))
-
-
 def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
     """Refuse a folder that holds other conditions. Without --max-cost, an earlier cap stands."""
-    turns, folder = study.options.turns or DEFAULT_TURNS, study.options.out or _default_folder(study, arms)
+    turns = study.options.turns or DEFAULT_TURNS
+    folder = study.options.out or _default_folder(study, arms)
     if turns <= (latest := max(arm.start.turn for arm in arms)):
         raise InputError(f"--turns counts from turn 1, the parent's included. Give more than {latest}.")
     refuse_inside_a_run(folder)
@@ -101,7 +99,8 @@ def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
     runs = {path.name: Run(path) for path in run_folders(folder) if path.parent == folder}
     # A fork that the user has put beside a sweep's runs is of none of its arms.
     played = {name: _conditions_of(run) for name, run in runs.items() if _SEED.search(name)}
-    arms, jobs = _named(arms, played), []
+    arms = _named(arms, played)
+    jobs = []
     for seed in study.seeds:
         for arm in arms:
             out = folder / f"{arm.name}-seed{seed}"
@@ -112,7 +111,8 @@ def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
     _refuse_mixing(folder, jobs, played)
     earlier_cap = read_cap(folder)
     cap = study.options.max_cost or earlier_cap
-    return Plan(folder=folder, arms=arms, jobs=jobs, runs=runs, cap=None if cap == math.inf else cap)
+    costs = {name: run.totals.own.cost_usd for name, run in runs.items()}
+    return Plan(folder, arms, jobs, costs, None if cap == math.inf else cap)
 
 
 def _conditions_of(run: Run) -> Conditions:
@@ -136,8 +136,11 @@ def _refuse_mixing(folder: Path, jobs: list[Job], played: dict[str, Conditions])
     """A command may add a game, an effort or a sculptor, but not put one in the place of another."""
     arms = {job.arm.name: job.arm.conditions for job in jobs}
     for conditions in arms.values():
-        for what in (what for what in conditions if what not in _FREE_TO_ADD):
-            before, now = (_values(what, some.values(), conditions["model id"]) for some in (played, arms))
+        for what in conditions:
+            if what in _FREE_TO_ADD:
+                continue
+            before = _values(what, played, conditions["model id"])
+            now = _values(what, arms, conditions["model id"])
             if len(before) == 1 and before.isdisjoint(now):
                 _refuse_change(folder, {what: min(before)}, conditions)
     for name, conditions in played.items():
@@ -147,23 +150,26 @@ def _refuse_mixing(folder: Path, jobs: list[Job], played: dict[str, Conditions])
             _refuse_change(job.folder, {"seed": job.run.header.player_seed}, {"seed": job.options.seed})
 
 
-def _values(what: str, arms: Iterable[Conditions], model: str) -> set[str]:
-    return {each[what] for each in arms if what not in _OF_A_MODEL or each["model id"] == model}
+def _values(what: str, arms: dict[str, Conditions], model: str) -> set[str]:
+    return {each[what] for each in arms.values() if what not in _OF_A_MODEL or each["model id"] == model}
 
 
 def _refuse_change(owner: Path, before: Mapping[str, object], now: Mapping[str, object]) -> None:
     for what, value in before.items():
         if now[what] != value:
-            edition = " To go on under a rule's earlier edition, name it: see `harness rules`."
+            advice = "Choose another --out, so that the two are not mixed."
+            if what.startswith("rule"):
+                advice += " To go on under a rule's earlier edition, name it: see `harness rules`."
             raise InputError(
                 f"{owner} was played with another {what}: {value}, where this command gives {now[what]}. "
-                f"Choose another --out, so that the two are not mixed.{edition * what.startswith('rule')}"
+                + advice
             )
 
 
 def _default_folder(study: Study, arms: list[PlannedArm]) -> Path:
     """Seeds, turns, the cap and the values of --vary are left out, so that adding some extends the sweep."""
-    fixed, keys = study.options, set()
+    fixed = study.options
+    keys = set()
     for arm in arms:
         key: dict[str, object] = {**arm.conditions, "core": arm.start.game.core.info.name}
         if fixed.vary:

@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
 
 from harness.analysis.scorecard import scorecard
 from harness.errors import HarnessError
@@ -24,23 +23,12 @@ from harness.sweeps.plan import Job, Plan
 _TICK_SECONDS = 0.25
 
 
-@dataclass
-class JobProgress:
-    """`status` is `waiting`, `playing`, an outcome, or `failed` if the run could not play."""
-
-    job: Job
-    turn: int
-    status: str = "waiting"
-    detail: str = ""
-    score: str = ""
-    retrying: bool = False
-    error: Exception | None = None
-
-
 def check_ready(plan: Plan) -> None:
     """A missing key or price is found out before any run begins."""
     for job in {job.arm.name: job for job in plan.missing}.values():
-        setup, options, parent = job.arm.setup, job.options, job.arm.start.parent
+        setup = job.arm.setup
+        options = job.options
+        parent = job.arm.start.parent
         choose_limits(job.stating(plan.cap), setup)
         refuse_straying_keys(options, setup, parent.header.setup if parent else None)
         if not options.own_player:
@@ -51,17 +39,16 @@ def check_ready(plan: Plan) -> None:
 
 class Runner:
     def __init__(self, plan: Plan, should_stop: Callable[[], bool]) -> None:
-        self.plan, self.costs, self._should_stop = plan, plan.costs, should_stop
+        self.plan, self._should_stop = plan, should_stop
         self._budget = None if plan.cap is None else Budget(plan.folder, plan.cap)
-        self.jobs = [JobProgress(job, job.turn) for job in plan.missing]
-        self.ended: deque[JobProgress] = deque()
-        self._waiting = deque(self.jobs)
+        self._waiting = deque(plan.missing)
+        self.ended: deque[Job] = deque()
         # Dozens of emulators that start together would each take long enough to pass for hung.
         self._starting = threading.Semaphore(os.cpu_count() or 1)
 
     def play(self, at_once: int, tick: Callable[[], None]) -> None:
         """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
-        threads = [threading.Thread(target=self._work, daemon=True) for _ in self.jobs[:at_once]]
+        threads = [threading.Thread(target=self._work, daemon=True) for _ in self.plan.missing[:at_once]]
         for thread in threads:
             thread.start()
         for thread in threads:
@@ -73,26 +60,26 @@ class Runner:
     def _work(self) -> None:
         while not self._should_stop():
             try:
-                progress = self._waiting.popleft()
+                job = self._waiting.popleft()
             except IndexError:
                 return
             try:
-                progress.status, progress.detail = self._play(progress)
+                job.status, job.detail = self._play(job)
             except Exception as error:  # Whatever ends one run, the rest go on.
-                progress.error = error
+                job.error = error
                 expected = isinstance(error, HarnessError | OSError)
-                progress.status, progress.detail = "failed", str(error) if expected else repr(error)
-            self.ended.append(progress)
+                job.status = "failed"
+                job.detail = str(error) if expected else repr(error)
+            self.ended.append(job)
 
-    def _play(self, progress: JobProgress) -> tuple[ev.Outcome, str]:
-        job = progress.job
-
+    def _play(self, job: Job) -> tuple[ev.Outcome, str]:
         def notice(event: ev.Event) -> None:
             totals = session.state.totals
-            self.costs[job.folder.name] = totals.own.cost_usd
-            progress.turn, progress.retrying = totals.turns, isinstance(event, ev.Retry)
+            self.plan.costs[job.folder.name] = totals.own.cost_usd
+            job.turn = totals.turns
+            job.retrying = isinstance(event, ev.Retry)
             if totals.milestones and not totals.trials:
-                progress.score = f"Milestones: {totals.milestones}"
+                job.score = f"Milestones: {totals.milestones}"
 
         def before_request() -> bool:
             starting.close()
@@ -105,14 +92,15 @@ class Runner:
             if self._budget and costs_money(job.arm.setup) and self._budget.is_exhausted(job.arm.setup):
                 return "cost_limit", SWEEP_CAP
             with self._open(job) as session:
-                progress.status = "playing"
+                job.status = "playing"
                 ending = session.play(session.begin([notice], before_request, self._budget))
         if ending.totals.trials:
-            progress.score = next(scorecard(session.run, ending).sentences(), "")
+            job.score = next(scorecard(session.run, ending).sentences(), "")
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
-        start, options = job.arm.start, job.stating(self.plan.cap)
+        start = job.arm.start
+        options = job.stating(self.plan.cap)
         if job.run:
             return launch.resume(Run(job.folder), options)
         # A fork takes over the state that it starts from, so each needs its own.

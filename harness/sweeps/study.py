@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -47,18 +47,12 @@ class Study:
     def player_names(self) -> list[str]:
         return [each if isinstance(each, str) else each.settings.name for each in self.axes["model"]]
 
-    def combinations(self) -> list[Options]:
+    def combinations(self) -> Iterator[Options]:
         """The options of each arm, but for where it starts."""
-        fixed, varied, axes = self.options, self.options.vary or {}, self.axes
-        names = [name for name in _AXES if name not in ("model", *_OF_THE_START)]
-        combinations = []
-        for player, chosen, settings in product(
-            axes["model"], product(*(axes[name] or [None] for name in names)), product(*varied.values())
-        ):
-            table = (fixed.set or {}) | dict(zip(varied, settings, strict=True))
-            values: dict[str, Any] = dict(zip(names, chosen, strict=True))
-            combinations.append(self._played_by(player, replace(fixed, set=table or None, **values)))
-        return combinations
+        axes = {name: values for name, values in self.axes.items() if values and name not in _OF_THE_START}
+        for chosen, varied in product(_crossed(axes), _crossed(self.options.vary or {})):
+            settings = (self.options.set or {}) | varied
+            yield self._played_by(chosen["model"], replace(self.options, set=settings or None, **chosen))
 
     def _played_by(self, player: str | OwnPlayer, options: Options) -> Options:
         """What is meant for some of a sweep's players is kept from the others."""
@@ -66,9 +60,13 @@ class Study:
         if routed and player not in routed:
             options = replace(options, provider=None)
         if isinstance(player, str):
-            return replace(options, model=player)
+            return options
         for_hosts: dict[str, Any] = dict.fromkeys(options_of("model"))
-        return replace(options, own_player=player, **for_hosts)
+        return replace(options, own_player=player, model=None, **for_hosts)
+
+
+def _crossed(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
 def study_from(given: Mapping[str, Any], file: Path | None = None, players: Sequence[Any] = ()) -> Study:
@@ -81,15 +79,15 @@ def study_from(given: Mapping[str, Any], file: Path | None = None, players: Sequ
     axes["model"] = list(players) or axes["model"]
     if "out" in given:
         axes["model"] = _as_in_folder(axes["model"], checked("out", given["out"]))
-    (fixed, varied), (new_fixed, new_varied) = _fields(filed), _fields(given)
-    options = replace(
-        options_from(chosen, "sweep"),
-        set={name: each for name, each in fixed.items() if name not in new_varied} | new_fixed or None,
-        vary={name: each for name, each in varied.items() if name not in new_fixed} | new_varied or None,
-    )
+    fixed, varied = _fields(filed)
+    new_fixed, new_varied = _fields(given)
+    fixed = {name: each for name, each in fixed.items() if name not in new_varied} | new_fixed
+    varied = {name: each for name, each in varied.items() if name not in new_fixed} | new_varied
+    options = replace(options_from(chosen, "sweep"), set=fixed, vary=varied)
     if axes["plant"] or axes["strike"]:
         options = replace(options, keep_memory=True)
-    _refuse_senseless(study := Study(options, axes))
+    study = Study(options, axes)
+    _refuse_senseless(study)
     return study
 
 
@@ -114,8 +112,9 @@ def _as_in_folder(players: list[Any], folder: Path) -> list[Any]:
     """By naming a folder, the user says that a nameless function is the one so called that played there."""
     nameless = [each for each in players if isinstance(each, OwnPlayer) and each.settings.variant]
     names = [each.settings.name for each in nameless]
-    for name in {name for name in names if names.count(name) > 1}:
-        raise InputError(f"Two functions are called {name}. Name them with a dict, such as {{'a': f}}.")
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two functions are called {name}. Name them with a dict, such as {{'a': f}}.")
     played = (Run(path).header.setup.model for path in run_folders(folder) if nameless)
     known = {each.name: each for each in played if each.variant}
     return [
@@ -126,13 +125,14 @@ def _as_in_folder(players: list[Any], folder: Path) -> list[Any]:
 
 def _fields(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     fixed, varied = (checked(name, given.get(name, {})) for name in ("set", "vary"))
-    for name in fixed.keys() & varied.keys():
-        raise InputError(f"The field {name} is both set and varied.")
+    if both := fixed.keys() & varied.keys():
+        raise InputError(f"The field {min(both)} is both set and varied.")
     return fixed, varied
 
 
 def _refuse_unknown(given: Mapping[str, Any], known: Sequence[str], source: object) -> None:
-    for name in given.keys() - set(known):
+    if unknown := given.keys() - set(known):
+        name = min(unknown)
         is_field = name in Rule.__struct_fields__
         hint = " A field of the rule goes under `set` or `vary`." if is_field else suggestion(name, known)
         raise InputError(f"{source} has no option {name!r}.{hint}")
@@ -146,8 +146,11 @@ def _read(file: Path) -> dict[str, Any]:
     table = {key.replace("-", "_"): value for key, value in read_toml(file).items()}
     _refuse_unknown(table, list(_KEYS), file)
     fixed, varied = _fields(table)
-    for name in {*fixed, *varied}.intersection(_KEYS).difference(Rule.__struct_fields__):
-        raise InputError(f"{file}: {name} is no field of the rule. It belongs at the top, before any table.")
+    for name in fixed | varied:
+        if name in _KEYS and name not in Rule.__struct_fields__:
+            raise InputError(
+                f"{file}: {name} is no field of the rule. It belongs at the top, before any table."
+            )
     given = {_KEYS[key]: value for key, value in table.items()}
     for name, value in given.items():
         if OPTIONS[name].in_a_file == "unsafe":
@@ -158,14 +161,16 @@ def _read(file: Path) -> dict[str, Any]:
         if OPTIONS[name].in_a_file == "path":
             found = [_beside(file, each) for each in _texts(name, value)]
             given[name] = found[0] if len(found) == 1 else found
-    out = given.get("out")
-    return given | {"out": file.parent / out if isinstance(out, str) else out or LOGS / slug(file.stem)}
+    if isinstance(given.get("out"), str):
+        given["out"] = file.parent / given["out"]
+    return {"out": LOGS / slug(file.stem)} | given
 
 
 def _beside(file: Path, name: str) -> str:
     """A name that is no path from the study's file is left as it is: a shipped rule, or a run in logs/."""
-    path, whole = file.parent / (name.rpartition("@")[0] or name), file.parent / name
-    return str(whole) if whole.is_file() or (path / HEADER).is_file() else name
+    whole = file.parent / name
+    run = file.parent / (name.rpartition("@")[0] or name)
+    return str(whole) if whole.is_file() or (run / HEADER).is_file() else name
 
 
 def _texts(name: str, given: object) -> list[str]:
