@@ -23,11 +23,11 @@ MAX_PAGE_BYTES = 1_000_000
 _PLACE = re.compile(r"\{(\w+)\}")
 
 
-class _Frozen(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+class Frozen(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of a rule or a policy."""
 
 
-class Prompts(_Frozen, frozen=True, kw_only=True):
+class Prompts(Frozen, frozen=True, kw_only=True):
     system: Text
     memory: Text
     handoff: Text
@@ -42,7 +42,7 @@ class Prompts(_Frozen, frozen=True, kw_only=True):
                 raise ValueError(f"{name} must hold {place}")
 
 
-class Tools(_Frozen, frozen=True, kw_only=True):
+class Tools(Frozen, frozen=True, kw_only=True):
     press_name: ToolName
     press_description: Text
     buttons_description: Text
@@ -55,7 +55,7 @@ class Tools(_Frozen, frozen=True, kw_only=True):
             raise ValueError("the two tools need different names")
 
 
-class Feedback(_Frozen, frozen=True, kw_only=True):
+class Feedback(Frozen, frozen=True, kw_only=True):
     pressed: Text
     notes_saved: Text
     no_press: Text
@@ -76,7 +76,7 @@ class Feedback(_Frozen, frozen=True, kw_only=True):
     waited: Text | None = None
 
 
-class JsonMode(_Frozen, frozen=True, kw_only=True):
+class JsonMode(Frozen, frozen=True, kw_only=True):
     """`instructions` follow the system prompt. The others stand in for their namesakes."""
 
     instructions: Text
@@ -85,7 +85,7 @@ class JsonMode(_Frozen, frozen=True, kw_only=True):
     no_handoff: Text
 
 
-class NotebookRule(_Frozen, frozen=True, kw_only=True):
+class NotebookRule(Frozen, frozen=True, kw_only=True):
     """`texts` are the kind's own, and `max_reads` bounds the readings for one question.
 
     A custom notebook has its `tools` here, and `code` says which notebook it is.
@@ -98,7 +98,7 @@ class NotebookRule(_Frozen, frozen=True, kw_only=True):
     code: str | None = None
 
 
-class WindowRule(_Frozen, frozen=True, kw_only=True):
+class WindowRule(Frozen, frozen=True, kw_only=True):
     """`passage` tells the player what becomes of the conversation."""
 
     kind: Literal["wipe", "sliding", "whole"]
@@ -106,7 +106,7 @@ class WindowRule(_Frozen, frozen=True, kw_only=True):
     keep_turns: Annotated[int, Meta(ge=0, le=10_000)] = 0
 
 
-class BudgetTexts(_Frozen, frozen=True, kw_only=True):
+class BudgetTexts(Frozen, frozen=True, kw_only=True):
     """What the player is told of `memory_bytes`: in the system prompt, at a handoff, and on refusing one."""
 
     passage: Text
@@ -114,7 +114,7 @@ class BudgetTexts(_Frozen, frozen=True, kw_only=True):
     too_long: Text
 
 
-class Chords(_Frozen, frozen=True, kw_only=True):
+class Chords(Frozen, frozen=True, kw_only=True):
     """Holds and chords, such as "right+a:30"."""
 
     max_buttons: Annotated[int, Meta(ge=1, le=6)]
@@ -122,7 +122,7 @@ class Chords(_Frozen, frozen=True, kw_only=True):
     refusal: Text
 
 
-class Mechanics(_Frozen, frozen=True, kw_only=True):
+class Mechanics(Frozen, frozen=True, kw_only=True):
     """The earlier harness's ways, which docs/rules.md explains."""
 
     image_first: bool = False
@@ -132,7 +132,7 @@ class Mechanics(_Frozen, frozen=True, kw_only=True):
     lenient_handoff: bool = False
 
 
-class Rule(_Frozen, frozen=True, kw_only=True):
+class Rule(Frozen, frozen=True, kw_only=True):
     handoff_every: Annotated[int, Meta(ge=1, le=10_000)]
     notes_shown: Literal["every_turn", "window_start"]
     max_notes_bytes: Annotated[int, Meta(ge=0, le=MAX_PAGE_BYTES)]

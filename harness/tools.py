@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -47,6 +48,10 @@ class Decision(Struct):
     readings: list[tuple[ToolResult, Effect]] = []
     refused_writes: list[Mistake] = []
 
+    @property
+    def has_calls(self) -> bool:
+        return any(result.call_id for result in self.results)
+
 
 class NotebookTools(Protocol):
     """What the toolbox needs of a notebook. memory/notebooks/ has the kinds."""
@@ -90,7 +95,8 @@ def json_answer(reply: Reply) -> dict[str, Any] | None:
 def read_json_handoff(reply: Reply) -> str | None:
     """Small models answer a handoff with one more action, which must not become their memory."""
     answer = json_answer(reply) or {}
-    if isinstance(text := answer.get("handoff"), str):
+    text = answer.get("handoff")
+    if isinstance(text, str):
         return text if text.strip() else None
     return None if "buttons" in answer or "handoff" in answer else reply.text
 
@@ -99,13 +105,16 @@ class Toolbox:
     """The player's actions under one rule, on one console: pressing, and the notebook's tools."""
 
     def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: NotebookTools) -> None:
-        self._rule, self._buttons, self._notebook = rule, buttons, notebook
+        self._rule = rule
+        self._buttons = buttons
+        self._notebook = notebook
         self._max_reads = rule.notebook.max_reads if rule.notebook else 0
-        name = {"type": "string"} | ({} if rule.chords else {"enum": list(buttons)})
-        names: dict[str, Any] = {"type": "array", "items": name}
-        about = rule.fill(
-            rule.tools.buttons_description, **{"buttons": ", ".join(buttons)} if rule.chords else {}
-        )
+        if rule.chords:
+            names = {"type": "array", "items": STRING}
+            about = rule.fill(rule.tools.buttons_description, buttons=", ".join(buttons))
+        else:
+            names = {"type": "array", "items": {**STRING, "enum": list(buttons)}}
+            about = rule.fill(rule.tools.buttons_description)
         parameters = object_schema({"buttons": {**names, "description": about}})
         press = Tool(rule.tools.press_name, rule.fill(rule.tools.press_description), parameters)
         self.tools = (press, *notebook.tools)
@@ -118,8 +127,10 @@ class Toolbox:
         """`harness.act` cannot see the rule, so its calls get the names of this one's tools."""
         press, *others = self.tools
         takes_notes = next((tool for tool in others if list(tool.arguments) == ["notes"]), None)
-        names = {ACT_PRESS: press.name} | ({ACT_NOTES: takes_notes.name} if takes_notes else {})
-        if others and not takes_notes and any((call.id, call.name) == ACT_NOTES for call in reply.calls):
+        names = {ACT_PRESS: press.name}
+        if takes_notes:
+            names[ACT_NOTES] = takes_notes.name
+        elif others and any((call.id, call.name) == ACT_NOTES for call in reply.calls):
             raise InputError(
                 "This rule's notebook does not take a text of notes, so harness.act cannot write in it. "
                 f"Use harness.call with one of its tools: {', '.join(tool.name for tool in others)}."
@@ -140,20 +151,20 @@ class Toolbox:
 
     def read(self, reply: Reply, page: str, *, may_press: bool, reads_made: int = 0) -> Decision:
         """Several calls count in order. Presses run all together or not at all."""
-        press_name, feedback, say = self._rule.tools.press_name, self._rule.feedback, self._rule.fill
+        press_name = self._rule.tools.press_name
+        feedback = self._rule.feedback
+        say = self._rule.fill
         if (calls := self.calls_of(reply, may_press=may_press)) is None:
             return Decision(results=[ToolResult("", say(feedback.broken_json), True)])
-        decision, names = Decision(), [tool.name for tool in self.tools]
+        decision = Decision()
+        names = [tool.name for tool in self.tools]
         for call in calls:
             try:
                 if call.name not in names:
-                    raise Mistake(
-                        say(feedback.unknown_tool, name=_quote(call.name), **self._tool_list(names))
-                    )
+                    listed = {"tools": ", ".join(names)} if self._rule.notebook else {}
+                    raise Mistake(say(feedback.unknown_tool, name=_quote(call.name), **listed))
                 if call.name != press_name:
-                    self._use_notebook(
-                        call, page if decision.notes is None else decision.notes, decision, reads_made
-                    )
+                    self._use_notebook(call, page, decision, reads_made)
                 elif not may_press:
                     raise Mistake(say(feedback.press_in_handoff))
                 else:
@@ -171,12 +182,10 @@ class Toolbox:
                 decision.results[at] = ToolResult(calls[at].id, say(feedback.not_pressed), True)
         return decision
 
-    def _tool_list(self, names: list[str]) -> dict[str, str]:
-        return {"tools": ", ".join(names)} if self._rule.notebook else {}
-
     def _use_notebook(self, call: ToolCall, page: str, decision: Decision, reads_made: int) -> None:
         """Every notebook passes here, so none can go over the rule's bounds."""
         rule = self._rule
+        page = page if decision.notes is None else decision.notes
         effect = self._notebook.use(page, call.name, self._arguments(call))
         result = ToolResult(call.id, effect.answer)
         if effect.page is None:
@@ -201,24 +210,17 @@ class Toolbox:
         return earlier + tuple(map(self._press, names))
 
     def _press(self, name: str) -> str:
-        rule, chords, spelled = self._rule, self._rule.chords, name.strip().lower()
+        rule, chords = self._rule, self._rule.chords
+        spelled = name.strip().lower()
         if spelled in self._buttons:
             return spelled
-        said: dict[str, object] = {"name": _quote(name), "buttons": ", ".join(self._buttons)}
+        say = partial(rule.fill, name=_quote(name), buttons=", ".join(self._buttons))
         if chords is None:
-            raise Mistake(rule.fill(rule.feedback.unknown_button, **said))
+            raise Mistake(say(rule.feedback.unknown_button))
         press = parse_press(_SPACED_SIGN.sub(r"\1", spelled), self._buttons)
-        if (
-            press is None
-            or len(press.buttons) > chords.max_buttons
-            or (press.frames or 0) > chords.max_frames
-        ):
-            raise Mistake(
-                rule.fill(
-                    chords.refusal, max_buttons=chords.max_buttons, max_frames=chords.max_frames, **said
-                )
-            )
-        return str(press)
+        if press and len(press.buttons) <= chords.max_buttons and (press.frames or 0) <= chords.max_frames:
+            return str(press)
+        raise Mistake(say(chords.refusal, max_buttons=chords.max_buttons, max_frames=chords.max_frames))
 
     def _arguments(self, call: ToolCall) -> dict[str, Any]:
         if (arguments := read_arguments(call.arguments)) is None:

@@ -32,9 +32,10 @@ class Heard(Struct, frozen=True):
     handoff: str | None = None
 
 
-class _OpenQuestion(Struct):
-    """One that has had a reply and is not yet answered. After a discarded reply it is `nudged`."""
+class _Exchange(Struct):
+    """The replies to one question so far. After a discarded reply it is `nudged`."""
 
+    has_begun: bool = False
     attempts: int = 0
     reads: int = 0
     partial_replies: int = 0
@@ -46,10 +47,15 @@ class Conversation:
     """Only its own methods change it. `context` is a value, which `restore` takes back."""
 
     def __init__(self, rule: Rule, console: Console, read_png: Callable[[str], bytes]) -> None:
-        self.rule, self.preamble, self.context = rule, Preamble(rule, console), Context()
-        self.notebook, self._window = self.preamble.notebook, WINDOWS[rule.window_kind](rule)
-        self._read_png, self._counts = read_png, CountWatch()
-        self._open: _OpenQuestion | None = None
+        self.rule = rule
+        self.context = Context()
+        self.preamble = Preamble(rule, console)
+        self.notebook = self.preamble.notebook
+        self._window = WINDOWS[rule.window_kind](rule)
+        self._no_press = rule.fill((rule.json_mode or rule.feedback).no_press)
+        self._read_png = read_png
+        self._counts = CountWatch()
+        self._exchange = _Exchange()
         self._said: list[str] = []
 
     @property
@@ -58,11 +64,11 @@ class Conversation:
 
     @property
     def in_mid_question(self) -> bool:
-        return self._open is not None
+        return self._exchange.has_begun
 
     @property
     def reads_made(self) -> int:
-        return self._open.reads if self._open else 0
+        return self._exchange.reads
 
     @property
     def ending_due(self) -> Ending | None:
@@ -75,31 +81,37 @@ class Conversation:
         """`frame` is the screenshot that the turn showed."""
         if self.notebook.searches_the_past:
             self.notebook.past.add_turn(frame, self._said)
-        turns, self._said = self.context.turns_since_handoff + 1, []
+        self._said = []
+        turns = self.context.turns_since_handoff + 1
         self.context = replace(self.context, turns_since_handoff=turns, past=self.notebook.past.reach)
 
     def hand_off(self, handoff: str | None) -> None:
         """Without a handoff the conversation stands, and another is asked for a window later."""
         self.notebook.past.add_words(self._said)
-        stands = handoff is None
-        self.restore(
-            replace(self.context, turns_since_handoff=0) if stands else self.context.emptied(handoff)
-        )
+        if handoff is None:
+            self.restore(replace(self.context, turns_since_handoff=0))
+        else:
+            self.restore(self.context.emptied(handoff))
 
     def cut(self, handoff: str | None = None) -> None:
         self.restore(replace(self._window.cut(self.context), handoff=handoff))
 
     def restore(self, context: Context) -> None:
-        self.context, self.notebook.past.reach, self._open, self._said = context, context.past, None, []
+        self.context, self.notebook.past.reach = context, context.past
+        self._exchange = _Exchange()
+        self._said = []
 
     def request(self, asking: Asking, frame: str) -> Request:
-        # A handoff is first asked for as plain text. Only a model that fails at that is held to a schema.
-        schema, messages = self.preamble.schema, self._messages(asking, frame)
+        schema = self.preamble.schema
+        messages = self._messages(asking, frame)
+        if schema and asking == "handoff":
+            # It is first asked for as plain text. Only a model that fails at that is held to a schema.
+            schema = HANDOFF_SCHEMA if self.in_mid_question else None
         return Request(
             system=self.preamble.system,
             tools=self.preamble.tools,
-            messages=self._nudged(messages) if self._open and self._open.nudged else messages,
-            json_schema=schema if asking == "player" else HANDOFF_SCHEMA if schema and self._open else None,
+            messages=self._nudged(messages) if self._exchange.nudged else messages,
+            json_schema=schema,
             previous_input=self.context.previous_input,
             counts_grow=self._counts.grow,
             is_handoff=asking == "handoff",
@@ -118,38 +130,43 @@ class Conversation:
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Heard(final=False)
         counted = self._counts.hear(self.context.previous_input, reply, lambda: self.request(asking, frame))
-        decision, question = self.decide(asking, reply), self._open or self._begin(asking, frame)
-        question.reads += len(decision.readings)
-        question.partial_replies += reply.partial
+        decision = self.decide(asking, reply)
+        exchange = self._exchange
+        if not exchange.has_begun:
+            self._begin(asking, frame)
+        exchange.reads += len(decision.readings)
+        exchange.partial_replies += reply.partial
         # Neither reading nor a part of a reply is a mistake, so they use up no re-ask.
         is_interim = bool(decision.readings) and not any(result.is_error for result in decision.results)
-        is_interim |= reply.partial and question.partial_replies <= MAX_PARTIAL_REPLIES
-        question.attempts += not is_interim
+        is_interim |= reply.partial and exchange.partial_replies <= MAX_PARTIAL_REPLIES
+        exchange.attempts += not is_interim
         remarks = self._tell(reply, decision)
         if asking == "player":
-            answer = self._hear_turn(decision, question, is_interim, remarks)
+            answer = self._hear_turn(decision, is_interim, remarks)
         else:
-            answer = self._hear_handoff(reply, decision, question, is_interim, remarks)
-        messages = self._extended(reply, decision, question, remarks)
-        self._open = None if answer.final else question
+            answer = self._hear_handoff(reply, decision, is_interim, remarks)
+        messages = self._extended(reply, decision, remarks)
         self.context = replace(
             self.context,
             messages=messages,
             notes_in_doubt=self.context.notes_in_doubt or bool(decision.refused_writes),
-            previous_input=None if question.nudged else counted,
+            previous_input=None if exchange.nudged else counted,
             tokens=reply.usage.input if reply.usage else self.context.tokens,
         )
         if self.notebook.searches_the_past and goes_back(reply):
             self._said += self._words_of(reply, decision)
+        if answer.final:
+            self._exchange = _Exchange()
         return answer
 
-    def _begin(self, asking: Asking, frame: str) -> _OpenQuestion:
-        context, messages = self.context, self._messages(asking, frame)
+    def _begin(self, asking: Asking, frame: str) -> None:
+        context = self.context
+        messages = self._messages(asking, frame)
         if asking == "player":
             starts = (*context.turn_starts, len(context.messages))
             context = replace(context, turn_starts=starts, notes_in_doubt=False)
         self.context = replace(context, messages=messages)
-        return _OpenQuestion()
+        self._exchange.has_begun = True
 
     def _tell(self, reply: Reply, decision: Decision) -> list[str]:
         """What has no call to answer, as in JSON mode, is told in a user message."""
@@ -172,27 +189,25 @@ class Conversation:
             if result.is_error or (bare and result.call_id != press and result.text not in bare)
         ]
 
-    def _hear_turn(
-        self, decision: Decision, question: _OpenQuestion, is_interim: bool, remarks: list[str]
-    ) -> Heard:
+    def _hear_turn(self, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
         rule, buttons = self.rule, decision.buttons
-        has_called = any(result.call_id for result in decision.results)
-        if rule.mechanics.any_call_ends_turn and has_called and not is_interim:
+        if rule.mechanics.any_call_ends_turn and decision.has_calls and not is_interim:
             buttons = buttons or ()
-        final = buttons is not None or question.attempts > rule.reasks
-        if rule.mechanics.discard_without_call and not has_called:
+        if rule.mechanics.discard_without_call and not decision.has_calls:
             remarks.clear()
         elif buttons is None and not is_interim:
-            remarks.append(rule.fill((rule.json_mode or rule.feedback).no_press))
+            remarks.append(self._no_press)
+        final = buttons is not None or self._exchange.attempts > rule.reasks
         return Heard(final, decision.notes, buttons)
 
-    def _hear_handoff(
-        self, reply: Reply, decision: Decision, question: _OpenQuestion, is_interim: bool, remarks: list[str]
-    ) -> Heard:
-        rule, notes = self.rule, self.notes if decision.notes is None else decision.notes
-        handoff = handoff_in(reply, rule) if goes_back(reply) else None
+    def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
+        rule, exchange = self.rule, self._exchange
+        notes = self.notes if decision.notes is None else decision.notes
         if rule.mechanics.lenient_handoff:
-            handoff = (goes_back(reply) and reply.text.strip() and reply.text) or self.context.handoff or ""
+            has_text = goes_back(reply) and reply.text.strip()
+            handoff: str | None = reply.text if has_text else self.context.handoff or ""
+        else:
+            handoff = handoff_in(reply, rule) if goes_back(reply) else None
         if handoff is not None:
             try:
                 kept = notes_beside(handoff, rule, self.notebook, notes)
@@ -200,31 +215,28 @@ class Conversation:
             except TooLong as refusal:
                 remarks.append(str(refusal))
         # Making room for the handoff is what the rule has just asked for, but only once.
-        if (
-            rule.memory_bytes
-            and len(notes.encode()) < len(self.notes.encode())
-            and not question.has_made_room
-        ):
-            question.attempts, question.has_made_room = question.attempts - (not is_interim), True
-        final = question.attempts > rule.reasks
+        makes_room = rule.memory_bytes and len(notes.encode()) < len(self.notes.encode())
+        if makes_room and not exchange.has_made_room:
+            exchange.has_made_room = True
+            exchange.attempts -= not is_interim
+        final = exchange.attempts > rule.reasks
         if not is_interim:
             again = rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
-            remarks += [rule.fill(again), *(tell_room(rule, self.notebook, notes) if handoff is None else [])]
+            remarks.append(rule.fill(again))
+            if handoff is None:
+                remarks += tell_room(rule, self.notebook, notes)
         return Heard(final, decision.notes)
 
-    def _extended(
-        self, reply: Reply, decision: Decision, question: _OpenQuestion, remarks: list[str]
-    ) -> tuple[Message, ...]:
-        messages = self.context.messages
-        has_called = any(result.call_id for result in decision.results)
-        is_discarded = self.rule.mechanics.discard_without_call and not has_called and not remarks
-        if is_discarded and question.attempts <= self.rule.reasks:
-            question.nudged = True
+    def _extended(self, reply: Reply, decision: Decision, remarks: list[str]) -> tuple[Message, ...]:
+        messages, exchange = self.context.messages, self._exchange
+        is_discarded = self.rule.mechanics.discard_without_call and not decision.has_calls and not remarks
+        if is_discarded and exchange.attempts <= self.rule.reasks:
+            exchange.nudged = True
             return messages
         # The nudge leaves no trace, unless a signature has come to cover it.
-        if question.nudged and b'"signature"' in bytes(reply.raw):
+        if exchange.nudged and b'"signature"' in bytes(reply.raw):
             messages = self._nudged(messages)
-        question.nudged = False
+        exchange.nudged = False
         if goes_back(reply):
             messages += (reply, *(result for result in decision.results if result.call_id and reply.calls))
         parts: list[str | Screenshot] = ["\n".join(remarks)] if remarks else []
@@ -233,11 +245,10 @@ class Conversation:
         return (*messages, UserMessage(tuple(parts))) if parts else messages
 
     def _nudged(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
-        nudge = self.rule.fill((self.rule.json_mode or self.rule.feedback).no_press)
         *earlier, last = messages
         if isinstance(last, UserMessage) and isinstance(text := last.parts[-1], str):
-            return (*earlier, UserMessage((*last.parts[:-1], f"{text}\n\n{nudge}")))
-        return (*messages, UserMessage((nudge,)))
+            return (*earlier, UserMessage((*last.parts[:-1], f"{text}\n\n{self._no_press}")))
+        return (*messages, UserMessage((self._no_press,)))
 
     def _words_of(self, reply: Reply, decision: Decision) -> list[str]:
         answer = json_answer(reply) if self.rule.json_mode else None
@@ -247,7 +258,7 @@ class Conversation:
 
     def _messages(self, asking: Asking, frame: str) -> tuple[Message, ...]:
         rule, context = self.rule, self.context
-        if self._open:
+        if self.in_mid_question:
             return context.messages
         if asking == "handoff":
             question = [rule.fill(rule.prompts.handoff), *tell_room(rule, self.notebook, context.notes)]

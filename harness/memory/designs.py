@@ -10,6 +10,7 @@ from harness.common.toml import convert
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS, WINDOWS
 from harness.memory.notebooks.append import Append
+from harness.memory.notebooks.base import JSON_TEXTS
 from harness.memory.preamble import Preamble
 from harness.rules import JSON_MODE, NEW, OLD, BudgetTexts, Chords, NotebookRule, Rule, WindowRule, fill
 
@@ -28,8 +29,7 @@ _WITH_NOTES = {without: usual for usual, without in _WITHOUT_NOTES.items()}
 def with_notebook(rule: Rule, name: str) -> Rule:
     """The passages about the notebook become the kind's own. Any other text of the user's stays."""
     kind = NOTEBOOKS[_known(name, [*NOTEBOOKS], "notebook")]
-    texts = kind.texts | {"json_field": prompts.JSON_FIELD, "json_only_reading": prompts.JSON_ONLY_READING}
-    table = {"kind": name, "max_reads": kind.max_reads, "texts": texts}
+    table = {"kind": name, "max_reads": kind.max_reads, "texts": kind.texts | JSON_TEXTS}
     swaps = _WITHOUT_NOTES if name == "none" else _WITH_NOTES
     system, handoff = (swaps.get(text, text) for text in (rule.prompts.system, rule.prompts.handoff))
     changed = replace(
@@ -52,9 +52,9 @@ def with_notebook(rule: Rule, name: str) -> Rule:
 
 def with_window(rule: Rule, name: str) -> Rule:
     kind = WINDOWS[_known(name, [*WINDOWS], "window")]
-    table = {"kind": name, "passage": kind.passage, "keep_turns": kind.keep_turns}
     if name == "handoff":
         return replace(rule, window=None, failed_handoff=NEW.failed_handoff)
+    table = {"kind": name, "passage": kind.passage, "keep_turns": kind.keep_turns}
     return replace(rule, window=convert(table, WindowRule, name), failed_handoff=None)
 
 
@@ -127,16 +127,17 @@ def refuse_senseless(rule: Rule) -> None:
         raise InputError("handoff_tokens ends a window, and the window `whole` never ends.")
     if window and (window.kind == "sliding") != bool(window.keep_turns):
         raise InputError("window.keep_turns is at least 1 for a sliding window, and no other kind has it.")
-    if notebook and notebook.kind == "custom" and not (notebook.tools and notebook.code):
-        raise InputError("A custom notebook is given with --notebook FILE.py, or with notebook= in Python.")
-    if notebook and (
-        unknown := notebook.texts.keys()
-        - {*NOTEBOOKS[notebook.kind].texts, "json_field", "json_only_reading"}
-    ):
-        hint = suggestion(min(unknown), NOTEBOOKS[notebook.kind].texts)
-        raise InputError(f"This notebook has no text {min(unknown)!r}.{hint}")
-    if notebook and notebook.max_reads and not NOTEBOOKS[notebook.kind].max_reads:
-        raise InputError(f"The notebook `{notebook.kind}` has nothing to read, so it takes no max_reads.")
+    if notebook:
+        kind = NOTEBOOKS[notebook.kind]
+        if notebook.kind == "custom" and not (notebook.tools and notebook.code):
+            raise InputError(
+                "A custom notebook is given with --notebook FILE.py, or with notebook= in Python."
+            )
+        for name in sorted(notebook.texts):
+            if name not in kind.texts | JSON_TEXTS:
+                raise InputError(f"This notebook has no text {name!r}.{suggestion(name, kind.texts)}")
+        if notebook.max_reads and not kind.max_reads:
+            raise InputError(f"The notebook `{notebook.kind}` has nothing to read, so it takes no max_reads.")
     names = [tool.name for tool in Preamble(rule, "gb").toolbox.tools]
     if len({*names, "thought", "buttons"}) < len(names) + 2:
         raise InputError(

@@ -61,7 +61,8 @@ def _editions(name: str, rule: Rule, about: str, mends: list[_Mend]) -> list[Edi
     editions = []
     for number, mend in zip(range(len(mends) + 1, 1, -1), mends, strict=True):
         editions.append(Edition(f"{name}-{number}", rule, about, mend.format))
-        rule, about = replace(rule, **mend.before), mend.fault
+        rule = replace(rule, **mend.before)
+        about = mend.fault
     return [*editions, Edition(f"{name}-1", rule, about, 2)]
 
 

@@ -34,7 +34,9 @@ class Past:
 
     def add_words(self, said: list[str]) -> None:
         """To the latest turn."""
-        for line in (line.strip() for text in said for line in text.split("\n")) if self.reach else ():
+        if not self.reach:
+            return
+        for line in (line.strip() for text in said for line in text.split("\n")):
             for piece in [line] if len(line) <= _LINE_CHARS else textwrap.wrap(line, _LINE_CHARS):
                 for word in _words(piece):
                     self._uses[word].append(len(self._lines))

@@ -3,7 +3,7 @@
 from harness.emulator.interface import BUTTONS, Console
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS
-from harness.memory.past import Past
+from harness.memory.notebooks.base import JSON_TEXTS
 from harness.models.interface import Tool
 from harness.rules import Rule
 from harness.tools import Toolbox
@@ -12,9 +12,10 @@ from harness.tools import Toolbox
 class Preamble:
     def __init__(self, rule: Rule, console: Console) -> None:
         kind = NOTEBOOKS[rule.notebook_kind]
-        if rule.notebook and (missing := {*kind.texts, *_json_texts(rule)} - rule.notebook.texts.keys()):
+        needed = kind.texts | JSON_TEXTS if rule.json_mode else kind.texts
+        if rule.notebook and (missing := needed.keys() - rule.notebook.texts.keys()):
             raise InputError(f"The rule lacks the text notebook.texts.{min(missing)}.")
-        self.notebook = kind(rule, Past())
+        self.notebook = kind(rule)
         self.toolbox = Toolbox(rule, BUTTONS[console], self.notebook)
         self.tools, self.schema = self.toolbox.tools, None
         self.tool_names = {tool.name for tool in self.toolbox.tools}
@@ -23,9 +24,10 @@ class Preamble:
             memory.append(rule.fill(rule.window.passage))
         if rule.budget:
             memory.append(rule.fill(rule.budget.passage, memory_bytes=rule.memory_bytes))
+        parts = [rule.fill(rule.prompts.system, memory=" ".join(memory))]
         # A user's own system prompt may have no place for these, and the player must still be told.
-        has_place = "{memory}" in rule.prompts.system
-        parts = [rule.fill(rule.prompts.system, memory=" ".join(memory)), *([] if has_place else memory[1:])]
+        if "{memory}" not in rule.prompts.system:
+            parts += memory[1:]
         if rule.goal and rule.prompts.goal_frame:
             parts.append(rule.fill(rule.prompts.goal_frame, goal=rule.goal))
         if rule.json_mode:
@@ -42,7 +44,8 @@ class Preamble:
                 )
                 for tool in notebook.tools
             ]
-            lines += [f"- {notebook.say('json_only_reading')}"] if rule.notebook.max_reads else []
+            if rule.notebook.max_reads:
+                lines.append(f"- {notebook.say('json_only_reading')}")
             fields["notebook_fields"] = "".join(f"{line}\n" for line in lines)
         return rule.fill(
             instructions,
@@ -51,10 +54,6 @@ class Preamble:
             notes_description=rule.fill(rule.tools.notes_description),
             **fields,
         )
-
-
-def _json_texts(rule: Rule) -> list[str]:
-    return ["json_field", "json_only_reading"] if rule.json_mode else []
 
 
 def _arguments_of(tool: Tool) -> str:

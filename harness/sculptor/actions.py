@@ -5,7 +5,7 @@ from typing import Any
 from harness.memory.context import goes_back
 from harness.models.interface import Reply, Tool
 from harness.rules import Rule, fill
-from harness.sculptor.policy import Wording
+from harness.sculptor.prompts import Wording
 from harness.tools import STRING, object_schema, read_arguments
 
 
@@ -35,7 +35,8 @@ def read_decision(reply: Reply, rollback_turns: range, rule: Rule, page: str) ->
         raise InvalidDecision(f"the reply was {'empty' if reply.stop == 'done' else reply.stop}")
     if len(reply.calls) != 1:
         raise InvalidDecision(f"the reply made {len(reply.calls)} calls, not one")
-    action, arguments = reply.calls[0].name, read_arguments(reply.calls[0].arguments)
+    action = reply.calls[0].name
+    arguments = read_arguments(reply.calls[0].arguments)
     if arguments is None:
         raise InvalidDecision("the call's arguments were not a JSON object")
     decision = {"action": action, "reason": _text(arguments, "reason")}

@@ -17,7 +17,9 @@ class Allowance:
     """It counts from the turn at which this sculptor was switched on."""
 
     def __init__(self, policy: Policy, model: ModelSettings) -> None:
-        self._policy, self._model, self._prices = policy, model, model.prices
+        self._policy = policy
+        self._model = model
+        self._prices = model.prices
         self._totals = ev.Totals()
         self._context_tokens = 0
         self._longest_output = 0
@@ -54,7 +56,9 @@ class Allowance:
 
     def _affordable(self) -> bool:
         """Count the coming call too, in dollars where both sides have them, else in tokens, else in calls."""
-        player, spent, share = self._totals.player, self._totals.sculptor, self._policy.budget_share
+        player = self._totals.player
+        spent = self._totals.sculptor
+        share = self._policy.budget_share
         coming = Usage(
             cache_write=self._context_tokens + _OWN_PROMPT_TOKENS,
             output=self._longest_output or _FIRST_OUTPUT_TOKENS,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
 from harness.common.files import suggestion
@@ -11,28 +11,14 @@ from harness.common.toml import convert, from_toml, read_toml
 from harness.errors import InputError
 from harness.memory.editions import BY_NAME
 from harness.record.header import SculptorSetup
-from harness.rules import Text
-from harness.sculptor import prompts
+from harness.rules import Frozen
+from harness.sculptor.prompts import CONSERVATIVE_STANCE, GATED_WORDING, TARGETED_STANCE, Wording
 
 SignalKind = Literal["stall", "repetition", "collapse", "resurrected"]
 GATE_VERSION: Final = 2
 
 
-class Wording(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    system: Text
-    stance: Text
-    introduction: Text
-    question: Text
-    pass_description: Text
-    rewrite_description: Text
-    rollback_description: Text
-    game_stays: Text
-    game_rewinds: Text
-    terminate_description: Text
-    acknowledgement: Text
-
-
-class Policy(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Policy(Frozen, frozen=True, kw_only=True):
     """The four fields after `consult` apply to `on_signal` alone, and so does `gate_version`.
 
     That number stands for the thresholds and words of the signals. A change to them is a new version.
@@ -54,31 +40,19 @@ _FIRST_GATED = Policy(
     cooldown_turns=20,
     max_rewrites_in_a_row=3,
     budget_share=0.1,
-    prompts=Wording(
-        system=prompts.SYSTEM_PROMPT,
-        stance=prompts.GATED_STANCE,
-        introduction=prompts.INTRODUCTION,
-        question=prompts.QUESTION,
-        pass_description=prompts.PASS_DESCRIPTION,
-        rewrite_description=prompts.REWRITE_DESCRIPTION,
-        rollback_description=prompts.ROLLBACK_DESCRIPTION,
-        game_stays=prompts.GAME_STAYS,
-        game_rewinds=prompts.GAME_REWINDS,
-        terminate_description=prompts.TERMINATE_DESCRIPTION,
-        acknowledgement=prompts.ACKNOWLEDGEMENT,
-    ),
+    prompts=GATED_WORDING,
 )
 GATED = replace(_FIRST_GATED, gate_version=GATE_VERSION)
 
 
 def _after_every_turn(stance: str) -> Policy:
-    return replace(_FIRST_GATED, consult="every_turn", prompts=replace(_FIRST_GATED.prompts, stance=stance))
+    return replace(_FIRST_GATED, consult="every_turn", prompts=replace(GATED_WORDING, stance=stance))
 
 
 POLICIES = {
     "gated": GATED,
-    "conservative": _after_every_turn(prompts.CONSERVATIVE_STANCE),
-    "targeted": _after_every_turn(prompts.TARGETED_STANCE),
+    "conservative": _after_every_turn(CONSERVATIVE_STANCE),
+    "targeted": _after_every_turn(TARGETED_STANCE),
 }
 # By every name. A numbered name never moves, and a bare one means the latest edition.
 EDITIONS = POLICIES | {"gated-1": _FIRST_GATED, "gated-2": GATED}

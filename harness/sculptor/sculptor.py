@@ -37,9 +37,8 @@ class Sculptor:
     @property
     def is_failing(self) -> bool:
         """A run that played on so would be labelled assisted, and have had no help."""
-        return self._failures_running >= (
-            MAX_FAILURES_RUNNING if self.has_answered else MAX_FAILURES_AT_FIRST
-        )
+        limit = MAX_FAILURES_RUNNING if self.has_answered else MAX_FAILURES_AT_FIRST
+        return self._failures_running >= limit
 
     def _forget(self) -> None:
         self._messages: tuple[Message, ...] = ()

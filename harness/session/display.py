@@ -33,9 +33,10 @@ _TURNS_TO_PROJECT_FROM = 10
 
 class RunDisplay:
     def __init__(self, session: Session, bars: Bars, expected: Estimate | None) -> None:
-        self._state, self._bars, self.line = session.state, bars, bars.line
+        self._state, self._bars = session.state, bars
         self._likely_last = likely_last_turn(session.header.rom, session.limits.turns)
-        self._started, self._first_turn = time.monotonic(), session.state.turn
+        self._started = time.monotonic()
+        self._first_turn = session.state.turn
         lineage = session.header.lineage
         self._own_from = lineage[-1].turn if lineage else 0
         self._thought = ""
@@ -57,44 +58,47 @@ class RunDisplay:
                 thought = f"[{buttons}]  {one_line(self._thought, 100)}"
                 self._bars.show("turn", event.turn, self._last_turn, "  ".join(self._figures()), thought)
             case ev.Retry():
-                self.line(
-                    f"turn {event.turn}: trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}"
-                )
+                self._say(event.turn, f"trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}")
             case ev.Handoff(text=None):
-                self.line(f"turn {event.turn}: no handoff was written, so the conversation stays")
+                self._say(event.turn, "no handoff was written, so the conversation stays")
             case ev.Cut(failed_handoff=True):
                 outcome = "the last one stands" if event.handoff else "the window ends without one"
-                self.line(f"turn {event.turn}: no usable handoff was written, so {outcome}")
+                self._say(event.turn, f"no usable handoff was written, so {outcome}")
             case ev.Milestone() if event.number:
-                self.line(
-                    f"turn {event.turn}: milestone {event.number} of {event.of}, {one_line(event.name, 80)}"
-                )
+                self._say(event.turn, f"milestone {event.number} of {event.of}, {one_line(event.name, 80)}")
             case ev.Number() if not self._bars.live and not self._bars.seconds_between_lines:
-                self.line(f"turn {event.turn}: {one_line(event.name, 80)} is {event.value:,}")
+                self._say(event.turn, f"{one_line(event.name, 80)} is {event.value:,}")
             case ev.Sculpted() if event.problem or event.action != "pass_through":
                 why = one_line(event.problem or event.reason, 200)
-                self.line(f"turn {event.turn}: sculptor {event.action}: {why}")
+                self._say(event.turn, f"sculptor {event.action}: {why}")
+
+    def _say(self, turn: int, news: str) -> None:
+        self._bars.line(f"turn {turn}: {news}")
 
     @property
     def _last_turn(self) -> int:
         return max(self._likely_last, self._state.turn)
 
     def _watch_server(self, call: ev.Call) -> None:
-        before, self._served_by = self._served_by, call.reply.served_by or self._served_by
+        before = self._served_by
+        self._served_by = call.reply.served_by or before
         if before and self._served_by != before:
             change = one_line(f"{self._served_by}, where before it was {before}", 200)
-            self.line(f"turn {call.turn}: the model is now served by {change}")
+            self._say(call.turn, f"the model is now served by {change}")
 
     def _watch_cost(self) -> None:
-        played, top = self._state.turn - self._first_turn, self._top_of_estimate
+        played = self._state.turn - self._first_turn
+        top = self._top_of_estimate
         if not top or played < _TURNS_TO_PROJECT_FROM:
             return
         spent = self._state.account.spent - self._spent_before
-        if (projected := spent / played * (self._last_turn - self._first_turn)) > top:
+        projected = spent / played * (self._last_turn - self._first_turn)
+        if projected > top:
             self._top_of_estimate = None
-            self.line(
-                f"turn {self._state.turn}: the cost is now projected at {dollars(projected)}, above the "
-                f"top of the estimate, {dollars(top)}. To set a cap, press Ctrl-C and resume with --max-cost."
+            self._say(
+                self._state.turn,
+                f"the cost is now projected at {dollars(projected)}, above the top of the estimate, "
+                f"{dollars(top)}. To set a cap, press Ctrl-C and resume with --max-cost.",
             )
 
     def _figures(self) -> Iterator[str]:
@@ -117,7 +121,9 @@ def play_with_progress(
 
 
 def expected_of(session: Session) -> Estimate | None:
-    setup, rom, limits = session.header.setup, session.header.rom, session.limits
+    setup = session.header.setup
+    rom = session.header.rom
+    limits = session.limits
     if not costs_money(setup):
         return None
     turns = max(0, likely_last_turn(rom, limits.turns) - session.state.turn)

@@ -16,7 +16,9 @@ from harness.state import State
 
 def forked(state: State, setup: Setup, options: Options) -> Forked:
     """The event with which a fork under `setup` leaves its parent's `state`."""
-    memory, before, rule = state.conversation.context, state.setup, setup.rule
+    memory = state.conversation.context
+    before = state.setup
+    rule = setup.rule
     assert rule
     edits = options.notes or options.handoff or options.plant or options.strike
     afresh = edits or options.fresh_window or options.fresh_memory
@@ -35,7 +37,8 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
         text = options.strike.strip()
         notes, from_notes = kind.without(notes, text)
         handoff, from_handoff = Kind.without(handoff or "", text)
-        handoff, struck = handoff.strip() or None, from_notes + from_handoff
+        handoff = handoff.strip() or None
+        struck = from_notes + from_handoff
         if not struck:
             raise InputError(
                 f"After turn {state.turn}, no line of the notes or the last handoff holds {text!r}. "

@@ -17,7 +17,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def options_from(given: Mapping[str, object], command: Command) -> Options:
     """The command line, Python and a study's file all pass here."""
-    allowed, values = options_of(command), {}
+    allowed = options_of(command)
+    values = {}
     for name, value in given.items():
         if name not in allowed:
             hint = "" if name in OPTIONS else suggestion(name, allowed)
@@ -36,8 +37,9 @@ def checked(name: str, given: object) -> Any:
         value = msgspec.convert(plain(given), kind, dec_hook=lambda path, text: path(text))
     except msgspec.ValidationError as error:
         wanted = next(iter(get_args(kind)), kind)
-        hint = f" It is one of {', '.join(choices)}." if (choices := get_args(wanted)) else ""
-        hint += " It is a whole number." if wanted is int else ""
+        hint = " It is a whole number." if wanted is int else ""
+        if choices := get_args(wanted):
+            hint = f" It is one of {', '.join(choices)}."
         raise InputError(f"{name}={given!r} is not allowed: {error}.{hint}") from None
     if fault := option.check(value):
         raise InputError(f"{flag_of(name)} {fault}.")

@@ -57,7 +57,8 @@ def _read_file(path: Path, extended_by: tuple[Path, ...]) -> Rule:
     table = read_toml(path)
     if "extends" not in table:
         return _whole_file(path, table)
-    name, chain = str(table.pop("extends")), (*extended_by, path.resolve())
+    name = str(table.pop("extends"))
+    chain = (*extended_by, path.resolve())
     if name in BY_NAME:
         base = BY_NAME[name]
     elif not (other := path.parent / name).is_file():
@@ -74,7 +75,8 @@ def _read_file(path: Path, extended_by: tuple[Path, ...]) -> Rule:
 
 def _whole_file(path: Path, table: dict[str, Any]) -> Rule:
     rule = whole(table, Rule, path, SHIPPED)
-    if read_text(path).startswith(_heading(shown := with_bound_filled(rule))):
+    shown = with_bound_filled(rule)
+    if read_text(path).startswith(_heading(shown)):
         return shown
     rule = completed(rule)
     if "page holds at most" in with_bound_open(rule, rule).prompts.memory:

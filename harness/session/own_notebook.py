@@ -53,7 +53,8 @@ def notebook_for(rule: Rule | None, given: object) -> Notebook | None:
         return None
     if given is None:
         raise InputError("This rule has a custom notebook, whose code a run does not hold. Give --notebook.")
-    if not is_in(rule, notebook := load_notebook(given)):
+    notebook = load_notebook(given)
+    if not is_in(rule, notebook):
         raise InputError("The run's own notebook differs from this in name, prompt or tools. Fork the run.")
     return notebook
 
@@ -69,10 +70,8 @@ def _tools_of(notebook: Notebook) -> list[Tool]:
         tools = msgspec.json.decode(msgspec.json.encode(getattr(notebook, "tools", ())), type=list[Tool])
         msgspec.convert([tool.name for tool in tools], list[ToolName])
     except (TypeError, ValueError) as error:
-        source = type(notebook).__name__
-        raise InputError(
-            f"{source}.tools must be a list of harness.Tool, with plain names: {error}"
-        ) from None
+        fault = "must be a list of harness.Tool, with plain names"
+        raise InputError(f"{type(notebook).__name__}.tools {fault}: {error}") from None
     return tools
 
 
@@ -85,14 +84,10 @@ def _class_in(given: str) -> object:
         names = runpy.run_path(str(path))
     except Exception as error:
         raise InputError(f"{path} could not be run: {type(error).__name__}: {error}") from error
-    found = [
-        each
-        for label, each in names.items()
-        if inspect.isclass(each)
-        and issubclass(each, Notebook)
-        and each is not Notebook
-        and label == (name if colon else label)
-    ]
+    if colon:
+        names = {name: names.get(name)}
+    classes = filter(inspect.isclass, names.values())
+    found = [each for each in classes if issubclass(each, Notebook) and each is not Notebook]
     if len(found) != 1:
         raise InputError(
             f"{path} holds {len(found)} such subclasses of harness.Notebook. Name one: FILE.py:CLASS."

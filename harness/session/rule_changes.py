@@ -27,7 +27,8 @@ def changed(base: Rule, changes: dict[str, Any], source: object) -> Rule:
     ):
         given = changes.pop(part, {})
         table = dict(given) if isinstance(given, dict) else {"kind": given}
-        if (kind := str(table.pop("kind", kind_now))) != kind_now:
+        kind = str(table.pop("kind", kind_now))
+        if kind != kind_now:
             base = switch(base, kind)
         if table and getattr(base, part) is None:
             raise InputError(f"{source}: the {part} `{kind}` has no field {next(iter(table))!r}.")
@@ -55,15 +56,16 @@ def with_settings(name: str, rule: Rule, fields: Mapping[str, object]) -> tuple[
     for field in sorted(fields, key=lambda field: (field not in kinds, field == "max_notes_bytes")):
         value, after = _set(rule, field, fields[field])
         if after != rule:
-            earlier = re.compile(rf"\+{re.escape(field)}=[^+]*")
-            name, rule = f"{earlier.sub('', name)}+{field}={_shown(value)}", completed(after, rule)
+            name = re.sub(rf"\+{re.escape(field)}=[^+]*", "", name) + f"+{field}={_shown(value)}"
+            rule = completed(after, rule)
     return name, rule
 
 
 def _set(rule: Rule, field: str, given: object) -> tuple[object, Rule]:
     """The first reading of the value that fits its field, so that a text needs no quotes."""
-    readings = ["none" if given is None else str(given) if isinstance(given, Typed) else given]
+    readings = ["none" if given is None else given]
     if isinstance(given, Typed):
+        readings = [str(given)]
         with suppress(ValueError, RecursionError):
             (parsed,) = tomllib.loads(f"value = {given}").values()
             readings = [parsed] if isinstance(parsed, str) else [parsed, *readings]

@@ -58,7 +58,9 @@ class Session:
             options = with_addresses(options, setup, [header.id, parent.id], parent.setup)
         else:
             options = with_addresses(options, setup, [header.id], None)
-        self.header, self.core, self.options = header, game.core, options
+        self.header = header
+        self.core = game.core
+        self.options = options
         self._notebook = notebook_for(setup.rule, options.notebook)
         self.referee = Referee.of(header)
         self._resources = resources

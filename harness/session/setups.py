@@ -1,5 +1,7 @@
 """From options to a setup: the rule, the player and the sculptor."""
 
+from functools import partial
+
 import msgspec
 from msgspec.structs import replace
 
@@ -46,23 +48,25 @@ def _choose_rule(options: Options, before: Setup | None) -> tuple[str, Rule]:
     if options.notebook is not None:
         name, rule = with_own_notebook(name, rule, load_notebook(options.notebook))
     settings = options.set or {}
-    if options.goal is not None and "goal" in settings:
-        raise InputError("The field goal is set more than once.")
-    name, rule = with_settings(
-        name, rule, settings if options.goal is None else settings | {"goal": options.goal}
-    )
+    if options.goal is not None:
+        if "goal" in settings:
+            raise InputError("The field goal is set more than once.")
+        settings = settings | {"goal": options.goal}
+    name, rule = with_settings(name, rule, settings)
     # A fork's model still needs JSON under a new rule, if it did before.
-    keeps_json = (
-        before and before.rule and before.rule.json_mode and not (options.model or options.own_player)
-    )
+    had_json = before and before.rule and before.rule.json_mode
+    keeps_json = had_json and not (options.model or options.own_player)
     return with_tool_mode(name, rule, options.tool_mode or ("json" if keeps_json else None))
 
 
 def choose_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
-    model = options.own_player.settings if options.own_player else _named_model(options, before)
-    for name in options_of("model") if options.own_player else ():
-        if getattr(options, name) is not None:
-            raise InputError(f"{flag_of(name)} is for a hosted model, and this player is not one.")
+    if options.own_player:
+        model: ModelSettings | None = options.own_player.settings
+        for name in options_of("model"):
+            if getattr(options, name) is not None:
+                raise InputError(f"{flag_of(name)} is for a hosted model, and this player is not one.")
+    else:
+        model = _named_model(options, before)
     if model is None or options.provider is None:
         return model
     if model.provider != "openrouter":
@@ -73,22 +77,21 @@ def choose_model(options: Options, before: ModelSettings | None) -> ModelSetting
 def _named_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
     """What is not given stays as `before`, if that is the same model, and no function of its name."""
     name = options.model
-    if before and name is not None and (name != before.name or before.provider == PYTHON):
-        before = None
-    own_address = options.base_url is not None or bool(before and before.own_address)
-    if before and (options.effort, options.max_output_tokens, options.prices) == (None, None, None):
-        return replace(before, own_address=own_address)
-    if (name := before.name if before else name) is None:
+    effort = options.effort
+    cap = options.max_output_tokens
+    own_address = options.base_url is not None
+    resolve = partial(resolve_model, prices=options.prices)
+    if before and (name is None or (name == before.name and before.provider != PYTHON)):
+        own_address |= before.own_address
+        if (effort, cap, options.prices) == (None, None, None):
+            return replace(before, own_address=own_address)
+        effort = effort or before.effort
+        cap = cap or before.max_output_tokens
+        model = resolve(before.name, own_address=own_address, effort=effort, max_output_tokens=cap)
+        return replace(model, prices=model.prices if options.prices else before.prices, pinned=before.pinned)
+    if name is None:
         return None
-    effort, cap = options.effort, options.max_output_tokens
-    if before:
-        effort, cap = effort or before.effort, cap or before.max_output_tokens
-    model = resolve_model(
-        name, own_address=own_address, effort=effort, max_output_tokens=cap, prices=options.prices
-    )
-    if before is None:
-        return model
-    return replace(model, prices=model.prices if options.prices else before.prices, pinned=before.pinned)
+    return resolve(name, own_address=own_address, effort=effort, max_output_tokens=cap)
 
 
 def _choose_sculptor(options: Options, before: SculptorSetup | None) -> SculptorSetup | None:

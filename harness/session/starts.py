@@ -85,7 +85,8 @@ def power_on(options: Options) -> Start:
 
 def moment_of(parent: Run, turn: int, options: Options) -> Start:
     refuse_altered(parent)
-    state, unwritten = load(parent, turn), []
+    state = load(parent, turn)
+    unwritten = []
     if state.step or state.unheard or state.turn != turn:
         raise InputError(f"{parent.name} has not reached turn {turn}.")
     while state.owed:

@@ -41,7 +41,8 @@ class Stepper:
         """What the player is asked now, or None once the run has ended. Asking again changes nothing."""
         if self._question is None and not self.session.ending:
             with self.session.recording_the_end():
-                if isinstance(due := self._agent.advance(), Halt):
+                due = self._agent.advance()
+                if isinstance(due, Halt):
                     raise due
                 self._question = due
             self._release_if_ended()

@@ -3,9 +3,7 @@
 from typing import Any, ClassVar
 
 from harness.memory.notebooks.base import Kind
-from harness.memory.past import Past
-from harness.rules import Rule
-from harness.tools import Effect, object_schema
+from harness.tools import Effect
 
 
 class Append(Kind):
@@ -24,10 +22,6 @@ class Append(Kind):
         "dropped": "saved; to make room, the oldest lines are gone ({count} of them)",
     }
     budget_room = "This text may take {room} bytes. Your oldest notes are dropped to make room for it."
-
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
-        self.tools = (self.main_tool(object_schema({"notes": self.text_argument()})),)
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
         added = self.text_in(arguments, "notes").strip("\n")

@@ -9,6 +9,8 @@ from harness.rules import Rule
 from harness.tools import Effect, Mistake, object_schema, strict
 
 READS = 6
+# Every notebook but the plain page has these, to describe its tools in JSON mode.
+JSON_TEXTS = {"json_field": prompts.JSON_FIELD, "json_only_reading": prompts.JSON_ONLY_READING}
 
 
 class Kind:
@@ -21,12 +23,17 @@ class Kind:
     texts: ClassVar[dict[str, str]] = {}
     max_reads: ClassVar[int] = 0
 
-    tools: tuple[Tool, ...] = ()
     reading_tools: tuple[str, ...] = ()
     searches_the_past = False
 
-    def __init__(self, rule: Rule, past: Past) -> None:
-        self.rule, self.past = rule, past
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.past = Past()
+        self.tools = self.offer()
+
+    def offer(self) -> tuple[Tool, ...]:
+        """By default one tool, which takes a text."""
+        return (self.main_tool(object_schema({"notes": self.text_argument()})),)
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
         """Raises `Mistake` to refuse the call."""
@@ -76,7 +83,8 @@ class Kind:
         return {"type": "string", "description": self.rule.fill(self.rule.tools.page_description)}
 
     def text_in(self, arguments: dict[str, Any], name: str) -> str:
-        if not isinstance(text := arguments.get(name), str):
+        text = arguments.get(name)
+        if not isinstance(text, str):
             raise Mistake(self.say("bad_arguments"))
         return text
 

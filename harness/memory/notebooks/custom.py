@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 from harness import prompts
 from harness.errors import InputError
 from harness.memory.notebooks.base import READS, Kind
-from harness.memory.past import Past
 from harness.models.interface import Tool
 from harness.record.events import CustomEffect
 from harness.rules import Rule
@@ -36,18 +35,22 @@ class Custom(Kind):
     texts: ClassVar = {"too_many_reads": prompts.TOO_MANY_READS}
     max_reads = READS
 
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
-        self.tools = rule.notebook.tools if rule.notebook else ()
+    def __init__(self, rule: Rule) -> None:
+        super().__init__(rule)
         self._code: Notebook | None = None
         self._reads = 0
         self.effects: deque[CustomEffect] = deque()
         self.failure: str | None = None
 
+    def offer(self) -> tuple[Tool, ...]:
+        return self.rule.notebook.tools if self.rule.notebook else ()
+
     @contextmanager
     def running(self, code: Notebook, reads_made: int = 0) -> Iterator[deque[CustomEffect]]:
         """Within it each call runs `code` and adds to `effects`. Outside, each call takes one from there."""
-        self._code, self.effects, self.failure, self._reads = code, deque(), None, reads_made
+        self._code, self._reads = code, reads_made
+        self.effects = deque()
+        self.failure = None
         try:
             yield self.effects
         finally:
@@ -55,7 +58,8 @@ class Custom(Kind):
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
         if self._code:
-            self.effects.append(effect := self._run(self._code, page, tool, arguments))
+            effect = self._run(self._code, page, tool, arguments)
+            self.effects.append(effect)
         elif self.effects:
             effect = self.effects.popleft()
         else:

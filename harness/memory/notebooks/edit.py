@@ -8,8 +8,7 @@ import json
 from typing import Any, ClassVar
 
 from harness.memory.notebooks.base import Kind
-from harness.memory.past import Past
-from harness.rules import Rule
+from harness.models.interface import Tool
 from harness.tools import STRING, Effect, Mistake, object_schema
 
 MAX_EDITS = 200
@@ -39,10 +38,9 @@ class Edit(Kind):
         "ambiguous": "Nothing was changed: your notes hold {quote} in {count} places. Quote more of it.",
     }
 
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
+    def offer(self) -> tuple[Tool, ...]:
         lists = {
-            "add": (STRING, rule.fill(rule.tools.page_description)),
+            "add": (STRING, self.rule.fill(self.rule.tools.page_description)),
             "change": (object_schema({"old": STRING, "new": STRING}), self.say("change")),
             "delete": (STRING, self.say("delete")),
         }
@@ -50,7 +48,7 @@ class Edit(Kind):
             name: {"type": "array", "items": items, "description": about}
             for name, (items, about) in lists.items()
         }
-        self.tools = (self.main_tool(object_schema(fields, optional=tuple(fields))),)
+        return (self.main_tool(object_schema(fields, optional=tuple(fields))),)
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
         if not arguments or arguments.keys() - {"add", "change", "delete"}:
@@ -85,7 +83,9 @@ class Edit(Kind):
         # A whole line is meant, even if its words also begin a longer one.
         if (at := f"\n{page}\n".find(f"\n{old}\n")) >= 0:
             before, after = page[:at], page[at + len(old) :]
-            return before + new + after if new else (before + after[1:] if after else before[:-1])
+            if new:
+                return before + new + after
+            return before + after[1:] if after else before[:-1]
         self._refuse_unless_one(old, page.count(old))
         return page.replace(old, new)
 

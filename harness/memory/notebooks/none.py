@@ -6,5 +6,8 @@ from harness.memory.notebooks.base import Kind
 class NoNotebook(Kind):
     passage = "You have no notes."
 
+    def offer(self) -> tuple[()]:
+        return ()
+
     def shown(self, page: str) -> None:
         return None

@@ -3,18 +3,13 @@
 from typing import Any
 
 from harness.memory.notebooks.base import Kind
-from harness.memory.past import Past
-from harness.rules import Rule
-from harness.tools import Effect, Mistake, object_schema
+from harness.tools import Effect, Mistake
 
 
 class Page(Kind):
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
-        self.tools = (self.main_tool(object_schema({"notes": self.text_argument()})),)
-
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
-        if not isinstance(written := arguments.get("notes"), str):
+        written = arguments.get("notes")
+        if not isinstance(written, str):
             raise Mistake(self.rule.fill(self.rule.feedback.bad_notes))
         return self.saved(written)
 

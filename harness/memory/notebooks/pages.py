@@ -5,9 +5,7 @@ from typing import Any, ClassVar
 
 from harness import prompts
 from harness.memory.notebooks.base import READS, Kind
-from harness.memory.past import Past
 from harness.models.interface import Tool
-from harness.rules import Rule
 from harness.tools import STRING, Effect, Mistake, object_schema
 
 # Names are shown with every screenshot, so they must not become a page of their own.
@@ -39,9 +37,8 @@ class Pages(Kind):
     max_reads = READS
     reading_tools = ("open_page",)
 
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
-        self.tools = (
+    def offer(self) -> tuple[Tool, ...]:
+        return (
             self.main_tool(object_schema({"name": STRING, "text": self.text_argument()})),
             Tool("open_page", self.say("open_description"), object_schema({"name": STRING})),
         )
@@ -51,7 +48,8 @@ class Pages(Kind):
         return self.say("names", names=names) if names else self.say("no_pages")
 
     def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect:
-        pages, name = sections(page), self.text_in(arguments, "name").strip()
+        pages = sections(page)
+        name = self.text_in(arguments, "name").strip()
         name = next((known for known in pages if known.casefold() == name.casefold()), name)
         if tool == "open_page":
             if name not in pages:
@@ -72,7 +70,8 @@ class Pages(Kind):
     @classmethod
     def without(cls, page: str, words: str) -> tuple[str, list[str]]:
         """A page goes with its name."""
-        pages, struck = sections(page), []
+        pages = sections(page)
+        struck = []
         for name, text in pages.items():
             if words.casefold() in name.casefold():
                 pages[name], gone = "", [f"=== {name} ===", *text.split("\n")]

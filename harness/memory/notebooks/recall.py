@@ -5,9 +5,7 @@ from typing import Any, ClassVar
 from harness import prompts
 from harness.memory.notebooks.base import READS
 from harness.memory.notebooks.page import Page
-from harness.memory.past import Past
 from harness.models.interface import Tool
-from harness.rules import Rule
 from harness.tools import STRING, Effect, Mistake, object_schema
 
 
@@ -31,9 +29,9 @@ class Recall(Page):
     reading_tools = ("search_past", "see_again")
     searches_the_past = True
 
-    def __init__(self, rule: Rule, past: Past) -> None:
-        super().__init__(rule, past)
-        self.tools += (
+    def offer(self) -> tuple[Tool, ...]:
+        return (
+            *super().offer(),
             Tool("search_past", self.say("search_description"), object_schema({"words": STRING})),
             Tool("see_again", self.say("see_description"), object_schema({"turns_ago": {"type": "integer"}})),
         )

@@ -20,10 +20,8 @@ class Window:
 
     def due(self, context: Context) -> Ending | None:
         turns, most_tokens = context.turns_since_handoff, self.rule.handoff_tokens
-        is_full = turns >= self.rule.handoff_every or (
-            turns and most_tokens and context.tokens >= most_tokens
-        )
-        return self.ends_in if is_full else None
+        has_most_tokens = turns and most_tokens and context.tokens >= most_tokens
+        return self.ends_in if turns >= self.rule.handoff_every or has_most_tokens else None
 
     def cut(self, context: Context) -> Context:
         return context.emptied()

@@ -29,7 +29,8 @@ def notes_beside(handoff: str, rule: Rule, notebook: Kind, notes: str) -> str:
     """The notes as they outlive the window with this handoff. Raises `TooLong` if the two do not fit."""
     if not (rule.budget and rule.memory_bytes):
         return notes
-    size, room = len(handoff.encode()), _room(rule.memory_bytes, notebook, notes)
+    size = len(handoff.encode())
+    room = _room(rule.memory_bytes, notebook, notes)
     if size > room:
         raise TooLong(rule.fill(rule.budget.too_long, excess=size - room, room=room))
     return notebook.shrunk(notes, rule.memory_bytes - size)
