@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 from harness.emulator.live_game import LiveGame
 from harness.emulator.position import Position
 from harness.errors import InputError
+from harness.memory.conversation import Asking
 from harness.memory.notebooks.custom import Custom, Notebook
 from harness.models.connect import encode
 from harness.models.hosts import CUSTOM, HOSTS, PYTHON
 from harness.models.interface import Model, ModelError, Reply, Request
 from harness.models.screening import screened
+from harness.models.side_calls import SideCalls
 from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import fits
@@ -49,6 +51,7 @@ class Agent:
     state: State
     writer: Writer
     game: LiveGame
+    side_calls: SideCalls
     sculptor: Model | None = None
     notebook: Notebook | None = None
     referee: Callable[[], Sequence[ev.Event]] | None = None
@@ -108,10 +111,10 @@ class Agent:
         for listener in self.listeners:
             listener(event)
 
-    def supervise(self, question: Question) -> Attempts:
-        turn, setup = self.state.turn_of(question.role), self.state.setup
+    def supervise(self, role: ev.Role) -> Attempts:
+        turn, setup = self.state.turn_of(role), self.state.setup
         return Attempts(
-            turn, question.role, setup, self.budget, self.record, self._reason_to_stop, self.writer.store_text
+            turn, role, setup, self.budget, self.record, self._reason_to_stop, self.writer.store_text
         )
 
     def _question(self, role: ev.Role) -> Question:
@@ -122,7 +125,7 @@ class Agent:
         return Question(role, request, encode(self.state.model(role), request), text)
 
     def _ask(self, model: Model, question: Question) -> Reply:
-        return model.ask(question.request, question.body, self.supervise(question))
+        return model.ask(question.request, question.body, self.supervise(question.role))
 
     def _step(self) -> None:
         state, step = self.state, self.state.step
@@ -147,8 +150,12 @@ class Agent:
     def _run_notebook(self, call: ev.Call) -> None:
         conversation = self.state.conversation
         assert self.notebook and isinstance(conversation.notebook, Custom)
-        with conversation.notebook.running(self.notebook, conversation.reads_made) as effects:
-            conversation.decide("handoff" if call.role == "handoff" else "player", call.reply)
+        role: Asking = "handoff" if call.role == "handoff" else "player"
+        with (
+            self.side_calls.during(self.state.request(role), self.supervise(role)),
+            conversation.notebook.running(self.notebook, conversation.reads_made) as effects,
+        ):
+            conversation.decide(role, call.reply)
         self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
         if conversation.notebook.failure:
             raise InputError(conversation.notebook.failure)

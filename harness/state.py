@@ -141,13 +141,15 @@ class State:
                         f"the {_kind(event)} event does not follow from the reply", self.owed[0]
                     )
                 return
+            case ev.Call() if event.sent and event.sent.reply != reply_digest(event.reply):
+                raise Inconsistent("the reply is not the one that was recorded")
+            case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) | ev.Effects() if self.unheard:
+                in_order, turn = True, self.unheard.turn
             case ev.Asked() | ev.Lost():
                 in_order, turn = due == event.role, self.turn_of(event.role)
-            case ev.Call():
+            case ev.Call(sent=ev.Sent()):
                 role = self.asking if event.role == "side" else event.role
-                in_order, turn = due == role and event.sent is not None, self.turn_of(role)
-                if event.sent and event.sent.reply != reply_digest(event.reply):
-                    raise Inconsistent("the reply is not the one that was recorded")
+                in_order, turn = due == role, self.turn_of(role)
             case ev.Played(next_frame=str()) if due == "step" and self.step and self.step.kind == "press":
                 in_order, turn = True, turn + 1
                 if event.frame != self.frame:
@@ -157,8 +159,6 @@ class State:
                     raise Inconsistent("the buttons are not those that the model asked for", asked)
             case ev.Scene(frame=str()):
                 in_order = due == "step" and self.step is not None and self.step.kind == event.cause
-            case ev.Effects() if self.unheard:
-                in_order, turn = True, self.unheard.turn
             case ev.Cut():
                 in_order = due == "cut" and replace(event, at=0) == replace(self.cut_due(), at=0)
             case ev.Checkpoint():

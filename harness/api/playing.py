@@ -14,6 +14,8 @@ from harness.common.progress import SECONDS_BETWEEN_LINES
 from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.functions import OwnPlayer, Player, named, refuse_another
+from harness.models.interface import Reply
+from harness.record.events import Ended
 from harness.record.locate import find_moment
 from harness.session import launch
 from harness.session.display import expected_of, play_with_progress
@@ -27,7 +29,15 @@ from harness.sweeps.study import study_from
 
 
 class Game(Stepper):
-    """A run that you drive with `request` and `answer`."""
+    """A run that you drive with `request` and `answer`. Until it ends, it always has a question open."""
+
+    def __init__(self, opening: AbstractContextManager[Session], ending: Ended | None = None) -> None:
+        super().__init__(opening, ending)
+        self.request()
+
+    def answer(self, reply: Reply) -> None:
+        super().answer(reply)
+        self.request()
 
     @property
     def run(self) -> Run:

@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.models.hosted import HostedPlayer
 from harness.models.hosts import PYTHON
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
-from harness.models.side_calls import RecordedCost, SideCalls
+from harness.models.side_calls import SideCalls
 
 Player = Callable[[Request], Reply]
 
@@ -32,24 +32,15 @@ class OwnPlayer:
 
 
 class FunctionModel:
-    """It plays one run. If the function wraps a `harness.model`, the replies that it makes alone are free."""
-
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, side_calls: SideCalls) -> None:
         self._player = player
-        self._wraps_a_model = _holds_a_model(player, _MODEL_DEPTH)
-        self._side_calls = SideCalls()
+        self._side_calls = side_calls
+        side_calls.expected = _holds_a_model(player, _MODEL_DEPTH)
 
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         with self._side_calls.during(request, supervisor):
             given = self._player(request)
-        reply = checked_reply(given)
-        if self._side_calls.made or isinstance(given.cost_usd, RecordedCost):
-            self._wraps_a_model = True
-            own_cost = max(0.0, (reply.cost_usd or 0) - getattr(given.cost_usd, "recorded", 0))
-            return replace(reply, relayed=True, cost_usd=own_cost, usage=None, estimated=False)
-        if self._wraps_a_model and reply.cost_usd is None:
-            return replace(reply, cost_usd=0.0)
-        return reply
+        return self._side_calls.left_out_of(checked_reply(given), given.cost_usd)
 
     def close(self) -> None:
         self._side_calls.close()

@@ -1,12 +1,14 @@
-"""The calls that a user's player makes of hosted models. Each belongs to a run, whichever thread makes it."""
+"""The calls that a user's code makes of hosted models. Each belongs to a run, whichever thread makes it."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from msgspec.structs import replace
+
 from harness.errors import HarnessError, InputError
-from harness.models.interface import Request, Screenshot, Supervisor, UserMessage
+from harness.models.interface import Reply, Request, Screenshot, Supervisor, UserMessage
 
 
 class RecordedCost(float):
@@ -27,26 +29,39 @@ class RecordedCost(float):
 
 
 class SideCalls:
-    """Those of one run. They go out one at a time, while a question is open, so that its cap and log hold."""
+    """Those of one run. They go out one at a time, while a question is open, so that its cap and log hold.
+
+    Once they are `expected` of the player, a reply that it makes alone is free.
+    """
 
     def __init__(self) -> None:
-        self.made = 0
+        self.expected = False
+        self._made = 0
         self.request: Request | None = None
         self._supervisor: Supervisor | None = None
         self._halt: BaseException | None = None
         self._waiting: set[int] = set()
         self._changed = threading.Condition()
 
-    @contextmanager
-    def during(self, request: Request, supervisor: Supervisor) -> Iterator[None]:
-        """The player answers `request` within it."""
+    def open(self, request: Request, supervisor: Supervisor) -> None:
         with self._changed:
             _in_play.add(self)
-            self.made = 0
+            self._made = 0
             self.request = request
             self._supervisor = supervisor
             self._halt = None
             self._changed.notify_all()
+
+    def shut(self) -> None:
+        """The calls that have begun are waited for. Later ones wait for the next question."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._waiting)
+            self._supervisor = None
+
+    @contextmanager
+    def during(self, request: Request, supervisor: Supervisor) -> Iterator[None]:
+        """The user's code works on `request` within it."""
+        self.open(request, supervisor)
         token = _of_this_thread.set(self)
         try:
             yield
@@ -56,9 +71,15 @@ class SideCalls:
             raise
         finally:
             _of_this_thread.reset(token)
-            with self._changed:
-                self._changed.wait_for(lambda: not self._waiting)
-                self._supervisor = None
+            self.shut()
+
+    def left_out_of(self, reply: Reply, given_cost: float | None) -> Reply:
+        """The player's reply, without what its calls have recorded already."""
+        if self._made or isinstance(given_cost, RecordedCost):
+            self.expected = True
+            own_cost = max(0.0, (reply.cost_usd or 0) - getattr(given_cost, "recorded", 0))
+            return replace(reply, relayed=True, cost_usd=own_cost, usage=None, estimated=False)
+        return replace(reply, cost_usd=0.0) if self.expected and reply.cost_usd is None else reply
 
     @contextmanager
     def admitted(self) -> Iterator[Supervisor]:
@@ -69,7 +90,7 @@ class SideCalls:
                 if self._supervisor is None:
                     raise HarnessError("The run ended before this call could go out.")
                 yield self._supervisor
-                self.made += 1
+                self._made += 1
             except BaseException as error:
                 self._halt = self._halt if isinstance(error, Exception) else error
                 raise
@@ -88,16 +109,15 @@ _of_this_thread: ContextVar[SideCalls | None] = ContextVar("side_calls", default
 
 
 def side_calls_for(request: Request) -> SideCalls | None:
-    """Those of the run that is asking, or None if no function is playing."""
-    runs = list(_in_play)
+    """Those of the run that is asking, or None if no user's code is playing."""
+    runs, shown = list(_in_play), _screenshots(request)
+    for run in runs:
+        if run.request and shown & _screenshots(run.request):
+            return run
     if (own := _of_this_thread.get()) in runs:
         return own
     if len(runs) <= 1:
         return next(iter(runs), None)
-    shown = _screenshots(request)
-    for run in runs:
-        if run.request and shown & _screenshots(run.request):
-            return run
     raise InputError(
         "Several runs are playing, and a model was asked from another thread with none of their screenshots, "
         "so its cost has no run. Give jobs=1, or ask within contextvars.copy_context().run."

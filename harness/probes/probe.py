@@ -13,6 +13,7 @@ from harness.models.functions import FunctionModel
 from harness.models.hosted import in_the_hosts_form
 from harness.models.hosts import HOSTS
 from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
+from harness.models.side_calls import SideCalls
 from harness.probes import questions, store
 from harness.probes.reader import MemoryReader
 from harness.probes.store import Lapse, ProbeAnswer, Report
@@ -124,7 +125,7 @@ def _reader(run: Run, options: Options, interrupted: Callable[[], bool]) -> Memo
 
     def reach() -> Model:
         if options.own_player:
-            return FunctionModel(options.own_player.function)
+            return FunctionModel(options.own_player.function, SideCalls())
         address = with_addresses(options, reading, [run.header.id], setup).base_url
         return connect(settings, base_url=address, seed=0, tier=options.tier)
 

@@ -15,6 +15,7 @@ from harness.errors import InputError
 from harness.models.connect import connect
 from harness.models.functions import FunctionModel
 from harness.models.interface import Model, ModelError, ModelSettings, Screenshot, UserMessage
+from harness.models.side_calls import SideCalls
 from harness.record import events as ev
 from harness.record.attempts import Halt
 from harness.record.budget import Budget
@@ -65,8 +66,9 @@ class Session:
         self.referee = Referee.of(header)
         self._resources = resources
         self._game = resources.enter_context(closing(LiveGame(*game)))
+        self._side_calls = resources.enter_context(closing(SideCalls()))
         if options.own_player:
-            self._player: Model = resources.enter_context(closing(FunctionModel(options.own_player.function)))
+            self._player: Model = FunctionModel(options.own_player.function, self._side_calls)
         else:
             self._player = self._connect(setup.model, options.base_url)
         if setup.sculptor:
@@ -116,6 +118,7 @@ class Session:
             state=self.state,
             writer=self._writer,
             game=self._game,
+            side_calls=self._side_calls,
             sculptor=self._sculptor,
             notebook=self._notebook,
             referee=(lambda: keeper.watch(self._game.game)) if keeper else None,

@@ -34,8 +34,10 @@ class Stepper:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool | None:
+        """A cap that stops a call of a model in the block ends the run, and is no error."""
         self.close(error)
+        return isinstance(error, Halt)
 
     def request(self) -> Request | None:
         """What the player is asked now, or None once the run has ended. Asking again changes nothing."""
@@ -45,18 +47,20 @@ class Stepper:
                 if isinstance(due, Halt):
                     raise due
                 self._question = due
+                self._agent.side_calls.open(due.request, self._agent.supervise(due.role))
             self._release_if_ended()
         return self._question.request if self._question else None
 
     def answer(self, reply: Reply) -> None:
         """The reply is on disk when this returns. A wrong one raises, and leaves the question open."""
-        reply = checked_reply(reply)
+        checked = checked_reply(reply)
         if not self.request() or not self._question:
             raise InputError("The run has ended, so there is nothing to answer.")
-        reply = self._agent.fitted(reply)
+        checked = self._agent.fitted(checked)
+        self._agent.side_calls.shut()
         question, self._question = self._question, None
         with self.session.recording_the_end():
-            self._agent.answer(question, reply)
+            self._agent.answer(question, self._agent.side_calls.left_out_of(checked, reply.cost_usd))
         self._release_if_ended()
 
     def close(self, error: BaseException | None = None) -> None:
@@ -65,7 +69,8 @@ class Stepper:
                 self.request()  # The last answer is played out, which may end the run.
             if not self.session.ending:
                 outcome: ev.Outcome = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
-                self.session.end(Halt(outcome if error else "waiting"))
+                self._agent.side_calls.shut()
+                self.session.end(error if isinstance(error, Halt) else Halt(outcome if error else "waiting"))
         finally:
             self._question = None
             self._resources.close()

@@ -128,3 +128,57 @@ def test_each_of_two_calls_is_a_call_with_what_it_was_sent():
         [sum(paid[:2]), sum(paid[2:])]
     )
     assert report("replay", "run")["ok"] and report("notes", "stats", "run")[0]["refused_writes"] == 0
+
+
+def side_calls(run):
+    return [call for call in events(run.path, Call) if call.role == "side"]
+
+
+@pytest.mark.parametrize("ask", [lambda kimi, request: kimi(request), in_a_pool])
+def test_a_notebooks_calls_are_recorded_and_capped(ask):
+    class Summarising(harness.Notebook):
+        prompt = "`keep` sums up."
+        tools = (harness.Tool("keep", "Sum up.", {"type": "object", "properties": {}}),)
+
+        def call(self, page, tool, arguments):
+            if len(page) == 2:
+                raise harness.Refuse("Enough.")
+            ask(kimi, seen[-1])
+            return page + "x", "kept"
+
+    def keeper(request):
+        seen.append(request)
+        return harness.Reply(calls=(harness.call("keep"), *harness.act("a").calls), cost_usd=0.0)
+
+    seen = []
+    with wrapped() as (server, kimi):
+        run = harness.play(keeper, name="keeper", notebook=Summarising, turns=3, max_cost=0.001)
+        assert (run.status, len(server.bill)) == ("cost_limit", 1)
+        run = harness.resume(run, keeper, name="keeper", notebook=Summarising, max_cost=1)
+    assert [turn.notes for turn in run.turns] == ["x", "xx", "xx"]
+    assert [call.reply.cost_usd for call in side_calls(run)] == pytest.approx(bill(server, kimi))
+    assert run.totals.own.cost_usd == pytest.approx(sum(bill(server, kimi)))
+    assert report("notes", "stats", run.path)[0]["refused_writes"] == 1
+    assert harness.replay(run).ok
+
+
+def test_calls_under_start_are_recorded_and_capped():
+    with wrapped() as (server, kimi), harness.start(turns=100, max_cost=0.02) as game:
+        while request := game.request():
+            reply = three_at_once(kimi, request)
+            game.answer(harness.Reply(text=reply.text, calls=reply.calls))
+            kimi(request)  # Between two turns.
+    paid = [call.reply.cost_usd for call in side_calls(game.run)]
+    assert game.run.status == "cost_limit" and game.run.totals.turns
+    assert len(server.bill) - 1 <= len(paid) <= len(server.bill)  # The last may come after the run's end.
+    assert game.run.totals.own.cost_usd == pytest.approx(sum(paid)) and sum(paid) <= 0.02
+    assert harness.replay(game.run).ok
+
+
+def test_two_stepped_runs_each_pay_for_their_own_requests():
+    with wrapped() as (_, kimi), harness.start(turns=1) as one, harness.start(turns=1) as other:
+        first, second = one.request(), other.request()
+        replies = kimi(first), kimi(first), kimi(second)
+        one.answer(replies[1])
+        other.answer(replies[2])
+    assert [len(side_calls(game.run)) for game in (one, other)] == [2, 1]

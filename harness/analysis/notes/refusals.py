@@ -54,6 +54,8 @@ class RefusalLog:
             self._player, self._inherited = next(self._players, self._player), len(self.refusals)
         elif isinstance(event, Notes):
             self._notes = event.text
+        elif isinstance(event, Call) and event.role in ("sculptor", "side"):
+            return []
         elif self._player and isinstance(event, Call | Effects):
             found = [
                 Refusal(event.turn, event.at, isinstance(each, TooLong), str(each))
@@ -71,7 +73,7 @@ class RefusalLog:
             if isinstance(event, Call):
                 return []
             notebook.effects = deque(event.effects)
-        if not call or call.role in ("sculptor", "side") or not goes_back(call.reply):
+        if not call or not goes_back(call.reply):
             return []
         if call.role == "handoff" and rule.mechanics.lenient_handoff:
             return []
