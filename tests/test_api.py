@@ -99,6 +99,8 @@ def test_a_sweep_of_functions_is_extended_and_keeps_its_players_apart():
     assert from_the_end.header.lineage[-1].id == forks[0].header.id
     with pytest.raises(InputError, match="start_from takes a text"):
         harness.sweep(walker, start_from=3)
+    with pytest.raises(InputError, match="take a name"):
+        harness.compare(forks, measure=3)
     with pytest.raises(ZeroDivisionError):
         harness.sweep(lambda _: 1 / 0, turns=1)
     with pytest.raises(InputError, match="seeds"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from harness.api.players import options_with
 from harness.api.runs import Run, Runs, all_runs, open_run
+from harness.errors import InputError
 from harness.models.functions import Player
 from harness.probes import probe as probing
 from harness.probes.store import Report
@@ -40,6 +41,8 @@ def compare(
     from harness.analysis.compare.comparison import compare_measured
     from harness.analysis.compare.reading import measure_runs
 
+    if not all(isinstance(name, str | None) for name in (baseline, measure)):
+        raise InputError("baseline and measure each take a name, as text.")
     found = all_runs(runs)
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots

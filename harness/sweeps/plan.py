@@ -160,6 +160,8 @@ def _refuse_change(owner: Path, before: Mapping[str, object], now: Mapping[str, 
             advice = "Choose another --out, so that the two are not mixed."
             if what.startswith("rule"):
                 advice += " To go on under a rule's earlier edition, name it: see `harness rules`."
+            elif what == "ROM":
+                advice += " For a bundled game's earlier edition, give --rom the file in a run's game/."
             raise InputError(
                 f"{owner} was played with another {what}: {value}, where this command gives {now[what]}. "
                 + advice

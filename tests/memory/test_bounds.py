@@ -98,3 +98,9 @@ def test_a_page_goes_with_its_name_and_a_planted_line_has_a_page_of_its_own(edit
     )
     fork = harness.fork(run, "random", turns=2, **edit)
     assert events(fork.path, Forked)[0].notes == notes
+
+
+def test_a_heading_cannot_be_planted_in_a_page():
+    run = harness.play("random", rule="pages", turns=1)
+    with pytest.raises(InputError, match="heading"):
+        harness.fork(run, plant="=== Olaf ===", turns=2)

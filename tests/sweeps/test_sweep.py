@@ -19,6 +19,7 @@ from harness.sweeps.plan import make_plan
 from harness.sweeps.study import study_from
 from tests.support.command import harness, report, started
 from tests.support.server import ENV, KEY, Answer, Server, play, press
+from tests.support.stored import copy_of
 
 
 def stories(folder):
@@ -247,3 +248,14 @@ def test_a_second_interrupt_does_not_wait_and_the_sweep_is_still_finished_later(
             assert process.wait() == 1
         server.delay = 0
         assert report(*command, env=ENV)["runs"][0]["turns"] == 2
+
+
+def test_a_sweep_of_the_last_release_is_extended_as_the_errors_say():
+    folder = copy_of("format-2/study")
+    command = ["sweep", "--model", "scribe", "--vary", "memory_bytes=250", "--seeds", 3, "--out", folder]
+    command += ["--turns", Run(folder / "scribe-new-memory_bytes-250-seed1").totals.turns + 2]
+    assert "the file in a run's game/" in harness(*command, "--rom", "clerk", expect=2).stderr
+    command += ["--rom", next(folder.glob("*/game/*.bin"))]
+    assert "`harness rules`" in harness(*command, "--rule", "new", expect=2).stderr
+    harness(*command, "--rule", "new-2", "--rule", "append-1")
+    assert [arm["runs"] for arm in report("compare", folder)["arms"]] == [3, 3]

@@ -18,7 +18,7 @@ from harness.errors import InputError
 _FEWEST_VALUES_FOR_A_TREND = 3
 
 # The names of arms, by the name of their series.
-Series = dict[str, list[str]]
+ArmsBySeries = dict[str, list[str]]
 ByArm = Mapping[str, list[Progress]]
 
 
@@ -26,7 +26,7 @@ class Axis(Struct, frozen=True):
     """A numeric field that was varied, and the arms of each series along it."""
 
     field: str
-    series: Series
+    series: ArmsBySeries
 
 
 class Design:
@@ -52,7 +52,7 @@ class Design:
         contrasts = self._contrasts(progress, [axis.field for axis in axes], baseline)
         return with_holm(contrasts, [self._trend(progress, axis) for axis in axes])
 
-    def _series(self, conditions: Collection[str], fields: Collection[str]) -> Series:
+    def _series(self, conditions: Collection[str], fields: Collection[str]) -> ArmsBySeries:
         """The arms that differ only in these."""
         members = defaultdict(list)
         rests: dict[object, Treatment] = {}
@@ -111,7 +111,7 @@ class Design:
                 tests.append(ContrastTest((first, second), strata))
         return tests
 
-    def _against(self, given: str, series: Series) -> list[tuple[str, str]]:
+    def _against(self, given: str, series: ArmsBySeries) -> list[tuple[str, str]]:
         """If `given` fits several, each of the rest is set against the one that is otherwise like it."""
         found = self._matching(given, series)
         pairs = [
@@ -125,7 +125,7 @@ class Design:
             raise InputError(f"--baseline {given!r} {problem} Give one of: {'; '.join(found or series)}")
         return pairs
 
-    def _matching(self, given: str, series: Series) -> list[str]:
+    def _matching(self, given: str, series: ArmsBySeries) -> list[str]:
         """A name in full, or enough of its parts, with or without the model and the rule that all share."""
         if given in series:
             return [given]

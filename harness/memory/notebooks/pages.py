@@ -4,6 +4,7 @@ import re
 from typing import Any, ClassVar
 
 from harness import prompts
+from harness.errors import InputError
 from harness.memory.notebooks.base import READS, Kind
 from harness.models.interface import Tool
 from harness.tools import STRING, Effect, Mistake, object_schema
@@ -63,6 +64,8 @@ class Pages(Kind):
 
     @classmethod
     def with_line(cls, page: str, line: str) -> str:
+        if _HEADING.match(line.strip()):
+            raise InputError("That line has the form of a page's heading, so it cannot be planted in a page.")
         pages = sections(page)
         name = next((known for known in pages if known.casefold() == _USERS_PAGE), _USERS_PAGE)
         return _joined(pages | {name: super().with_line(pages.get(name, ""), line)})
