@@ -265,3 +265,5 @@ def test_each_figure_says_what_it_is(page, library):
         )
         amounts = [0.004, 0.015, 0.125, 0.375, 1234.565]
         assert page.evaluate("all => all.map(each => dollars(each))", amounts) == [*map(dollars, amounts)]
+        shares = [right / 120 for right in range(121)]
+        assert page.evaluate("all => all.map(percent)", shares) == [f"{share:.0%}" for share in shares]

@@ -4,7 +4,6 @@
 const wholeNumbers = new Intl.NumberFormat("en-US");
 const count = (number) => (number == null ? "–" : wholeNumbers.format(number));
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
 const spaced = (name) => name.replaceAll("_", " ");
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
@@ -15,11 +14,13 @@ function parseCount(text = "") {
 }
 
 /** Rounded as the command line rounds: from the exact value, with a tie going to the even digit. */
-function dollars(amount, digits = 2) {
-  const style = { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" };
-  return amount == null ? "unknown" : `$${new Intl.NumberFormat("en-US", style).format(amount.toFixed(40))}`;
+function rounded(number, digits) {
+  const style = { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven", signDisplay: "negative" };
+  return new Intl.NumberFormat("en-US", style).format(number.toFixed(40));
 }
 
+const percent = (share) => (share == null ? "–" : `${rounded(100 * share, 0)}%`);
+const dollars = (amount, digits = 2) => (amount == null ? "unknown" : `$${rounded(amount, digits)}`);
 const callDollars = (amount) => dollars(amount, amount > 0 && amount < 0.1 ? 4 : 2);
 
 function runCost(run) {
@@ -29,8 +30,7 @@ function runCost(run) {
 }
 
 const shareRight = (run) => (run.trials_due ? run.trials_right / run.trials_due : null);
-const twoDecimals = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2, roundingMode: "halfEven", signDisplay: "negative" });
-const retentionOf = (run) => (run.retention == null ? "–" : twoDecimals.format(run.retention.toFixed(40)));
+const retentionOf = (run) => (run.retention == null ? "–" : rounded(run.retention, 2));
 
 function scoreBadges(run) {
   return [
