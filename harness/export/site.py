@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from harness.analysis.notes.history import NotesHistory
 from harness.errors import InputError
 from harness.viewer.conversations import Conversations
 from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.library import Library
-from harness.viewer.notes import NotesMarker
+from harness.viewer.notes import marked_notes
 from harness.viewer.page import page_files
-from harness.viewer.pairs import LOCKS, Pair
+from harness.viewer.pairs import Pair
 from harness.viewer.passes import Auditor
 from harness.viewer.run_view import RunView
 
@@ -35,12 +35,14 @@ class Site:
             raise InputError(listing["damaged"][0]["problem"])
         for name, data in page_files(exported=True).items():
             (self._folder / name).write_bytes(data)
-        views, groups = [], defaultdict(list)
+        views = []
+        groups = defaultdict(list)
         for row in listing["runs"]:
-            views.append(library.view(row["key"]))
-            views[-1].freeze()
-            groups[row["group"]].append(views[-1])
-            row.update(views[-1].row())
+            view = library.view(row["key"])
+            view.freeze()
+            row.update(view.row())
+            views.append(view)
+            groups[row["group"]].append(view)
         self._store(listing, "listing")
         advance = self._track("Writing runs", sum(view.index().blocks for view in views))
         for view in views:
@@ -51,20 +53,23 @@ class Site:
                 self._write_comparison(name, group)
 
     def _write_run(self, view: RunView, advance: Callable[[], None]) -> None:
-        index, here = view.index(), ("runs", view.key)
+        index = view.index()
+        here = "runs", view.key
         self._store(view.outline(called=view.run.name), *here, "outline")
-        conversations = Conversations(view.run) if view.run.header.setup.rule else None
-        marker = NotesMarker(index)
+        # Not the view's own, which would hold every run's analyses to the end.
+        conversations = Conversations(view.run)
+        history = NotesHistory()
         frames = self._folder.joinpath("data", *here, "frames")
         frames.mkdir()
         for block in range(index.blocks):
             turns = view.turns(block)
             self._store(turns, *here, "turns", block)
-            self._store(marker.block(block), *here, "notes", block)
+            self._store(marked_notes(index, history, block), *here, "notes", block)
             played = [turn.played for turn in turns.turns if turn.played]
-            for frame in {frame for each in played for frame in (each.frame, each.next_frame) if frame}:
+            shown = {each.frame for each in played} | {each.next_frame for each in played}
+            for frame in filter(None, shown):
                 (frames / f"{frame}.png").write_bytes(view.run.png(frame))
-            if conversations:
+            if view.run.header.setup.rule:
                 self._store(conversations.block(block), *here, "requests", block)
                 for kind, number, value in conversations.drain(everything=block == index.blocks - 1):
                     self._store(value, *here, kind, number)
@@ -81,11 +86,12 @@ class Site:
         pairs = sorted(combinations(ordered, 2), key=lambda pair: _distance(*pair))[:MOST_DIFFED_PAIRS]
         advance = self._track("Pairing runs", len(pairs))
         for left, right in pairs:
-            pair, here = Pair(left.index(), right.index()), ("pairs", left.key, right.key)
+            pair = Pair(left, right)
+            here = "pairs", left.key, right.key
             outline = pair.outline()
             self._store(outline, *here, "outline")
-            for lock in LOCKS if outline.milestones else LOCKS[:1]:
-                for block in range(math.ceil(outline.steps[lock] / BLOCK_TURNS)):
+            for lock in outline["steps"] if outline["milestones"] else ["turn"]:
+                for block in range(math.ceil(outline["steps"][lock] / BLOCK_TURNS)):
                     self._store(pair.block(lock, block), *here, lock, block)
             advance()
 
@@ -98,7 +104,7 @@ class Site:
             advance()
         self._store(compare_views(views), "comparisons", name)
 
-    def _store(self, value: Any, *address: str | int) -> None:
+    def _store(self, value: object, *address: str | int) -> None:
         """As a script, since a page on disk may not fetch. The JSON is one string in it, never code."""
         path = self._folder / f"data/{'/'.join(map(str, address))}.js"
         path.parent.mkdir(parents=True, exist_ok=True)

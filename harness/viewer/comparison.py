@@ -16,7 +16,8 @@ from harness.viewer.run_view import RunView
 
 def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
     """A run that cannot be measured is named, and does not stop the rest."""
-    measured, left_out, keys = [], [], {}
+    measured, left_out = [], []
+    keys = {}
     for view in views:
         try:
             measured.append(view.measured())

@@ -1,6 +1,7 @@
 """One quick pass over a log, which goes on as the log grows: where each turn lies, and what to plot."""
 
 import copy
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import takewhile
@@ -57,14 +58,17 @@ class LogIndex:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.length, self.status = 0, "killed"
+        self.length = 0
+        self.status = "killed"
         self.totals = ev.Totals()
         self.limits: ev.Limits | None = None
         self.ending: ev.Ended | None = None
         self.under_way: ev.Asked | None = None
         self.damage: str | None = None
-        self.series, self.score = Series(), RunningScore(run)
-        self._refusal_log, self._serving_log = RefusalLog(run.header), ServingLog()
+        self.series = Series()
+        self.score = RunningScore(run)
+        self._refusal_log = RefusalLog(run.header)
+        self._serving_log = ServingLog()
         self.marks = TimelineMarks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
         self.block_offsets = [0]
         self._notes_offsets: list[int] = []
@@ -78,13 +82,14 @@ class LogIndex:
 
     @property
     def blocks(self) -> int:
-        return -(-self.turns // BLOCK_TURNS)
+        return math.ceil(self.turns / BLOCK_TURNS)
 
     def catch_up(self) -> None:
         if isinstance(self.run, FrozenRun):
             return
+        self.damage = None
         # On both sides of the reading, so that a run that starts or ends meanwhile is not `killed`.
-        was_locked, self.damage = is_locked(self.run.path / LOCK), None
+        was_locked = is_locked(self.run.path / LOCK)
         try:
             for event, end in self.run.read(self.length):
                 self._add(event, end)
@@ -122,7 +127,8 @@ class LogIndex:
         self.score.add(event)
         self._refusal_log.add(event)
         self._serving_log.add(event)
-        self.ending, self.under_way = None, event if isinstance(event, ev.Asked) else None
+        self.ending = event if isinstance(event, ev.Ended) else None
+        self.under_way = event if isinstance(event, ev.Asked) else None
         match event:
             case ev.Call() | ev.Lost():
                 self._pay(event)
@@ -152,8 +158,6 @@ class LogIndex:
                 self.series.sculptor_cost = [None] * self.turns
             case ev.Opened():
                 self.limits = event.limits
-            case ev.Ended():
-                self.ending = event
         # A handoff or a sculptor adds to the turn that has just been played.
         if isinstance(event, ev.Played | ev.Call | ev.Lost) and event.turn == self.turns > 0:
             self.series.player_cost[self.turns - 1 :] = [round(self._player_cost, 6)]
@@ -184,8 +188,11 @@ class FrozenRun(Run):
     limits: ev.Limits | None = None
 
     def __init__(self, index: LogIndex, status: str) -> None:
-        self.path, self.header, self.length = index.run.path, index.run.header, index.length
-        self.status, self.ending, self.limits = status, index.ending, index.limits
+        self.path, self.header = index.run.path, index.run.header
+        self.length = index.length
+        self.status = status
+        self.ending = index.ending
+        self.limits = index.limits
         self.totals = copy.copy(index.totals)
         if status == "killed" and index.under_way:
             self.totals.count(index.under_way.lost())

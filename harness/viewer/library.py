@@ -1,9 +1,9 @@
 """The runs that a viewer was given. Folders are looked through again, so new runs appear."""
 
 import math
-import os
 import threading
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,23 +20,27 @@ LOOSE = "runs"
 
 
 class _Entry(Struct):
-    """`stamp` tells a run from another that has taken its folder. `log` is the log as last seen."""
+    """`stamp` tells a run from another that has taken its folder. The log last had this `size` and `time`."""
 
     key: str
     folder: Path
     group: str
     name: str = ""
     view: RunView | None = None
-    stamp: tuple[int, int] | None = None
-    log: os.stat_result | None = None
+    stamp: tuple[int, ...] = ()
+    size: int = 0
+    time: int = 0
 
     def open(self) -> RunView:
         header = (self.folder / HEADER).lstat()
-        stamp = header.st_ino, header.st_mtime_ns
-        log = (self.folder / EVENTS).stat() if (self.folder / EVENTS).exists() else None
-        if self.view is None or stamp != self.stamp or _was_edited(self.log, log):
+        log = (self.folder / EVENTS).stat() if (self.folder / EVENTS).exists() else header
+        stamp = header.st_ino, header.st_mtime_ns, log.st_ino
+        was_edited = log.st_mtime_ns != self.time and log.st_size <= self.size  # Playing makes a log longer.
+        if self.view is None or stamp != self.stamp or was_edited:
             self.view = RunView(self.key, self.name, self.folder)
-        self.view.name, self.stamp, self.log = self.name, stamp, log
+        self.view.name = self.name
+        self.stamp = stamp
+        self.size, self.time = log.st_size, log.st_mtime_ns
         return self.view
 
 
@@ -51,7 +55,8 @@ class Library:
 
     def listing(self, seconds: float = 0) -> dict[str, Any]:
         """It looks for damage for `seconds`, from where the last listing left off."""
-        runs, damaged, links = [], [], self._scan()
+        links = self._scan()
+        runs, damaged = [], []
         for entry in self._entries.values():
             try:
                 with self._lock:
@@ -64,10 +69,11 @@ class Library:
         for link in links:
             problem = f"{link} is a link out of its folder. To include that run, name it itself."
             damaged.append({"name": link.name, "problem": problem})
-        for folder in (each for root in self._roots for each in _without_header(root)):
+        for folder in _without_header(self._roots):
             problem = f"{folder} has a log but no {HEADER}. Restore that from a copy, or remove the folder."
             damaged.append({"name": folder.name, "problem": problem})
-        return {"runs": runs, "damaged": damaged, "single": len(self._roots) == 1 and _is_run(self._roots[0])}
+        single = len(self._roots) == 1 and _is_run(self._roots[0])
+        return {"runs": runs, "damaged": damaged, "single": single}
 
     def view(self, key: str) -> RunView:
         if not self._known(key):
@@ -78,7 +84,8 @@ class Library:
             for place, entry in self._entries.items()
             if any(key == new_key(name, ()) for name in endings(place))
         )
-        if not (entry := self._known(key) or next(named, None)):
+        entry = self._known(key) or next(named, None)
+        if not entry:
             raise InputError(f"There is no run {key!r} here.")
         with self._lock:
             return entry.open()
@@ -112,7 +119,8 @@ class Library:
             created = cache(_created)
             for place in sorted(unseen, key=created):
                 folder, grouped = found[place]
-                key = new_key(lasting_name(place, others, created), [each.key for each in entries.values()])
+                taken = [each.key for each in entries.values()]
+                key = new_key(lasting_name(place, others, created), taken)
                 entries[place] = _Entry(key, folder, self._group_of(place.parent) if grouped else LOOSE)
             for place, name in zip(found, distinct_names(list(found)), strict=True):
                 entries[place].name = name
@@ -125,15 +133,6 @@ class Library:
         return self._groups[folder]
 
 
-def _was_edited(before: os.stat_result | None, now: os.stat_result | None) -> bool:
-    """Playing only makes a log longer."""
-    if before is None or now is None:
-        return before is not now
-    return now.st_ino != before.st_ino or (
-        now.st_size <= before.st_size and now.st_mtime_ns != before.st_mtime_ns
-    )
-
-
 def _created(folder: Path) -> float:
     try:
         return Run(folder).header.created
@@ -141,9 +140,11 @@ def _created(folder: Path) -> float:
         return math.inf
 
 
-def _without_header(root: Path) -> list[Path]:
+def _without_header(roots: list[Path]) -> list[Path]:
     """Folders that hold a log, but no header."""
-    logs = [log for depth in ("", "[!.]*/", "[!.]*/[!.]*/") for log in sorted(root.glob(depth + EVENTS))]
+    logs = []
+    for root, depth in product(roots, ("", "[!.]*/", "[!.]*/[!.]*/")):
+        logs += sorted(root.glob(depth + EVENTS))
     return [log.parent for log in logs if not _is_run(log.parent)]
 
 

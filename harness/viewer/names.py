@@ -32,7 +32,8 @@ def new_key(name: str, taken: Collection[str]) -> str:
     """`name` in a form that is safe in an address and on any disk, and is not yet `taken`."""
     stem = re.sub(r"[^\w.-]+", "-", name)[-_KEY_CHARS:].strip("-.") or "run"
     used = {key.casefold() for key in taken}
-    key, copies = stem, 1
+    key = stem
+    copies = 1
     while key.casefold() in used:
         copies += 1
         key = f"{stem}-{copies}"

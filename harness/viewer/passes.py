@@ -46,7 +46,9 @@ class Findings(Struct, kw_only=True):
 
 class Auditor:
     def __init__(self, index: LogIndex) -> None:
-        self._index, self._audit, self._pass = index, Audit(index.run), SlowPass(self._read)
+        self._index = index
+        self._audit = Audit(index.run)
+        self._pass = SlowPass(self._read)
         self._length = 0
         self._places: list[int | None] = []
 

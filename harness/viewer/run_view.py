@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from harness.analysis.notes.history import NotesHistory
 from harness.analysis.summary import summarise
 from harness.errors import InputError
 from harness.record.run import EVENTS, Run
 from harness.state import State
 from harness.viewer.conversations import Conversations
 from harness.viewer.index import BLOCK_TURNS, FrozenRun, LogIndex
-from harness.viewer.notes import MarkedNotes, NotesMarker
+from harness.viewer.notes import marked_notes
 from harness.viewer.passes import Auditor, Findings, SlowPass
 from harness.viewer.probes import Probes, probes_stamp, read_probes
 from harness.viewer.turns import TurnBlock, read_block
@@ -27,10 +28,11 @@ if TYPE_CHECKING:
 
 class RunView:
     def __init__(self, key: str, name: str, folder: Path) -> None:
-        self.key, self.name = key, name
+        self.key = key
+        self.name = name
         self._index = index = LogIndex(Run(folder))
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
-        self._marker = cache(lambda: NotesMarker(index))
+        self._history = NotesHistory()
         self._auditor = cache(lambda: Auditor(index))
         self._state = cache(lambda: State(index.run))
         # Only folding a whole log tells whether it follows from itself.
@@ -63,22 +65,30 @@ class RunView:
     def row(self) -> dict[str, Any]:
         """The run in a listing. Of one that has ended and has no trials, the log's tail will do at first."""
         with self._locks["index"]:
-            index, header = self._index, self.run.header
-            if index.length or header.has_trials or not (run := Run(self.run.path)).ending:
+            header = self.run.header
+            run = None if self._index.length or header.has_trials else Run(self.run.path)
+            if not (run and run.ending):
                 run = FrozenRun(self.index(), self._status())
-            row = msgspec.structs.asdict(summarise(run, card=index.score.card(run.status)))
+            # Earlier releases left no slips in the tail, and an index that is still empty stands in.
+            tail_has_card = not self._index.length and run.ending and run.ending.slips
+            card = None if tail_has_card else self._index.score.card(run.status)
+            row = msgspec.structs.asdict(summarise(run, card=card))
             del row["path"]
             milestones = (header.milestones or {}).get("milestone")
-            total = len(milestones) if isinstance(milestones, list) else None
-            row.update(key=self.key, name=self.name, milestones_of=total, damage=self._damage())
-            return row | {"has_trials": header.has_trials}
+            return row | {
+                "key": self.key,
+                "name": self.name,
+                "milestones_of": len(milestones) if isinstance(milestones, list) else None,
+                "damage": self._damage(),
+                "has_trials": header.has_trials,
+            }
 
-    def outline(self, *, called: str | None = None) -> dict[str, Any]:
+    def outline(self, *, called: str | None = None) -> msgspec.Raw:
         """`called` stands for the run's folder in the `fork` command."""
         with self._locks["index"]:
             index = self.index()
             row = self.row()
-            return {
+            outline = {
                 "run": row,
                 "revision": self.revision(),
                 "probes_stamp": probes_stamp(self.run),
@@ -86,10 +96,10 @@ class RunView:
                 "header": msgspec.structs.replace(self.run.header, milestones=None),
                 "fork_from": self._as_argument(called),
                 "problem": row["damage"] or (index.ending.detail if index.ending else ""),
-                # Encoded under the lock, since the lists grow.
-                "series": msgspec.Raw(msgspec.json.encode(index.series)),
-                "marks": msgspec.Raw(msgspec.json.encode(index.marks)),
+                "series": index.series,
+                "marks": index.marks,
             }
+            return msgspec.Raw(msgspec.json.encode(outline))  # Under the lock, since the lists grow.
 
     def revision(self, check_seconds: float = 0) -> str:
         """It changes whenever the outline does. Only a check reads on in the log."""
@@ -101,10 +111,10 @@ class RunView:
         with self._locks["index"]:
             return read_block(self.index(), block)
 
-    def notes(self, block: int) -> dict[int, MarkedNotes]:
+    def notes(self, block: int) -> dict[int, dict[str, Any]]:
         self.index()
         with self._locks["notes"]:
-            return self._marker().block(block)
+            return marked_notes(self._index, self._history, block)
 
     def findings(self, seconds: float) -> Findings:
         self.index()
@@ -137,11 +147,12 @@ class RunView:
 
     def _damage(self) -> str | None:
         """What is wrong with the log, and the next step."""
-        if not (damage := self._soundness.problem or self._index.damage):
+        damage = self._soundness.problem or self._index.damage
+        if not damage:
             return None
         advice = f"{damage} Restore {EVENTS} from a copy"
-        if self._soundness.problem and (sound_turns := self._state().turn - 1) > 0:
-            fork = f"harness fork {self._as_argument()}@{sound_turns}"
+        if self._soundness.problem and self._state().turn > 1:
+            fork = f"harness fork {self._as_argument()}@{self._state().turn - 1}"
             return f"{advice}, or go on from before the damage: {fork}"
         return f"{advice}."
 

@@ -4,7 +4,7 @@ import re
 import socket
 import sys
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from msgspec import Raw
 from starlette.applications import Starlette
@@ -24,6 +24,8 @@ from harness.viewer.web import LOOPBACK, file_response, json_response, new_serve
 # For how long one request may audit notes, or look for damage.
 _AUDIT_SECONDS = 0.4
 _CHECK_SECONDS = 0.2
+# The parts of an address that name a run.
+_KEYS = ("run", "left", "right")
 
 
 def serve(library: Library, listener: socket.socket) -> None:
@@ -31,48 +33,44 @@ def serve(library: Library, listener: socket.socket) -> None:
     sys.setswitchinterval(0.0005)
     # A page on another site can point its own name at this address, but cannot hide that name.
     guard = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
-    routes = [_route(path, answer) for path, answer in _answers(library).items()]
+    routes = [_route(library, *each) for each in _answers(library).items()]
     new_server(Starlette(routes=routes, middleware=[guard])).run([listener])
 
 
-def _answers(library: Library) -> dict[str, Callable[..., Any]]:
-    """Each takes the parts of its address."""
-    files, view, run = page_files(exported=False), library.view, "/data/runs/{key}"
-
-    def pair(left: str, right: str) -> Pair:
-        return Pair(view(left).index(), view(right).index())
-
+def _answers(library: Library) -> dict[str, Callable[..., object]]:
+    """Each takes the parts of its address, in which a run's key has become its view."""
+    run = "/data/runs/{run}"
+    pair = "/data/pairs/{left}/{right}"
     return {
         "/data/listing": library.listing,
         "/data/checked-listing": lambda: library.listing(_CHECK_SECONDS),
         "/data/comparisons/{group}": library.comparison,
-        "/data/pairs/{left}/{right}/outline": lambda *keys: pair(*keys).outline(),
-        "/data/pairs/{left}/{right}/{lock}/{block:int}": lambda *at: pair(*at[:2]).block(*at[2:]),
-        run + "/measure": lambda key: bool(view(key).measured(afresh=True)),
-        run + "/outline": lambda key: view(key).outline(),
-        run + "/revision": lambda key: view(key).revision(_CHECK_SECONDS),
-        run + "/turns/{block:int}": lambda key, block: view(key).turns(block),
-        run + "/notes/{block:int}": lambda key, block: view(key).notes(block),
-        run + "/findings": lambda key: view(key).findings(_AUDIT_SECONDS),
-        run + "/probes": lambda key: view(key).probes(),
-        run + "/requests/{block:int}": lambda key, block: view(key).conversations.block(block),
-        run + "/requests/{block:int}/{number:int}": lambda key, *at: view(key).conversations.body(*at),
-        run + "/windows/{number:int}": lambda key, number: view(key).conversations.window(number),
-        run + "/interventions/{turn:int}": lambda key, turn: view(key).conversations.intervention(turn),
-        run + "/frames/{frame}.png": lambda key, frame: _screenshot(view(key), frame),
-        "/{name:path}": lambda name: file_response(files, name),
+        pair + "/outline": lambda left, right: Pair(left, right).outline(),
+        pair + "/{lock}/{block:int}": lambda left, right, *at: Pair(left, right).block(*at),
+        run + "/measure": lambda view: bool(view.measured(afresh=True)),
+        run + "/outline": RunView.outline,
+        run + "/revision": lambda view: view.revision(_CHECK_SECONDS),
+        run + "/turns/{block:int}": RunView.turns,
+        run + "/notes/{block:int}": RunView.notes,
+        run + "/findings": lambda view: view.findings(_AUDIT_SECONDS),
+        run + "/probes": RunView.probes,
+        run + "/requests/{block:int}": lambda view, block: view.conversations.block(block),
+        run + "/requests/{block:int}/{number:int}": lambda view, *at: Raw(view.conversations.body(*at)),
+        run + "/windows/{number:int}": lambda view, number: view.conversations.window(number),
+        run + "/interventions/{turn:int}": lambda view, turn: view.conversations.intervention(turn),
+        run + "/frames/{frame}.png": _screenshot,
+        "/{name:path}": partial(file_response, page_files(exported=False)),
     }
 
 
-def _route(path: str, answer: Callable[..., Any]) -> Route:
+def _route(library: Library, path: str, answer: Callable[..., object]) -> Route:
     def respond(request: Request) -> Response:
+        parts = request.path_params.items()
         try:
-            value = answer(*request.path_params.values())
+            value = answer(*(library.view(part) if name in _KEYS else part for name, part in parts))
         except (HarnessError, OSError) as error:
             return json_response({"error": str(error)}, 404)
-        if isinstance(value, Response):
-            return value
-        return json_response(Raw(value) if isinstance(value, bytes) else value)
+        return value if isinstance(value, Response) else json_response(value)
 
     return Route(path, respond)
 

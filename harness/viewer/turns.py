@@ -24,8 +24,7 @@ class TurnBlock(Struct):
 
 
 def read_block(index: LogIndex, block: int) -> TurnBlock:
-    numbers = index.turns_of(block)
-    turns = {number: ShownTurn(index.version_after(number)) for number in numbers}
+    turns = {number: ShownTurn(index.version_after(number)) for number in index.turns_of(block)}
     for event, end in index.run.read(index.block_offsets[block]):
         if isinstance(event, ev.Played) and event.turn not in turns:
             break

@@ -38,7 +38,8 @@ def json_response(value: object, status: int = 200) -> Response:
 
 
 def file_response(files: dict[str, bytes], name: str) -> Response:
-    if (name := name or "index.html") not in files:
+    name = name or "index.html"
+    if name not in files:
         return json_response({"error": "There is no such page."}, 404)
     return Response(files[name], 200, _HEADERS, _TYPES[Path(name).suffix])
 

@@ -20,4 +20,4 @@ def test_every_request_is_rebuilt_across_unusable_replies_and_handoffs(model, op
     assert [conversations.body(0, number) for number in range(len(requests))] == server.bodies
     windows = [window for _, _, window in conversations.drain(everything=True)]
     # In JSON mode a handoff is asked for without the schema, so each is kept as a window of its own.
-    assert len(requests) > 9 and [window.verified for window in windows] == [True] * (5 if options else 3)
+    assert len(requests) > 9 and [window["verified"] for window in windows] == [True] * (5 if options else 3)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import harness
 from harness.analysis.notes.audit import Audit
 from harness.probes import store
+from harness.viewer.library import Library
 from tests.support import command
 from tests.support.browser import press_button, viewer, wait_for_turn
 from tests.support.hostile import MARKUP
@@ -64,6 +65,8 @@ def test_retention_and_failed_handoffs_are_those_of_the_command_line(page):
     harness.play(never_hands_off, rom="courier", turns=45, out="logs/failing")
     scribe, failing = command.report("runs")
     assert scribe["retention"] > 0 and (failing["failed_handoffs"], failing["unknown_tool_calls"]) == (2, 6)
+    (unchecked,) = Library([Path("logs/failing")]).listing()["runs"]
+    assert (unchecked["failed_handoffs"], unchecked["unknown_tool_calls"]) == (2, 6)
     with viewer() as address:
         for site in (address, export(Path("logs"))):
             page.goto(f"{site}#/runs")
