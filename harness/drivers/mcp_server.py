@@ -29,7 +29,8 @@ class McpTools:
         self._seat = seat
         self._briefed = self._stopped = False
         own = seat.state.conversation.preamble.tools
-        self._look, self._handoff = (_free_name(name, own) for name in ("look", "handoff"))
+        self._look = _free_name("look", own)
+        self._handoff = _free_name("handoff", own)
         look = "Show how to play, and the game as it stands. Call this first. It changes nothing."
         handoff = "Give the plain text that you were asked to write. Only for when you are asked."
         self.offered = (
@@ -45,7 +46,8 @@ class McpTools:
             parts = self._parts(view)
             if name == self._look and view.briefing and not self._briefed:
                 # The present comes first, as some clients cut off the end, and its screenshot is last too.
-                if view.screenshot and (earlier := views.retold(view.briefing, parts, _PICTURE_BYTES)):
+                earlier = views.retold(view.briefing, parts, _PICTURE_BYTES)
+                if earlier and view.screenshot:
                     parts += ["# What led here", *earlier, "# The screen now, once more", view.screenshot]
                 self._briefed = True
             # Gemini CLI turns an error's pictures into base64 text, and the screen has not changed.
@@ -67,7 +69,8 @@ class McpTools:
             return seat.answer([call_of(name, arguments)])
         if not seat.question().is_handoff:
             raise InputError("No such text is asked for now. Go on playing.")
-        if not isinstance(text := arguments.get("text"), str):
+        text = arguments.get("text")
+        if not isinstance(text, str):
             raise InputError(f"{name} needs the argument 'text', a string.")
         return seat.answer(text=text)
 
@@ -76,7 +79,9 @@ class McpTools:
         parts += view.new
         if view.due == "handoff":
             parts.append(f"Here, plain text is given by calling {self._handoff}.")
-        return [*parts, view.screenshot] if view.screenshot else parts
+        if view.screenshot:
+            parts.append(view.screenshot)
+        return parts
 
 
 def serve(seat: Seat) -> None:
@@ -114,7 +119,9 @@ async def _serve(seat: Seat, tools: McpTools) -> None:
 
 
 def _free_name(name: str, taken: tuple[Tool, ...]) -> str:
-    return _free_name(f"{name}_", taken) if any(tool.name == name for tool in taken) else name
+    while any(tool.name == name for tool in taken):
+        name += "_"
+    return name
 
 
 def _content(part: views.TextOrPicture) -> mcp.ContentBlock:

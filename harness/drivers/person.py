@@ -47,7 +47,8 @@ class Person:
             self._hand_off(submission.handoff)
 
     def page(self) -> dict[str, Any]:
-        view, request = self._view, self._seat.request()
+        view = self._view
+        request = self._seat.request()
         if request is None:
             return {"due": "end"}
         conversation = self._seat.state.conversation
@@ -58,7 +59,8 @@ class Person:
         # Of the rule's words, only the answers to calls are news to someone who sees the whole page.
         told = [each.text for each in request.new_messages if isinstance(each, ToolResult)]
         bare = rule.fill(rule.feedback.pressed), page and rule.fill(rule.feedback.notes_saved)
-        told += [HANDOFF_FAILED] if HANDOFF_FAILED in view.new else []
+        if HANDOFF_FAILED in view.new:
+            told.append(HANDOFF_FAILED)
         return {
             "question": self._question,
             "due": view.due,
@@ -83,16 +85,22 @@ class Person:
         }
 
     def _show(self, view: views.PlayerView) -> None:
-        self._view, self._question = view, secrets.token_hex(8)
+        self._view = view
+        self._question = secrets.token_hex(8)
 
     def _hand_off(self, text: str) -> None:
         """A model has a few tries, and a person as many as it takes. An empty text gives the handoff up."""
-        if not (request := self._seat.question()).is_handoff:
+        request = self._seat.question()
+        if not request.is_handoff:
             raise InputError("No handoff is due.")
         if screened(request, Reply(text=text)).stop != "done":
             raise InputError(f"Not handed off. {HOLDS_MARKUP}")
-        if (room := self._room()) is not None and (excess := len(text.encode()) - room) > 0:
-            raise InputError(f"Not handed off: that is {excess:,} bytes over the {room:,} that are left.")
+        room = self._room()
+        size = len(text.encode())
+        if room is not None and size > room:
+            raise InputError(
+                f"Not handed off: that is {size - room:,} bytes over the {room:,} that are left."
+            )
         self._show(self._seat.answer(text=text) if text else self._seat.give_up_handoff())
 
     def _next_handoff(self) -> dict[str, Any]:

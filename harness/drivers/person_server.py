@@ -2,7 +2,6 @@
 
 import secrets
 import socket
-from collections.abc import Awaitable, Callable
 from importlib.resources import files
 
 import msgspec
@@ -17,16 +16,16 @@ from harness.drivers.seat import Seat
 from harness.errors import HarnessError
 from harness.viewer.web import LOOPBACK, file_response, json_response, new_server
 
-_OWN_FILES, _VIEWERS_FILES = files("harness.drivers") / "static", files("harness.viewer") / "static"
-
-Endpoint = Callable[[Request], Awaitable[Response]]
+_OWN_FILES = files("harness.drivers") / "static"
+_VIEWERS_FILES = files("harness.viewer") / "static"
 
 
 class PersonServer:
-    """Its endpoints touch the game without awaiting, so answers never overlap."""
+    """It touches the game without awaiting, so answers never overlap."""
 
     def __init__(self, seat: Seat, listener: socket.socket) -> None:
-        self._seat, self._person, self._listener = seat, Person(seat), listener
+        self._seat, self._listener = seat, listener
+        self._person = Person(seat)
         self._token = secrets.token_urlsafe(24)
         port = listener.getsockname()[1]
         self._hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
@@ -35,9 +34,9 @@ class PersonServer:
         shared = (_VIEWERS_FILES / name for name in ("theme.css", "icon.svg"))
         own = {file.name: file.read_bytes() for file in (*_OWN_FILES.iterdir(), *shared)}
         routes = [
-            Route("/page", self._guarded(self._page)),
-            Route("/answer", self._guarded(self._answer), methods=["POST"]),
-            Route("/leave", self._guarded(self._leave), methods=["POST"]),
+            Route("/page", self._respond),
+            Route("/answer", self._respond, methods=["POST"]),
+            Route("/leave", self._respond, methods=["POST"]),
             Route("/{name:path}", lambda request: file_response(own, request.path_params["name"])),
         ]
         self._server = new_server(Starlette(routes=routes))
@@ -46,23 +45,25 @@ class PersonServer:
         """Until the run ends, the person leaves, or a signal comes."""
         self._server.run([self._listener])
 
-    def _guarded(self, endpoint: Endpoint) -> Endpoint:
-        async def guarded(request: Request) -> Response:
-            host, token = request.headers.get("host"), request.headers.get("x-token", "")
-            # Browsers name the origin of every POST, and leave it out of a page's own GET.
-            origin = request.headers.get("origin", f"http://{host}" if request.method == "GET" else None)
-            is_own_page = host in self._hosts and origin == f"http://{host}"
-            if is_own_page and secrets.compare_digest(token.encode(), self._token.encode()):
-                return await endpoint(request)
+    async def _respond(self, request: Request) -> Response:
+        if not self._is_own_page(request):
             return json_response({"error": "Open the whole address that the terminal shows."}, 403)
-
-        return guarded
-
-    async def _page(self, _: Request) -> Response:
+        if request.url.path == "/answer":
+            return self._answer(await request.body())
+        if request.url.path == "/leave":
+            self._server.should_exit = True
+            return json_response({"due": "left"})
         return json_response(self._person.page())
 
-    async def _answer(self, request: Request) -> Response:
-        if len(body := await request.body()) > MAX_TEXT_BYTES:
+    def _is_own_page(self, request: Request) -> bool:
+        host = request.headers.get("host")
+        # Browsers name the origin of every POST, and leave it out of a page's own GET.
+        origin = request.headers.get("origin", f"http://{host}" if request.method == "GET" else None)
+        has_token = secrets.compare_digest(request.headers.get("x-token", "").encode(), self._token.encode())
+        return host in self._hosts and origin == f"http://{host}" and has_token
+
+    def _answer(self, body: bytes) -> Response:
+        if len(body) > MAX_TEXT_BYTES:
             return json_response({"error": f"That is over the limit of {MAX_TEXT_BYTES:,} bytes."}, 413)
         try:
             self._person.answer(msgspec.json.decode(body, type=Submission))
@@ -73,7 +74,3 @@ class PersonServer:
             return json_response({**page, "error": str(error)}, 400)
         finally:
             self._server.should_exit |= self._seat.has_stopped
-
-    async def _leave(self, _: Request) -> Response:
-        self._server.should_exit = True
-        return json_response({"due": "left"})

@@ -13,6 +13,7 @@ from harness.models.functions import OwnPlayer
 from harness.models.interface import Reply, Request, Tool, ToolCall
 from harness.models.screening import screened
 from harness.record import events as ev
+from harness.record.held import MemoryLog
 from harness.record.run import Run
 from harness.session import launch
 from harness.session.display import WHY
@@ -42,7 +43,8 @@ class Seat:
 
     def __init__(self, run: Run, options: Options, session: Session | None = None) -> None:
         """A `session` that is open already plays on, however the run last ended."""
-        self.run, self.options, self._session = run, options, session
+        self.run, self.options = run, options
+        self._session = session
         self._state = session.state if session else None
         self._stepper: Stepper | None = None
         self._resources = ExitStack()
@@ -98,19 +100,25 @@ class Seat:
 
     def overview(self) -> views.PlayerView:
         """For a player who may know nothing yet, and so is always given its handoff and its notes."""
-        if (request := self.request()) is None:
+        request = self.request()
+        if request is None:
             return views.ENDED
-        conversation, view = self.state.conversation, views.latest(request)
-        rule, handoff = conversation.rule, conversation.context.handoff
+        view = views.latest(request)
+        conversation = self.state.conversation
+        rule = conversation.rule
+        handoff = conversation.context.handoff
         notes = conversation.notebook.shown(conversation.notes)
-        held = [rule.fill(rule.prompts.handoff_frame, handoff=handoff)] if handoff else []
-        held += [rule.fill(rule.prompts.notes_frame, notes=notes)] if notes else []
+        held = []
+        if handoff:
+            held.append(rule.fill(rule.prompts.handoff_frame, handoff=handoff))
+        if notes:
+            held.append(rule.fill(rule.prompts.notes_frame, notes=notes))
         unsaid = (text for text in held if text not in request.new_text)
         return replace(view, new=(*unsaid, *view.new), briefing=request, refused=False)
 
     def question(self) -> Request:
         """The request that is about to be answered. From here on, no other process can answer it."""
-        if self._stepper or not self._lasting_end():
+        if not self._session and not self._lasting_end():
             self._open()
         if request := self.request():
             return request
@@ -129,18 +137,20 @@ class Seat:
 
     def give_up_handoff(self) -> views.PlayerView:
         """Say nothing, for as long as the rule asks."""
-        while (view := self._record(Reply())).due == "handoff":
-            pass
-        return view
+        while True:
+            view = self._record(Reply())
+            if view.due != "handoff":
+                return view
 
     def _record(self, reply: Reply) -> views.PlayerView:
         stepper = self._step()
         self.request()  # Taking the run up is a write too, and can fail.
         self._events.clear()
         stepper.answer(reply)
-        if (following := self.request()) is None:
+        following = self.request()
+        if following is None:
             return views.ENDED
-        if not any(map(_ends_window, self._events)):
+        if not any(held.part == "handoff" for held in MemoryLog(self._events).changes):
             return views.latest(following)
         view = views.STOP if self.run.header.setup.model.one_window else self.overview()
         failed = any(isinstance(event, ev.Cut) and event.failed_handoff for event in self._events)
@@ -165,7 +175,8 @@ class Seat:
             if call.name not in tools:
                 hint = suggestion(call.name, tools)
                 raise InputError(f"There is no tool {call.name!r}.{hint} The tools are {', '.join(tools)}.")
-            if (arguments := read_arguments(call.arguments)) is None:
+            arguments = read_arguments(call.arguments)
+            if arguments is None:
                 raise InputError(f"The arguments of {call.name} are not a valid JSON object.")
             for name in tools[call.name].parameters.get("required", ()):
                 if name not in arguments:
@@ -190,13 +201,6 @@ class Seat:
         if self._stepper is None:
             self._stepper = Stepper(nullcontext(self._open()), listeners=[self._events.append])
         return self._stepper
-
-
-def _ends_window(event: ev.Event) -> bool:
-    match event:
-        case ev.Handoff(text=str()) | ev.Cut() | ev.Sculpted(action="rewrite_context" | "rollback"):
-            return True
-    return False
 
 
 def _refuse_failure(ending: ev.Ended) -> None:

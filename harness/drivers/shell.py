@@ -1,6 +1,5 @@
 """One turn from a shell: the options make a reply, and what follows is text and picture files."""
 
-import glob
 import json
 import re
 import shlex
@@ -37,7 +36,8 @@ class TurnCommand:
     def calls_for(self, request: Request) -> Iterator[ToolCall]:
         yield from (ToolCall("", tool, arguments) for tool, arguments in self.calls)
         if self.notes is not None:
-            if not (tool := notes_tool(request.tools)):
+            tool = notes_tool(request.tools)
+            if not tool:
                 others = ", ".join(tool.name for tool in request.tools[1:])
                 advice = f" Use --call with one of {others}." if others else ""
                 raise InputError(f"This rule has no tool that takes --notes.{advice}")
@@ -55,9 +55,16 @@ class TurnOutput(Struct):
 
 
 def take_turn(run: Run, options: Options, command: TurnCommand) -> TurnOutput:
+    one_window = run.header.setup.model.one_window
     with Seat(run, options) as seat:
-        view = _answered(seat, command) if command else seat.overview()
-    if run.header.setup.model.one_window:  # Only a bare command, which is how an agent starts, lifts this.
+        if command:
+            request = seat.question()
+            if one_window and user_index.recall(_TOLD_TO_STOP, run.header.id):
+                raise InputError(f"Nothing was done. {views.STOP.new[0]}")
+            view = seat.answer(list(command.calls_for(request)), command.say or "")
+        else:
+            view = seat.overview()
+    if one_window:  # Only a bare command, which is how an agent starts, lifts this.
         user_index.remember(_TOLD_TO_STOP, run.header.id, "yes" if view.due == "stop" else "")
     try:
         return _shown(view, run.path, options, retell=not command)
@@ -66,18 +73,10 @@ def take_turn(run: Run, options: Options, command: TurnCommand) -> TurnOutput:
         raise HarnessError(f"Cannot write a screenshot beside the run: {error.strerror}. {advice}") from error
 
 
-def _answered(seat: Seat, command: TurnCommand) -> views.PlayerView:
-    request = seat.question()
-    if seat.run.header.setup.model.one_window and user_index.recall(_TOLD_TO_STOP, seat.run.header.id):
-        raise InputError(f"Nothing was done. {views.STOP.new[0]}")
-    return seat.answer(list(command.calls_for(request)), command.say or "")
-
-
 def _shown(view: views.PlayerView, folder: Path, options: Options, *, retell: bool) -> TurnOutput:
     pictures = _Pictures(folder)
-    command = shlex.join(
-        ["harness", "turn", str(folder), *(["--notebook", options.notebook] if options.notebook else [])]
-    )
+    notebook = ["--notebook", options.notebook] if options.notebook else []
+    command = shlex.join(["harness", "turn", str(folder), *notebook])
     blocks = list(map(pictures.spelled, view.new))
     screenshot = pictures.write("screen", view.screenshot.png) if view.screenshot else None
     if view.due == "handoff":
@@ -85,7 +84,7 @@ def _shown(view: views.PlayerView, folder: Path, options: Options, *, retell: bo
     if screenshot:
         blocks.append(f"Screenshot: {screenshot}")
     if view.briefing:
-        briefing = list(_briefing(view.briefing, command))
+        briefing = _briefing(view.briefing, command)
         path_bytes = len(f"Earlier picture: {screenshot}.earlier-100".encode())
         if retell and (earlier := views.retold(view.briefing, [*briefing, *blocks], path_bytes)):
             briefing += ["# So far", *map(pictures.spelled, earlier)]
@@ -93,34 +92,35 @@ def _shown(view: views.PlayerView, folder: Path, options: Options, *, retell: bo
     return TurnOutput("\n\n".join(blocks), screenshot, view.due, view.due == "end")
 
 
-def _briefing(request: Request, command: str) -> Iterator[str]:
-    yield from (request.system, "# Tools")
-    for tool in request.tools:
-        yield f"{tool.name}: {tool.description}\n{json.dumps(tool.parameters, ensure_ascii=False)}"
+def _briefing(request: Request, command: str) -> list[str]:
+    tools = [
+        f"{tool.name}: {tool.description}\n{json.dumps(tool.parameters, ensure_ascii=False)}"
+        for tool in request.tools
+    ]
     ways = {'--press "up a"': f'calls {request.tools[0].name}; --press "" waits'}
     if writing := notes_tool(request.tools):
         ways["--notes PAGE"] = f"calls {writing.name}"
     if len(request.tools) > len(ways):
         ways["--call TOOL JSON"] = "calls any tool, and may be repeated"
     ways["--say TEXT"] = "is what you say: your thoughts, or plain text when you are asked for it"
-    yield "# How to answer"
-    yield "\n".join(
-        [
-            f"Look at the screenshot, then run `{command}` with any of these. One command is one reply.",
-            *(f"  {option:<18}{meaning}" for option, meaning in ways.items()),
-            "It prints what follows, and replaces the screenshot. Go on until you are told to stop.",
-            "Open only the pictures that it names, and keep no notes in files.",
-        ]
-    )
+    how = [
+        f"Look at the screenshot, then run `{command}` with any of these. One command is one reply.",
+        *(f"  {option:<18}{meaning}" for option, meaning in ways.items()),
+        "It prints what follows, and replaces the screenshot. Go on until you are told to stop.",
+        "Open only the pictures that it names, and keep no notes in files.",
+    ]
+    return [request.system, "# Tools", *tools, "# How to answer", "\n".join(how)]
 
 
 class _Pictures:
     """They lie beside the run and not in it, under names that tell nothing, until the next command."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._earlier = folder.resolve(), 0
-        for old in self._folder.parent.glob(f"{glob.escape(self._folder.name)}.*.png"):
-            if re.fullmatch(r"\.(screen|earlier-\d+)\.png", old.name.removeprefix(self._folder.name)):
+        self._folder = folder.resolve()
+        self._earlier = 0
+        ours = re.escape(self._folder.name) + r"\.(screen|earlier-\d+)\.png"
+        for old in self._folder.parent.glob("*.png"):
+            if re.fullmatch(ours, old.name):
                 old.unlink(missing_ok=True)
 
     def spelled(self, part: views.TextOrPicture) -> str:

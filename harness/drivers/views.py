@@ -33,7 +33,8 @@ STOP = PlayerView(
 
 def latest(request: Request) -> PlayerView:
     """For a player who has followed along."""
-    new, screenshot = request.new_messages, request.screenshot
+    new = request.new_messages
+    screenshot = request.screenshot
     said = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in new)
     parts = [part for some in said for part in some]
     has_error = any(isinstance(each, ToolResult) and each.is_error for each in new)
@@ -57,7 +58,8 @@ def retold(request: Request, beside: Iterable[TextOrPicture], picture_bytes: int
         told = list(spell_out([message]))
         if isinstance(message, UserMessage):
             told = [part for part in told if isinstance(part, Screenshot)]
-        if (room := room - sum(map(size, told))) < 0:
+        room -= sum(map(size, told))
+        if room < 0:
             return ["(Older turns are left out.)", *parts]
         parts[:0] = told
     return parts
