@@ -11,7 +11,8 @@ YES_OR_NO = {"yes", "no"}
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
 _NUMERALS = dict(zip(_SPELLED.split(), [*range(20), *range(20, 100, 10)], strict=True))
-_ONES, _TENS = "|".join(list(_NUMERALS)[1:10]), "|".join(list(_NUMERALS)[20:])
+_ONES = "|".join(list(_NUMERALS)[1:10])
+_TENS = "|".join(list(_NUMERALS)[20:])
 _NUMERAL = re.compile(rf"\b(?:({_TENS})[ -](?=(?:{_ONES})\b))?({'|'.join(_NUMERALS)})\b")
 _NUMBER = r"(?:(?<!\w)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
 # Chinese has no spaces, so it is taken a character at a time. Symbols count: Nidoran♂ is not Nidoran♀.
@@ -30,7 +31,8 @@ _DOUBT = re.compile(
 
 def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bool | None:
     """`answers` are all that the question is known to have. None is for a reply that gives no one answer."""
-    said, known = plain(reply), set(map(plain, answers))
+    said = plain(reply)
+    known = set(map(plain, answers))
     if said and said in known:
         return said == plain(truth)
     if known <= YES_OR_NO:
@@ -43,7 +45,8 @@ def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bo
         number, _, unit = said.partition(" ")
         is_unit = not unit or (unit.isalpha() and unit in plain(question).split())
         return number == plain(truth) if is_number(number) and is_unit else None
-    if meant := [each for each in known if _leads_into(said, each) or _leads_into(each, said)]:
+    meant = [each for each in known if _leads_into(said, each) or _leads_into(each, said)]
+    if meant:
         return meant == [plain(truth)] if len(meant) == 1 else None
     # The truth among other words may be a sentence, a list or a denial.
     is_one_answer = said and not _NEGATION.search(said) and f" {plain(truth)} " not in f" {said} "

@@ -6,14 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.common.terminal import dollars, say
 from harness.errors import InputError
-from harness.models.connect import connect
-from harness.models.functions import FunctionModel
 from harness.models.hosted import in_the_hosts_form
 from harness.models.hosts import HOSTS
-from harness.models.interface import Model, ModelSettings, Reply, Request, UserMessage
-from harness.models.side_calls import SideCalls
+from harness.models.interface import ModelSettings, Reply, Request, UserMessage
 from harness.probes import questions, store
 from harness.probes.reader import MemoryReader
 from harness.probes.store import Lapse, ProbeAnswer, Report
@@ -21,10 +17,7 @@ from harness.probes.windows import WindowProbe, memory_message, windows_of
 from harness.record import events as ev
 from harness.record.held import MemoryLog
 from harness.record.run import Run
-from harness.session.addresses import with_addresses
-from harness.session.limits import choose_limits, tier_notice
 from harness.session.options import Options
-from harness.session.setups import choose_model
 from harness.state import load
 
 _ASIDE = "Before you play on, answer this in plain text, without calling a tool:\n{question}"
@@ -45,22 +38,26 @@ def probe(
         raise InputError("Give either --ask with a question, or --questions with a file.")
     last = run.totals.turns if turn is None else turn
     events = [event for event, _ in run.read() if event.turn <= last]
-    asked = [] if ask else questions.from_file(file) if file else questions.from_referee(run, events)
-    with closing(_reader(run, options, interrupted)) as reader:
+    asked = questions.from_file(file) if file else []
+    if not ask and not file:
+        asked = questions.from_referee(run, events)
+    with closing(MemoryReader(run, options, interrupted)) as reader:
         answers: list[ProbeAnswer] = []
         findings: list[Lapse] = []
         if ask:
             request = _moment(run, events, reader.settings, ask)
-            estimate = _announce(reader, [request], options)
-            if not dry_run and ((text := reader.ask(request)) or not reader.halt):
+            estimate = reader.announce([request])
+            text = None if dry_run else reader.ask(request)
+            if not dry_run and not reader.halt:
                 answers = [ProbeAnswer(last, ask, text, None, None)]
         else:
-            if not (windows := windows_of(events)):
+            windows = windows_of(events)
+            if not windows:
                 raise InputError(
                     f"No window of {run.name} has ended, so there is nothing to probe. Try --ask."
                 )
             probing = WindowProbe(reader, asked, windows if turn is None else windows[-1:])
-            estimate = _announce(reader, probing.requests(), options)
+            estimate = reader.announce(probing.requests())
             if not dry_run:
                 answers, findings = probing.ask_all(last if turn is None else None)
     report = Report(
@@ -79,13 +76,6 @@ def probe(
     return report
 
 
-def _announce(reader: MemoryReader, requests: list[Request], options: Options) -> float | None:
-    estimate = reader.estimate(requests, options.tier)
-    price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
-    say(f"{reader.settings.name} reads {len(requests):,} moment{'s' * (len(requests) > 1)}, {price}.")
-    return estimate
-
-
 def _is_news(run: Run, report: Report) -> bool:
     costs = {"estimate_usd": report.estimate_usd, "cost_usd": report.cost_usd}
     return all(replace(kept, **costs) != report for kept in store.reports_on(run))
@@ -101,7 +91,8 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
     state = load(run, events[-1].turn if events else 0)
     if not state.frame:
         raise InputError(f"{run.name} has shown no screen yet.")
-    request, player = state.request("player"), state.setup.model
+    request = state.request("player")
+    player = state.setup.model
     messages = request.messages
     if (reader.provider, reader.model) != (player.provider, player.model):  # Signatures are a model's own.
         messages = tuple(
@@ -110,23 +101,3 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
     if reader.provider in HOSTS:
         messages = in_the_hosts_form(messages, reader)
     return replace(request, messages=(*messages, aside), json_schema=None, previous_input=None)
-
-
-def _reader(run: Run, options: Options, interrupted: Callable[[], bool]) -> MemoryReader:
-    setup = run.header.setup
-    player = setup.model if setup.model.provider in HOSTS else None
-    settings = choose_model(options, player)
-    if settings is None or not (options.own_player or settings.provider in HOSTS):
-        raise InputError(
-            f"{(settings or setup.model).name} cannot be asked. Name a model to read the memory with --model."
-        )
-    reading = replace(setup, model=settings, sculptor=None)
-    say(tier_notice(reading, options.tier))
-
-    def reach() -> Model:
-        if options.own_player:
-            return FunctionModel(options.own_player.function, SideCalls())
-        address = with_addresses(options, reading, [run.header.id], setup).base_url
-        return connect(settings, base_url=address, seed=0, tier=options.tier)
-
-    return MemoryReader(run, settings, reach, choose_limits(options, reading).max_cost, interrupted)

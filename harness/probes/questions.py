@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from harness.common.toml import convert, read_toml
 from harness.errors import InputError
 from harness.probes.grading import YES_OR_NO, grade, is_number, plain
+from harness.probes.store import ProbeAnswer
 from harness.record.events import Event, Milestone
 from harness.record.run import Run
 from harness.referee.files import recorded_file
@@ -38,10 +39,6 @@ class KnownQuestion(Struct, frozen=True, forbid_unknown_fields=True):
         """The turn from which the answer at `turn` holds."""
         return max((int(each) for each in self.answers if int(each) <= turn), default=None)
 
-    def truth(self, turn: int) -> str | None:
-        since = self.since(turn)
-        return next((_spelled(each) for at, each in self.answers.items() if int(at) == since), None)
-
     @property
     def worded(self) -> str:
         """With the answers to choose from. A list of one would give it away, and so would their order."""
@@ -57,9 +54,11 @@ class KnownQuestion(Struct, frozen=True, forbid_unknown_fields=True):
             form = f"exactly one of {json.dumps(listed, ensure_ascii=False)}"
         return f"{self.ask} ({form})"
 
-    def is_right(self, reply: str | None, turn: int) -> bool | None:
-        truth = self.truth(turn)
-        return None if reply is None or truth is None else grade(reply, truth, self._offered, self.ask)
+    def graded(self, reply: str | None, turn: int) -> ProbeAnswer:
+        since = self.since(turn)
+        truth = next((_spelled(each) for at, each in self.answers.items() if int(at) == since), None)
+        right = None if reply is None or truth is None else grade(reply, truth, self._offered, self.ask)
+        return ProbeAnswer(turn, self.ask, reply, truth, right)
 
     @property
     def _offered(self) -> list[str]:
@@ -81,7 +80,8 @@ def from_referee(run: Run, events: list[Event]) -> list[KnownQuestion]:
             "`harness notes audit` and the viewer explain the wrong answers. "
             "To ask something else, give --questions or --ask."
         )
-    if (file := recorded_file(run.header)) is None:
+    file = recorded_file(run.header)
+    if file is None:
         raise InputError(
             f"{run.name} has no referee, so nothing is known to be true. Give --questions or --ask."
         )
@@ -98,7 +98,9 @@ def from_referee(run: Run, events: list[Event]) -> list[KnownQuestion]:
 
 
 def _spelled(answer: KnownAnswer) -> str:
-    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+    if isinstance(answer, bool):
+        return "yes" if answer else "no"
+    return str(answer)
 
 
 def _shuffled(questions: list[KnownQuestion]) -> list[KnownQuestion]:

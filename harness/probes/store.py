@@ -74,14 +74,16 @@ _decode = msgspec.json.Decoder(Report | Paid).decode
 
 def path_of(run: Run) -> Path:
     folder = run.path.resolve()
-    if (path := folder.with_name(f"{folder.name}.probes.jsonl")).is_symlink():
+    path = folder.with_name(f"{folder.name}.probes.jsonl")
+    if path.is_symlink():
         raise InputError(f"{path} is a link, and nothing of a run may point elsewhere.")
     return path
 
 
 def read(run: Run) -> Iterator[Report | Paid]:
     """A line that a kill has torn is passed over. Its question is simply asked again."""
-    if (path := path_of(run)).is_file():
+    path = path_of(run)
+    if path.is_file():
         with path.open("rb") as file:
             while line := file.readline(MAX_LINE_BYTES):
                 with suppress(*UNREADABLE):

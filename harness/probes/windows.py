@@ -33,6 +33,12 @@ _ANSWER = re.compile(
     re.MULTILINE,
 )
 _KINDS: dict[str, LapseKind] = {"yes": "forgotten", "no": "claimed"}
+_WHY = {
+    "notes": "The rewrite of turn {} did it.",
+    "handoff": "The handoff did it.",
+    "never right": "No version of the notes in that window set it right.",
+    "unknown": "Its cause was not found.",
+}
 
 
 class ProbedWindow(Struct, frozen=True):
@@ -45,7 +51,8 @@ class ProbedWindow(Struct, frozen=True):
 def windows_of(events: list[ev.Event]) -> list[ProbedWindow]:
     """A fork's own, since its parent's are the parent's to answer for."""
     windows: list[ProbedWindow] = []
-    memory, versions = MemoryLog(), [BLANK]
+    memory = MemoryLog()
+    versions = [BLANK]
     for event in events:
         held = memory.add(event)
         if isinstance(event, ev.Forked):
@@ -70,7 +77,9 @@ class WindowProbe:
     def __init__(
         self, reader: MemoryReader, questions: list[KnownQuestion], windows: list[ProbedWindow]
     ) -> None:
-        self._reader, self._questions, self._windows = reader, questions, windows
+        self._reader = reader
+        self._questions = questions
+        self._windows = windows
         # The questions are in the system prompt, so that the cache holds them.
         lines = (f"{number}. {each.worded}" for number, each in enumerate(questions, 1))
         self._system = fill(_SYSTEM, questions="\n".join(lines))
@@ -100,13 +109,7 @@ class WindowProbe:
         """One for each question, of `notes` beside the handoff at a window's `end`."""
         text = self._reader.ask(self._request(notes, end.handoff), lambda text: bool(_ANSWER.search(text)))
         said = {int(number): words.rstrip(" \t\r*\"',.}") for number, words in _ANSWER.findall(text or "")}
-        readings = []
-        for number, question in enumerate(self._questions, 1):
-            answer, truth = said.get(number), question.truth(end.turn)
-            readings.append(
-                ProbeAnswer(end.turn, question.ask, answer, truth, question.is_right(answer, end.turn))
-            )
-        return readings
+        return [each.graded(said.get(number), end.turn) for number, each in enumerate(self._questions, 1)]
 
     def _lapses(self, readings: list[list[ProbeAnswer]], last_turn: int | None) -> Iterator[Lapse]:
         for number, answers in enumerate(zip(*readings, strict=True)):
@@ -115,24 +118,43 @@ class WindowProbe:
                 stood_before = first > 0 and answers[first - 1].truth == answer.truth
                 cause, rewrite = self._cause(number, self._windows[first], stood_before)
                 lasted = (until or last_turn or answers[-1].turn) - answer.turn
-                yield _lapse(answer, cause, rewrite, until, lasted, is_over=bool(until or last_turn))
+                said = f'At turn {answer.turn} the memory says "{answer.answer}", not "{answer.truth}".'
+                how_long = "The windows that would show how long it lasted were not read."
+                if until:
+                    how_long = f"It lasted {lasted} turns."
+                elif last_turn:
+                    how_long = f"It lasted {lasted} turns, to the end of the run."
+                yield Lapse(
+                    kind=_KINDS.get(plain(answer.truth or ""), "wrong"),
+                    question=answer.question,
+                    turn=answer.turn,
+                    until=until,
+                    lasted=lasted,
+                    cause=cause,
+                    rewrite=rewrite,
+                    text=f"{answer.question} {said} {_WHY[cause].format(rewrite)} {how_long}",
+                )
 
     def _cause(self, number: int, window: ProbedWindow, stood_before: bool) -> tuple[LapseCause, int | None]:
         try:
             rewrite = self._rewrite_behind(number, window)
         except _Unanswered:
             return "unknown", None
-        return ("notes", rewrite.turn) if rewrite else ("handoff" if stood_before else "never right", None)
+        if rewrite:
+            return "notes", rewrite.turn
+        return "handoff" if stood_before else "never right", None
 
     def _rewrite_behind(self, number: int, window: ProbedWindow) -> Held | None:
         """Earlier versions of the notes are read beside the same handoff, until one is not wrong."""
 
         def is_wrong(version: Held) -> bool:
-            if (said := self._read(version.notes, window.end)[number]).answer is None:
+            said = self._read(version.notes, window.end)[number]
+            if said.answer is None:
                 raise _Unanswered
             return said.right is False
 
-        versions, since = window.versions, self._questions[number].since(window.end.turn)
+        versions = window.versions
+        since = self._questions[number].since(window.end.turn)
         if since and since >= versions[0].turn:
             # The truth changed in this window, so its first versions are wrong too. Halving would mislead.
             versions = [version for version in versions if version.turn >= since]
@@ -150,28 +172,3 @@ def _wrong_spans(answers: Sequence[ProbeAnswer]) -> Iterator[tuple[int, int | No
     for first, after in zip_longest(firsts, firsts[1:]):
         if answers[first].right is False:
             yield first, None if after is None else answers[after].turn
-
-
-def _lapse(
-    answer: ProbeAnswer, cause: LapseCause, rewrite: int | None, until: int | None, lasted: int, is_over: bool
-) -> Lapse:
-    said = f'At turn {answer.turn} the memory says "{answer.answer}", not "{answer.truth}".'
-    why = {
-        "notes": f"The rewrite of turn {rewrite} did it.",
-        "handoff": "The handoff did it.",
-        "never right": "No version of the notes in that window set it right.",
-        "unknown": "Its cause was not found.",
-    }[cause]
-    how_long = f"It lasted {lasted} turns" + ("." if until else ", to the end of the run.")
-    if not is_over:
-        how_long = "The windows that would show how long it lasted were not read."
-    return Lapse(
-        kind=_KINDS.get(plain(answer.truth or ""), "wrong"),
-        question=answer.question,
-        turn=answer.turn,
-        until=until,
-        lasted=lasted,
-        cause=cause,
-        rewrite=rewrite,
-        text=f"{answer.question} {said} {why} {how_long}",
-    )
