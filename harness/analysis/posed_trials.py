@@ -1,5 +1,9 @@
 """The trials that a game poses, for a run whose log lacks some. The seed alone decides them."""
 
+import msgspec
+
+from harness import __version__
+from harness.common.user_index import recall, remember
 from harness.emulator.cores import choose_core
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import Step
@@ -12,17 +16,15 @@ from harness.referee.game_memory import read_memory
 # For each trial from the first on: its kind, and the number of the one whose screen gave the truth.
 Posed = list[tuple[TrialKind, int]]
 
-# By ROM and seed: how many were asked for, and those that the game had.
-_known: dict[tuple[str, int], tuple[int, Posed]] = {}
-
 
 def posed_through(run: Run, marker: Marker, last: int) -> Posed:
-    """Up to number `last`, or to the end of the game if that comes first."""
-    key = run.header.rom.sha256, run.header.seed
-    asked_for, posed = _known.get(key, (0, []))
-    if asked_for < last and len(posed) >= asked_for:
-        _, posed = _known[key] = last, _hurry_through(run, marker, last)
-    return posed[:last]
+    """Up to number `last`, or to the end of the game. Finding them takes seconds, so the index keeps them."""
+    key = f"{__version__} {run.header.rom.sha256} {run.header.seed} {last}"
+    if known := recall("trials", key):
+        return msgspec.json.decode(known, type=Posed)
+    posed = _hurry_through(run, marker, last)[:last]
+    remember("trials", key, msgspec.json.encode(posed).decode())
+    return posed
 
 
 def _hurry_through(run: Run, marker: Marker, last: int) -> Posed:

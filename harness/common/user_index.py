@@ -1,4 +1,4 @@
-"""What this user has chosen on this machine, kept outside the runs so that a received run cannot choose it.
+"""What was chosen or found on this machine, kept outside the runs so that a received run cannot choose it.
 
 Each entry is a file of its own, written whole, so concurrent writers need no lock.
 """

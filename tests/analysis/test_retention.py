@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 import shutil
 from pathlib import Path
@@ -223,6 +224,7 @@ def test_without_its_rom_a_run_that_gave_up_has_no_score():
     Path("own.gb").write_bytes(load_rom("clerk").data + bytes(32768))
     run = play(habits.quitting(25), rom="own.gb")
     shutil.move("own.gb", "elsewhere")
+    shutil.rmtree(os.environ["HARNESS_HOME"])  # As on the machine of someone who is sent the run.
     lost, found = (command.report("compare", run.path, *rom) for rom in ([], ["--rom", "elsewhere"]))
     assert lost["runs"][0]["retention"] is None and "Cannot find own.gb" in " ".join(lost["caveats"])
     assert found["runs"][0]["trials"]["right"]["of"] == 60
