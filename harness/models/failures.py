@@ -21,8 +21,9 @@ _BUSY_CODES = {"resource_unavailable", "flex_unavailable", "rate_limit_exceeded"
 _REJECTED_CODE = re.compile(r"^invalid_|^image_|policy|content_filter|not_found_error|permission_error")
 
 _NO_BALANCE_WORDS = re.compile(
-    r"(credit|insufficient|account) balance|credits are depleted|specified .{0,20}usage limits|spend limit"
-    r"|key limit exceeded",
+    r"(?<!load )balance\b|(usage|spend(ing)?)[ _]limit|key limit exceeded|(week|month)ly|per.(week|month)"
+    r"|(credits?|budget).{0,20}(deplet|used up|exhaust|exceeded)|余额|欠费|每[周月]"
+    r"|(out of|used all|insufficient|enough|exceeded).{0,25}(credits|budget)",
     re.IGNORECASE,
 )
 _BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|valid api key", re.IGNORECASE)
@@ -49,6 +50,10 @@ _LIMIT_AND_REQUEST = re.compile(
 _DAILY_LIMIT = re.compile(r"\b[TR]PD\b|per[ _-]?day|daily", re.IGNORECASE)
 # A limit over a rolling day says when there will be room again. Moonshot's and Gemini's last all day.
 _CALENDAR_DAY = re.compile("TPD rate|PerDay")
+# DashScope words its limit for a minute as OpenAI does an empty balance, but for the link.
+_THROTTLE = re.compile(r"per.?min|\b[TR]PM\b|#token-limit|(?<!free )allocated quota", re.IGNORECASE)
+_WAIT = re.compile(r"(?:again|retry) (?:in|after) ((?:\d{1,9}(?:\.\d+)? ?(?:ms|[hms])[a-z]* ?)+)")
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 MAX_RETRY_AFTER_SECONDS = 15 * 60
 # A filter that fired by mistake often lets the same request pass.
 ATTEMPTS_AT_A_FILTER = 3
@@ -119,8 +124,13 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
         status = error["code"]
     said = " ".join([*codes, words])
     is_rate_limit = status == 429 or "rate_limit" in said
+    wait = _wait_named(words) if is_rate_limit else None
+    retry_after = wait if retry_after is None else retry_after
     cause = _lasting_limit(said, retry_after) if is_rate_limit else _cause(said)
     failure = _FAILURES[cause] if cause else _classify(status, set(codes), words, retry_after)
+    is_brief = wait <= MAX_RETRY_AFTER_SECONDS if wait else _THROTTLE.search(said)
+    if is_brief and not cause and status in (429, None) and failure == "no_balance":
+        failure = "outage"
     heading = " ".join([f"HTTP {status}" if status else "error in the stream", *codes[:1]])
     return Setback(
         failure,
@@ -139,6 +149,12 @@ def _strings(value: object, names: tuple[str, ...], depth: int = _ERROR_DEPTH) -
     inner = (value if isinstance(value, list) else table.values()) if depth else ()
     own = [table[name] for name in names if isinstance(table.get(name), str)]
     return own + [text for each in inner for text in _strings(each, names, depth - 1)]
+
+
+def _wait_named(words: str) -> float | None:
+    """The seconds of "try again in 7m12.5s"."""
+    parts = re.findall(r"(\d+(?:\.\d+)?) ?(ms|[hms])", "".join(_WAIT.findall(words)[:1]))
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts) or None
 
 
 def _lasting_limit(said: str, retry_after: float | None) -> Cause | None:
@@ -166,7 +182,7 @@ def _cause(said: str) -> Cause | None:
 def _classify(status: int | None, codes: set[str], words: str, retry_after: float | None) -> Failure:
     if status == 402:
         return "no_balance" if retry_after is None else "outage"
-    if codes & _NO_BALANCE_CODES or (status in (400, 403, 429) and _NO_BALANCE_WORDS.search(words)):
+    if codes & _NO_BALANCE_CODES or (status in (400, 403, 429, None) and _NO_BALANCE_WORDS.search(words)):
         return "no_balance"
     if status == 401 or codes & _BAD_KEY_CODES or (status in (400, 403) and _BAD_KEY_WORDS.search(words)):
         return "bad_key"

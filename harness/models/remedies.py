@@ -51,7 +51,10 @@ def explain(
         case "bad_key":
             message = f"The key in {host.key_variable} was refused by {server} ({reason}). {host.key_advice}"
         case "no_balance":
-            message = f"The account with {server} has no balance left, or has reached its limit ({reason})."
+            message = (
+                f"The account with {server} has no balance left, or has reached its limit ({reason}). "
+                "Add credit, raise the limit, or wait until it resets."
+            )
         case "context_overflow":
             message = f"The conversation no longer fits the context ({reason}). {host.context_advice}"
         case "outage" if setback.unreachable:

@@ -15,7 +15,7 @@ ATTEMPTS_AT_AN_ODD_END = 3
 
 # A finish reason is read word by word. One word can spoil a reply, and all must agree that it is whole.
 _SPOILED: dict[Completion, re.Pattern[str]] = {
-    "refused": re.compile("filter|refusal|safety|sensitive|recitation|prohibited|blocklist"),
+    "refused": re.compile("filter|refusal|safety|sensitive|recitation|prohibited|blocklist|spii|guardrail"),
     "malformed": re.compile("malformed|unexpected|schema"),
     "cut_off": re.compile("length|max|limit|exceeded|repetition|incomplete|truncat"),
 }

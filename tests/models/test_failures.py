@@ -72,6 +72,11 @@ def test_errors_are_read_by_body_as_well_as_status(status, body, failure):
     assert from_error(body, status).failure == failure
 
 
+@pytest.mark.parametrize(("wait", "seconds"), [("8.64s", 8.64), ("7m12.5s", 432.5), ("20ms", 0.02)])
+def test_a_wait_that_only_the_message_names_is_honoured(wait, seconds):
+    assert from_error(error(message=f"Please try again in {wait}."), 429).retry_after == seconds
+
+
 @pytest.fixture
 def unscaled():
     """Real waits are worked out. It is the loop that sleeps them, so none is slept here."""

@@ -36,6 +36,13 @@ def test_only_a_finish_reason_that_means_finished_is_done(finish):
     )
 
 
+@pytest.mark.parametrize("finish", ["SPII", "guardrail_intervened"])
+def test_a_filtered_reply_is_refused(finish):
+    with Server(in_order(chat_stream(finish=finish, calls=[press("up")]))) as server:
+        (turn,) = play(server, "vllm/x", turns=1).turns
+    assert [call.reply.stop for call in turn.calls] == ["refused", "done"]
+
+
 @pytest.mark.parametrize("model", ["kimi-k3", "claude-fable-5-2", "gpt-6-sol"])
 def test_a_call_that_the_parser_closed_at_the_cap_is_cut_off(model):
     cut = Answer(calls=[notes("Key is in th"), press("a")], output_tokens=500)
@@ -221,12 +228,33 @@ def test_a_rate_limit_that_no_wait_lifts_is_tried_once(model, answer, remedy, ti
     [
         refusal("Rate limit reached (TPM): Limit 30,000, Used 25,000, Requested 7,313.", 429),
         replace(refusal("On tokens per day (TPD). Try again in 7m.", 429), headers={"retry-after": "420"}),
+        refusal("Limit reached on requests per day (RPD). Please try again in 8.64s.", 429),
+        refusal("Monthly usage limit reached. Try again in 2 minutes.", 429),
+        refusal("You exceeded your current quota. See error-code#token-limit", 429, "insufficient_quota"),
+        refusal("Allocated quota exceeded, please increase your quota limit.", 429, "insufficient_quota"),
         gemini_quota(10, "GenerateRequestsPerMinutePerProjectPerModel"),
     ],
 )
 def test_a_rate_limit_that_passes_is_waited_out(answer):
     with Server(faults=[answer] * 3) as server:
         assert play(server, "gemini-3.5-flash", turns=1).status == "turn_limit"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "You have reached your weekly usage limit.",
+        "Monthly limit reached. Try again in 71h3m.",
+        "Your credits are used up.",
+        "Your team has used all available credits.",
+        "余额不足或无可用资源包，请充值。",
+        "Budget has been exceeded! Current cost: 10.2, Max budget: 10",
+    ],
+)
+def test_an_account_that_is_spent_is_tried_once(message):
+    with Server(lambda _: refusal(message, 429)) as server:
+        run = play(server, turns=1)
+    assert (run.status, "Add credit" in run.ending.detail, server.requests) == ("no_balance", True, 1)
 
 
 def test_a_call_without_reasoning_can_go_back_to_kimi():
