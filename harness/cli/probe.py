@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from harness.analysis.notes.findings import counted
 from harness.cli.options import Json, new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import dollars, say, show, show_json
@@ -62,11 +63,8 @@ def _show(report: Report) -> None:
     right, wrong = (sum(answer.right is verdict for answer in known) for verdict in (True, False))
     silent = sum(answer.answer is None for answer in known)
     counts = f"{right:,} right, {wrong:,} wrong, {len(known) - right - wrong - silent:,} cannot tell"
-    show(
-        f"{len({answer.turn for answer in report.answers})} windows: {counts}"
-        + f", {silent:,} not answered" * bool(silent)
-        + "."
-    )
+    windows = counted(len({answer.turn for answer in report.answers}), "window")
+    show(f"{windows}: {counts}" + f", {silent:,} not answered" * bool(silent) + ".")
     for finding in report.findings:
         show(f"{finding.kind}: {finding.text}")
     if not report.findings and right:

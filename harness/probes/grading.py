@@ -1,5 +1,6 @@
 """Whether a reply gives the true answer. Only the answer itself is right, however it is spelled."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection
@@ -7,6 +8,7 @@ from collections.abc import Collection
 from harness.analysis.notes.words import HAN
 
 YES_OR_NO = {"yes", "no"}
+SOMETHING_ELSE = "something else"
 
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
@@ -17,16 +19,19 @@ _NUMERAL = re.compile(rf"\b(?:({_TENS})[ -](?=(?:{_ONES})\b))?({'|'.join(_NUMERA
 _NUMBER = r"(?:(?<!\w)-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
 # Chinese has no spaces, so it is taken a character at a time. Symbols count: Nidoran♂ is not Nidoran♀.
 _TOKEN = re.compile(rf"({_NUMBER})|[^\W\d_{HAN}]+|\S")
-_LEAD_IN = re.compile(r"(?:it is |it s )?(?:in |at |on |在 )?(?:an? )?")
-# There are endless ways to decline, and nearly all are negative. Nor does "not Mira" say who it is.
-_NEGATION = re.compile(
-    r"\b(?:no|not|cannot|\w+n t|never|nothing|insufficient|n a)\b|[不没未无]"
-    r"|\bun(?:able|known|clear|sure|certain|specified)\b"
-)
-_DOUBT = re.compile(
-    r"\b(?:yes|no|or|but|maybe|perhaps|probably|possibly|guess|cannot|can t|unable|unclear)\b"
-    r"|\b(?:un)?(?:know|sure|certain|info|mention|record)"
-)
+_LEAD_IN = re.compile(r"(?:it is |its )?(?:in |at |on |在 )?(?:an? )?")
+_HAN_DIGIT = "[一二三四五六七八九]"
+_HAN_NUMERAL = re.compile(rf"(?:{_HAN_DIGIT}?[十百千]零?)+{_HAN_DIGIT}?|{_HAN_DIGIT}|零")
+_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'‘’ʼ]")
+
+# There are endless ways to decline. Nearly all hedge, are negative, or speak of what is known.
+_HEDGE = r"or|but|maybe|perhaps|probably|possibly|guess|silent|un(?:\w+ed|able|known|clear|sure|certain)"
+_NEGATIVE = r"no|not|none|cannot|(?:do|does|did|is|are|was|ca|could)nt|never|nothing|insufficient|hard|n a"
+_KNOWING = r"(?:say|said|tell|state|know|sure|certain|clear|info|mention|record|note|evidence|sign|determin)"
+_NOT_ONE_ANSWER = re.compile(rf"\b(?:{_HEDGE}|{_NEGATIVE}|and|say|tell|determine)\b|[不没未无难或]")
+_DOUBT = re.compile(rf"\b(?:{_HEDGE})\b|\b(?:{_NEGATIVE})(?: \w+){{0,2}} {_KNOWING}|\b(?:yes|no)$")
+# A reply that is longer than the truth by more words is a sentence.
+_SPARE_WORDS = 3
 
 
 def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bool | None:
@@ -48,9 +53,12 @@ def grade(reply: str, truth: str, answers: Collection[str], question: str) -> bo
     meant = [each for each in known if _leads_into(said, each) or _leads_into(each, said)]
     if meant:
         return meant == [plain(truth)] if len(meant) == 1 else None
+    if len(known) > 1:  # A list was offered, and other words may mean anything on it.
+        return False if said == SOMETHING_ELSE else None
     # The truth among other words may be a sentence, a list or a denial.
-    is_one_answer = said and not _NEGATION.search(said) and f" {plain(truth)} " not in f" {said} "
-    return False if is_one_answer else None
+    is_short = 0 < len(said.split()) <= len(plain(truth).split()) + _SPARE_WORDS
+    is_another = is_short and not _NOT_ONE_ANSWER.search(said) and f" {plain(truth)} " not in f" {said} "
+    return False if is_another else None
 
 
 def is_number(text: str) -> bool:
@@ -58,18 +66,25 @@ def is_number(text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """Words, numbers and symbols with a space between them, and without case, punctuation or "the"."""
-    folded = _in_digits(unicodedata.normalize("NFKC", text).casefold())
+    """Words, numbers and symbols with a space between them, and no case, accents, punctuation or "the"."""
+    unaccented = _ACCENTS_AND_APOSTROPHES.sub("", unicodedata.normalize("NFKD", text))
+    folded = _in_digits(unicodedata.normalize("NFC", unaccented).casefold())
     tokens = (_bare(found[1]) if found[1] else found[0] for found in _TOKEN.finditer(folded))
     return " ".join(token for token in tokens if token != "the" and not _is_decoration(token))
 
 
 def _in_digits(text: str) -> str:
+    text = _HAN_NUMERAL.sub(lambda found: f" {_han_value(found[0])} ", text.replace("两", "二"))
     text = _NUMERAL.sub(lambda found: str(_NUMERALS.get(found[1], 0) + _NUMERALS[found[2]]), text)
     for word, size in (("hundred", 100), ("thousand", 1000)):
         while found := re.search(rf"(?<![\d.])(\d{{1,3}}) {word}\b(?:,?(?: and)? (\d{{1,3}})\b)?", text):
             text = text.replace(found[0], str(int(found[1]) * size + int(found[2] or 0)), 1)
     return re.sub(r"(?:\bminus |\bnegative |[-−–])[$€£¥₽]?(?=\d)", "-", text)
+
+
+def _han_value(numeral: str) -> int:
+    terms = re.findall(f"{_HAN_DIGIT}?[十百千]|.", numeral)
+    return int(sum(math.prod(map(unicodedata.numeric, term)) for term in terms))
 
 
 def _bare(number: str) -> str:

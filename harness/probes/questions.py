@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from harness.common.toml import convert, read_toml
 from harness.errors import InputError
-from harness.probes.grading import YES_OR_NO, grade, is_number, plain
+from harness.probes.grading import SOMETHING_ELSE, YES_OR_NO, grade, is_number, plain
 from harness.probes.store import ProbeAnswer
 from harness.record.events import Event, Milestone
 from harness.record.run import Run
@@ -50,15 +50,23 @@ class KnownQuestion(Struct, frozen=True, forbid_unknown_fields=True):
         elif len(offered) == 1:
             form = "the answer alone, and no sentence"
         else:
-            listed = [*(offered[key] for key in sorted(offered)), "something else"]
+            listed = [*(offered[key] for key in sorted(offered)), SOMETHING_ELSE]
             form = f"exactly one of {json.dumps(listed, ensure_ascii=False)}"
         return f"{self.ask} ({form})"
 
-    def graded(self, reply: str | None, turn: int) -> ProbeAnswer:
+    def graded(self, lines: list[str], turn: int) -> ProbeAnswer:
+        """`lines` bear its number. Some may repeat the question or give reasons, and answers must agree."""
         since = self.since(turn)
         truth = next((_spelled(each) for at, each in self.answers.items() if int(at) == since), None)
-        right = None if reply is None or truth is None else grade(reply, truth, self._offered, self.ask)
-        return ProbeAnswer(turn, self.ask, reply, truth, right)
+        rows = (line.replace(self.worded, "").replace(self.ask, "").lstrip(" \t|*\"'") for line in lines)
+        replies = [reply for row in rows if (reply := row.split("|")[0].rstrip(" \t\r*\"',.}"))]
+        if truth is None or not replies:
+            return ProbeAnswer(turn, self.ask, next(iter(replies), None), truth, None)
+        grades = {reply: grade(reply, truth, self._offered, self.ask) for reply in replies}
+        firm = [each for each in grades if grades[each] is not None or plain(each) == "cannot tell"]
+        verdicts = {grades[each] for each in firm}
+        right = verdicts.pop() if len(verdicts) == 1 else None
+        return ProbeAnswer(turn, self.ask, " / ".join(firm or replies[:1]), truth, right)
 
     @property
     def _offered(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from harness.analysis.notes.findings import counted
 from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.memory.context import goes_back
@@ -60,8 +61,7 @@ class MemoryReader:
         """Say what they are likely to cost, and give that."""
         estimate = self._estimate(requests)
         price = "at an unknown price" if estimate is None else f"for about {dollars(estimate)} more"
-        moments = "moments" if len(requests) > 1 else "moment"
-        say(f"{self.settings.name} reads {len(requests):,} {moments}, {price}.")
+        say(f"{self.settings.name} reads {counted(len(requests), 'moment')}, {price}.")
         return estimate
 
     def _estimate(self, requests: list[Request]) -> float | None:

@@ -7,6 +7,7 @@ from itertools import groupby, zip_longest
 
 from msgspec import Struct
 
+from harness.analysis.notes.findings import counted
 from harness.common.progress import Bars
 from harness.models.interface import Request, UserMessage
 from harness.probes.grading import plain
@@ -27,11 +28,13 @@ now, and not from what you know of any game. If they neither say nor imply an an
 
 Give one line for each question: its number, a colon, and the answer in a few words."""
 _MEMORY = "<notes>\n{notes}\n</notes>\n\n<handoff>\n{handoff}\n</handoff>"
-# A numbered line or a member of a JSON object. "1.5" is a number, and not the answer 5.
+# A numbered line, a table's row or a member of a JSON object. "1.5" is a number, and not the answer 5.
 _ANSWER = re.compile(
-    r"""(?:^|[{,])[\s*"'#-]*([0-9]{1,3})["'*]*\s*(?:[:)：]|\.(?!\d))[ \t*"']*((?:(?!,\s*"\w+":).)*)""",
+    r"""(?:^|[{,](?=\s*["']))[ \t*"'#|(-]*(?:[QA][a-z]* ?)?([0-9]{1,3})["'* ]*"""
+    r"""(?:[:)：|]|\.(?!\d)|[-–—] )((?:(?!,\s*["']\w+["']:).)*)""",
     re.MULTILINE,
 )
+_ESCAPE = re.compile(r"\\u([0-9a-cA-C][0-9a-fA-F]{3})")  # As JSON may spell an accent.
 _KINDS: dict[str, LapseKind] = {"yes": "forgotten", "no": "claimed"}
 _WHY = {
     "notes": "The rewrite of turn {} did it.",
@@ -108,8 +111,11 @@ class WindowProbe:
     def _read(self, notes: str, end: Held) -> list[ProbeAnswer]:
         """One for each question, of `notes` beside the handoff at a window's `end`."""
         text = self._reader.ask(self._request(notes, end.handoff), lambda text: bool(_ANSWER.search(text)))
-        said = {int(number): words.rstrip(" \t\r*\"',.}") for number, words in _ANSWER.findall(text or "")}
-        return [each.graded(said.get(number), end.turn) for number, each in enumerate(self._questions, 1)]
+        lines = _ANSWER.findall(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text or ""))
+        return [
+            each.graded([words for label, words in lines if int(label) == number], end.turn)
+            for number, each in enumerate(self._questions, 1)
+        ]
 
     def _lapses(self, readings: list[list[ProbeAnswer]], last_turn: int | None) -> Iterator[Lapse]:
         for number, answers in enumerate(zip(*readings, strict=True)):
@@ -121,9 +127,9 @@ class WindowProbe:
                 said = f'At turn {answer.turn} the memory says "{answer.answer}", not "{answer.truth}".'
                 how_long = "The windows that would show how long it lasted were not read."
                 if until:
-                    how_long = f"It lasted {lasted} turns."
+                    how_long = f"It lasted {counted(lasted, 'turn')}."
                 elif last_turn:
-                    how_long = f"It lasted {lasted} turns, to the end of the run."
+                    how_long = f"It lasted {counted(lasted, 'turn')}, to the end of the run."
                 yield Lapse(
                     kind=_KINDS.get(plain(answer.truth or ""), "wrong"),
                     question=answer.question,

@@ -35,6 +35,24 @@ GRADES = [
     ("", "Yew Wood", NO_VERDICT),
     ("Unknown", "Yew Wood", NO_VERDICT),
     ("无法判断", "常青市", NO_VERDICT),
+    ("No, the notes do not say", "no", NO_VERDICT),
+    ("No, it isn’t mentioned", "yes", NO_VERDICT),
+    ("None mentioned", "Olaf", NO_VERDICT),
+    ("Unstated", "Olaf", NO_VERDICT),
+    ("Hard to say", "Olaf", NO_VERDICT),
+    ("Mira or Tess", "Olaf", NO_VERDICT),
+    ("难以判断", "常青市", NO_VERDICT),
+    ("Yes, the notes mention it", "yes", RIGHT),
+    ("No, I have no key", "no", RIGHT),
+    ("No, the notes say that it has not", "yes", WRONG),
+    ("Pokemon Center", "Pokémon Center", RIGHT),
+    ("Oak’s lab", "Oak's Lab", RIGHT),
+    ("Oaks lab", "Oakʼs Lab", RIGHT),
+    ("一号道路", "1号道路", RIGHT),
+    ("两", 2, RIGHT),
+    ("一千二百零五", 1205, RIGHT),
+    ("十二", 2, WRONG),
+    ("三四", 34, NO_VERDICT),
     ("Unknown Dungeon", "Unknown Dungeon", RIGHT),
     ("Mira, not Olaf", "Olaf", NO_VERDICT),
     ("not Olaf", "Olaf", NO_VERDICT),
@@ -94,7 +112,7 @@ def probed(questions, replies):
 
 
 def another(truth):
-    return "yes" if truth in ("yes", "no", True) else 99 if isinstance(truth, int | float) else "Zed"
+    return "yes" if str(truth) in ("yes", "no", "True") else 99 if isinstance(truth, int | float) else "Zed"
 
 
 @pytest.mark.parametrize("changes_later", [False, True])
@@ -104,7 +122,9 @@ def test_each_reply_gets_its_grade(changes_later):
         for _, truth, _ in GRADES
     ]
     grades, _ = probed(files, [reply for reply, _, _ in GRADES])
-    assert [(reply, truth, got) for (reply, truth, _), got in zip(GRADES, grades, strict=True)] == GRADES
+    for (reply, truth, right), got in zip(GRADES, grades, strict=True):
+        is_unlisted = changes_later and right is WRONG and another(truth) == "Zed"
+        assert got is (NO_VERDICT if is_unlisted else right), (reply, truth)
 
 
 def test_the_reader_chooses_where_a_list_gives_nothing_away():

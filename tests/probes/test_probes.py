@@ -22,6 +22,7 @@ QUESTIONS = """
 [[question]]
 ask = "Where is the key?"
 answers = { 1 = "the shed", 25 = "well" }
+choices = ["attic"]
 """
 
 
@@ -95,14 +96,38 @@ def test_the_flex_tier_halves_the_estimate_and_the_bill():
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["1: the shed", '{"1": "The Shed", "2": "x"}', '{"1": "shed", "why": "x"}', "Well:\n**1.** in the shed."],
+    ("text", "right"),
+    [
+        ("1: the shed", True),
+        ('{"1": "The Shed", "2": "x"}', True),
+        ('{\n  "2": "x",\n  "1": "shed", "why": "x"}', True),
+        ("Well:\n**1.** in the shed.", True),
+        ("Q1: shed", True),
+        (json.dumps({"1": "shéd"}), True),
+        ("1: the cellar", None),
+        ("1 - shed", True),
+        ("| # | Answer | Why |\n|---|---|---|\n| 1 | shed | I saw it |", True),
+        ("| 1 | Where is the key? | shed |", True),
+        ("1. Where is the key?\n1: shed", True),
+        ("1: shed\n\nReasons:\n1. I wrote that down at the start", True),
+        ("1. I wrote that down at the start\n\n1: attic", False),
+        ("1: attic\n1: shed", None),
+        ("1: cannot tell\n1: attic", None),
+    ],
 )
-def test_answers_are_read_as_models_write_them(text):
+def test_answers_are_read_as_models_write_them(text, right):
     found = package.probe(
         f"{scripted_run().path}@20", lambda _: package.Reply(text=text), questions="questions.toml"
     )
-    assert [answer.right for answer in found.answers] == [True]
+    assert [answer.right for answer in found.answers] == [right]
+
+
+def test_one_window_and_one_turn_are_singular():
+    write_run(Path("short"), 3, handoffs={2: "Key: attic"})
+    Path("questions.toml").write_text(QUESTIONS, encoding="utf-8")
+    with Server(lambda _: Answer("1: attic")) as server:
+        said = harness("probe", "short", "--questions", "questions.toml", *server.options("kimi-k3"), env=ENV)
+    assert "1 window:" in said.stdout and "It lasted 1 turn," in said.stdout
 
 
 def test_a_probe_is_estimated_capped_and_finished_later_and_no_answer_is_no_verdict():
