@@ -61,6 +61,8 @@ def import_run(
 ) -> Imported:
     """`source` is the earlier run's folder or its log. It is only read."""
     log = _find_log(source)
+    if out and (out / HEADER).exists():
+        raise InputError(f"{out} already holds a run, and an import replaces nothing. Choose another --out.")
     text, cut_lines = read_log(log)
     translation = Translation(split_entries(text, datetime.fromtimestamp(log.stat().st_mtime)))
     events = translation.events

@@ -197,7 +197,7 @@ def test_a_log_cut_in_mid_character_is_imported_and_the_cut_is_named(tmp_path, k
 def test_an_import_never_overwrites_a_run(tmp_path):
     source = earlier_run(tmp_path / "old", LOG)
     import_run(source, tmp_path / "run")
-    with pytest.raises(InputError, match="already holds a run"):
+    with pytest.raises(InputError, match="already holds a run, and an import replaces nothing"):
         import_run(source, tmp_path / "run")
     with pytest.raises(InputError, match="needs no import"):
         import_run(tmp_path / "run", tmp_path / "again")
