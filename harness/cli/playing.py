@@ -9,6 +9,7 @@ from harness.analysis.scorecard import scorecard
 from harness.analysis.summary import summarise
 from harness.common.terminal import dollars, one_line, say, show, show_json
 from harness.memory.designs import beyond_the_budget
+from harness.models.screening import was_markup
 from harness.record.attempts import SWEEP_CAP
 from harness.record.events import FINISHED, Ended, Forked
 from harness.session.display import WHY, expected_of, play_with_progress
@@ -124,6 +125,11 @@ def _next_step(state: State, ending: Ended) -> str:
             )
         case "no_action" | "no_handoff" if state.latest_reply.stop == "cut_off":
             return f"Its replies reach the output cap. To raise it: {fork} --max-output-tokens N"
+        case "no_action" | "no_handoff" if was_markup(state.latest_reply):
+            return (
+                "Its replies hold the model's own markup, such as control tokens. Turn on the server's "
+                f"parsers for reasoning and tools, and then: harness resume {folder}"
+            )
         case "no_action":
             return _why_no_action(state, fork)
         case "no_decision":

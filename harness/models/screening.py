@@ -33,6 +33,12 @@ def screened(request: Request, reply: Reply) -> Reply:
     return replace(reply, stop="malformed") if _is_marked_up(reply.text) else reply
 
 
+def was_markup(reply: Reply) -> bool:
+    """Whether that is why a recorded reply was not used. The rule's words to the model do not say so."""
+    texts = (reply.text, *(call.arguments for call in reply.calls))
+    return reply.stop == "stray_call" or (reply.stop == "malformed" and any(map(_is_marked_up, texts)))
+
+
 def _is_marked_up(text: str) -> bool:
     """JSON is also read as its strings, since its escapes could hide a token and its quotes excuse one."""
     if not _unfenced(text).startswith("{"):
@@ -42,14 +48,17 @@ def _is_marked_up(text: str) -> bool:
 
 
 def _is_call(text: str, request: Request) -> bool:
-    """Whether it is a call of one of the tools, from which a server has stripped the control tokens."""
-    if not request.tools:
-        return False
-    name = rf"(?:\w+[.:])?(?:{'|'.join(re.escape(tool.name) for tool in request.tools)})"
+    """Whether it ends in a call of one of the tools, from which a server has stripped the control tokens."""
+    name = f"(?:{'|'.join(re.escape(tool.name) for tool in request.tools)})"
+    forms = (
+        rf'{name}",\s*"(?:arg|param|\w*input)|}},\s*"name":\s*"{name}"',
+        rf'{name}(?::\d+|":)?\s*{{|to=(?:\w+\.)?{name}|```tool_c',
+        rf'^{{\s*(?:"\w+":\s*"{name}",\s*)?"buttons":\s*\[[^][]*\]\s*}}',
+        rf"""(?:^|^\[|^print\(|\), )(?:\w+[.:])?{name}\((?:"[^"]*"|'[^']*'|[^()])*+\)[\])]*\Z""",
+    )
     bare = _unfenced(text)
-    as_json = rf'\A[{{\[].*"(?:name|tool|function|action)"\s*:\s*"{name}"|\A{{\s*"(?:buttons|{name})"\s*:'
-    as_code = rf"\A(?:\[|print\()?{name}(?::\d+)?\s*[({{]|```tool_c|to={name}"
-    return bare.endswith((")", "]", "}")) and bool(re.search(f"{as_json}|{as_code}", bare, re.DOTALL))
+    may_be = request.tools and bare.endswith((")", "]", "}"))
+    return bool(may_be and re.search("|".join(forms), bare, re.MULTILINE))
 
 
 def _unfenced(text: str) -> str:

@@ -8,17 +8,15 @@ import re
 from msgspec.structs import replace
 
 from harness.models import wire
-from harness.models.control_tokens import holds_control_token
+from harness.models.control_tokens import holds_control_token, unframed
 from harness.models.interface import Reply, Request
 
-_THINKING = r"(?:\w+:)?(?:think(?:ing)?|thought)"
+_THINKING = r"(?:\w+:)?(?:think(?:ing)?|thought|reasoning)"
 _START = rf"[<◁\[]\|?(?:start_|open\|>)?{_THINKING}(?:<\|sep)?\|?[>▷\]]|<\|channel>(?:thought)?"
 _STARTS = re.compile(rf"\A\s*(?:{_START})", re.IGNORECASE)
 _END = rf"(?:[<◁\[]\|?(?:/|end_|close\|>){_THINKING}(?:<\|sep)?\|?[>▷\]]|</?channel\|>)"
 # A tag in quotes, or between two spaces, may be only talked about.
 _ENDS = re.compile(rf"""(?<![`"' ]){_END}|(?<= ){_END}(?![ `"',.])""", re.IGNORECASE)
-# Kimi K3 wraps its answer as it does its thinking.
-_WRAPPING = re.compile(r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>")
 _MOST_OBJECTS_TRIED = 20
 
 
@@ -29,17 +27,21 @@ def with_thinking_apart(reply: Reply, request: Request) -> Reply:
     before, answer = around_json_answer(text, request)
     if answer and not before.startswith("{"):
         thinking = _ENDS.split(before)[0]
-    elif re.search(_START, text, re.IGNORECASE) and not _STARTS.match(text):
-        return reply  # What stands before such a tag may be part of the answer.
-    elif ends := list(_ENDS.finditer(text)):
-        thinking = text[: ends[-1].start()]
-        answer = text[ends[-1].end() :]
-    elif _STARTS.match(text) and holds_control_token(text):
-        thinking, answer = [*re.split(_END, text, maxsplit=1, flags=re.IGNORECASE), ""][:2]
     else:
-        return reply
+        thinking, answer = _parted(text, reply.thinking)
     thinking = wire.joined([reply.thinking, _STARTS.sub("", thinking).strip()])
-    return replace(reply, text=_WRAPPING.sub("", answer).strip(), thinking=thinking)
+    return replace(reply, text=unframed(answer), thinking=thinking)
+
+
+def _parted(text: str, reasoning: str) -> tuple[str, str]:
+    """Thinking and answer. Where any of the answer might be taken for thinking, the text stays whole."""
+    rest, opened = _STARTS.subn("", text)
+    parts = [part.strip() for part in re.split(_END, rest, flags=re.IGNORECASE)]
+    if len(parts) != 2 or re.search(_START, rest, re.IGNORECASE) or not (opened or _ENDS.search(rest)):
+        return "", text
+    if reasoning.strip():  # It came in its own field, so only a copy of it is thinking.
+        return "", parts[1] if parts[0] in ("", reasoning.strip()) else text
+    return parts[0], parts[1]
 
 
 def around_json_answer(text: str, request: Request) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from harness.analysis.estimate import Estimate, estimate
 from harness.common.progress import Bars
 from harness.common.terminal import dollars, duration, one_line
 from harness.emulator.bundled import likely_last_turn
+from harness.models.screening import was_markup
 from harness.record import events as ev
 from harness.session.limits import costs_money
 from harness.session.session import Session
@@ -49,6 +50,8 @@ class RunDisplay:
 
     def notice(self, event: ev.Event) -> None:
         match event:
+            case ev.Call() if was_markup(event.reply):
+                self._say(event.turn, "a reply was not used, since its text held the model's own markup")
             case ev.Call(role="player"):
                 self._thought = (event.reply.text or event.reply.thinking)[:2000]
                 self._watch_server(event)

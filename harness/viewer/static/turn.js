@@ -1,6 +1,7 @@
 // What was said and what happened in one turn.
 "use strict";
 
+const UNUSABLE = { malformed: "malformed, or holds model markup", stray_call: "markup in place of a handoff" };
 const prose = (text, tone = "") => el(`p.prose${tone}`, { dir: "auto" }, text);
 const passage = (title, ...content) => el("section.passage", el("h3", title), content);
 const callout = (tone, title, ...content) => el(`section.callout.${tone}`, el("h3", title), content);
@@ -67,7 +68,7 @@ function describeCall(call) {
   const figures = callFigures(call);
   const calls = (reply.calls ?? []).map((each) => el("pre", `${each.name} ${each.arguments}`));
   return [
-    reply.stop && callout("red", `Unusable reply: ${spaced(reply.stop)}`),
+    reply.stop && callout("red", `Unusable reply: ${UNUSABLE[reply.stop] ?? spaced(reply.stop)}`),
     reply.thinking && passage(own ? "Thinking" : `Thinking (${role})`, prose(reply.thinking, ".thinking")),
     reply.text && (role !== "handoff" || reply.stop) && passage(own ? "Reply" : `Reply (${role})`, prose(reply.text)),
     calls.length > 0 && el("details", el("summary", joined(counted(calls.length, "tool call"), figures)), calls),
