@@ -28,6 +28,7 @@ class McpTools:
     def __init__(self, seat: Seat) -> None:
         self._seat = seat
         self._briefed = self._stopped = False
+        self._replies_seen = seat.state.totals.player.calls
         own = seat.state.conversation.preamble.tools
         self._look = _free_name("look", own)
         self._handoff = _free_name("handoff", own)
@@ -54,6 +55,7 @@ class McpTools:
             if view.refused:
                 parts = [part for part in parts if isinstance(part, str)]
             self._stopped = view.due == "stop"
+            self._replies_seen = self._seat.state.totals.player.calls
             return mcp.CallToolResult(content=list(map(_content, parts)), is_error=view.refused)
         except (HarnessError, OSError) as error:
             self._seat.recover()
@@ -65,9 +67,12 @@ class McpTools:
             return views.STOP
         if name == self._look:
             return seat.overview()
+        request = seat.question()
+        if seat.state.totals.player.calls != self._replies_seen:
+            raise InputError(f"Nothing was done: the run has moved on since you saw it. Call {self._look}.")
         if name != self._handoff:
             return seat.answer([call_of(name, arguments)])
-        if not seat.question().is_handoff:
+        if not request.is_handoff:
             raise InputError("No such text is asked for now. Go on playing.")
         text = arguments.get("text")
         if not isinstance(text, str):
@@ -76,12 +81,12 @@ class McpTools:
 
     def _parts(self, view: views.PlayerView) -> list[views.TextOrPicture]:
         parts: list[views.TextOrPicture] = [view.briefing.system, _HOW_TO_GO_ON] if view.briefing else []
-        parts += view.new
+        parts += [*view.mishaps, *view.new]
         if view.due == "handoff":
             parts.append(f"Here, plain text is given by calling {self._handoff}.")
         if view.screenshot:
             parts.append(view.screenshot)
-        return parts
+        return sorted(parts, key=views.is_bulky)
 
 
 def serve(seat: Seat) -> None:

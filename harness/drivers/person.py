@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from harness.drivers import views
-from harness.drivers.seat import HANDOFF_FAILED, HOLDS_MARKUP, Seat, call_of, notes_tool
+from harness.drivers.seat import HOLDS_MARKUP, Seat, call_of, notes_tool
 from harness.emulator.interface import BUTTONS
 from harness.errors import InputError
 from harness.memory.notebooks.page import Page
@@ -39,6 +39,11 @@ class Person:
         """One thing at a time, so that nothing follows a write that was refused."""
         if submission.question != self._question:
             raise InputError("The game had moved on, so nothing was done. This is where it stands.")
+        press = self._seat.question().tools[0].name
+        goes_on = submission.handoff is not None or any(call.tool == press for call in submission.calls)
+        # The last write that a turn allows is kept for the notes that go with its press.
+        if not goes_on and self._seat.state.conversation.partial_replies_left <= len(submission.calls):
+            raise InputError("Not saved: one turn allows no more. Play on, and your text will stay.")
         for call in submission.calls:
             self._show(self._seat.answer([call_of(call.tool, call.arguments)]))
             if self._view.refused:
@@ -59,15 +64,13 @@ class Person:
         # Of the rule's words, only the answers to calls are news to someone who sees the whole page.
         told = [each.text for each in request.new_messages if isinstance(each, ToolResult)]
         bare = rule.fill(rule.feedback.pressed), page and rule.fill(rule.feedback.notes_saved)
-        if HANDOFF_FAILED in view.new:
-            told.append(HANDOFF_FAILED)
         return {
             "question": self._question,
             "due": view.due,
             "system": request.system,
             "goal": rule.goal,
             "screenshot": request.screenshot.base64,
-            "told": "\n".join(text for text in told if text not in bare),
+            "told": "\n".join(text for text in (*view.mishaps, *told) if text not in bare),
             "refused": view.refused,
             "recalled": [part.base64 for part in view.new if isinstance(part, Screenshot) and part.recalled],
             "handoff": context.handoff,
@@ -110,6 +113,7 @@ class Person:
             "asks": _SENTENCE_ON_TOOLS.sub("", rule.fill(rule.prompts.handoff)).strip(),
             "in_turns": rule.handoff_every - conversation.context.turns_since_handoff,
             "room": self._room(),
+            "budget": rule.memory_bytes,
         }
 
     def _room(self) -> int | None:

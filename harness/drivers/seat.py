@@ -1,16 +1,18 @@
 """A player's place at a run: it sees the open question, and answers it."""
 
 import json
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, Self
 
 from harness.common.files import MAX_TEXT_BYTES, suggestion
 from harness.drivers import views
 from harness.errors import HarnessError, InputError
 from harness.models.functions import OwnPlayer
-from harness.models.interface import Reply, Request, Tool, ToolCall
+from harness.models.interface import Reply, Request, Tool, ToolCall, ToolResult
 from harness.models.screening import screened
 from harness.record import events as ev
 from harness.record.held import MemoryLog
@@ -20,13 +22,14 @@ from harness.session.display import WHY
 from harness.session.options import Options
 from harness.session.session import Session
 from harness.session.stepping import Stepper
-from harness.state import State, load
+from harness.state import State
 from harness.tools import read_arguments
 
 # After any other ending, it is for the user to say that the run goes on, with `harness resume`.
 _PAUSES = ("waiting", "interrupted", "failed", "disk_full")
 HOLDS_MARKUP = "Text that looks like a model's own markup, such as <|sep|> or </think>, cannot be kept."
-HANDOFF_FAILED = "No handoff was kept, and the conversation has ended without one."
+_HANDOFF_FAILED = "No handoff was kept, and this window has no tries left."
+_FORFEITED = "Too many answers had no press, so that turn was forfeited."
 
 
 def call_of(tool: str, arguments: dict[str, Any]) -> ToolCall:
@@ -45,10 +48,11 @@ class Seat:
         """A `session` that is open already plays on, however the run last ended."""
         self.run, self.options = run, options
         self._session = session
-        self._state = session.state if session else None
+        self._followed = State(run)
         self._stepper: Stepper | None = None
         self._resources = ExitStack()
         self._events: list[ev.Event] = []
+        self._refusals: list[str] = []
         if session:
             self._step()
 
@@ -74,13 +78,14 @@ class Seat:
         """Let go of a run that a failure has stopped, so that the next answer takes it up again."""
         if self.has_stopped:
             self.close()
-            self._session = self._state = self._stepper = None
+            self._session = self._stepper = None
 
     @property
     def state(self) -> State:
-        if self._state is None:
-            self._state = load(self.run)
-        return self._state
+        if self._session:
+            return self._session.state
+        deque(self._followed.walk(), maxlen=0)  # Another driver may have played since.
+        return self._followed
 
     def request(self) -> Request | None:
         """None once the run has finished. If it has failed instead, this raises with the cause."""
@@ -149,12 +154,21 @@ class Seat:
         stepper.answer(reply)
         following = self.request()
         if following is None:
-            return views.ENDED
-        if not any(held.part == "handoff" for held in MemoryLog(self._events).changes):
-            return views.latest(following)
-        view = views.STOP if self.run.header.setup.model.one_window else self.overview()
-        failed = any(isinstance(event, ev.Cut) and event.failed_handoff for event in self._events)
-        return replace(view, new=(HANDOFF_FAILED, *view.new)) if failed else view
+            view = views.ENDED
+        elif not any(held.part == "handoff" for held in MemoryLog(self._events).changes):
+            view = views.latest(following)
+        else:
+            view = views.STOP if self.run.header.setup.model.one_window else self.overview()
+        unsaid = (text for text in self._refusals if reply.calls and text not in view.new)
+        return replace(view, mishaps=(*unsaid, *filter(None, map(_mishap, self._events))))
+
+    def _notice(self, event: ev.Event) -> None:
+        """The answers to a reply are read at once, as the end of a window takes them away."""
+        self._events.append(event)
+        if isinstance(event, ev.Effects) or (isinstance(event, ev.Call) and event.role != "sculptor"):
+            messages = reversed(self.state.conversation.context.messages)
+            answers = takewhile(lambda each: not isinstance(each, Reply), messages)
+            self._refusals = [each.text for each in answers if isinstance(each, ToolResult) and each.is_error]
 
     def _check(self, request: Request, calls: Sequence[ToolCall], text: str) -> None:
         """Refuse what is mistyped. Whether a write fits is for the rule to say, on the record."""
@@ -194,13 +208,21 @@ class Seat:
         if self._session is None:
             options = replace(self.options, own_player=OwnPlayer(self.run.header.setup.model))
             self._session = self._resources.enter_context(launch.resume(self.run, options))
-            self._state = self._session.state
         return self._session
 
     def _step(self) -> Stepper:
         if self._stepper is None:
-            self._stepper = Stepper(nullcontext(self._open()), listeners=[self._events.append])
+            self._stepper = Stepper(nullcontext(self._open()), listeners=[self._notice])
         return self._stepper
+
+
+def _mishap(event: ev.Event) -> str | None:
+    match event:
+        case ev.Cut(failed_handoff=True) | ev.Handoff(text=None):
+            return _HANDOFF_FAILED
+        case ev.Played(forfeited=True):
+            return _FORFEITED
+    return None
 
 
 def _refuse_failure(ending: ev.Ended) -> None:

@@ -77,12 +77,13 @@ def _shown(view: views.PlayerView, folder: Path, options: Options, *, retell: bo
     pictures = _Pictures(folder)
     notebook = ["--notebook", options.notebook] if options.notebook else []
     command = shlex.join(["harness", "turn", str(folder), *notebook])
-    blocks = list(map(pictures.spelled, view.new))
+    blocks = list(map(pictures.spelled, (*view.mishaps, *view.new)))
     screenshot = pictures.write("screen", view.screenshot.png) if view.screenshot else None
     if view.due == "handoff":
         blocks.append(f"Answer with: {command} --say TEXT")
     if screenshot:
         blocks.append(f"Screenshot: {screenshot}")
+    blocks.sort(key=views.is_bulky)
     if view.briefing:
         briefing = _briefing(view.briefing, command)
         path_bytes = len(f"Earlier picture: {screenshot}.earlier-100".encode())

@@ -16,13 +16,17 @@ _MOST_BYTES = 28_000
 
 @dataclass(frozen=True)
 class PlayerView:
-    """`new` is to be answered. A `briefing` is for a newcomer. If `refused`, the game has not moved."""
+    """`new` is to be answered. A `briefing` is for a newcomer. If `refused`, the game has not moved.
+
+    `mishaps` are what went wrong with the last answer, where `new` does not tell.
+    """
 
     due: Awaited
     new: tuple[TextOrPicture, ...]
     screenshot: Screenshot | None = None
     briefing: Request | None = None
     refused: bool = False
+    mishaps: tuple[str, ...] = ()
 
 
 ENDED = PlayerView("end", ("The run has ended. Stop here.",))
@@ -44,6 +48,11 @@ def latest(request: Request) -> PlayerView:
         screenshot,
         refused=has_error and screenshot not in parts,
     )
+
+
+def is_bulky(part: TextOrPicture) -> bool:
+    """Such a part goes last, so that a cut spares the screen and the question."""
+    return isinstance(part, str) and len(part.encode()) > _MOST_BYTES // 3
 
 
 def retold(request: Request, beside: Iterable[TextOrPicture], picture_bytes: int) -> list[TextOrPicture]:

@@ -71,6 +71,10 @@ class Conversation:
         return self._exchange.reads
 
     @property
+    def partial_replies_left(self) -> int:
+        return MAX_PARTIAL_REPLIES - self._exchange.partial_replies
+
+    @property
     def ending_due(self) -> Ending | None:
         return self._window.due(self.context)
 

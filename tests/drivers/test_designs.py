@@ -169,3 +169,48 @@ def test_whatever_the_order_of_calls_and_drivers_saved_means_in_the_log(seed):
         if chance.random() < 0.2 and api.open_run("run").totals.turns < 4:
             command(run, options, *["a"] * (command(run, options).due == "press"), say="so far")
     assert all(turn.buttons == ("a",) for turn in api.open_run("run").turns) and api.replay("run")
+
+
+@pytest.mark.parametrize(
+    ("rule", "more"),
+    [("tight", {}), ("tight-1", {}), ("tight", {"one_window": True}), ("tight", {"turns": 2})],
+)
+def test_a_dropped_handoff_is_told_whatever_follows(rule, more):
+    run, options = begin(rule, **more)
+    command(run, options, "a")
+    command(run, options, "a")
+    texts = [command(run, options, say="x" * 600).text for _ in range(3)]
+    assert ["No handoff was kept" in text for text in texts] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("rule", "more"),
+    [("notes-only", {}), ("sliding", {}), ("notes-only", {"one_window": True}), ("notes-only", {"turns": 2})],
+)
+def test_a_refused_write_is_told_once_whether_or_not_the_window_ends(rule, more):
+    run, options = begin(rule, **more)
+    write = [("update_notes", json.dumps({"notes": "x" * 9000}))]
+    for _ in range(2):
+        assert command(run, options, "a", calls=write).text.count("Not saved") == 1
+
+
+def test_a_forfeited_turn_is_told():
+    run, options = begin("new")
+    texts = [command(run, options, say="Hm.").text for _ in range(3)]
+    assert ["was forfeited" in text for text in texts] == [False, False, True]
+
+
+@pytest.mark.slow
+def test_a_person_loses_no_turn_by_saving():
+    with Seat(*begin("new", "reasks=0")) as seat:
+        person = Person(seat)
+
+        def save(text, *more):
+            write = ToolUse("update_notes", {"notes": text})
+            person.answer(Submission(person.page()["question"], [write, *more]))
+
+        with pytest.raises(InputError, match="Not saved"):
+            for number in range(200):
+                save(f"version {number}")
+        save("the last", ToolUse("press_button", {"buttons": ["a"]}))
+    assert [(turn.buttons, turn.notes) for turn in api.open_run("run").turns] == [(("a",), "the last")]

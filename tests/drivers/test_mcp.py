@@ -5,12 +5,13 @@ import os
 import signal
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 import harness as api
 from harness.record import events as ev
-from tests.support.command import HARNESS, harness
+from tests.support.command import HARNESS, harness, report
 from tests.support.full_disk import full_disk
 
 
@@ -157,3 +158,33 @@ def test_a_failed_write_is_an_error_with_its_cause_and_play_goes_on_afterwards()
         assert not call("press_button", buttons=["a"])["isError"]
     assert [turn.buttons for turn in api.open_run("run").turns] == [("start",), ("a",)]
     assert api.replay("run")
+
+
+@pytest.mark.slow
+def test_a_turn_from_the_shell_is_seen_by_look_and_never_answered_blind():
+    with served("run", "--rom", "courier") as (_, call):
+        before = call("look")["content"][-1]
+        harness("turn", "run", "--notes", "from the shell", "--press", "start")
+        after = call("look")
+        assert "from the shell" in words(after) and after["content"][-1] != before
+        shown = Path(report("turn", "run", "--press", "a")["screenshot"]).read_bytes()
+        for _ in range(2):
+            refusal = call("press_button", buttons=["b"])
+            assert refusal["isError"] and "Call look" in words(refusal)
+        assert base64.b64decode(call("look")["content"][-1]["data"]) == shown
+        assert not call("press_button", buttons=["up"])["isError"]
+    assert [turn.buttons for turn in api.open_run("run").turns] == [("start",), ("a",), ("up",)]
+
+
+@pytest.mark.slow
+def test_the_screen_and_the_question_come_before_very_large_notes(short):
+    page = "word " * 12_000
+    with served("run", "--rule", short, "--set", "memory_bytes=100000") as (_, call):
+        call("update_notes", notes=page)
+        results = [call("press_button", buttons=["start"]), call("look")]
+        call("press_button", buttons=["a"])
+        results.append(call("look"))
+    for result in results:
+        assert "[picture]" in words(result)[:10_000] and page in words(result)
+    assert "calling handoff" in words(results[-1])[:10_000]
+    assert "Screenshot: " in harness("turn", "run").stdout[:10_000]

@@ -258,3 +258,28 @@ def test_a_write_that_fails_shows_the_cause_and_leaves_the_text(browser):
             assert page.get_by_label("Notes").is_visible() and process.wait(30) == 1
         finally:
             process.kill()
+
+
+def test_the_page_says_when_a_handoff_pushes_out_notes(browser):
+    with person("--rule", "append", "--set", "memory_bytes=100", "--set", "handoff_every=1") as address:
+        page = opened(browser, address)
+        page.fill("[name=notes]", "o" * 30 + "\n" + "n" * 29)
+        click(page, "Send")
+        assert "room for 40 bytes. A longer one pushes out" in page.inner_text("#next-handoff")
+        press(page, "x")
+        for size in (40, 41):
+            page.get_by_label("Handoff").fill("x" * size)
+            assert page.is_visible("#pushes-out") == (size == 41)
+        click(page, "Hand off")
+    assert recorded(ev.Notes, "text")[-1] == "n" * 29
+
+
+def test_two_tabs_keep_each_others_notes(browser):
+    with person() as address:
+        one, other = opened(browser, address), opened(browser, address)
+        for page, line in ((one, "from one"), (other, "from the other")):
+            page.get_by_label("Notes").fill(f"both\n{line}")
+            click(page, "Save")
+        assert "another tab" in other.inner_text("#notice")
+        press(other, "x")
+    assert recorded(ev.Notes, "text")[-1] == "both\nfrom one\nfrom the other"

@@ -105,7 +105,14 @@ function showNotes(next, before) {
   $("#notes p").textContent = next.notes.about;
   if (!before) notes.value = draft(notes) ?? next.notes.text;
   else if (notes.value === savedNotes(before)) notes.value = next.notes.text;
+  else if (next.error && ![savedNotes(before), notes.value].includes(savedNotes(next))) mergeNotes(next, before);
   notes.readOnly = !next.may_write;
+}
+
+function mergeNotes(next, before) {
+  const known = new Set([next, before].flatMap((shown) => savedNotes(shown).split("\n")));
+  notes.value = [savedNotes(next), ...notes.value.split("\n").filter((line) => !known.has(line))].join("\n");
+  complain(`${next.error} The notes were changed in another tab. Your new lines now follow them, unsaved.`);
 }
 
 function showHandoff(next, before) {
@@ -128,15 +135,19 @@ function showCount(within, size, limit) {
 // Notes and handoff may share a budget, so typing in one box changes the room in the other.
 function showCounts() {
   const size = page.notes ? bytes(notes.value) : page.notes_bytes;
-  const { in_turns, room = null } = page.next_handoff ?? {};
+  const { in_turns, room = null, budget } = page.next_handoff ?? {};
   const left = room === null ? null : Math.max(0, room + page.notes_bytes - size);
+  // Notes that give way leave a handoff more room than there is beside them.
+  const beside = left === null ? null : Math.max(0, budget - size);
+  $("#pushes-out").hidden = !(left > beside && bytes(handoff.value) > beside);
   showCount(page.notes ? "#notes" : "#notebook", size, page.notes_limit);
   showCount("#handoff", bytes(handoff.value), left);
   $("#give-up").hidden = left !== 0;
   $("#saved").textContent = notesAreEdited() ? "Your next press saves them too." : size ? "Saved" : "";
   $("#next-handoff").hidden = !page.next_handoff || page.due === "handoff";
   $("#next-handoff").textContent = `A handoff is due in ${in_turns} ${in_turns === 1 ? "turn" : "turns"}. ` +
-    (left === null ? "It may be of any length." : `Beside these notes, it has room for ${number(left)} bytes.`);
+    (left === null ? "It may be of any length." : `Beside these notes, it has room for ${number(beside)} bytes.`) +
+    (left > beside ? " A longer one pushes out your oldest notes." : "");
 }
 
 // What was being typed survives a reload.
