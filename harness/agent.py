@@ -6,6 +6,7 @@ It keeps nothing that the log does not hold, so a new run, a resumed one and a f
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from harness.emulator.live_game import LiveGame
@@ -31,6 +32,7 @@ from harness.state import STILL_TURNS, State
 MIN_FREE_BYTES = 1 << 20
 # A hung game may still blink.
 _STILL_SCREENS = 4
+_UNCOUNTED_REPLIES = 3
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,16 @@ class Agent:
     _scored: Position | None = None
     _alive_at: int = 0
 
+    @property
+    def _is_function(self) -> bool:
+        return self.state.setup.model.provider == PYTHON
+
     def play(self, player: Model) -> Halt:
+        budget = self.budget if self._is_function else None
         while isinstance(due := self.advance(), Question):
-            self.answer(due, self.fitted(self._ask(player, due)))
+            with budget.reserving(self.state.setup) if budget else nullcontext(True) as may_ask:
+                if may_ask:
+                    self.answer(due, self.fitted(self._ask(player, due)))
         return due
 
     def advance(self) -> Question | Halt:
@@ -93,8 +102,7 @@ class Agent:
                 return self._question(state.asking)
 
     def fitted(self, reply: Reply) -> Reply:
-        is_function = self.state.setup.model.provider == PYTHON
-        return self.state.conversation.preamble.toolbox.fitted(reply) if is_function else reply
+        return self.state.conversation.preamble.toolbox.fitted(reply) if self._is_function else reply
 
     def answer(self, question: Question, reply: Reply) -> None:
         reply, role = screened(question.request, reply), question.role
@@ -200,12 +208,17 @@ class Agent:
             return Halt("no_decision")
         if state.due == "player" and state.turn >= limits.turns:
             return Halt("turn_limit")
+        replies = state.totals.player
+        if state.rule.handoff_tokens and replies.calls >= _UNCOUNTED_REPLIES and not replies.usage.input:
+            cause = "The host sends no counts of tokens, so handoff_tokens cannot be kept."
+            return Halt("rejected", cause, fork_with="--set handoff_tokens=none")
         if limits.max_cost is not None and state.account.is_blind:
             return Halt("cost_limit", "The player reports no costs, so a cap cannot be kept.")
         if not fits(limits.max_cost, state.account.spent, state.account.dearest):
             return Halt("cost_limit")
-        # What a function spends by itself is known only afterwards, so no request of it is admitted.
-        if self.budget and state.setup.model.provider == PYTHON and self.budget.is_spent_by(state.setup):
+        # A function may spend by itself, with no request to admit. A person or an agent costs nothing.
+        may_spend = self._is_function and not state.setup.model.external
+        if self.budget and may_spend and self.budget.is_exhausted(state.setup):
             return Halt("cost_limit", SWEEP_CAP)
         if shutil.disk_usage(self.writer.run.path).free < MIN_FREE_BYTES:
             return Halt("disk_full")

@@ -1,14 +1,15 @@
 """One cap on all the runs in a sweep's folder, whichever threads and processes play them.
 
-Their logs are the only ledger. A request is admitted and its `asked` event written under one lock, so
+Their logs are the ledger. A request is admitted and its `asked` event written under one lock, so
 every other player sees it, and sets aside the most that it can cost. The cap is then passed by one call
-at most.
+at most. A function tells its cost only afterwards, so its process sets aside as much as the dearest before.
 """
 
 import math
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ from msgspec import Struct
 
 from harness.common.files import read_bytes, write_whole
 from harness.errors import InputError
+from harness.models.hosts import PYTHON
 from harness.record.account import Account, fits
 from harness.record.events import Asked
 from harness.record.header import FORMAT, Setup
@@ -72,6 +74,7 @@ class Budget:
     def __init__(self, folder: Path, cap: float) -> None:
         self.folder, self.cap = folder, cap
         self._accounts: dict[str, _Follower] = {}
+        self._reserved: list[float] = []
         self._changed = threading.Condition()
         self._other_processes = FileLock(folder / ".budget", thread_local=False)
 
@@ -86,10 +89,23 @@ class Budget:
         with self._changed:
             return not fits(self.cap, self._catch_up()[0], self._dearest(setup))
 
-    def is_spent_by(self, setup: Setup) -> bool:
-        """As `is_exhausted`, for a player that may cost nothing, and then plays on."""
+    @contextmanager
+    def reserving(self, setup: Setup) -> Iterator[bool]:
+        """Whether a function may be called now. Of those that have cost nothing yet, one may at a time."""
         with self._changed:
-            return self.is_exhausted(setup) and self._dearest(setup) > 0
+            committed = sum(self._catch_up()) + sum(self._reserved)
+            dearest = self._dearest(setup)
+            granted = fits(self.cap, committed, dearest) and (dearest > 0 or 0 not in self._reserved)
+            if granted:
+                self._reserved.append(dearest)
+            else:
+                self._changed.wait(_POLL_SECONDS)
+        try:
+            yield granted
+        finally:
+            if granted:
+                with self._changed:
+                    self._reserved.remove(dearest)
 
     def admit(self, setup: Setup, asked: Asked, write: Callable[[Asked], None]) -> bool:
         """Write `asked` if its request may go out now. False means: ask again, as others are under way."""
@@ -98,6 +114,8 @@ class Budget:
                 spent, set_aside = self._catch_up()
                 if not fits(self.cap, spent, dearest := self._dearest(setup)):
                     raise Exhausted
+                if setup.model.provider != PYTHON:  # Functions would wait for each other for ever.
+                    set_aside += sum(self._reserved)
                 if not set_aside or fits(self.cap, spent + set_aside, dearest or asked.likely_usd):
                     write(asked)
                     return True

@@ -246,6 +246,18 @@ def test_a_handoff_can_fall_at_a_count_of_tokens():
     assert ends and ends == [at + 1 for at, size in enumerate(sizes) if size == ("player", True)]
 
 
+def test_a_count_of_tokens_that_never_comes_stops_the_run():
+    class Uncounting(Server):
+        def _stream(self, wire, prompt, answer):
+            return [event for event in super()._stream(wire, prompt, answer) if "usage" not in event]
+
+    with Uncounting() as server:
+        run = play(server, "ollama/x", set={"handoff_tokens": 2000}, turns=10)
+        assert (run.status, run.totals.turns) == ("rejected", 3) and "handoff_tokens" in run.ending.detail
+        options = [*run.ending.fork_with.split(), "--turns", 8]
+        assert command.report("fork", f"{run.path}@3", *options, env=server.env)["status"] == "turn_limit"
+
+
 def test_the_estimate_follows_the_design():
     cost = {
         rule: command.report("estimate", "--model", "kimi-k3", "--rule", rule, "--turns", 200)["cost_usd"][
