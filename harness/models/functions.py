@@ -40,7 +40,7 @@ class FunctionModel:
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         with self._side_calls.during(request, supervisor):
             given = self._player(request)
-        return self._side_calls.left_out_of(checked_reply(given), given.cost_usd)
+        return self._side_calls.left_out_of(checked_reply(given))
 
     def close(self) -> None:
         self._side_calls.close()

@@ -19,7 +19,7 @@ from harness.models.interface import (
     Supervisor,
     ToolResult,
 )
-from harness.models.side_calls import RecordedCost, side_calls_for
+from harness.models.side_calls import side_calls_for
 from harness.models.transcript import in_terms_of
 from harness.models.wire import as_raw
 
@@ -57,8 +57,8 @@ class HostedPlayer:
             seconds = round(time.monotonic() - began, 3)
             bare = replace(reply, raw=Reply().raw)
             supervisor.called(SideCall(self.settings.name, body, transcript, bare, seconds))
-        cost = reply.cost_usd
-        return reply if cost is None else replace(reply, cost_usd=RecordedCost.of(cost, cost))
+        # The run has been charged, so whatever cost the player's reply comes to bear is the player's own.
+        return replace(reply, relayed=True, cost_usd=reply.cost_usd and 0.0)
 
     def _ask(self, request: Request, supervisor: Supervisor) -> tuple[Reply, bytes]:
         if self.settings.provider != BUILTIN:

@@ -1,5 +1,7 @@
 """The calls that a user's code makes of hosted models. Each belongs to a run, whichever thread makes it."""
 
+import multiprocessing
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,23 +13,6 @@ from harness.errors import HarnessError, InputError
 from harness.models.interface import Reply, Request, Screenshot, Supervisor, UserMessage
 
 
-class RecordedCost(float):
-    """A side call's cost. A sum keeps the part that is `recorded`, so a player can add a cost of its own."""
-
-    recorded: float
-
-    @staticmethod
-    def of(cost: float, recorded: float) -> "RecordedCost":
-        made = RecordedCost(cost)
-        made.recorded = recorded
-        return made
-
-    def __add__(self, other: float) -> "RecordedCost":
-        return RecordedCost.of(float(self) + float(other), self.recorded + getattr(other, "recorded", 0))
-
-    __radd__ = __add__
-
-
 class SideCalls:
     """Those of one run. They go out one at a time, while a question is open, so that its cap and log hold.
 
@@ -36,6 +21,7 @@ class SideCalls:
 
     def __init__(self) -> None:
         self.expected = False
+        self.process = os.getpid()
         self._made = 0
         self.request: Request | None = None
         self._supervisor: Supervisor | None = None
@@ -73,12 +59,11 @@ class SideCalls:
             _of_this_thread.reset(token)
             self.shut()
 
-    def left_out_of(self, reply: Reply, given_cost: float | None) -> Reply:
+    def left_out_of(self, reply: Reply) -> Reply:
         """The player's reply, without what its calls have recorded already."""
-        if self._made or isinstance(given_cost, RecordedCost):
+        if self._made or reply.relayed:
             self.expected = True
-            own_cost = max(0.0, (reply.cost_usd or 0) - getattr(given_cost, "recorded", 0))
-            return replace(reply, relayed=True, cost_usd=own_cost, usage=None, estimated=False)
+            return replace(reply, relayed=True, cost_usd=reply.cost_usd or 0.0, usage=None, estimated=False)
         return replace(reply, cost_usd=0.0) if self.expected and reply.cost_usd is None else reply
 
     @contextmanager
@@ -110,7 +95,14 @@ _of_this_thread: ContextVar[SideCalls | None] = ContextVar("side_calls", default
 
 def side_calls_for(request: Request) -> SideCalls | None:
     """Those of the run that is asking, or None if no user's code is playing."""
-    runs, shown = list(_in_play), _screenshots(request)
+    known = list(_in_play)
+    runs = [run for run in known if run.process == os.getpid()]
+    if not runs and (known or multiprocessing.parent_process()):
+        raise InputError(
+            "A model was asked from a child process that plays no run, where its cost can be neither "
+            "recorded nor capped. Ask it from a thread instead."
+        )
+    shown = _screenshots(request)
     for run in runs:
         if run.request and shown & _screenshots(run.request):
             return run

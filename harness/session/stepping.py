@@ -60,7 +60,7 @@ class Stepper:
         self._agent.side_calls.shut()
         question, self._question = self._question, None
         with self.session.recording_the_end():
-            self._agent.answer(question, self._agent.side_calls.left_out_of(checked, reply.cost_usd))
+            self._agent.answer(question, self._agent.side_calls.left_out_of(checked))
         self._release_if_ended()
 
     def close(self, error: BaseException | None = None) -> None:

@@ -1,8 +1,10 @@
 """A hosted model that a user's player calls is recorded, priced and capped, however it is called."""
 
+import multiprocessing
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from unittest import mock
 
@@ -90,6 +92,7 @@ def test_a_call_that_could_be_any_runs_is_refused_before_it_is_paid_for():
     "with_own_cost",
     [
         lambda _, reply: replace(reply, cost_usd=reply.cost_usd + 0.05),
+        lambda _, reply: replace(reply, cost_usd=round(reply.cost_usd * 1.1, 6) + 0.05),
         lambda _, reply: harness.Reply(calls=reply.calls, cost_usd=0.05),
         lambda _, reply: harness.Reply(calls=reply.calls, cost_usd=0.05 + (reply.cost_usd or 0)),
         lambda draft, reply: replace(reply, cost_usd=sum(each.cost_usd for each in (draft, reply)) + 0.05),
@@ -101,9 +104,47 @@ def test_a_players_own_cost_counts_once_beside_its_calls(with_own_cost):
     assert run.totals.own.cost_usd == pytest.approx(sum(bill(server, kimi)) + 0.15)
 
 
-def test_a_sweeps_cap_covers_what_a_function_spends_by_itself():
-    runs = harness.sweep(lambda _: replace(harness.act("a"), cost_usd=0.25), seeds=3, turns=10, max_cost=1)
-    assert sum(run.totals.own.cost_usd for run in runs) == 1
+@pytest.mark.slow
+@pytest.mark.parametrize("jobs", [1, 6])
+@pytest.mark.parametrize(("names", "seeds"), [("a", 6), ("abcdef", 1)])
+def test_a_sweeps_cap_covers_what_a_function_spends_by_itself(names, seeds, jobs):
+    def paying(_):
+        time.sleep(0.3)
+        return replace(harness.act("a"), cost_usd=0.25)
+
+    runs = harness.sweep(dict.fromkeys(names, paying), seeds=seeds, jobs=jobs, turns=10, max_cost=1)
+    assert sum(run.totals.own.cost_usd or 0 for run in runs) in ((1,) if jobs == 1 else (1, 1.25))
+
+
+def test_functions_under_a_cap_with_room_play_at_once():
+    both_play = threading.Barrier(2, timeout=60)
+
+    def paying(request):
+        if len(request.messages) > 1:
+            both_play.wait()
+        return replace(harness.act("a"), cost_usd=0.25)
+
+    runs = harness.sweep(paying, seeds=2, jobs=2, turns=2, max_cost=9)
+    assert [run.status for run in runs] == ["turn_limit"] * 2
+
+
+def ask_kimi(address):
+    request = harness.Request(system="Be brief.", tools=(), messages=(harness.UserMessage(("Hello.",)),))
+    harness.model("kimi-k3", base_url=address)(request)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods()[:2])
+def test_a_call_from_a_child_process_is_refused_before_it_is_paid_for(method):
+    def player(_):
+        with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+            pool.submit(ask_kimi, server.base_url("kimi-k3")).result()
+        return harness.act("a")
+
+    with wrapped() as (server, _), pytest.raises(InputError, match="child process"):
+        harness.play(player, turns=2, out="run")
+    assert server.requests == 0 and harness.replay("run")
 
 
 def test_each_of_two_calls_is_a_call_with_what_it_was_sent():
