@@ -49,9 +49,15 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
         notes = kind.with_line(notes, planted)
     elif planted:
         handoff = f"{handoff or ''}\n{planted}".lstrip("\n")
-    # In mid-window the notes may have grown beside the last handoff. What the run held, its fork may hold.
-    held = before.rule.over_budget(memory.notes, memory.handoff) if before.rule else 0
-    _refuse_excess(rule, notes, handoff, options, held)
+    _refuse_excess(rule, notes, options)
+    # In mid-window the notes may have grown beside the last handoff. Under the same budget, that may stay.
+    is_same_budget = before.rule and before.rule.memory_bytes == rule.memory_bytes
+    was_held = is_same_budget and not (options.notes or options.handoff or planted)
+    if not was_held and (excess := rule.over_budget(notes, handoff)):
+        raise InputError(
+            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
+            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
+        )
     return Forked(
         turn=state.turn,
         fresh_window=True,
@@ -63,7 +69,7 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
     )
 
 
-def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options, allowed: int) -> None:
+def _refuse_excess(rule: Rule, notes: str, options: Options) -> None:
     if options.notes and rule.notebook_kind == "none":
         raise InputError("This rule has no notebook, so --notes would never be shown.")
     if (excess := len(notes.encode()) - rule.page_bytes) > 0:
@@ -73,11 +79,6 @@ def _refuse_excess(rule: Rule, notes: str, handoff: str | None, options: Options
             raise InputError(f"With the planted line, the page {over} {advice}")
         if options.notes:
             raise InputError(f"{options.notes} {over}")
-    if (excess := rule.over_budget(notes, handoff)) > allowed:
-        raise InputError(
-            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
-            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
-        )
 
 
 def _behaviour(model: ModelSettings) -> ModelSettings:

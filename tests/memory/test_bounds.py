@@ -1,5 +1,7 @@
 """What a player carries past the end of a window, and what a fork may do to it."""
 
+from pathlib import Path
+
 import pytest
 
 import harness
@@ -72,7 +74,13 @@ def test_every_turn_can_be_forked_unchanged_though_the_notes_grew_beside_the_han
     for options in (["--model", "scribe"], ["--model", "scribe", "--strike", "h"]):
         command.harness("fork", "run@3", *options)
     assert "h" * 200 in harness.fork("run@3", player, fresh_window=True).request_at(4).new_text
-    for change in ({"plant": "More."}, {"set": {"memory_bytes": 499}}):
+    Path("handoff.txt").write_text("h" * 150)
+    for change in (
+        {"plant": "More."},
+        {"handoff": "handoff.txt"},
+        {"strike": "h", "set": {"memory_bytes": 350}},
+        {"set": {"memory_bytes": 499}},
+    ):
         with pytest.raises(InputError, match="over memory_bytes"):
             harness.fork(f"{run.path}@3", "random", **change)
 
