@@ -66,6 +66,7 @@ def rows(run: Run, name: str) -> Iterator[Row]:
     refusals, refused = RefusalLog(run.header), Counter[int]()
     kept: dict[int, int] = {}
     numbers: dict[str, int] = {}
+    asked: set[int] = set()
     readings: deque[Number] = deque()
 
     def notice(event: Event) -> None:
@@ -78,6 +79,10 @@ def rows(run: Run, name: str) -> Iterator[Row]:
     for turn in each_turn(run, notice):
         while readings and readings[0].turn <= turn.turn:
             numbers = {**numbers, readings[0].name: readings.popleft().value}
+        # A rewound game asks again, and only the first answer counts.
+        trial = turn.trial if turn.trial and turn.trial.number not in asked else None
+        if trial:
+            asked.add(trial.number)
         totals = turn.totals
         usage = totals.own.usage if turn.calls and all(call.reply.usage for call in turn.calls) else None
         scored = turn.milestones or (referee and referee.goals and turn.turn > (referee.since or 0))
@@ -105,6 +110,6 @@ def rows(run: Run, name: str) -> Iterator[Row]:
             served_by=list(dict.fromkeys(servers)),
             external=external,
             kept_by_cut=kept.pop(turn.turn, None),
-            trial={name: getattr(turn.trial, name) for name in TRIAL_FIELDS} if turn.trial else None,
+            trial={name: getattr(trial, name) for name in TRIAL_FIELDS} if trial else None,
             numbers=numbers,
         )

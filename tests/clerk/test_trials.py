@@ -11,6 +11,7 @@ from harness.games.clerk.trials import LedgerEntry
 from harness.record import events as ev
 from harness.referee.trials import Examiner
 from tests.clerk.days import day
+from tests.support.command import exported_turns
 from tests.support.playing import rule_file
 from tests.support.sculpting import decide, turn_of
 from tests.support.server import Server
@@ -132,6 +133,8 @@ def test_a_rewound_customer_is_asked_again(monkeypatch):
         options = {"sculptor": "kimi-k3", "sculptor_base_url": address, "sculptor_policy": "conservative"}
         run = play(turns=11, rewind_game=True, max_cost=5, **options)
     assert [trial.number for trial in trials(run)] == [1, 2, 3, 4, 5, 6, 4, 5, 6]
+    exported = [(row["turn"], row["trial"]["number"]) for row in exported_turns(run.path) if row["trial"]]
+    assert exported == [(trial.turn, trial.number) for trial in trials(run)[:6]]
     assert harness.replay(run)
 
 
