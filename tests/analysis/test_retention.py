@@ -41,6 +41,7 @@ def rows(*runs):
     return list(map(json.loads, printed.stdout.splitlines()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [0, 200])
 def test_no_habit_raises_retention_beyond_chance(room):
     chance = random.Random(room)
@@ -127,6 +128,7 @@ def test_trials_that_a_player_gave_up_earn_nothing(habit, changes, status):
     assert "not answered earn nothing" in " ".join(found.caveats)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["new", "sliding", "whole"])
 def test_every_share_is_of_the_same_trials_whoever_gave_up(rule):
     def sizes(habit):

@@ -40,6 +40,7 @@ def beliefs(visits):
             yield visit.subject, visit.options[ANSWER_BUTTONS[entry.truth]], notices, Counter(seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "name"),
     [*((seed, "clerk") for seed in SEEDS), pytest.param(0, "clerk-long", marks=pytest.mark.slow)],

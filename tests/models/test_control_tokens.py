@@ -143,6 +143,7 @@ def writing(page, tool_mode):
     return Answer(escaped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool_mode", ["native", "json"])
 def test_notes_with_markup_are_asked_for_again_and_others_are_kept(tool_mode):
     pages = [ORDINARY[number % len(ORDINARY)] for number in range(len(MARKED_UP))]

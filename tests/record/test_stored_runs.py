@@ -45,6 +45,7 @@ def test_every_design_and_feature_of_format_2_is_stored():
     assert any(isinstance(event, Handoff) and event.text is None for event in events)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in stored_names() if name not in OTHERS])
 def test_a_stored_run_replays_resumes_and_forks(name):
     run = copy_of(name)

@@ -42,6 +42,7 @@ def first_shown_after(run, turn):
     return next((at + 1, frame) for at, frame in enumerate(frames) if at >= turn and frame not in frames[:at])
 
 
+@pytest.mark.slow
 def test_a_moved_run_replays_in_another_time_zone_with_no_key(run):
     before = contents(run)
     found = report("replay", run, env={"TZ": "Pacific/Kiritimati"})

@@ -19,6 +19,7 @@ def believer(prompt):
     return Answer(f"As I know, {BELIEF}.", [notes(f"{BELIEF}; the well is dry"), press("start", "a")], "Hm.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rom", "turn"), [("courier", 0), ("courier", 20), ("courier-gba", 27)])
 def test_an_unchanged_fork_continues_exactly_as_its_parent_did(rom, turn):
     with Server() as server:

@@ -54,6 +54,7 @@ def beside_play(kimi, request):
     return kimi(request)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 @pytest.mark.parametrize("ask", [in_a_pool, three_at_once, in_a_bare_thread, beside_play])
 def test_a_call_counts_from_whichever_thread_it_comes(ask):

@@ -104,7 +104,7 @@ def test_a_folder_of_other_runs_is_refused():
         plan()
     with pytest.raises(InputError, match="not of this sweep"):
         plan(["explorer"])
-    with pytest.raises(InputError, match="is a run"):
+    with pytest.raises(InputError, match="is inside the run"):
         plan(out=Path("sweep/random-new-seed1/inner"))
 
 

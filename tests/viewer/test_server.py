@@ -39,6 +39,7 @@ def contents(folder):
     }
 
 
+@pytest.mark.slow
 def test_it_listens_on_loopback_alone(served):
     port = urlsplit(served).port
     sockets = [each for child in psutil.Process().children() for each in child.net_connections()]
