@@ -29,7 +29,14 @@ _OPENING = re.compile(rf"\A(?:\s*(?:{_KIMI_FRAME}|<s>|<bos>|{_PLAIN}<[|｜](?i:b
 _CLOSING = re.compile(rf"(?:(?:{_KIMI_FRAME}|{_SPECIAL}|{_PLAIN}(?:{_BARRED}))\s*)+")
 
 
+def has_brackets(text: str) -> bool:
+    """Every token has one, and this is a hundred times quicker than the patterns."""
+    return any(bracket in text for bracket in "<[]◁")
+
+
 def holds_control_token(text: str) -> bool:
+    if not has_brackets(text):
+        return False
     meant = _MENTION.sub("", text)
     unopened = set(_CLOSING_TAG.findall(meant.lower())) - set(_OPENING_TAG.findall(text.lower()))
     return bool(unopened or _TOKEN.search(meant))
@@ -37,6 +44,8 @@ def holds_control_token(text: str) -> bool:
 
 def unframed(text: str) -> str:
     """Without the tokens around it, if it holds no others."""
+    if not holds_control_token(text):
+        return text
     inner = _CLOSING.sub(lambda run: run[0] if run.end() < len(text) else "", text)
     inner = _OPENING.sub("", inner).strip()
-    return inner if holds_control_token(text) and not holds_control_token(inner) else text
+    return text if holds_control_token(inner) else inner

@@ -8,7 +8,7 @@ import re
 from msgspec.structs import replace
 
 from harness.models import wire
-from harness.models.control_tokens import holds_control_token, unframed
+from harness.models.control_tokens import has_brackets, holds_control_token, unframed
 from harness.models.interface import Reply, Request
 
 _THINKING = r"(?:\w+:)?(?:think(?:ing)?|thought|reasoning)"
@@ -35,6 +35,8 @@ def with_thinking_apart(reply: Reply, request: Request) -> Reply:
 
 def _parted(text: str, reasoning: str) -> tuple[str, str]:
     """Thinking and answer. Where any of the answer might be taken for thinking, the text stays whole."""
+    if not has_brackets(text):
+        return "", text
     rest, opened = _STARTS.subn("", text)
     parts = [part.strip() for part in re.split(_END, rest, flags=re.IGNORECASE)]
     if len(parts) != 2 or re.search(_START, rest, re.IGNORECASE) or not (opened or _ENDS.search(rest)):
