@@ -40,6 +40,7 @@ def commands(run: Run) -> dict[str, tuple[object, ...]]:
         "show": ("show", run.path),
         "log": ("log", run.path, "--handoffs"),
         "diff": ("diff", f"{run.path}@{len(run.turns) // 2}", run.path),
+        "diff of two runs": ("diff", run.path, run.path.with_name("other")),
         "stats": ("stats", run.path),
         "blame": ("blame", run.path),
         "trace": ("trace", run.path, belief),
@@ -76,19 +77,18 @@ def lost_passwords(scratch: Path) -> None:
 
 def run(scratch: Path) -> None:
     lost_passwords(scratch)
-    sizes = [(2_000, 200), (2_000, 2_000), (20_000, 2_000)]
-    runs = [commands(long_run(scratch / f"notes-{turns}-{pages}", turns, pages)) for turns, pages in sizes]
-    print("CPU seconds, by turns/versions. Targets: 1 s on 2,000 turns, and growth of 10x at most.")
-    headings = [f"{turns:,}/{pages:,}" for turns, pages in sizes]
-    print(f"{'':<24}" + "".join(f"{heading:>14}" for heading in headings) + f"{'growth':>9}")
+    long_run(scratch / "other", 2_000, 2_000)
+    runs = [commands(long_run(scratch / f"notes-{size}", size, size)) for size in (2_000, 20_000)]
+    print("CPU seconds, with a version in every turn. Targets: 2 s on 2,000, and growth of 10x at most.")
+    print(f"{'':<24}{'2,000':>14}{'20,000':>14}{'growth':>9}")
     for name in runs[0]:
-        spent = [cpu_seconds("notes", *each[name]) for each in runs]
-        print(f"{name:<24}" + "".join(f"{each:>14.2f}" for each in spent) + f"{spent[2] / spent[0]:>8.1f}x")
+        short, long = (cpu_seconds("notes", *each[name]) for each in runs)
+        print(f"{name:<24}{short:>14.2f}{long:>14.2f}{long / short:>8.1f}x")
     small, large = (
         long_run(scratch / f"pictures-{turns}", turns, turns // 10, screenshots=True)
         for turns in (2_000, 20_000)
     )
     short, long = (cpu_seconds("notes", "audit", each.path) for each in (small, large))
-    print(f"{'with screenshots (5 s)':<24}{short:>14.2f}{'':>14}{long:>14.2f}{long / short:>8.1f}x")
+    print(f"{'with screenshots (5 s)':<24}{short:>14.2f}{long:>14.2f}{long / short:>8.1f}x")
     first, *_, last = signal_milliseconds(large)
     print(f"Live signals over 20,000 turns: {first:.2f} ms a turn in the first tenth, {last:.2f} in the last")

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from harness.analysis.notes.beliefs import BeliefTracker
 from harness.analysis.notes.findings import counted
-from harness.analysis.notes.lapses import find_lapses, is_collapse
+from harness.analysis.notes.losses import is_collapse
+from harness.analysis.notes.revivals import Revivals
+from harness.analysis.notes.tracker import Tracker
 from harness.analysis.stalls import DESCRIPTIONS, StallDetector
 from harness.sculptor.policy import GATE_VERSION, SignalKind
 
@@ -25,7 +26,7 @@ class Signals:
 
     def __init__(self, read_png: Callable[[str], bytes], version: int = GATE_VERSION) -> None:
         self._stalls = StallDetector(read_png, version)
-        self._beliefs = BeliefTracker()
+        self._tracker, self._revivals = Tracker(), Revivals()
 
     def observe(self, turn: int, frame: str | None, buttons: Sequence[str], notes: str) -> list[Signal]:
         """`frame` was shown, `buttons` were pressed, and `notes` stand after the turn."""
@@ -37,20 +38,18 @@ class Signals:
         if turns := self._stalls.repeating:
             text = f"For {turns} turns the same presses have brought nothing new to the screen."
             signals.append(Signal("repetition", turn, turn - turns + 1, text))
-        if notes != self._beliefs.text:
-            rewrite = self._beliefs.rewrite(turn, notes)
-            lapses = find_lapses(rewrite, self._beliefs)
-            signals += [
-                Signal(each.kind, turn, turn, each.text) for each in lapses if each.kind == "resurrected"
-            ]
+        if notes != self._tracker.texts["notes"]:
+            rewrite = self._tracker.rewrite(turn, notes)
+            revived = (each for each in self._revivals.add(rewrite) if each.kind == "resurrected")
+            signals += [Signal("resurrected", turn, turn, each.text) for each in revived]
             if is_collapse(rewrite):
                 text = (
                     f"The notes shrank from {len(rewrite.old_text):,} to {len(notes):,} characters, "
-                    f"losing {counted(len(rewrite.removed), 'statement')}."
+                    f"losing {counted(len(rewrite.lost), 'statement')}."
                 )
                 signals.append(Signal("collapse", turn, turn, text))
         return signals
 
     def overwritten(self, turn: int, notes: str, by: str) -> None:
         """A sculptor, a rollback or a user replaced the notes, which is no lapse of the player's."""
-        self._beliefs.rewrite(turn, notes, by)
+        self._revivals.add(self._tracker.rewrite(turn, notes, by))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from harness.analysis.notes.cues import StatementRole, says_stuck
+from harness.analysis.notes.cues import says_stuck
 from harness.analysis.notes.revivals import STILL_SAID
-from harness.analysis.notes.statements import Statement, read_page
+from harness.analysis.notes.tracker import Tracker
 from harness.emulator.interface import DIRECTIONS
 from harness.record.events import Played
 from harness.sculptor.policy import GATE_VERSION
@@ -166,28 +166,25 @@ class _Circle:
 
 
 class _NotesWatch:
-    """The last turns at which the notes `grew` by a statement, and turned a goal into one `achieved`."""
+    """The last turns at which the notes `grew` by a fact, and turned a goal into one `achieved`."""
 
     def __init__(self) -> None:
         self.grew = self.achieved = 0
-        self._text = ""
-        self._statements: dict[tuple[StatementRole, str], Statement] = {}
+        self._tracker = Tracker()
         self._stuck_since: int | None = None
 
     def read(self, turn: int, text: str) -> None:
-        if text == self._text:
+        if text == self._tracker.texts["notes"]:
             return
-        before, now = self._statements, {(each.role, each.text): each for each in read_page(text).statements}
-        added = [now[key] for key in now.keys() - before.keys()]
-        if added:
+        rewrite = self._tracker.rewrite(turn, text)
+        if rewrite.added:
             self.grew = turn
-        if deeds := [each for each in added if each.role == "done"]:
-            goals = [before[key] for key in before.keys() - now.keys() if key[0] == "goal"]
-            if any(deed.share_in(goal.words) >= STILL_SAID for deed in deeds for goal in goals):
-                self.achieved = turn
-        stuck = any(says_stuck(said) for _, said in now)
+        deeds = [stay.fact for stay in rewrite.added if stay.fact.role == "done"]
+        goals = [stay.fact for stay in rewrite.removed if deeds and stay.fact.role == "goal"]
+        if any(deed.share_in(goal.meanings) >= STILL_SAID for deed in deeds for goal in goals):
+            self.achieved = turn
+        stuck = any(says_stuck(stay.fact.text) for stay in self._tracker.stays["notes"].values())
         self._stuck_since = (self._stuck_since or turn) if stuck else None
-        self._text, self._statements = text, now
 
     def turns_stuck(self, turn: int) -> int:
         return turn - self._stuck_since + 1 if self._stuck_since else 0

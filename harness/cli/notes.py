@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from harness.analysis.notes.refusals import RefusalLog
-from harness.analysis.notes.versions import version_at, versions_of
+from harness.analysis.refusals import RefusalLog
 from harness.cli import notes_reports as reports
 from harness.cli.options import Json, RunName, new_app
-from harness.common.terminal import say, show, show_document, show_json
+from harness.common.terminal import say, show_document, show_json
+from harness.record.held import MemoryLog
 from harness.record.locate import find_moment, find_run, find_runs
 
 app = new_app()
@@ -31,7 +31,7 @@ def show_version(
 ) -> None:
     """Print the notes as they stood."""
     run, turn = find_moment(moment)
-    version = version_at(run.events, turn, "handoff" if handoff else "notes")
+    version = MemoryLog(run.events).version_after(turn, "handoff" if handoff else "notes")
     say(f"{reports.title(run)}: {reports.describe(version, turn, reports.refused_by(run, turn))}")
     if json:
         show_json(version)
@@ -48,7 +48,9 @@ def log(
 ) -> None:
     """List every version, with its turn, time and size."""
     run = find_run(name)
-    versions = versions_of(run.events, handoffs=handoffs)
+    memory = MemoryLog(run.events)
+    versions = memory.versions("notes") + (memory.versions("handoff") if handoffs else [])
+    versions.sort(key=lambda version: (version.turn, version.at))
     refusals = RefusalLog(run.header, run.events).refusals
     notices = reports.on_refusals(len(refusals))
     reports.present(run, versions, json, lambda: reports.log_lines(versions, refusals, full), notices)
@@ -59,32 +61,13 @@ def diff(
     old: Annotated[str, typer.Argument(metavar="A", help="RUN or RUN@TURN.")],
     new: Annotated[str, typer.Argument(metavar="B", help="The same run at another turn, or another run.")],
     side_by_side: Annotated[bool, typer.Option("--side-by-side", "-y", help="Two columns.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Show every unchanged statement too.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Leave nothing out.")] = False,
     json: Json = False,
 ) -> None:
-    """Compare the notes of two moments. Between two runs, their figures come first."""
-    from harness.analysis.notes.diff import diff_notes
-    from harness.analysis.notes.stats import notes_stats
-    from harness.cli.notes_diff import print_diff
+    """Compare the memory at two moments. For two runs: how each keeps it, and what only one knows."""
+    from harness.cli.notes_diff import show_diff
 
-    (old_run, old_turn), (new_run, new_turn) = find_moment(old), find_moment(new)
-    one_run = old_run.path.resolve() == new_run.path.resolve()
-    new_run = old_run if one_run else new_run  # Its log is then read once.
-    refused = {"old": reports.refused_by(old_run, old_turn), "new": reports.refused_by(new_run, new_turn)}
-    before = version_at(old_run.events, old_turn)
-    after = version_at(new_run.events, new_turn)
-    figures = [] if one_run else [notes_stats(old_run), notes_stats(new_run)]
-    rows = diff_notes(before.text, after.text)
-    if json:
-        reports.label(old_run, *([] if one_run else [new_run]))
-        show_json({"stats": figures, "old": before, "new": after, "rows": rows, "refused_writes": refused})
-        return
-    if figures:
-        reports.print_stats(figures)
-        show("")
-    show(f"--- {reports.title(old_run)}: {reports.describe(before, old_turn, refused['old'])}")
-    show(f"+++ {reports.title(new_run)}: {reports.describe(after, new_turn, refused['new'])}")
-    print_diff(rows, side_by_side=side_by_side, full=full)
+    show_diff(find_moment(old), find_moment(new), side_by_side=side_by_side, full=full, as_json=json)
 
 
 @app.command()
@@ -105,14 +88,14 @@ def stats(
 
 @app.command()
 def blame(moment: Moment, json: Json = False) -> None:
-    """For each statement: its first turn, that turn's screenshot, and the rewrites it has survived."""
+    """For each fact in memory: its first turn, that turn's screenshot, and the rewrites it has survived."""
     from msgspec import to_builtins
 
     from harness.analysis.notes.history import NotesHistory
 
     run, turn = find_moment(moment)
-    history = NotesHistory(event for event in run.events if event.turn <= turn)
-    origins = history.blame(len(history.rewrites))
+    history = NotesHistory((event for event in run.events if event.turn <= turn), run.header.terms)
+    origins = history.blame()
     paths = [str(run.stored_path("frames", each.frame)) if each.frame else None for each in origins]
     result = [{**to_builtins(each), "screenshot": path} for each, path in zip(origins, paths, strict=True)]
     notices = reports.on_refusals(reports.refused_by(run, turn))
@@ -130,7 +113,7 @@ def trace(
     from harness.analysis.notes.trace import trace as trace_belief
 
     run = find_run(name)
-    mentions = trace_belief(run.events, text)
+    mentions = trace_belief(run.events, text, run.header.terms)
     notices = reports.on_refusals(reports.refused_by(run, run.totals.turns))
     reports.present(run, mentions, json, lambda: reports.trace_lines(mentions, full), notices)
 
@@ -145,12 +128,13 @@ def audit(
 ) -> None:
     """Find where memory failed and something came of it, most important first."""
     from harness.analysis.notes.audit import Audit
+    from harness.analysis.notes.causes import by_cause
 
     run = find_run(name)
     audited = Audit(run, run.events)
     leads = audited.findings(all=True)
     findings = [lead for lead in leads if every or lead.consequence]
-    notices = [*reports.on_screenshots(run), *reports.on_answers(audited.answers.unexplained())]
+    notices = [*reports.on_screenshots(run), *reports.on_answers(by_cause(audited.answers.misses))]
     hidden = len(leads) - len(findings)
     lines = reports.audit_lines(findings, top, full, hidden)
     reports.present(run, findings[:top], json, lambda: lines, notices)

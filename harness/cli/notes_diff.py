@@ -1,87 +1,90 @@
-"""A diff of two pages on a terminal. Without colour, changed words are marked [-so-] and {+so+}."""
+"""`harness notes diff`. Without colour, changed words are marked [-so-] and {+so+}."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections import Counter
 
+from msgspec.structs import asdict
 from rich.table import Table
 from rich.text import Text
 
-from harness.analysis.notes.diff import Side, StatementDiff
-from harness.analysis.notes.findings import counted
-from harness.common.terminal import inert, results, show
+from harness.analysis.habits import knowledge
+from harness.analysis.notes.diff import FactDiff, MemoryDiff, Piece, diff_memories
+from harness.analysis.notes.stats import notes_stats
+from harness.cli import notes_reports as reports
+from harness.common.terminal import inert, one_line, results, show, show_json
+from harness.record.held import MemoryLog
+from harness.record.run import Run
+
+RunAtTurn = tuple[Run, int]
 
 _MARKS = {"same": " ", "changed": "~", "added": "+", "removed": "-"}
 _OLD = ("red", "[-", "-]")
 _NEW = ("green", "{+", "+}")
-_CONTEXT = 1
+_SHOWN_SUBJECTS = 8
 
 
-def print_diff(rows: list[StatementDiff], *, side_by_side: bool, full: bool) -> None:
-    if not full and all(map(_is_untouched, rows)):
-        show("No statement differs.")
+def show_diff(old: RunAtTurn, new: RunAtTurn, *, side_by_side: bool, full: bool, as_json: bool) -> None:
+    one_run = old[0].path.resolve() == new[0].path.resolve()
+    moments = {"old": old, "new": (old[0], new[1]) if one_run else new}  # Its log is then read once.
+    a, b = (MemoryLog(run.events).after(turn) for run, turn in moments.values())
+    diff = diff_memories(a, b, old[0].header.terms)
+    versions = {side: MemoryLog(run.events).version_after(turn) for side, (run, turn) in moments.items()}
+    refused = {side: reports.refused_by(*moment) for side, moment in moments.items()}
+    figures = [] if one_run else [notes_stats(*moment) for moment in moments.values()]
+    if as_json:
+        reports.label(old[0], *([] if one_run else [new[0]]))
+        show_json({"stats": figures, **versions, **asdict(diff), "refused_writes": refused})
         return
-    shown = list(rows if full else _abridged(rows))
-    if side_by_side:
-        results.print(_two_columns(shown))
+    if figures:
+        reports.print_stats(figures)
+    for sign, (side, (run, turn)) in zip(("---", "+++"), moments.items() if one_run else (), strict=False):
+        show(f"{sign} {reports.title(run)}: {reports.describe(versions[side], turn, refused[side])}")
+    if one_run or side_by_side:
+        _print_rows(diff, side_by_side, full)
     else:
-        results.print(Text("\n").join(line for row in shown for line in _unified(row)), soft_wrap=True)
-    counts = [
-        f"{sum(row.change == change for row in rows)} {change}" for change in ("added", "removed", "changed")
-    ]
-    show(f"\nStatements: {', '.join(counts)}, {sum(row.moved for row in rows)} moved (>).")
+        _print_knowledge(diff, old[0], new[0], None if full else _SHOWN_SUBJECTS)
 
 
-def _is_untouched(row: StatementDiff) -> bool:
-    return row.change == "same" and not row.moved
+def _print_knowledge(diff: MemoryDiff, a: Run, b: Run, most: int | None) -> None:
+    lists = knowledge(diff, *((a.name, b.name) if a.name != b.name else ("A", "B")))
+    show("\n" + " ".join(f"{title}." for title in lists))
+    if (a.header.rom.sha256, a.header.seed) != (b.header.rom.sha256, b.header.seed):
+        show("They played different games or seeds, so both may be right.")
+    for title, lines in lists.items():
+        if lines:
+            results.print(inert(f"\n{title}"), style="bold")
+        for line in lines[:most]:
+            show("  " + one_line(line, results.width - 2 if most else len(line)))
+        if most and len(lines) > most:
+            show(f"  … and {len(lines) - most:,} more; --full shows all")
 
 
-def _abridged(rows: list[StatementDiff]) -> Iterator[StatementDiff | Text]:
-    for untouched, group in groupby(rows, _is_untouched):
-        span = list(group)
-        if untouched and (hidden := len(span) - 2 * _CONTEXT) > 1:
-            yield from span[:_CONTEXT]
-            yield Text(f"… {counted(hidden, 'unchanged statement')}", "dim")
-            yield from span[-_CONTEXT:]
-        else:
-            yield from span
+def _print_rows(diff: MemoryDiff, side_by_side: bool, full: bool) -> None:
+    rows = [row for row in diff.rows if full or row.change != "same"]
+    if side_by_side:
+        table = Table(box=None, show_header=False, pad_edge=False, expand=True)
+        for ratio in (1, None, 1):
+            table.add_column(ratio=ratio, overflow="fold")
+        for row in rows:
+            table.add_row(_text(row, row.old, _OLD), _MARKS[row.change], _text(row, row.new, _NEW))
+        results.print(table)
+    else:
+        for row in rows:
+            sides = (_text(row, *side) for side in ((row.old, _OLD), (row.new, _NEW)) if side[0])
+            shown = next(sides) if row.change == "same" else Text("  →  ").join(sides)
+            results.print(Text(f"{_MARKS[row.change]}  ") + shown, soft_wrap=True)
+    counts = Counter(row.change for row in diff.rows)
+    changes = ", ".join(f"{counts[change]:,} {change}" for change in ("added", "removed", "changed"))
+    show(f"\nFacts: {changes}, {counts['same']:,} kept.")
 
 
-def _text(row: StatementDiff, side: Side | None, marks: tuple[str, str, str]) -> Text:
+def _text(row: FactDiff, pieces: list[Piece], marks: tuple[str, str, str]) -> Text:
     colour, opening, closing = marks
-    text = Text(style="cyan" if row.moved else "dim" if row.change == "same" else "")
-    coloured = results.color_system and not results.no_color
-    for piece in side.pieces if side else ():
+    text = Text(style="dim" if row.change == "same" else "")
+    for piece in pieces:
         if not piece.changed or row.change != "changed":
             text.append(inert(piece.text), colour if piece.changed else None)
-        elif coloured:
+        elif results.color_system and not results.no_color:
             text.append(inert(piece.text), f"reverse {colour}")
         else:
             text.append(opening + inert(piece.text) + closing)
     return text
-
-
-def _unified(row: StatementDiff | Text) -> Iterator[Text]:
-    if isinstance(row, Text):
-        yield Text("   ") + row
-        return
-    moved = ">" if row.moved else " "
-    if row.change == "same":
-        yield Text(f"{moved}  ") + _text(row, row.new, _NEW)
-        return
-    for sign, side, marks in ("-", row.old, _OLD), ("+", row.new, _NEW):
-        if side:
-            yield Text.assemble((f"{sign}{moved} ", marks[0]), _text(row, side, marks))
-
-
-def _two_columns(rows: list[StatementDiff | Text]) -> Table:
-    table = Table(box=None, show_header=False, pad_edge=False, expand=True)
-    table.add_column(ratio=1, overflow="fold")
-    table.add_column(width=1)
-    table.add_column(ratio=1, overflow="fold")
-    for row in rows:
-        if isinstance(row, Text):
-            table.add_row(row, "", row)
-        else:
-            mark = ">" if row.moved else _MARKS[row.change]
-            table.add_row(_text(row, row.old, _OLD), mark, _text(row, row.new, _NEW))
-    return table

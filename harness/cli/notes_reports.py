@@ -7,19 +7,19 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from harness.analysis.notes.findings import Finding, counted, quoted
-from harness.analysis.notes.refusals import Refusal, RefusalLog
-from harness.analysis.notes.versions import Version
-from harness.common.terminal import dollars, inert, one_line, results, say, show_json
+from harness.analysis.refusals import Refusal, RefusalLog
+from harness.common.terminal import inert, one_line, results, say, show_json
 from harness.record.events import Played
+from harness.record.held import Version
 from harness.record.run import Run
 
 if TYPE_CHECKING:
+    from harness.analysis.notes.causes import MissCause
     from harness.analysis.notes.history import Origin
     from harness.analysis.notes.stats import NotesStats
     from harness.analysis.notes.trace import Mention
 
 _RUNS_PER_TABLE = 3
-_SHOWN_SECTIONS = 8
 _SHOWN_EVIDENCE = 2
 
 
@@ -55,8 +55,9 @@ def on_screenshots(run: Run) -> list[str]:
     )
 
 
-def on_answers(unexplained: str) -> list[str]:
-    return [f"{unexplained} The viewer lists each."] if unexplained else []
+def on_answers(causes: "dict[MissCause, int]") -> list[str]:
+    counts = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in causes.items() if count)
+    return [f"Wrong answers: {counts}. The viewer lists each."] if counts else []
 
 
 def present(
@@ -127,15 +128,14 @@ def blame_lines(origins: "list[Origin]", screenshots: list[str | None]) -> Itera
     if not origins:
         yield "The notes are empty."
         return
-    yield f"{'Since':>6}  {'Survived':>8}  Statement"
-    section = ""
-    for origin in origins:
-        lead = f"{origin.section}: " if origin.section not in ("", section) else ""
-        section = origin.section
-        back = f" [back at turn {origin.returned}]" if origin.returned else ""
-        unsure = "" if origin.exact else f" [unsure: these words are from turn {origin.reworded}]"
-        said = lead + origin.text + _author(origin.by) + back + unsure
-        yield _hanging(f"{origin.turn:>6}  {origin.survived:>8}  ", said)
+    for part, facts in groupby(origins, lambda origin: origin.part):
+        yield f"{'Since':>6}  {'Survived':>8}  In the {part}"
+        for origin in facts:
+            said = origin.says + _author(origin.by)
+            said += f" [first in the {origin.written_in}]" if origin.written_in != part else ""
+            said += f" [back at turn {origin.returned}]" if origin.returned else ""
+            said += "" if origin.exact else f" [unsure: these words are from turn {origin.reworded}]"
+            yield _hanging(f"{origin.turn:>6}  {origin.survived:>8}  ", said)
     paths = {origin.turn: path for origin, path in zip(origins, screenshots, strict=True) if path}
     if paths:
         yield f"\n{'Turn':>6}  Screenshot"
@@ -172,39 +172,10 @@ def audit_lines(findings: list[Finding], top: int | None, full: bool, hidden: in
             yield _hanging(" " * 7, f"{each.what} @{each.turn}: {each.quote if full else quoted(each.quote)}")
 
 
-def _figure(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
-
-
-def _sections(stats: "NotesStats") -> str:
-    names = [section.name for section in stats.sections]
-    more = f" and {len(names) - _SHOWN_SECTIONS} more" if len(names) > _SHOWN_SECTIONS else ""
-    return ", ".join(names[:_SHOWN_SECTIONS]) + more or "-"
-
-
-_FIGURES: "dict[str, Callable[[NotesStats], str]]" = {
-    "Model": lambda stats: stats.model,
-    "Rule": lambda stats: stats.rule,
-    "Turns": lambda stats: f"{stats.turns:,}",
-    "Updates": lambda stats: (
-        f"{stats.updates:,}" + (f", and {stats.other_updates:,} by others" if stats.other_updates else "")
-    ),
-    "Mean size, characters": lambda stats: f"{stats.mean_chars:,.0f}",
-    "Final size": lambda stats: f"{stats.final_chars:,}",
-    "Trend per 100 turns": lambda stats: _figure(stats.trend, "+,.1f"),
-    "Over budget": lambda stats: f"{stats.over_budget:,}",
-    "Writes refused": lambda stats: _figure(stats.refused_writes, ","),
-    "Failed handoffs": lambda stats: f"{stats.failed_handoffs:,}",
-    "Calls of unknown tools": lambda stats: _figure(stats.unknown_tool_calls, ","),
-    "Turns between rewrites": lambda stats: _figure(stats.turns_between, ",.1f"),
-    "Survives a rewrite": lambda stats: _figure(stats.survival, ".0%"),
-    "Sections": _sections,
-    "Cost": lambda stats: dollars(stats.cost_usd),
-}
-
-
 def print_stats(figures: "list[NotesStats]") -> None:
     from rich.table import Table
+
+    from harness.analysis.habits import habits
 
     for start in range(0, len(figures), _RUNS_PER_TABLE):
         runs = figures[start : start + _RUNS_PER_TABLE]
@@ -214,6 +185,8 @@ def print_stats(figures: "list[NotesStats]") -> None:
             table.add_column(
                 inert(_labelled(stats.run, stats.assisted, stats.imported, stats.external)), overflow="fold"
             )
-        for name, figure in _FIGURES.items():
-            table.add_row(name, *(inert(figure(stats)) for stats in runs))
+        columns = list(map(habits, runs))
+        for name in columns[0]:
+            if any(cells := [column[name] for column in columns]):
+                table.add_row(name, *(inert(cell or "-") for cell in cells))
         results.print(*[""] * bool(start), table)

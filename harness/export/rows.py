@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from harness.analysis.notes.refusals import RefusalLog
+from harness.analysis.refusals import RefusalLog
 from harness.common.paths import without_folders
 from harness.record.events import Cut, Event, Number, Trial
 from harness.record.run import Run

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from harness.analysis.notes.history import NotesHistory
 from harness.errors import InputError
 from harness.viewer.conversations import Conversations
 from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.library import Library
-from harness.viewer.notes import marked_notes
+from harness.viewer.notes import MemoryView
 from harness.viewer.page import page_files
 from harness.viewer.pairs import Pair
 from harness.viewer.passes import Auditor
@@ -58,13 +57,13 @@ class Site:
         self._store(view.outline(called=view.run.name), *here, "outline")
         # Not the view's own, which would hold every run's analyses to the end.
         conversations = Conversations(view.run)
-        history = NotesHistory()
+        memory = MemoryView(index)
         frames = self._folder.joinpath("data", *here, "frames")
         frames.mkdir()
         for block in range(index.blocks):
             turns = view.turns(block)
             self._store(turns, *here, "turns", block)
-            self._store(marked_notes(index, history, block), *here, "notes", block)
+            self._store(memory.marked(block), *here, "notes", block)
             played = [turn.played for turn in turns.turns if turn.played]
             shown = {each.frame for each in played} | {each.next_frame for each in played}
             for frame in filter(None, shown):
@@ -78,6 +77,7 @@ class Site:
         if findings.problem:
             raise InputError(findings.problem)
         self._store(findings, *here, "findings")
+        self._store(view.habits(), *here, "habits")
         self._store(view.probes(), *here, "probes")
 
     def _write_pairs(self, views: list[RunView]) -> None:

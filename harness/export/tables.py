@@ -124,6 +124,7 @@ def _figures(runs: Sequence[Run], processes: int) -> Iterator[Record]:
                 "trials_due": trials.right.of,
                 "share_stale": trials.stale.share,
                 "share_invented": trials.invented.share,
+                "wrong_by_cause": run.wrong_by_cause,
                 "right_by_kind": {kind: each.share for kind, each in trials.by_kind.items()},
                 "right_by_handoffs": {crossed: each.share for crossed, each in trials.by_handoffs.items()},
             }

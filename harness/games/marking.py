@@ -23,6 +23,16 @@ class Marked(Struct, frozen=True, kw_only=True):
     truth: str
 
 
+class Telling(Struct, frozen=True):
+    """A screen's `words` gave a `value` for a `trait` of `subject`. A `hearsay` may be false."""
+
+    subject: str
+    trait: str
+    value: str
+    words: str
+    hearsay: bool = False
+
+
 class Marker(Protocol):
     # The address and the length of the game's own record of its answers.
     LEDGER: tuple[int, int]
@@ -36,6 +46,9 @@ class Marker(Protocol):
 
     def number_on(self, png: bytes) -> int | None:
         """Of the question that a screenshot shows."""
+
+    def told_on(self, png: bytes) -> list[Telling]:
+        """All that a screenshot tells, and that a question may ask for."""
 
     def mark(self, png: bytes, ledger: bytes) -> Marked | None:
         """None unless the screenshot shows a question, and the ledger holds its answer."""

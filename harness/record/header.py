@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from harness.emulator.interface import CoreInfo, RomInfo
+from harness.games.terms import Terms, terms_of_game
 from harness.models.interface import ModelSettings
 from harness.record.events import Count, Digest
 from harness.rules import Rule, fingerprint
@@ -79,6 +80,10 @@ class Header(Struct, frozen=True, kw_only=True):
     def has_trials(self) -> bool:
         """Such a game asks questions, and has no places to find or to stall in."""
         return bool((self.milestones or {}).get("trials"))
+
+    @property
+    def terms(self) -> Terms:
+        return terms_of_game(str((self.milestones or {}).get("trials")))
 
     @property
     def setups(self) -> list[Setup]:

@@ -42,6 +42,18 @@ class Held(Struct, frozen=True):
         return isinstance(self.event, ev.Handoff | ev.Cut)
 
 
+class Version(Struct, frozen=True, kw_only=True):
+    """Notes and handoffs are each numbered from 1. Number 0 is the blank page before the first."""
+
+    kind: MemoryPart
+    number: int = 0
+    turn: int = 0
+    at: float = 0
+    by: str = "player"
+    chars: int = 0
+    text: str = ""
+
+
 BLANK = Held(ev.Notes(turn=0, at=0, text="", by="player"), "notes", "player")
 
 
@@ -61,6 +73,24 @@ class MemoryLog:
         """What the player had for the next turn: a handoff, a sculptor and a fork at `turn` all count."""
         count = bisect_right(self.changes, turn, key=lambda held: held.turn)
         return self.changes[count - 1] if count else BLANK
+
+    def versions(self, part: MemoryPart) -> list[Version]:
+        written = enumerate((held for held in self.changes if held.is_new and held.part == part), 1)
+        return [
+            Version(
+                kind=part,
+                number=n,
+                turn=held.turn,
+                at=held.event.at,
+                by=held.by,
+                chars=len(held.text),
+                text=held.text,
+            )
+            for n, held in written
+        ]
+
+    def version_after(self, turn: int, part: MemoryPart = "notes") -> Version:
+        return next((each for each in reversed(self.versions(part)) if each.turn <= turn), Version(kind=part))
 
     def add(self, event: ev.Event) -> Held | None:
         """The memory as it now is, if this event replaced a part of it."""

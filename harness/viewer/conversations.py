@@ -12,14 +12,15 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.analysis.notes.diff import diff_memories
 from harness.errors import InputError
 from harness.models.connect import encode
 from harness.models.interface import Message, ModelSettings, Reply, Request, ToolResult
 from harness.record import events as ev
+from harness.record.held import BLANK
 from harness.record.run import Run, digest
 from harness.state import State
 from harness.viewer.index import BLOCK_TURNS
-from harness.viewer.notes import diff_rows
 
 
 class SentRequest(Struct):
@@ -103,7 +104,8 @@ class Conversations:
                 before = self._before_sculptor
                 if before and not state.owed:  # Its decision has been applied.
                     after = _memory(state)
-                    diff = diff_rows(before["notes"], after["notes"])
+                    old, new = (replace(BLANK, notes=memory["notes"]) for memory in (before, after))
+                    diff = diff_memories(old, new, state.run.header.terms).rows
                     self._interventions[state.turn] = {"before": before, "after": after, "diff": diff}
                     self._before_sculptor = None
                 match event:

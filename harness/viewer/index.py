@@ -9,7 +9,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from harness.analysis.compare.serving import Serving, ServingLog
-from harness.analysis.notes.refusals import Refusal, RefusalLog
+from harness.analysis.refusals import Refusal, RefusalLog
 from harness.analysis.running_score import RunningScore
 from harness.errors import InputError
 from harness.record import events as ev

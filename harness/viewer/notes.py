@@ -1,58 +1,64 @@
 """The notes analysis, laid out for the page: places in a text, counted in code points."""
 
+import threading
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any
 
-from msgspec import Struct
-
-from harness.analysis.notes.diff import Side, diff_notes
+from harness.analysis.notes.diff import Piece, word_diff
 from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.tracker import Rewrite
+from harness.record.held import Held
 from harness.viewer.index import LogIndex
-
-# Where a statement starts, then where each of its pieces ends. Every second piece is a changed one.
-Cuts = list[int]
 
 # The fields of an `Origin` that the page shows.
 _blame = attrgetter("turn", "by", "survived", "reworded", "returned", "exact")
 
 
-class DiffRow(Struct, array_like=True):
-    change: str
-    old: Cuts | None
-    new: Cuts | None
+class MemoryView:
+    """The log is read only as far as the page has asked."""
+
+    def __init__(self, index: LogIndex) -> None:
+        self.terms = index.run.header.terms
+        self._index, self._length = index, 0
+        self._history = NotesHistory((), self.terms)
+        self._lock = threading.Lock()
+
+    def after(self, turn: int) -> Held:
+        with self._lock:
+            for event, end in self._index.run.read(self._length):
+                if event.turn > turn or end > self._index.length:
+                    break
+                self._history.add(event)
+                self._length = end
+            return self._history.memory.after(turn)
+
+    def marked(self, block: int) -> dict[int, dict[str, Any]]:
+        """Each version of the notes in a block."""
+        turns = self._index.turns_of(block)
+        versions = sorted(set(map(self._index.version_after, turns)) - {0})
+        self.after(turns[-1])
+        with self._lock:
+            return {version: self._marked(self._history.versions[version - 1]) for version in versions}
+
+    def _marked(self, rewrite: Rewrite) -> dict[str, Any]:
+        """Its facts with their origins, and what the rewrite took from the version before."""
+        news = {stay.fact.says: stay.forerunner for stay in rewrite.added}
+        statements, done = [], 0
+        for origin in sorted(self._history.origins(rewrite, rewrite.number), key=attrgetter("start")):
+            if origin.start < done:  # In `Jack,Yara Ash moth`, two facts share the last word.
+                continue
+            pieces, done = [Piece(origin.text, origin.says in news)], origin.end
+            if (before := news.get(origin.says)) and not before.value:
+                pieces = word_diff(before.text, origin.text)[1]
+            statements.append((_cuts(pieces, origin.start), _blame(origin)))
+        changed = (word_diff(stay.fact.says, stay.heir.fact.says)[0] for stay in rewrite.removed if stay.heir)
+        removed = [[Piece(stay.fact.says, True)] for stay in rewrite.lost]
+        removed += (pieces for pieces in changed if any(piece.changed for piece in pieces))
+        return {"statements": statements, "removed": removed}
 
 
-def diff_rows(old: str, new: str) -> list[DiffRow]:
-    return [DiffRow(row.change, _cuts(row.old), _cuts(row.new)) for row in diff_notes(old, new)]
-
-
-def _cuts(side: Side | None, start: int | None = None) -> Cuts | None:
-    if side is None:
-        return None
-    lengths = [len(piece.text) for piece in side.pieces]
-    if side.pieces[0].changed:
-        lengths.insert(0, 0)
-    return list(accumulate(lengths, initial=side.start if start is None else start))
-
-
-def marked_notes(index: LogIndex, history: NotesHistory, block: int) -> dict[int, dict[str, Any]]:
-    """Each version in a block. The `history` is taken only as far as the last of them."""
-    versions = sorted(set(map(index.version_after, index.turns_of(block))) - {0})
-    for unread in range(len(history.rewrites), max(versions, default=0)):
-        history.add(index.notes(unread + 1))
-    return {version: _marked(history, version) for version in versions}
-
-
-def _marked(history: NotesHistory, version: int) -> dict[str, Any]:
-    """Its statements with their origins, and what the rewrite took from the version before."""
-    rewrite = history.rewrites[version - 1]
-    origins = history.blame(version)[::-1]
-    statements, removed = [], []
-    for row in diff_notes(rewrite.old_text, rewrite.text):
-        if row.new:
-            has_origin = origins and origins[-1].start < row.new.end
-            statements.append((_cuts(row.new), _blame(origins.pop()) if has_origin else None))
-        if row.old and any(piece.changed for piece in row.old.pieces):
-            removed.append((rewrite.old_text[row.old.start : row.old.end], _cuts(row.old, 0)))
-    return {"statements": statements, "removed": removed}
+def _cuts(pieces: list[Piece], start: int) -> list[int]:
+    """Where a fact starts, then where each of its pieces ends. Every second piece is a changed one."""
+    lengths = [0] * pieces[0].changed + [len(piece.text) for piece in pieces]
+    return list(accumulate(lengths, initial=start))

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from harness.analysis.habits import knowledge
+from harness.analysis.notes.diff import diff_memories
 from harness.errors import InputError
 from harness.viewer.index import BLOCK_TURNS
-from harness.viewer.notes import diff_rows
 from harness.viewer.run_view import RunView
 
 
@@ -21,7 +22,8 @@ class Meeting(Struct, frozen=True):
 
 class Pair:
     def __init__(self, *views: RunView) -> None:
-        left, right = self._sides = [view.index() for view in views]
+        self._views = views
+        left, right = (view.index() for view in views)
         last = left.turns, right.turns
         if not all(last):
             raise InputError("Both runs need a turn before they can stand side by side.")
@@ -46,17 +48,16 @@ class Pair:
         """A step's `diff` is a place in `diffs`, and `switched` is the like step under the other lock."""
         if lock not in self._meetings:
             raise InputError("Two runs are locked by turn or by milestone.")
-        left, right = self._sides
-        steps = []
-        places: dict[tuple[int, int], int] = {}
+        left, right = (view.memory for view in self._views)
+        steps, diffs, compared = [], [], None
         last = min((block + 1) * BLOCK_TURNS, self._meetings[lock][-1].step)
         for step in range(block * BLOCK_TURNS + 1, last + 1):
             turns = self._turns_at(lock, step)
-            versions = left.version_after(turns[0]), right.version_after(turns[1])
-            diff = places.setdefault(versions, len(places))
+            if (memories := (left.after(turns[0]), right.after(turns[1]))) != compared:
+                diffs.append(knowledge(diff_memories(*memories, left.terms), "the left", "the right"))
+                compared = memories
             switched = self._step_of(turns[0]) if lock == "turn" else turns[0]
-            steps.append({"turns": turns, "diff": diff, "switched": switched})
-        diffs = [diff_rows(left.notes(old).text, right.notes(new).text) for old, new in places]
+            steps.append({"turns": turns, "diff": len(diffs) - 1, "switched": switched})
         return {"steps": steps, "diffs": diffs}
 
     def _turns_at(self, lock: str, step: int) -> tuple[int, int]:

@@ -1,15 +1,18 @@
 """The slow passes over a log, made a little at a time so that the page can show how far they have come."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from harness.analysis.notes.answers import Miss
 from harness.analysis.notes.audit import Audit
+from harness.analysis.notes.causes import Miss
 from harness.analysis.notes.findings import Finding
 from harness.errors import InputError
-from harness.record.events import Played
+from harness.games.marking import Telling
+from harness.record.events import Played, Trial
+from harness.referee.judge import Referee
 from harness.viewer.index import LogIndex
 
 
@@ -33,6 +36,7 @@ class SlowPass:
 class Findings(Struct, kw_only=True):
     """`places` gives the places seen by each turn, or None where that has no screenshot.
 
+    `tellings` has, by a wrong answer's turn, each screen that spoke of its fact: the turn, and the words.
     Until it is `done`, only `through` is filled in.
     """
 
@@ -40,6 +44,7 @@ class Findings(Struct, kw_only=True):
     done: bool
     findings: list[Finding] = []
     misses: list[Miss] = []
+    tellings: dict[int, list[tuple[int, str]]] = {}
     places: list[int | None] = []
     problem: str | None = None
 
@@ -51,6 +56,9 @@ class Auditor:
         self._pass = SlowPass(self._read)
         self._length = 0
         self._places: list[int | None] = []
+        referee = Referee.of(index.run.header) if index.run.header.has_trials else None
+        self._marker = referee.marker if referee else None
+        self._told: dict[str, list[tuple[int, Telling]]] = defaultdict(list)
 
     def findings(self, seconds: float) -> Findings:
         if not self._pass.advance(seconds):
@@ -60,9 +68,15 @@ class Auditor:
             done=True,
             findings=self._audit.findings(),
             misses=list(self._audit.answers.misses),
+            tellings={miss.trial.turn: self._tellings(miss.trial) for miss in self._audit.answers.misses},
             places=list(self._places),
             problem=self._pass.problem,
         )
+
+    def _tellings(self, trial: Trial) -> list[tuple[int, str]]:
+        about = [(turn, told) for turn, told in self._told[trial.subject] if turn <= trial.turn]
+        traits = {told.trait for _, told in about if told.value == trial.truth}
+        return [(turn, told.words) for turn, told in about if told.trait in traits]
 
     def _read(self) -> Iterator[None]:
         for event, end in self._index.run.read(self._length):
@@ -72,4 +86,7 @@ class Auditor:
             self._length = end
             if isinstance(event, Played):
                 self._places.append(self._audit.stall_log.places if event.frame else None)
+                if self._marker and event.frame:
+                    for told in self._marker.told_on(self._index.run.png(event.frame)):
+                        self._told[told.subject.lstrip("*")].append((event.turn, told))
             yield

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from harness.analysis.notes.history import NotesHistory
+from harness.analysis.habits import habits
+from harness.analysis.notes.stats import notes_stats
 from harness.analysis.summary import summarise
 from harness.errors import InputError
 from harness.record.run import EVENTS, Run
 from harness.state import State
 from harness.viewer.conversations import Conversations
 from harness.viewer.index import BLOCK_TURNS, FrozenRun, LogIndex
-from harness.viewer.notes import marked_notes
+from harness.viewer.notes import MemoryView
 from harness.viewer.passes import Auditor, Findings, SlowPass
 from harness.viewer.probes import Probes, probes_stamp, read_probes
 from harness.viewer.turns import TurnBlock, read_block
@@ -32,7 +33,7 @@ class RunView:
         self.name = name
         self._index = index = LogIndex(Run(folder))
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
-        self._history = NotesHistory()
+        self.memory = MemoryView(index)
         self._auditor = cache(lambda: Auditor(index))
         self._state = cache(lambda: State(index.run))
         # Only folding a whole log tells whether it follows from itself.
@@ -113,8 +114,10 @@ class RunView:
 
     def notes(self, block: int) -> dict[int, dict[str, Any]]:
         self.index()
-        with self._locks["notes"]:
-            return marked_notes(self._index, self._history, block)
+        return self.memory.marked(block)
+
+    def habits(self) -> dict[str, str]:
+        return habits(notes_stats(FrozenRun(self.index(), self._status())))
 
     def findings(self, seconds: float) -> Findings:
         self.index()

@@ -52,6 +52,7 @@ def _answers(library: Library) -> dict[str, Callable[..., object]]:
         run + "/revision": lambda view: view.revision(_CHECK_SECONDS),
         run + "/turns/{block:int}": RunView.turns,
         run + "/notes/{block:int}": RunView.notes,
+        run + "/habits": RunView.habits,
         run + "/findings": lambda view: view.findings(_AUDIT_SECONDS),
         run + "/probes": RunView.probes,
         run + "/requests/{block:int}": lambda view, block: view.conversations.block(block),

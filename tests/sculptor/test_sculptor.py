@@ -8,7 +8,7 @@ import pytest
 import harness as package
 from harness.analysis import screens, stalls
 from harness.analysis.gate import Gate
-from harness.analysis.notes import beliefs, lapses, revivals
+from harness.analysis.notes import losses, revivals, tracker
 from harness.record.events import Call as CallEvent
 from harness.record.events import Consulted, Notes, Sculpted
 from harness.record.run import Run
@@ -167,13 +167,13 @@ def test_the_gates_words_and_thresholds_belong_to_its_version():
     assert [now == then for now, then in triggers] == [True] * 3
     numbers = {
         f"{module.__name__.rpartition('.')[2]}.{name}": value
-        for module in (beliefs, lapses, revivals, screens, stalls)
+        for module in (losses, revivals, tracker, screens, stalls)
         for name, value in vars(module).items()
         if name.isupper() and isinstance(value, int | float | dict)
     }
     assert (GATED.gate_version, fingerprint([repr(sorted(numbers.items())), stalls.DESCRIPTIONS])) == (
         2,
-        "552d80cb0d729ba9",
+        "3a8c127c233fcf4e",
     )
 
 

@@ -4,6 +4,8 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import harness
+
 STORED = Path(__file__).parents[1] / "stored_runs"
 # Release 0.2.0 wrote these. Its custom notebook is in format-2-notebook.txt.
 FORMAT_2 = STORED / "format-2.zip"
@@ -25,3 +27,10 @@ def copy_of(name):
         own = (f"{name}/", f"{name}.")
         archive.extractall(members=[each for each in archive.namelist() if each.startswith(own)])
     return Path(name)
+
+
+def first_examples(folder):
+    """A frontier model's runs of Clerk's first edition and of Courier."""
+    with zipfile.ZipFile(Path(harness.__file__).with_name("examples.zip")) as archive:
+        archive.extractall(folder)
+    return folder

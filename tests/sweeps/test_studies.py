@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import harness as api
-from harness.analysis.notes.trace import Query
+from harness.analysis.notes.trace import is_held
 from harness.errors import InputError
+from harness.games.terms import NO_TERMS
 from harness.record.events import Forked
 from harness.record.run import Run
 from harness.sweeps.arms import choose_arms
@@ -236,7 +237,7 @@ def test_a_planted_belief_shows_the_cost_that_is_built_into_the_player():
     ],
 )
 def test_a_planted_line_survives_a_rewording_and_not_a_correction(line, page, held):
-    assert Query(line).is_held_in(page) == held
+    assert is_held(line, [page], NO_TERMS) == held
 
 
 def test_a_kept_memory_stays_under_its_rule_and_scribe_plays_clerk():

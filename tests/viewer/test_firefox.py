@@ -45,7 +45,7 @@ def test_a_tour_of_every_page(fox, site, library):
     fox.click("button", "Side by side")
     fox.find('main[data-step="1"]')
     fox.type(END)
-    fox.find('main[data-step="110"] .diff ins')
+    fox.find('main[data-step="110"] .knowledge .prose')
 
     fox.click("nav a")
     fox.click('[id="compare/sweep"]')

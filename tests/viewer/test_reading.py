@@ -50,7 +50,7 @@ def test_notes_can_be_selected_and_lanes_ignore_a_drag_from_elsewhere(page, word
     assert page.evaluate("getSelection().toString()") == "café"
     page.clock.run_for(1000)
     drag(page, point_in(statement, 0.005), point_in(statement, 0.99))
-    assert page.evaluate("getSelection().toString()") == "The café sells maps."
+    assert page.evaluate("getSelection().toString()") == "The café sells maps"
     drag(page, point_in(page.locator(".stage"), 0.01), point_in(track, 0.1))
     page.clock.run_for(1000)
     expect(page.get_by_label("Scrubber")).to_have_value("75")
@@ -61,7 +61,7 @@ def test_notes_can_be_selected_and_lanes_ignore_a_drag_from_elsewhere(page, word
 def test_the_footer_of_the_notes_stays_still_under_the_pointer(page, wordy):
     page.goto(f"{wordy}/80")
     footer = page.locator(".notes-panel footer")
-    expect(footer).to_contain_text("Click a statement")
+    expect(footer).to_contain_text("Click a fact")
     before = footer.bounding_box()
     page.locator(".statement").last.hover()
     expect(footer).to_contain_text("First written at turn 80")

@@ -72,7 +72,7 @@ def test_playing_stops_at_the_end_and_the_screen_is_crisp(page, site):
 
 def test_a_statement_leads_to_its_first_turn_and_back(page, site, courier):
     history = NotesHistory(courier.events)
-    origins = history.blame(len(history.rewrites))
+    origins = [origin for origin in history.blame() if origin.part == "notes"]
     page.goto(f"{site}#/run/seed1/110")
     statements = page.locator(".notes .statement")
     expect(statements).to_have_count(len(origins))
@@ -107,7 +107,7 @@ def test_markup_in_notes_thoughts_and_handoffs_stays_text(page, site, library):
     expect(page.locator(".results mark").first).to_have_text("<img src")
     assert_inert()
     page.goto(f"{site}#/pair/hostile/seed1/turn/20")
-    expect(page.locator(".diff")).to_contain_text("<svg onload=window.pwned=1>")
+    expect(page.locator(".knowledge")).to_contain_text("<svg onload=window.pwned=1>")
     assert_inert()
 
 
@@ -139,12 +139,12 @@ def test_a_sculpted_run_shows_both_costs_and_each_decision_before_and_after(page
     expect(page.locator(".top")).to_contain_text(
         re.compile(r"assisted.*player \$0\.\d+ \+ sculptor \$0\.\d+")
     )
-    expect(page.locator('.statement[data-by="sculptor"]')).to_have_text("The door is east.")
+    expect(page.locator('.statement[data-by="sculptor"]')).to_have_text("The door is east")
     press_button(page, "Before and after")
     before, after = page.locator(".contexts > div").nth(0), page.locator(".contexts > div").nth(1)
     expect(after).to_contain_text("Try the east.")
     expect(before.locator("img")).to_have_count(4)
-    expect(page.locator("dialog .diff ins")).to_have_text("The door is east.")
+    expect(page.locator("dialog .diff ins")).to_have_text("The door is east")
     press_button(page, "Close")
     page.goto(f"{site}#/run/sculpted/8")
     assert_shows(page, run.turns[7])

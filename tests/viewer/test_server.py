@@ -11,14 +11,11 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from harness.record.run import Run
 from harness.viewer import web
 from harness.viewer.index import BLOCK_TURNS, LogIndex
 from harness.viewer.names import distinct_names, new_keys
-from harness.viewer.notes import diff_rows
 from tests.support import command
 from tests.support.browser import viewer
 
@@ -140,17 +137,6 @@ def test_a_run_that_takes_the_folder_of_another_replaces_it(library, tmp_path):
         shutil.rmtree(tmp_path / "run")
         shutil.copytree(library / "logs/z-fork", tmp_path / "run")
         assert json.loads(ask(address, "/data/runs/run/outline").body)["run"]["turns"] == 8
-
-
-pages = st.text("ab 中😀.:,\n-", max_size=60)
-
-
-@given(pages, pages)
-def test_the_cuts_of_a_diff_cover_both_pages(old, new):
-    rows = diff_rows(old, new)
-    for page, sides in (old, [row.old for row in rows]), (new, [row.new for row in rows]):
-        covered = "".join(page[cuts[0] : cuts[-1]] for cuts in sorted(filter(None, sides)))
-        assert "".join(covered.split()) == "".join(page.split())
 
 
 def test_runs_of_one_name_are_told_apart(tmp_path):

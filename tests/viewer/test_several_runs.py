@@ -11,10 +11,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import harness
-from harness.analysis.notes.diff import diff_notes
 from harness.record.run import Run
 from tests.support import command
 from tests.support.browser import press_button, viewer, wait_for_turn
+from tests.support.command import report
 
 
 def turns_shown(page, step):
@@ -46,9 +46,11 @@ def test_two_runs_by_turn_and_by_milestone(page, site, library):
     assert turns_shown(page, 1) == [1, 1]
     page.get_by_label("Scrubber").fill("70")
     assert turns_shown(page, 70) == [70, 70]
-    rows = diff_notes(*(run.turns[69].notes for run in runs))
-    added = [piece.text for row in rows if row.new for piece in row.new.pieces if piece.changed]
-    assert added and page.locator(".diff ins").all_text_contents() == added
+    found = report("notes", "diff", *(f"{run.path}@70" for run in runs))
+    for heading, known in ("Only the left", "only_a"), ("Only the right", "only_b"), ("Both know", "shared"):
+        lines = page.locator(".knowledge .passage", has_text=heading).locator(".prose")
+        assert found[known] and lines.all_text_contents() == [each["text"] for each in found[known]]
+    expect(page.locator(".habits")).to_contain_text("Survives a rewrite")
 
     page.keyboard.press("Home")
     turns_shown(page, 1)

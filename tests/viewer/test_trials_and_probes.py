@@ -12,6 +12,7 @@ from tests.support import command
 from tests.support.browser import press_button, viewer, wait_for_turn
 from tests.support.hostile import MARKUP
 from tests.support.scripted_runs import write_run
+from tests.support.stored import first_examples
 
 LAPSE = store.Lapse(
     kind="forgotten", question="Key?", turn=20, until=None, lasted=10, cause="notes", rewrite=14, text=MARKUP
@@ -31,7 +32,8 @@ def follow(page, name, turn):
 def test_a_wrong_answer_leads_to_its_screen_and_its_rewrite(page):
     run = harness.play("scribe", rom="clerk", rule="tight", seed=1, turns=60, out="clerk")
     misses = Audit(run, run.events).answers.misses
-    miss = next(each for each in misses if each.cause == "dropped")
+    miss = next(each for each in misses if each.cause == "dropped" and each.trial.kind == "recall")
+    lost = next(step for step in miss.steps if step.what == "lost")
     trial, totals = miss.trial, run.totals
     share = f"{totals.trials_right / totals.trials:.0%}"
     with viewer(run.path) as address:
@@ -50,11 +52,29 @@ def test_a_wrong_answer_leads_to_its_screen_and_its_rewrite(page):
                 wait_for_turn(page, each.trial.turn)
             expect(page.locator(".trial")).to_contain_text(trial.question)
             assert page.locator(".trial dd").all_inner_texts()[:3] == [trial.answer, trial.truth, trial.kind]
-            for name, turn in (("Screen that told it", trial.told_at), ("that lost it", miss.change.turn)):
+            for name, turn in (("Screen that told it", trial.told_at), ("that lost it", lost.turn)):
                 follow(page, name, turn)
                 expect(page.locator(".misses [aria-current] .turn")).to_have_text(str(trial.turn))
                 page.locator(f'[data-asked="{trial.turn}"] a').first.click()
                 wait_for_turn(page, trial.turn)
+
+
+def test_a_real_wrong_answer_leads_to_each_screen_and_each_rewrite(page, tmp_path):
+    def targets(name):
+        return [int(link.get_attribute("data-to")) for link in page.locator(".trial a", has_text=name).all()]
+
+    with viewer(first_examples(tmp_path / "examples")) as address:
+        page.goto(f"{address}#/run/clerk-new/91")
+        expect(page.locator(".cause")).to_be_visible()
+        assert targets("Screen that told it") == [8, 28, 48, 68, 88]
+        page.goto(f"{address}#/run/clerk-tight/110")
+        wait_for_turn(page, 110)
+        expect(page.locator(".cause")).to_contain_text("and then went")
+        assert (targets("Rewrite that lost it"), targets("Handoff that lost it")) == ([72], [80])
+        page.goto(f"{address}#/run/clerk-tight/54")
+        wait_for_turn(page, 54)
+        page.locator(".statement", has_text="Rudy19").click()
+        wait_for_turn(page, 3)
 
 
 def test_retention_and_failed_handoffs_are_those_of_the_command_line(page):

@@ -19,8 +19,9 @@ from harness.analysis.compare.arms import FieldValue
 from harness.analysis.compare.conditions import Identity, RunStart, identify
 from harness.analysis.compare.own_part import LineLife, OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
-from harness.analysis.notes.refusals import RefusalLog
+from harness.analysis.notes.causes import MissCause, by_cause
 from harness.analysis.notes.stats import NotesFigures, notes_figures
+from harness.analysis.refusals import RefusalLog
 from harness.analysis.running_score import RunningScore
 from harness.analysis.scorecard import GAVE_UP, Scorecard
 from harness.analysis.stalls import Stall
@@ -75,6 +76,7 @@ class RunFigures(Scorecard, frozen=True, kw_only=True):
     stalls: list[Stall]
     notes: NotesFigures
     notes_sizes: list[tuple[int, int]]
+    wrong_by_cause: dict[MissCause, int] | None
     cost_usd: float | None
     player_cost_usd: float | None
     sculptor_cost_usd: float | None
@@ -158,9 +160,9 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     place_turns, stalls = part.exploration() if explores else ([], [])
     blind = sum(not event.frame for event in played)
     seen = explores and blind <= _MOST_BLIND_SHARE * len(played)
-    history = part.notes()
+    history, first_own, misses = part.memory()
+    sizes = {0: 0} | {max(0, each.turn - part.start): len(each.text) for each in history.versions}
     refusals = RefusalLog(run.header, part.events)
-    notes = notes_figures(history, refusals.own if refusals.known else None)
     decisions = (each.action for each in part.own if isinstance(each, Sculpted) and not each.problem)
     labels = {
         "fork": part.fork,
@@ -192,8 +194,9 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         turns_without_screenshot=blind,
         stalled_turns=sum(stall.turns for stall in stalls) if seen else None,
         stalls=stalls,
-        notes=replace(notes, other_updates=notes.other_updates - 1),
-        notes_sizes=[(rewrite.turn - part.start, len(rewrite.text)) for rewrite in history.rewrites],
+        notes=notes_figures(history, refusals.own if refusals.known else None, first_own),
+        notes_sizes=list(sizes.items()),
+        wrong_by_cause=by_cause(misses) if card.trials else None,
         cost_usd=totals.own.cost_usd,
         player_cost_usd=totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from msgspec import Struct, defstruct
 
@@ -10,6 +11,7 @@ from harness.analysis.compare.arms import FieldValue
 from harness.analysis.compare.figures import COLUMNS, Column, RunFigures
 from harness.analysis.compare.intervals import Interval, mean_interval, median_turns
 from harness.analysis.compare.measures import wording
+from harness.analysis.notes.causes import CAUSES, MissCause
 from harness.analysis.trial_scores import CROSSED, KINDS, Tally, TrialScores
 
 
@@ -50,6 +52,7 @@ class ArmFigures(Struct, frozen=True, kw_only=True):
     score: Interval
     milestones: list[MilestoneTimes]
     trials: TrialShares | None
+    wrong_by_cause: dict[MissCause, float] | None
     numbers: dict[str, Interval]
     decisions: dict[str, int]
 
@@ -73,6 +76,7 @@ def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> Ar
     goals = len(first.milestones or ())
     numbers = dict.fromkeys(name for run in runs for name in run.numbers)
     decisions = (Counter({**run.decisions, "failed": run.failed_decisions}) for run in runs)
+    wrong = [run.wrong_by_cause for run in runs if run.wrong_by_cause]
     means = {
         column.name: mean_interval([column.of(run) for run in runs if column.to_measure(run)], *column.bounds)
         for column in COLUMNS
@@ -88,6 +92,7 @@ def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> Ar
         score=mean_interval(scores, -math.inf if min(scores, default=0) < least else least, most),
         milestones=[_times(index, runs) for index in range(goals)],
         trials=_shares([run.trials for run in runs if run.trials]),
+        wrong_by_cause={cause: fmean(run[cause] for run in wrong) for cause in CAUSES} if wrong else None,
         numbers={name: mean_interval([run.final(name) for run in runs]) for name in numbers},
         decisions=dict(sum(decisions, Counter())),
         **means | {"reached": mean_interval([run.reached for run in runs], most=goals)},

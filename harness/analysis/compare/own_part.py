@@ -6,8 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.analysis.compare.conditions import own_fork
+from harness.analysis.notes.causes import AnswerLog, Miss
 from harness.analysis.notes.history import NotesHistory
-from harness.analysis.notes.trace import Query
+from harness.analysis.notes.trace import is_held
 from harness.analysis.stalls import Stall, StallLog
 from harness.record.events import Event, Milestone, Notes, Number, Played, Totals
 from harness.record.held import MemoryLog
@@ -86,22 +87,25 @@ class OwnPart:
         own = [stall for stall in log.stalls if stall.end > start]
         return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
 
-    def notes(self) -> NotesHistory:
-        """Its first version is the page that the run began with, blank or not."""
-        page = MemoryLog(self.inherited).now.notes
-        return NotesHistory([Notes(turn=self.start, text=page, by="user"), *self.own])
+    def memory(self) -> tuple[NotesHistory, int, list[Miss]]:
+        """Its whole history, the number of its first own rewrite, and its own wrong answers."""
+        history = NotesHistory((), self.run.header.terms)
+        answers = AnswerLog(history)
+        for event in self.events:
+            history.add(event)
+            answers.add(event)
+        inherited = sum(rewrite.turn <= self.start for rewrite in history.rewrites)
+        return history, inherited, [miss for miss in answers.misses if miss.trial.turn > self.start]
 
     def line(self) -> LineLife | None:
         if not (fork := self.fork) or not (fork.planted or fork.struck):
             return None
         lines = [fork.planted] if fork.planted else fork.struck
-        queries = list(map(Query, lines))
-        is_held = {0: bool(fork.planted)}
+        terms, stands = self.run.header.terms, {0: bool(fork.planted)}
         for held in MemoryLog(self.events).changes:
             if (turn := held.turn - self.start) > 0:
-                pages = (held.notes, held.handoff)
-                is_held[turn] = any(each.is_held_in(page) for each in queries for page in pages)
-        changes = [turn for before, turn in pairwise(is_held) if is_held[turn] != is_held[before]]
-        to_the_end = is_held[max(is_held)] if fork.planted else not changes
+                stands[turn] = any(is_held(line, (held.notes, held.handoff), terms) for line in lines)
+        changes = [turn for before, turn in pairwise(stands) if stands[turn] != stands[before]]
+        to_the_end = stands[max(stands)] if fork.planted else not changes
         lasted = len(self.played) if to_the_end else changes[-1 if fork.planted else 0]
         return LineLife(" / ".join(lines), bool(fork.planted), lasted, to_the_end)

@@ -13,6 +13,7 @@ from harness.analysis.compare.intervals import Interval
 from harness.analysis.compare.means import ArmFigures, MilestoneTimes
 from harness.analysis.compare.measures import MIXED, OF_TRIALS, TRIALS, wording
 from harness.analysis.compare.trends import Trend
+from harness.analysis.notes.causes import CAUSES
 from harness.analysis.trial_scores import CROSSED
 from harness.common.terminal import dollars, one_line
 
@@ -35,7 +36,7 @@ class TextTable(Struct, frozen=True):
 def report(comparison: Comparison, brief: bool = False) -> list[TextTable]:
     """A table that is added here appears in both places, unless it has no rows."""
     details = [] if brief else [_runs, _differences]
-    makers = [*details, _arms, _milestones, _kinds, _forgetting, _lines, _trends, _contrasts]
+    makers = [*details, _arms, _milestones, _kinds, _forgetting, _causes, _lines, _trends, _contrasts]
     tables = [make(comparison) for make in makers]
     return [table for table in tables if table.rows]
 
@@ -176,6 +177,14 @@ def _forgetting(comparison: Comparison) -> TextTable:
         {arm.name: arm.trials.by_handoffs for arm in comparison.arms if arm.trials},
         f"All kinds but read, belief and unknown. Trials in all: {in_all}.",
     )
+
+
+def _causes(comparison: Comparison) -> TextTable:
+    arms = {arm.name: arm.wrong_by_cause for arm in comparison.arms if arm.wrong_by_cause}
+    met = [cause for cause in CAUSES if any(each[cause] for each in arms.values())]
+    rows = [[name, *(f"{each[cause]:.1f}" for cause in met)] for name, each in arms.items() if met]
+    heads = [cause.replace("_", " ") for cause in met]
+    return TextTable("Wrong answers in a run, by cause", ["arm", *heads], rows, heads)
 
 
 def _shares(title: str, arms: Mapping[str, Mapping[str, Interval]], footnote: str) -> TextTable:

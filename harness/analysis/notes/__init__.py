@@ -1,1 +1,1 @@
-"""What a model wrote in its notes, statement by statement, and where that memory failed."""
+"""What a model wrote in its notes and handoffs, fact by fact, and where that memory failed."""

@@ -5,70 +5,65 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from harness.analysis.notes.answers import AnswerLog
-from harness.analysis.notes.beliefs import Belief, Rewrite
+from harness.analysis.notes.causes import AnswerLog
 from harness.analysis.notes.cues import names_obstacle
-from harness.analysis.notes.entrenchment import Convictions
+from harness.analysis.notes.entrenchment import find_entrenched
 from harness.analysis.notes.findings import Evidence, Finding, counted
 from harness.analysis.notes.history import NotesHistory
-from harness.analysis.notes.lapses import find_lapses
-from harness.analysis.notes.losses import Losses
-from harness.analysis.notes.refusals import Refusal, RefusalLog
+from harness.analysis.notes.losses import find_losses
 from harness.analysis.notes.revisits import Revisits
+from harness.analysis.notes.revivals import Revivals
+from harness.analysis.notes.tracker import Rewrite, Stay
+from harness.analysis.refusals import Refusal, RefusalLog
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
-from harness.record.events import Call, Event, Notes, Played
+from harness.record.events import Call, Event, Played
 from harness.record.run import Run
 
 _FOLLOWS_WITHIN_TURNS = 40
 _QUOTED_CHANGES = 3
-_TELLING = ["goal", "fact", "done", "state", "heading"]
+_TELLING = ["goal", "fact", "done", "state"]
 
 
 class Audit:
     """`add` takes one event at a time. Other reports share its `history`, `answers` and `stall_log`."""
 
     def __init__(self, run: Run, events: Iterable[Event] = ()) -> None:
-        self.history = NotesHistory()
-        self.answers = AnswerLog()
+        self.history = NotesHistory((), run.header.terms)
+        self.answers = AnswerLog(self.history)
         self.stall_log = StallLog(run.png)
         self._has_trials = run.header.has_trials
         self._refusal_log = RefusalLog(run.header)
-        self._convictions = Convictions()
-        self._losses = Losses()
-        self._revisits = Revisits()
+        self._revivals, self._revisits = Revivals(), Revisits()
         self._lapses: list[Finding] = []
         self._turn = 0
         for event in events:
             self.add(event)
 
     def add(self, event: Event) -> None:
-        self.history.add(event)
+        rewrite, notes = self.history.add(event), self.history.tracker.texts["notes"]
         self.answers.add(event)
         self._refusal_log.add(event)
-        if isinstance(event, Notes):
-            rewrite = self.history.rewrites[-1]
-            self._lapses += find_lapses(rewrite, self.history.tracker)
-            self._losses.add(rewrite)
-            self._convictions.add(rewrite)
+        if rewrite and rewrite.part == "notes":
+            self._lapses += self._revivals.add(rewrite)
         elif isinstance(event, Call) and event.role == "player":
-            self._revisits.add(event, self.history.tracker.text)
+            self._revisits.add(event, notes)
         elif isinstance(event, Played):
             self._turn = event.turn
             if not self._has_trials:
-                self.stall_log.add(event, self.history.tracker.text)
+                self.stall_log.add(event, notes)
 
     def findings(self, *, all: bool = False) -> list[Finding]:
         """Those that had a consequence, and then with `all` the rest."""
-        stalls, rewrites = self.stall_log.stalls, self.history.rewrites
+        stalls, rewrites = self.stall_log.stalls, self.history.versions
         # A rewrite whose loss is known to have mattered is not reported a second time.
         answered = list(self.answers.findings())
         explained = {lapse.turn for lapse in (*answered, *self._lapses) if lapse.kind == "dropped"}
-        losses = [loss for loss in self._losses.findings() if loss.turn not in explained]
+        losses = [loss for loss in find_losses(self.history) if loss.turn not in explained]
         guessed = [
             *self._lapses,
             *_before_stalls(losses, stalls),
             *(_stall_finding(stall, rewrites) for stall in stalls),
-            *self._convictions.findings(stalls, self._turn),
+            *find_entrenched(self.history, stalls, self._turn),
             *self._revisits.findings(),
         ]
         if self._has_trials:
@@ -117,8 +112,8 @@ def _before_stalls(losses: list[Finding], stalls: list[Stall]) -> list[Finding]:
     return marked
 
 
-def _routineness(belief: Belief) -> int:
-    return -1 if names_obstacle(belief.statement.quote) else _TELLING.index(belief.statement.role)
+def _routineness(stay: Stay) -> int:
+    return -1 if names_obstacle(stay.fact.says) else _TELLING.index(stay.fact.role)
 
 
 def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
@@ -127,15 +122,9 @@ def _stall_finding(stall: Stall, rewrites: list[Rewrite]) -> Finding:
     if earlier := bisect_right(rewrites, stall.start, key=lambda rewrite: rewrite.turn):
         rewrite = rewrites[earlier - 1]
         text += f" The notes had last changed at turn {rewrite.turn}."
-        reworded = [each for each in rewrite.beliefs if each.reworded == rewrite.turn != each.returned]
-        for what, beliefs in (
-            ("written", rewrite.added + reworded),
-            ("removed", [lost.belief for lost in rewrite.removed]),
-        ):
-            telling = sorted(beliefs, key=_routineness)
-            evidence += [
-                Evidence(rewrite.turn, what, each.statement.quote) for each in telling[:_QUOTED_CHANGES]
-            ]
+        for what, stays in ("written", rewrite.added), ("removed", rewrite.lost):
+            telling = sorted(stays, key=_routineness)[:_QUOTED_CHANGES]
+            evidence += [Evidence(rewrite.turn, what, stay.fact.says) for stay in telling]
     return Finding(
         kind="stall",
         turn=stall.start,

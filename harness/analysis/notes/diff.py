@@ -1,17 +1,22 @@
-"""The difference between two pages, statement by statement and word by word."""
+"""The difference between two memories, fact by fact: two moments of one run, or two runs."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 from rapidfuzz.distance import Indel
 
-from harness.analysis.notes.claims import carried_over, pair_rest, read_claims
-from harness.analysis.notes.matching import overlap
-from harness.analysis.notes.statements import ParsedPage, read_page
-from harness.analysis.notes.words import HAN
+from harness.analysis.notes.cues import ASIDE
+from harness.analysis.notes.facts import Fact
+from harness.analysis.notes.tracker import ALIKE, Stay, Tracker, find_heirs, overlap
+from harness.analysis.notes.words import HAN, fold, words_of
+from harness.games.terms import Terms
+from harness.record.held import Held
 
-_WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+|\s+|.")
+_WORD = re.compile(rf"[{HAN}]|\d+|[^\W\d{HAN}]+|\s+|.")
+_WHERE = {"notes": "", "handoff": " (handoff)"}
 
 
 class Piece(Struct, frozen=True):
@@ -19,107 +24,117 @@ class Piece(Struct, frozen=True):
     changed: bool
 
 
-class Side(Struct, frozen=True):
-    """`pieces` join to `page[start:end]`, in code points."""
-
-    start: int
-    end: int
-    pieces: list[Piece]
-
-
-class StatementDiff(Struct, frozen=True):
-    """A statement. One that `moved` stands at its new place, and may have `changed` as well."""
+class FactDiff(Struct, frozen=True):
+    """The pieces of each side join to its fact. A side that lacks the fact has none."""
 
     change: Literal["same", "changed", "added", "removed"]
-    moved: bool
-    old: Side | None
-    new: Side | None
+    old: list[Piece]
+    new: list[Piece]
 
 
-def diff_notes(old_text: str, new_text: str) -> list[StatementDiff]:
-    """Rows follow the new page, and cover all of both pages but the white space between statements."""
-    old, new = read_page(old_text), read_page(new_text)
-    sources = _pair_by_label(old, new, _pair_by_words(old_text, new_text))
-    paired = [source for source in sources if source is not None]
-    in_order = {
-        source
-        for block in Indel.opcodes(paired, sorted(paired))
-        if block.tag == "equal"
-        for source in paired[block.src_start : block.src_end]
-    }
-    # A removed statement is shown after the last one before it that kept its place.
-    removed_after: dict[int, list[StatementDiff]] = {}
-    anchor, kept = -1, set(paired)
-    for index in range(len(old.statements)):
-        if index in in_order:
-            anchor = index
-        elif index not in kept:
-            removed_after.setdefault(anchor, []).append(
-                StatementDiff("removed", False, _whole(old, index, True), None)
-            )
-    rows = removed_after.get(-1, [])
-    for target, source in enumerate(sources):
-        if source is None:
-            rows.append(StatementDiff("added", False, None, _whole(new, target, True)))
+class Known(Struct, frozen=True):
+    subject: str
+    facts: list[str]
+    text: str
+
+
+class Conflict(Struct, frozen=True):
+    subject: str
+    a: str
+    b: str
+
+
+class MemoryDiff(Struct, frozen=True):
+    """`rows` have every fact. The rest group them by subject, and take two wordings for one fact."""
+
+    rows: list[FactDiff]
+    shared: list[Known]
+    only_a: list[Known]
+    only_b: list[Known]
+    conflicts: list[Conflict]
+
+
+def diff_memories(a: Held, b: Held, terms: Terms) -> MemoryDiff:
+    """Notes and handoff count alike, so a fact that moves from one to the other is the same."""
+    (first, old), (second, new) = _read(a, terms), _read(b, terms)
+    kept = [stay for stay in old if second.holder_of(stay.fact)]
+    removed = [stay for stay in old if not second.holder_of(stay.fact)]
+    keys = {stay.fact.key for stay in old}
+    find_heirs(removed, [stay for stay in new if stay.fact.key not in keys])
+    added = [stay for stay in new if not stay.forerunner and not first.holder_of(stay.fact)]
+    changed = [(stay, stay.heir) for stay in removed if stay.heir]
+    lost = [stay for stay in removed if not stay.heir]
+    rows = [FactDiff("removed", [Piece(stay.fact.says, True)], []) for stay in lost]
+    rows += (FactDiff("changed", *word_diff(before.fact.says, after.fact.says)) for before, after in changed)
+    rows += (FactDiff("added", [], [Piece(stay.fact.says, True)]) for stay in added)
+    rows += (FactDiff("same", *[[Piece(stay.fact.says, False)]] * 2) for stay in kept)
+    conflicts = []
+    for before, after in changed:
+        if not _differ(before.fact, after.fact):
+            kept.append(before)
+        elif _are_rivals(before.fact, after.fact):
+            conflicts.append(Conflict(before.fact.subject, before.fact.says, after.fact.says))
         else:
-            rows.append(
-                _compared(_whole(old, source, False), _whole(new, target, False), source not in in_order)
-            )
-            rows += removed_after.get(source, [])
-    return rows
+            lost.append(before)
+            added.append(after)
+    return MemoryDiff(rows, _by_subject(kept), _by_subject(lost), _by_subject(added), conflicts)
 
 
-def _pair_by_words(old_text: str, new_text: str) -> list[int | None]:
-    """What blame carries over comes first, so a statement that is shown as unchanged keeps its turn."""
-    old, new = read_claims(old_text), read_claims(new_text)
-    sources = carried_over(old, new)
-    for source, target in pair_rest(old, new, sources, overlap):
-        if old[source].statement.written != new[target].statement.written:
-            sources[target] = source
-    return sources
+def _read(held: Held, terms: Terms) -> tuple[Tracker, list[Stay]]:
+    """A handoff counts only for what the notes lack."""
+    tracker = Tracker(terms)
+    notes = tracker.rewrite(0, held.notes).added
+    handoff = tracker.rewrite(0, held.handoff, part="handoff").added
+    return tracker, notes + [stay for stay in handoff if tracker.holder_of(stay.fact) is stay]
 
 
-def _pair_by_label(old: ParsedPage, new: ParsedPage, sources: list[int | None]) -> list[int | None]:
-    """ "Location: the lab" became "Location: Route 1", although the two share no word."""
-    taken = set(sources)
-    free = {
-        statement.section.casefold(): index
-        for index, statement in enumerate(old.statements)
-        if index not in taken and statement.label and statement.label in statement.written
-    }
-    return [
-        free.pop(statement.section.casefold(), None)
-        if source is None and statement.label in statement.written
-        else source
-        for statement, source in zip(new.statements, sources, strict=True)
-    ]
+def _differ(one: Fact, other: Fact) -> bool:
+    """Two wordings agree unless each has a name or a number that the other lacks, or one denies."""
+    has_its_own = one.particulars - other.around and other.particulars - one.around
+    return bool(has_its_own) or one.negative != other.negative
 
 
-def _whole(page: ParsedPage, index: int, changed: bool) -> Side:
-    start, written = page.starts[index], page.statements[index].written
-    return Side(start, start + len(written), [Piece(written, changed)])
+def _are_rivals(one: Fact, other: Fact) -> bool:
+    cores = (words_of(ASIDE.sub("", fact.says)) for fact in (one, other))
+    return fold(one.subject) == fold(other.subject) and bool(one.value or overlap(*cores) >= ALIKE)
 
 
-def _compared(old: Side, new: Side, moved: bool) -> StatementDiff:
-    if old.pieces == new.pieces:
-        return StatementDiff("same", moved, old, new)
-    before, after = _WORD.findall(old.pieces[0].text), _WORD.findall(new.pieces[0].text)
+def _by_subject(stays: Iterable[Stay]) -> list[Known]:
+    """Those of which most is known come first. A handoff may hold a newer value than the notes."""
+    groups: dict[str, list[Stay]] = defaultdict(list)
+    for stay in stays:
+        groups[fold(stay.fact.subject)].append(stay)
+    known = []
+    for group in sorted(groups.values(), key=len, reverse=True):
+        subject = group[0].fact.subject
+        own = [each.fact.value or each.fact.says.removeprefix(f"{subject}: ") for each in group]
+        own = [text + _WHERE[stay.part] for text, stay in zip(own, group, strict=True)]
+        text = "; ".join(own) if subject in own[0] else f"{subject}: {', '.join(own)}"
+        known.append(Known(subject, [stay.fact.says for stay in group], text))
+    return known
+
+
+def word_diff(old: str, new: str) -> tuple[list[Piece], list[Piece]]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
     blocks = Indel.opcodes(before, after)
-    old_pieces = _joined([("".join(before[b.src_start : b.src_end]), b.tag != "equal") for b in blocks])
-    new_pieces = _joined([("".join(after[b.dest_start : b.dest_end]), b.tag != "equal") for b in blocks])
-    return StatementDiff(
-        "changed", moved, Side(old.start, old.end, old_pieces), Side(new.start, new.end, new_pieces)
+    return (
+        _joined(
+            Piece("".join(before[each.src_start : each.src_end]), each.tag != "equal") for each in blocks
+        ),
+        _joined(
+            Piece("".join(after[each.dest_start : each.dest_end]), each.tag != "equal") for each in blocks
+        ),
     )
 
 
-def _joined(parts: list[tuple[str, bool]]) -> list[Piece]:
+def _joined(parts: Iterable[Piece]) -> list[Piece]:
     """Changed words with only a space between them are one change."""
     pieces: list[Piece] = []
-    for text, changed in parts:
-        if text and changed and len(pieces) > 1 and not pieces[-1].changed and pieces[-1].text.isspace():
+    for part in filter(lambda part: part.text, parts):
+        text = part.text
+        if part.changed and len(pieces) > 1 and not pieces[-1].changed and pieces[-1].text.isspace():
             text = pieces.pop().text + text
-        if text and pieces and pieces[-1].changed == changed:
+        if pieces and pieces[-1].changed == part.changed:
             text = pieces.pop().text + text
-        if text:
-            pieces.append(Piece(text, changed))
+        pieces.append(Piece(text, part.changed))
     return pieces

@@ -40,8 +40,18 @@ class Finding(Struct, frozen=True, kw_only=True):
         return replace(self, text=f"{self.text} {sentence}", weight=weight, consequence=consequence)
 
 
+def left_out(turn: int, quotes: list[str], weight: float, by: str = "rewrite") -> Finding:
+    text = f"A {by} left out {quoted_first(quotes)}."
+    evidence = tuple(Evidence(turn - 1, "left out", quote) for quote in quotes)
+    return Finding(kind="dropped", turn=turn, text=text, weight=weight, evidence=evidence)
+
+
 def quoted(text: str) -> str:
     return f"“{text}”" if len(text) <= _QUOTED_CHARS else f"“{text[: _QUOTED_CHARS - 1]}…”"
+
+
+def quoted_first(texts: list[str]) -> str:
+    return "".join(map(quoted, texts[:1])) + (f" and {counted(len(texts) - 1, 'other')}" if texts[1:] else "")
 
 
 def counted(number: int, noun: str) -> str:

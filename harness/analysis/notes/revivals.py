@@ -1,88 +1,103 @@
-"""A goal that is set again after the notes had recorded it as achieved, and then lost that record."""
+"""A goal that is set again after the notes had called it done. It needs no hindsight, so the gate uses it."""
 
-import re
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from msgspec import Struct
-
-from harness.analysis.notes.beliefs import Belief, BeliefTracker, LostBelief, Rewrite
-from harness.analysis.notes.statements import Statement
-from harness.analysis.notes.words import HAN, HANGUL, words_of
+from harness.analysis.notes.facts import Fact
+from harness.analysis.notes.findings import Evidence, Finding, left_out, quoted
+from harness.analysis.notes.tracker import Rewrite, Stay
+from harness.analysis.notes.words import words_of
 
 STILL_SAID = 0.6
-_SETTLED_WITHIN_TURNS = 200
+_REMEMBERED = 100
+# A goal that is back sooner, beside its achievement, is only being finished.
+_PASSING_TURNS = 10
 _GET, _DELIVER = words_of("get"), words_of("deliver")
-_UNTRANSLATED = re.compile(f"[{HAN}{HANGUL}]")
 
 
-class Revival(Struct, frozen=True):
-    """The new `goal` repeats the `earlier` one, which `achieved` had settled."""
+@dataclass
+class Achievement:
+    """`done` settled a `goal`, which had stood until turn `met`. The notes `lost` the record at that turn."""
 
-    goal: Belief
-    achieved: LostBelief
-    earlier: LostBelief
-
-
-def find_revivals(rewrite: Rewrite, tracker: BeliefTracker) -> Iterator[Revival]:
-    for goal in rewrite.added:
-        if goal.statement.role == "goal" and (revival := next(_readings(goal, rewrite, tracker), None)):
-            yield revival
+    goal: Fact
+    met: int
+    done: Stay
+    lost: int | None = None
 
 
-def settles(done: Statement, goal: Statement) -> bool:
+class Revivals:
+    def __init__(self) -> None:
+        self._done: list[Stay] = []
+        self._past_goals: deque[tuple[Fact, int]] = deque(maxlen=_REMEMBERED)
+        self._achievements: deque[Achievement] = deque(maxlen=_REMEMBERED)
+
+    def add(self, rewrite: Rewrite) -> list[Finding]:
+        """For each rewrite of the notes. What another undoes or replaces is no lapse of the player's."""
+        self._follow(rewrite)
+        if rewrite.by != "player":
+            self._achievements.clear()
+        findings: list[Finding] = []
+        for goal in (stay for stay in rewrite.added if stay.fact.role == "goal"):
+            if revived := next((each for each in self._achievements if _revives(goal, each)), None):
+                findings += _findings(goal, revived)
+                others = (each for each in self._achievements if each.done is not revived.done)
+                self._achievements = deque(others, maxlen=_REMEMBERED)
+        return findings
+
+    def _follow(self, rewrite: Rewrite) -> None:
+        gone = [(stay.fact, rewrite.turn) for stay in rewrite.removed if stay.fact.role == "goal"]
+        news = [stay for stay in rewrite.added if stay.fact.role == "done"]
+        before, self._done = self._done, [stay for stay in self._done if stay.ended is None] + news
+        for done in self._done:
+            is_news = done.began == rewrite.number and not (
+                done.forerunner and done.forerunner.role == "done"
+            )
+            goals = [*self._past_goals, *gone] if is_news else gone
+            self._achievements += (Achievement(*goal, done) for goal in goals if _settles(done.fact, goal[0]))
+        self._past_goals += gone
+        for each in self._achievements if before != self._done else ():
+            is_said = any(each.done.fact.share_in(stay.fact.meanings) >= STILL_SAID for stay in self._done)
+            each.lost = None if is_said else each.lost or rewrite.turn
+
+
+def _settles(done: Fact, goal: Fact) -> bool:
     """Whether the achievement leaves nothing of the goal to do. What was delivered was also fetched."""
-    did, wants = done.deeds, goal.deeds
-    shared = len(done.subject & goal.subject)
-    if not did:
-        return shared > 0 if wants else 2 * shared > len(done.subject)
-    if wants & _DELIVER and not did & _DELIVER:
+    did, wants, shared = done.deeds, goal.deeds, done.topic & goal.topic
+    if not did or not wants:
+        return 2 * len(shared) > max(len(done.topic), len(goal.topic) / 2)
+    is_undelivered = wants & _DELIVER and not did & _DELIVER
+    return bool(shared and not is_undelivered and (did & wants or (did & _DELIVER and wants & _GET)))
+
+
+def _revives(stay: Stay, achieved: Achievement) -> bool:
+    """Whether it is the old errand, and not another of its kind, such as a parcel for someone else."""
+    new, old, done = stay.fact, achieved.goal, achieved.done.fact
+    key, before = new.topic & done.topic & old.topic, stay.forerunner
+    if stay.turn == achieved.met or not key or (before and before.role == "goal" and key <= before.topic):
         return False
-    return shared > 0 and bool(did & wants or (did & _DELIVER and wants & _GET))
+    if achieved.lost is None:
+        is_the_same = bool(old.deeds) and (new.topic, new.deeds) == (old.topic, old.deeds)
+        return is_the_same and done.topic <= old.meanings and stay.turn - achieved.met >= _PASSING_TURNS
+    known, just_lost = old.meanings | done.meanings, achieved.lost == stay.turn
+    is_renumbered = any("#" in word for word in new.topic - known)
+    is_settled = _settles(done, new) or (just_lost and not new.deeds)
+    return is_settled and not is_renumbered and new.share_in(known) >= (0.25 if just_lost else 0.75)
 
 
-def is_recorded(done: Statement, rewrite: Rewrite) -> bool:
-    return any(
-        each.role == "done" and done.share_in(each.words) >= STILL_SAID for each in rewrite.page.statements
+def _findings(goal: Stay, achieved: Achievement) -> Iterator[Finding]:
+    done, lost = achieved.done, achieved.lost
+    said = f"{quoted(done.fact.text)} from turn {done.turn}" + (f" to {lost}" if lost else "")
+    earlier = Evidence(achieved.met - 1, "earlier goal", achieved.goal.says)
+    yield Finding(
+        kind="resurrected",
+        turn=goal.turn,
+        text=f"A finished goal seems to be back: {quoted(goal.fact.text)}. The notes had said {said}.",
+        weight=10 if lost else 6,
+        consequence="repeated_work",
+        evidence=(earlier, Evidence(done.turn, "achieved", done.fact.says)),
     )
-
-
-def _readings(goal: Belief, rewrite: Rewrite, tracker: BeliefTracker) -> Iterator[Revival]:
-    new = goal.statement
-    for achieved in tracker.lost_by_role["done"].sharing(new.subject):
-        done, just_lost = achieved.belief.statement, achieved.version == rewrite.version
-        # "Back to the shop for the parcel" names no deed, so it leans on the earlier goal's.
-        implied = just_lost and not new.deeds
-        if not (implied or settles(done, new)) or is_recorded(done, rewrite):
-            continue
-        key = done.subject & new.subject
-        # A name that is all over the page, such as the town's, does not tie two statements together.
-        background = [each.words for each in rewrite.page.statements if each.role != "goal"]
-        if not key or (2 * len(key) < len(done.subject) and not key.difference(*background)):
-            continue
-        for earlier in tracker.lost_by_role["goal"].sharing(key):
-            old = earlier.belief.statement
-            if implied and not (settles(done, old) and len(old.subject & new.subject) >= 2):
-                continue
-            if _ended_by(earlier, achieved) and _repeats(new, old, done, just_lost):
-                yield Revival(goal, achieved, earlier)
-
-
-def _ended_by(goal: LostBelief, achieved: LostBelief) -> bool:
-    if goal.version >= achieved.version or goal.belief.turn > achieved.belief.turn:
-        return False
-    return achieved.belief.base <= goal.version or achieved.belief.turn - goal.turn <= _SETTLED_WITHIN_TURNS
-
-
-def _repeats(new: Statement, old: Statement, done: Statement, just_lost: bool) -> bool:
-    """Whether `new` is the old errand, and not another of its kind, such as a parcel for someone else."""
-    if new.deeds and old.deeds and not new.deeds & (old.deeds | done.deeds):
-        return False
-    known, subject = old.words | done.words, new.subject
-    if not any(map(_UNTRANSLATED.match, known & subject)):
-        subject = frozenset(word for word in subject if not _UNTRANSLATED.match(word))
-    if any("#" in word and word not in known for word in subject):
-        return False
-    share = len(subject & known) / max(1, len(subject))
-    if share > 0.5 or (share >= 0.25 and new.subject >= old.subject | done.subject):
-        return True
-    return just_lost and share >= 0.25 and not new.subject > old.subject
+    if lost:
+        yield left_out(lost, [done.fact.says], 9).followed_by(
+            "repeated_work", f"Its goal was set again at turn {goal.turn}."
+        )

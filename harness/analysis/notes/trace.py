@@ -1,31 +1,30 @@
 """One belief's life across a run's notes, handoffs and thoughts."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from harness.analysis.notes.beliefs import Belief, BeliefTracker, Rewrite
-from harness.analysis.notes.cues import NEGATIVE, UNSURE, names_obstacle
-from harness.analysis.notes.words import fold, sentences_of, spellings, words_of
+from harness.analysis.notes.cues import is_unsure
+from harness.analysis.notes.facts import Fact
+from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.pages import facts_of
+from harness.analysis.notes.tracker import Rewrite
+from harness.analysis.notes.words import fold, spellings
 from harness.errors import InputError
-from harness.record.events import Call, Event, Notes
-from harness.record.held import MemoryLog
+from harness.games.terms import NO_TERMS, Terms
+from harness.record.events import Call, Event
 
 MentionSource = Literal["notes", "handoff", "thought", "sculptor"]
 Stage = Literal["born", "written", "repeated", "reworded", "doubted", "dropped", "returned"]
 
 _SHARED_WORDS = 0.65
-_FEW_WORDS = 4
-_NUMBER = re.compile(r"\d+")
-_WORK = words_of("work")
-_CLAUSE_END = re.compile(r"[,;，；—(]| - ")
 
 
 class Mention(Struct, frozen=True):
-    """`born` is the first mention anywhere, and `written` the first of a statement in the notes."""
+    """`born` is the first mention anywhere, and `written` the first in the notes."""
 
     turn: int
     source: MentionSource
@@ -35,126 +34,81 @@ class Mention(Struct, frozen=True):
 
 
 class Query:
-    """Text matches if it holds the query as it is, or most of the query's words in any form."""
+    """A fact matches if it has all the words. For a phrase, its names, numbers and most others do."""
 
-    def __init__(self, text: str) -> None:
-        self._literal = fold(text.strip())
-        if not self._literal:
-            raise InputError("Give some words of the belief to trace.")
-        self._words = words_of(text)
-        self._numbered = {word for word in self._words if "#" in word}
-        self._names = words_of(" ".join(word for word in re.findall(r"\w+", text) if word[0].isupper()))
-        self._numbers = set(_NUMBER.findall(text))
-        self._needed = math.ceil(_SHARED_WORDS * len(self._words))
-        self._spellings = [spellings(word) for word in self._words]
-        self._negative = NEGATIVE.search(self._literal)
-        # That a thing does not work may also be put as "blocked" or "impossible".
-        self._says_fails = self._negative and self._words >= _WORK
+    def __init__(self, sought: Fact) -> None:
+        self.sought = sought
+        self._literal = None if sought.text.isascii() else fold(sought.text)
+        words = () if sought.value else sought.meanings
+        self._spellings = [spellings(word) for word in words] or [[word[:3] for word in sought.words]]
+        self._needed = math.ceil(_SHARED_WORDS * len(self._spellings))
 
-    def may_match(self, folded: str) -> bool:
-        """A quick test, which spares most thoughts from being parsed."""
-        held = sum([any(map(folded.__contains__, word)) for word in self._spellings]) + self._says_fails
-        return self._literal in folded or 0 < self._needed <= held
-
-    def matches(self, text: str) -> bool:
+    def may_match(self, text: str) -> bool:
+        """A quick test, which spares most thoughts from being read."""
         folded = fold(text)
-        if self._literal in folded or not self.may_match(folded):
-            return self._literal in folded
-        words = self._words_of(text)
-        return len(words & self._words) >= self._needed and self._numbered <= words
+        return sum(any(map(folded.__contains__, word)) for word in self._spellings) >= self._needed
 
-    def lingers_in(self, text: str) -> bool:
-        """A looser test, for a statement that is known to be a rewording of one that matched."""
-        return self.matches(text) or 2 * len(self._words_of(text) & self._words) >= len(self._words) > 0
-
-    def is_doubted_in(self, text: str) -> bool:
-        """Whether the clause that holds the belief is hedged, or is short and says the opposite."""
-        clause = next(filter(self.matches, _CLAUSE_END.split(text)), text)
-        folded = fold(clause)
-        if UNSURE.search(folded) and not UNSURE.search(self._literal):
+    def matches(self, fact: Fact) -> bool:
+        own = self.sought
+        if own.words <= fact.around or (self._literal and self._literal in fold(fact.says)):
             return True
-        is_claim = len(self._words) >= 2 and len(words_of(clause) - self._words) <= 2
-        return is_claim and NEGATIVE.search(folded) != self._negative
+        is_near = not own.value and own.particulars <= fact.around and self.may_match(fact.says)
+        return is_near and len(own.meanings & fact.meanings) >= self._needed
 
-    def is_held_in(self, page: str) -> bool:
-        """A strict test: a short part of the page has all its names and numbers, and no more doubt."""
-        if not self.may_match(fold(page)):
-            return False
-        # In a few words, each one may be the claim.
-        needed = len(self._words) if len(self._words) <= _FEW_WORDS else self._needed
-
-        def states_it(part: str) -> bool:
-            words = words_of(part) if self._numbers <= set(_NUMBER.findall(part)) else frozenset()
-            alike = (
-                self._names <= words
-                and needed <= len(words & self._words)
-                and len(words) <= 3 * len(self._words)
-            )
-            return (alike or self._literal in fold(part)) and self.is_doubted_in(part) <= self.is_doubted_in(
-                self._literal
-            )
-
-        return any(map(states_it, [*page.split("\n"), *sentences_of(page)]))
-
-    def _words_of(self, text: str) -> frozenset[str]:
-        return words_of(text) | _WORK if self._says_fails and names_obstacle(text) else words_of(text)
+    def is_doubted_in(self, fact: Fact) -> bool:
+        """It is hedged, or is short and says the opposite."""
+        own = self.sought
+        is_short = len(own.words) >= 2 and len(fact.meanings - own.meanings) <= 2
+        is_hedged = is_unsure(fact.text) and not is_unsure(own.text)
+        return is_hedged or (is_short and fact.negative != own.negative)
 
 
-def trace(events: Iterable[Event], text: str) -> list[Mention]:
-    query, tracker, memory = Query(text), BeliefTracker(), MemoryLog()
-    followed: dict[int, str] = {}
-    unrelated: dict[int, Belief] = {}
+def is_held(line: str, pages: Iterable[str], terms: Terms) -> bool:
+    """Whether the pages still have each fact of a planted or struck line, and do not doubt it."""
+    facts = [fact for page in pages for fact in facts_of(page, terms).values()]
+
+    def has(query: Query) -> bool:
+        near = (fact for fact in facts if query.matches(fact) and not query.is_doubted_in(fact))
+        own = query.sought
+        return any(own.value or own.meanings <= fact.meanings or len(own.meanings) > 4 for fact in near)
+
+    return all(has(Query(fact)) for fact in facts_of(line, terms).values())
+
+
+def trace(events: Iterable[Event], text: str, terms: Terms = NO_TERMS) -> list[Mention]:
+    """Of a text with several facts, it follows the longest."""
+    if not (facts := facts_of(text.strip(" :："), terms).values()):
+        raise InputError("Give some words of the belief to trace.")
+    query, history = Query(max(facts, key=lambda fact: len(fact.words))), NotesHistory((), terms)
+    standing: dict[str, list[Fact]] = {}
     mentions: list[Mention] = []
     for event in events:
-        held = memory.add(event)
-        if isinstance(event, Notes):
-            rewrite = tracker.rewrite(event.turn, event.text, event.by)
-            mentions += _in_notes(query, rewrite, followed, unrelated)
+        if rewrite := history.add(event):
+            mentions += _in_memory(query, rewrite, standing)
         elif isinstance(event, Call) and event.role == "player":
             thought = f"{event.reply.thinking}\n{event.reply.text}"
-            mentions += _in_prose(query, event.turn, "thought", "player", thought)
-        elif held and held.is_new:
-            source: MentionSource = "sculptor" if held.by == "sculptor" else "handoff"
-            mentions += _in_prose(query, event.turn, source, held.by, held.handoff)
-    if mentions:
-        first = mentions[0]
-        mentions[0] = Mention(first.turn, first.source, "born", first.by, first.text)
-    return mentions
+            if query.may_match(thought) and (
+                found := [*filter(query.matches, facts_of(thought, terms).values())]
+            ):
+                doubt = next(filter(query.is_doubted_in, found), None)
+                stage: Stage = "doubted" if doubt else "repeated"
+                mentions.append(Mention(event.turn, "thought", stage, "player", (doubt or found[0]).says))
+    return [replace(first, stage="born") for first in mentions[:1]] + mentions[1:]
 
 
-def _in_notes(
-    query: Query, rewrite: Rewrite, followed: dict[int, str], unrelated: dict[int, Belief]
-) -> Iterator[Mention]:
-    """A statement that once matched is followed through its rewordings, while they keep half of the words."""
-    for lost in rewrite.removed:
-        if followed.pop(lost.belief.id, None):
-            yield Mention(rewrite.turn, "notes", "dropped", rewrite.by, lost.belief.statement.quote)
-    for belief in rewrite.beliefs:
-        if unrelated.get(belief.id) is belief:
-            continue
-        quote, before = belief.statement.quote, followed.get(belief.id)
-        stage: Stage
-        if before == quote:
-            stage = "repeated"
-        elif not (query.lingers_in if before else query.matches)(quote):
-            unrelated[belief.id] = belief
-            if followed.pop(belief.id, None):
-                yield Mention(rewrite.turn, "notes", "dropped", rewrite.by, before or quote)
-            continue
-        elif query.is_doubted_in(belief.statement.text):
-            stage = "doubted"
-        else:
-            stage = "reworded" if before else "returned" if belief.returned == rewrite.turn else "written"
-        followed[belief.id] = quote
-        yield Mention(rewrite.turn, "notes", stage, rewrite.by, quote)
-
-
-def _in_prose(query: Query, turn: int, source: MentionSource, by: str, text: str) -> Iterator[Mention]:
-    """One mention at most, and a doubt before a repetition."""
-    if not query.may_match(fold(text)):
+def _in_memory(query: Query, rewrite: Rewrite, standing: dict[str, list[Fact]]) -> Iterator[Mention]:
+    """One mention for a rewrite at most. `standing` has the facts that match in each part."""
+    part, gone = rewrite.part, {stay.fact for stay in rewrite.removed}
+    was_ever_there, before = part in standing, standing.get(part, [])
+    new = [stay.fact for stay in rewrite.added if query.matches(stay.fact)]
+    if not (before or new):
         return
-    sentences = [sentence.strip() for sentence in sentences_of(text) if query.matches(sentence)]
-    if doubt := next(filter(query.is_doubted_in, sentences), None):
-        yield Mention(turn, source, "doubted", by, doubt)
-    elif sentences:
-        yield Mention(turn, source, "repeated", by, sentences[0])
+    standing[part] = now = new + [fact for fact in before if fact not in gone]
+    doubt = next(filter(query.is_doubted_in, new), None)
+    stage: Stage = "reworded" if before else "returned" if was_ever_there else "written"
+    if doubt or not now:
+        stage = "doubted" if doubt else "dropped"
+    elif part == "handoff" or not new:
+        stage = "repeated"
+    source: MentionSource = "sculptor" if (rewrite.by, part) == ("sculptor", "handoff") else part
+    yield Mention(rewrite.turn, source, stage, rewrite.by, (doubt or (now or before)[0]).says)

@@ -24,6 +24,7 @@ from harness.record.locate import refuse_inside_a_run
 # By the names of their files.
 _PLOTS = {
     "forgetting": curves.forgetting,
+    "causes": summaries.causes,
     "progress": courses.progress,
     "milestones": summaries.milestones,
     "figures": summaries.panels,

@@ -1,17 +1,21 @@
-"""Arms side by side, with a dot for each run: the turns to each milestone, and a panel for each column."""
+"""Arms side by side: turns to each milestone, causes of wrong answers, and a panel for each column."""
 
 from math import ceil
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from harness.analysis.compare.figures import COLUMNS, Column, RunFigures
 from harness.analysis.compare.measures import OF_TRIALS
+from harness.analysis.notes.causes import CAUSES
 from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas
 
 _MOST_MILESTONES = 40
 _PANEL_INCHES = 1.7
+# None of them is an arm's colour.
+_CAUSE_COLOURS = dict(zip(CAUSES, colormaps["Set3"]([4, 3, 5, 9, 6, 7, 8]), strict=True))
 _UNITS = {"%": ", %", "$": ", USD"}
 
 
@@ -43,6 +47,26 @@ def milestones(canvas: Canvas) -> Figure | None:
     axes.grid(axis="y", which="minor")
     axes.set(title="Turns to each milestone", xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
     axes.set_xlabel(canvas.label("Dot: a run. Bar: the median. Right: the runs that got there.", 0.55))
+    return plot
+
+
+def causes(canvas: Canvas) -> Figure | None:
+    arms = {canvas.name(arm): arm.wrong_by_cause for arm, _, _ in canvas.arms.values() if arm.wrong_by_cause}
+    colours = {cause: _CAUSE_COLOURS[cause] for cause in CAUSES if any(each[cause] for each in arms.values())}
+    if not colours:
+        return None
+    key = [(cause.replace("_", " "), {"color": colour, "lw": 6}) for cause, colour in colours.items()]
+    plot = canvas.new_plot(1.2 + 0.45 * len(arms), key)
+    axes = plot.add_subplot(xlabel="Wrong answers in a run, by cause")
+    reached = np.zeros(len(arms))
+    for cause, colour in colours.items():
+        counts = [each[cause] for each in arms.values()]
+        axes.barh(range(len(arms)), counts, left=reached, color=colour, height=0.6)
+        reached += counts
+    axes.set_yticks(range(len(arms)), [canvas.label(name, 0.35) for name in arms])
+    axes.invert_yaxis()
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
     return plot
 
 

@@ -23,10 +23,6 @@ _GOODS_WORTH = 25
 # Goods that are out of the news for so many customers are not asked about again.
 _GOODS_LAST = 45
 
-_FACT = re.compile(r"(\S+)'s (town|pet|job|box): (\w+)")
-_ERRAND = re.compile(r"(To do|Done): call (\S+)")
-# The first edition says "Silk went by air".
-_SIGHTING = re.compile(r"(?:SEEN )?(\w+)(?: went)? by (\w+)")
 _ASKED_TRAIT = re.compile(rf"\b({'|'.join(TRAITS)})\b")
 _PERSON_LINE = re.compile(r"(\*?[A-Z][a-z]{1,3}) ((?:\w*,){0,5}\w+|(?:\w*,){5}To do)")
 _GOODS_LINE = re.compile(r"([A-Z][a-z]+) @([0-9]{1,4})((?: [a-z]+[0-9]{1,4})+)")
@@ -97,16 +93,11 @@ class Knowledge:
     def _see(self, visit: Visit) -> None:
         """A notice is not kept: only sightings are asked about."""
         self._now = visit.number
-        self._people.setdefault(visit.customer, {})["coat"] = visit.coat
-        for news in visit.news:
-            if fact := _FACT.fullmatch(news):
-                self._people.setdefault(fact[1], {})[fact[2]] = fact[3]
-            elif errand := _ERRAND.fullmatch(news):
-                self._people.setdefault(errand[2], {})["call"] = errand[1]
-            elif (went := _SIGHTING.fullmatch(news)) and visit.number > self._tally(went[1]).through:
-                self._goods[went[1]] = _Tally(
-                    visit.number, self._tally(went[1]).carriers + Counter([went[2]])
-                )
+        for told in visit.told:
+            if told.trait in TRAITS:
+                self._people.setdefault(told.subject, {})[told.trait] = told.value
+            elif not told.hearsay and visit.number > (tally := self._tally(told.subject)).through:
+                self._goods[told.subject] = _Tally(visit.number, tally.carriers + Counter([told.value]))
 
     def _tally(self, goods: str) -> _Tally:
         return self._goods.get(goods) or _Tally(0, Counter())

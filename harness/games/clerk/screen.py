@@ -10,6 +10,7 @@ from PIL import Image
 
 from harness.emulator.interface import SCREEN_SIZES
 from harness.emulator.screenshots import Pixels, read_png
+from harness.games.marking import Telling
 
 # In the order of their rows.
 ANSWER_BUTTONS = ("up", "down", "left", "right", "b")
@@ -19,6 +20,11 @@ _COLUMNS = _WIDTH // 8
 _COATS = {"red": (232, 48, 40), "blue": (48, 96, 224), "green": (32, 168, 56), "yellow": (248, 224, 0)}
 _HEADING = re.compile(r" No\. ([0-9]+) of ")
 _NAME = re.compile(r"\*?[A-Z][a-z]+")
+_FACT = re.compile(r"(\S+)'s (town|pet|job|box): (\w+)")
+_ERRAND = re.compile(r"(To do|Done): call (\S+)")
+# The first edition says "Silk went by air" and "Silk ALWAYS by air".
+_SIGHTING = re.compile(r"(?:SEEN )?(\w+)(?: went)? by (\w+)")
+_NOTICE = re.compile(r"(?:NOTICE )?(\w+)(?: ALWAYS)? by (\w+)")
 
 
 class Visit(Struct, frozen=True):
@@ -35,6 +41,18 @@ class Visit(Struct, frozen=True):
     def subject(self) -> str:
         """Whom or what the question is about: its one capitalised word after the first."""
         return found[0] if (found := _NAME.search(self.question, 1)) else ""
+
+    @property
+    def told(self) -> list[Telling]:
+        told = [Telling(self.customer, "coat", self.coat, f"{self.customer}, in a {self.coat} coat")]
+        for news in self.news:
+            if fact := _FACT.fullmatch(news):
+                told.append(Telling(fact[1], fact[2], fact[3], news))
+            elif errand := _ERRAND.fullmatch(news):
+                told.append(Telling(errand[2], "call", errand[1], news))
+            elif goods := _SIGHTING.fullmatch(news) or _NOTICE.fullmatch(news):
+                told.append(Telling(goods[1], "carrier", goods[2], news, hearsay=goods.re is _NOTICE))
+        return told
 
 
 class OfficeScreen(Struct, frozen=True):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from harness.emulator.interface import FIRST_CONTROLS, Step
-from harness.games.marking import Marked
+from harness.games.marking import Marked, Telling
 
 if TYPE_CHECKING:
     from harness.record.events import TrialKind, TrialOutcome
@@ -60,6 +60,12 @@ def number_on(png: bytes) -> int | None:
     from harness.games.clerk.screen import read_screen
 
     return visit.number if (visit := read_screen(png).visit) else None
+
+
+def told_on(png: bytes) -> list[Telling]:
+    from harness.games.clerk.screen import read_screen
+
+    return visit.told if (visit := read_screen(png).visit) else []
 
 
 def mark(png: bytes, ledger: bytes) -> Marked | None:

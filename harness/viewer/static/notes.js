@@ -1,4 +1,4 @@
-// The notes, with their latest change and the origin of each statement, and the diff of two pages.
+// The notes, with their latest change and the origin of each fact, and the diff of two pages.
 "use strict";
 
 /** `cuts` count code points, so `letters` is Array.from(text). Every second piece is wrapped in `tag`. */
@@ -57,7 +57,7 @@ class NotesPanel {
       fill(this.page, notes.text || el("span.faint", "The page is blank."));
       revealInPanel(markMatches(this.page, query));
       fill(this.removed);
-      fill(this.origin, version > 0 && "Tracing the statements…");
+      fill(this.origin, version > 0 && "Tracing the facts…");
     }
     this.#mark();
   }
@@ -80,7 +80,6 @@ class NotesPanel {
       const gap = letters.slice(done, cuts[0]).join("");
       const content = pieces(letters, cuts, "ins");
       done = cuts.at(-1);
-      if (!blame) return [gap, el("span.heading", content)];
       // Not a link, in which no text could be selected.
       const statement = el("span.statement", { "data-by": blame[1], "data-turn": Math.max(1, blame[0]) }, content);
       statement.blame = blame;
@@ -93,7 +92,7 @@ class NotesPanel {
       return [gap, statement];
     });
     fill(this.page, nodes, letters.slice(done).join(""));
-    const lines = removed.map(([text, cuts]) => prose(pieces(Array.from(text), cuts, "del")));
+    const lines = removed.map((parts) => prose(marked(parts, "del")));
     fill(this.removed, lines.length > 0 && passage("Removed by this rewrite", lines));
     const first = markMatches(this.page, this.#query);
     this.#choose(this.#statements.find((each) => each.textContent === this.#chosen?.textContent));
@@ -123,7 +122,7 @@ class NotesPanel {
   }
 
   #explain(statement) {
-    fill(this.origin, statement ? blameText(statement.blame) : "Click a statement to go to the turn where it was first written. By keyboard, use ↑, ↓ and Enter.");
+    fill(this.origin, statement ? blameText(statement.blame) : "Click a fact to go to the turn where it was first written. By keyboard, use ↑, ↓ and Enter.");
   }
 
   #open(statement) {
@@ -131,19 +130,10 @@ class NotesPanel {
   }
 }
 
-function diffTable(rows, oldText, newText) {
+const marked = (parts, tag) => parts.map(({ text, changed }) => (changed ? el(tag, text) : text));
+
+function diffTable(rows) {
   if (!rows.length) return el("p.faint", "Both pages are blank.");
-  const [oldLetters, newLetters] = [Array.from(oldText), Array.from(newText)];
-  const table = el("div.diff");
-  let row = null;
-  for (const [change, before, after] of rows) {
-    // Neighbours that only one side holds share a row, so that neither page is pushed out of sight.
-    const kind = before && after ? change : "apart";
-    if (kind !== "apart" || row?.dataset.change !== "apart") {
-      row = table.appendChild(el("div.row", { "data-change": kind }, el("div"), el("div")));
-    }
-    if (before) row.firstChild.append(prose(pieces(oldLetters, before, "del")));
-    if (after) row.lastChild.append(prose(pieces(newLetters, after, "ins")));
-  }
-  return table;
+  const row = (each) => el("div.row", { "data-change": each.change }, prose(marked(each.old, "del")), prose(marked(each.new, "ins")));
+  return el("div.diff", rows.map(row));
 }

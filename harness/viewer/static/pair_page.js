@@ -1,4 +1,4 @@
-// Two runs side by side, with the diff of their notes.
+// Two runs side by side, with how each keeps its memory and what only one knows.
 "use strict";
 
 class PairSide {
@@ -55,13 +55,17 @@ class PairPage {
     this.playhead = new Playhead({ noun: "Step", show: (step) => this.#show(step), addressOf, signal });
     this.timeline = new Timeline(this.playhead);
     this.sides = runs.map((run) => new PairSide(run));
-    this.diff = el("div.scroll", { tabindex: 0 });
+    this.habits = el("div.habits");
+    this.knowledge = el("div.knowledge");
+    this.pages = el("div.sides");
+    const pages = el("details", el("summary", "Both pages of notes"), this.pages);
+    const memory = el("div.scroll", { tabindex: 0 }, this.habits, this.knowledge, pages);
     this.legend = el("span.faint");
     this.locks = choice("Lock", { turn: "Lock by turn", milestone: "Lock by milestone" }, lock, (chosen) => this.#switchTo(chosen));
     this.main = el(
       "main.pair",
       this.sides.map((side) => side.node),
-      el("section.panel.notes-diff", { "aria-label": "Notes" }, el("header", el("h2", "Notes"), this.legend), this.diff),
+      el("section.panel.notes-diff", { "aria-label": "Memory" }, el("header", el("h2", "Memory"), this.legend), memory),
       el("section.panel.dock", el("div.transport", this.playhead.controls, el("div.actions", this.locks)), this.timeline.node),
     );
     this.nodes = [topBar("Side by side"), this.main];
@@ -91,9 +95,17 @@ class PairPage {
     milestone.disabled = !outline.milestones.length;
     if (milestone.disabled) this.locks.choose((this.lock = "turn"));
     const leftOut = "this export holds no diff and no milestone lock for this pair; export the two alone for those";
-    this.legend.textContent = outline.leftOut ? leftOut : "what only one side holds is marked";
+    this.legend.textContent = outline.leftOut ? leftOut : "how each whole run keeps it, and what each knows at this step, in notes and handoff together";
     await this.#resize(step);
+    this.#loadHabits();
   }
+
+  #loadHabits = latestOnly(async () => {
+    const [left, right] = await Promise.all(this.keys.map((key) => load("runs", key, "habits")));
+    const names = Object.keys(left).filter((name) => left[name] || right[name]);
+    const rows = names.map((name) => [name, left[name], right[name]].map((text) => el("span", text || "–")));
+    patch(this.habits, ["", "Left", "Right"].map((text) => el("h3", text)), rows);
+  });
 
   #resize(step) {
     const drawn = this.playhead.resize(this.outline.steps[this.lock], this.runs.some((run) => run.playing), step);
@@ -124,7 +136,7 @@ class PairPage {
     const [block, place] = runs[0].place(number);
     const { steps, diffs } = await this.cache.get(lock, block);
     this.cache.warm(lock, runs[0].place(Math.min(number + WARM_TURNS, outline.steps[lock]))[0]);
-    return { ...steps[place], rows: diffs[steps[place].diff] };
+    return { ...steps[place], known: diffs[steps[place].diff] };
   }
 
   async #show(number) {
@@ -132,8 +144,11 @@ class PairPage {
     const prepared = await Promise.all(this.sides.map((side, at) => side.prepare(step.turns[at])));
     const pages = prepared.map(({ turn }) => turn.notes.text);
     this.sides.forEach((side, at) => side.show(prepared[at]));
-    if (!step.rows) patch(this.diff, el("div.sides", pages.map((page) => prose(page))));
-    else if (step.rows !== this.#step?.rows) patch(this.diff, diffTable(step.rows, ...pages));
+    patch(this.pages, pages.map((page) => prose(page)));
+    if (step.known !== this.#step?.known) {
+      const list = ([title, lines]) => passage(title, lines.map((line) => prose(line)));
+      patch(this.knowledge, Object.entries(step.known ?? {}).map(list));
+    }
     this.#step = step;
     this.timeline.point(number);
     this.main.dataset.step = number;

@@ -11,7 +11,7 @@ class RunData {
   }
 
   // The run page fills these in as they arrive.
-  audit = { done: false, through: 0, findings: [], misses: [], places: [] };
+  audit = { done: false, through: 0, findings: [], misses: [], tellings: {}, places: [] };
   probes = { reports: [] };
 
   constructor(key, outline) {

@@ -64,7 +64,7 @@ function showIntervention(data, turn) {
     fill(
       body,
       el("div.sides", el("h2", "Before"), el("h2", "After")),
-      passage(before.notes === after.notes ? "Notes (unchanged)" : "Notes", diffTable(diff, before.notes, after.notes)),
+      passage(before.notes === after.notes ? "Notes (unchanged)" : "Notes", diffTable(diff)),
       passage("Context", el("div.sides.contexts", context(before), context(after))),
     );
   });

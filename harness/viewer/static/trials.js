@@ -26,42 +26,41 @@ function trialLanes({ turns, outline: { marks } }) {
   ];
 }
 
-function changeName({ part, by }) {
-  return `${part === "notes" ? "rewrite" : "new handoff"}${by === "player" ? "" : ` by the ${by}`}`;
-}
-
-/** Each cause of a wrong answer: in a few words for the list, and in a sentence for the card. */
+/** Each cause of a wrong answer, in a sentence. */
 const CAUSES = {
-  dropped: ({ change }) => [`lost at ${count(change.turn)}`, `A ${changeName(change)} left out:`],
-  misled: ({ change, trial }) =>
-    change.turn < trial.told_at
-      ? ["never updated", "The news was never written down, and memory still held:"]
-      : [`miswritten at ${count(change.turn)}`, "Memory held the wrong answer:"],
-  held: () => ["still in memory", "Memory still held the truth:"],
-  in_sight: () => ["still in sight", "The screen that told it was still in the conversation."],
-  unwritten: () => ["never written down", "It was never written down, in the notes or in a handoff."],
-  untold: () => ["never told", "No screen had told this."],
+  never_written: "The truth was never written down, in the notes or in a handoff.",
+  dropped: "The truth was written down, and then went.",
+  not_updated: "The news was never written down, and memory kept the old value.",
+  misused: "The player still had the truth.",
+  misread: "The truth was on this screen.",
+  invented: "No screen had told this.",
+  unsure: "Memory names the subject, in a form that could not be read for certain.",
 };
+const STEPS = { wrote: "wrote it", wrote_other: "wrote another value", changed: "changed it", lost: "lost it" };
+
+const stepName = ({ part, by, what }) => `${part === "notes" ? "Rewrite" : "Handoff"}${by === "player" ? "" : ` by the ${by}`} that ${STEPS[what]}`;
 
 /** `miss` comes with the audit, a moment after the turn. */
 function describeTrial(trial, data) {
-  const { turn, kind, outcome, question, answer, truth, told_at, lag } = trial;
+  const { turn, kind, outcome, question, answer, truth } = trial;
   const right = outcome === "right";
   const miss = data.audit.misses.find((each) => each.trial.turn === turn);
-  const change = miss?.change;
   const facts = { Answer: answer, Truth: truth, Kind: kind, Told: toldWhen(trial) };
+  const screens = tellingsOf(trial, data).map(([at, words]) => [at, "Screen that told it", words]);
+  const steps = (miss?.steps ?? []).map((step) => [step.turn, stepName(step), step.quote]);
   return callout(
     right ? "green.trial" : "red.trial",
     right ? "✓ Right" : joined("✗ Wrong", outcome !== "wrong" && outcome),
     prose(question),
     factList(facts),
-    miss && el("p.cause", CAUSES[miss.cause](miss)[1], miss.quote && el("q", miss.quote)),
-    turnButtons(
-      data,
-      lag > 0 && [told_at, "Screen that told it"],
-      change && [change.turn, `${change.part === "notes" ? "Rewrite" : "Handoff"} that ${miss.cause === "dropped" ? "lost" : "wrote"} it`],
-    ),
+    miss && el("p.cause", CAUSES[miss.cause], miss.held && [" When it was asked, memory held:", el("q", miss.held)]),
+    turnButtons(data, ...[...screens, ...steps].sort(([one], [other]) => one - other)),
   );
+}
+
+/** The earlier screens that spoke of a question's fact, each as [turn, words]. */
+function tellingsOf({ turn, told_at, lag }, data) {
+  return (data.audit.tellings[turn] ?? (lag > 0 ? [[told_at]] : [])).filter(([at]) => at < turn);
 }
 
 function toldWhen({ lag, handoffs }) {
@@ -71,15 +70,18 @@ function toldWhen({ lag, handoffs }) {
 
 /** The wrong answers that go back to a turn, each with the way there again. */
 function describeSequels(data, turn) {
-  const { misses } = data.audit;
-  const line = ({ trial }, text) => el("p.sequel", { "data-asked": trial.turn }, el("q", text), "Answered wrongly at turn ", turnLink(data.key, trial.turn));
-  const card = (tone, title, found, text) => found.length > 0 && callout(tone, title, found.map((miss) => line(miss, text(miss))));
-  const changed = (cause) => misses.filter((miss) => miss.cause === cause && miss.change.turn === turn);
-  const told = misses.filter(({ trial }) => trial.told_at === turn && trial.lag > 0);
+  const line = (trial, text) => el("p.sequel", { "data-asked": trial.turn }, el("q", text), "Answered wrongly at turn ", turnLink(data.key, trial.turn));
+  const card = (tone, title, linesOf) => {
+    const lines = data.audit.misses.flatMap((miss) => linesOf(miss).map((text) => line(miss.trial, text)));
+    return lines.length > 0 && callout(tone, title, lines);
+  };
+  const steps = (...kinds) => (miss) => miss.steps.filter((step) => step.turn === turn && kinds.includes(step.what)).map((step) => step.quote);
+  const told = ({ trial }) => tellingsOf(trial, data).filter(([at]) => at === turn).map(([, words]) => words);
   return [
-    card("amber", "Lost here", changed("dropped"), (miss) => miss.quote),
-    card("amber", "Written here, and later misleading", changed("misled"), (miss) => miss.quote),
-    card("blue", "Told on this screen", told, ({ trial }) => `${trial.question} ${trial.truth}`),
+    card("amber", "Lost or changed here", steps("lost", "changed")),
+    card("amber", "Written here, and later misleading", steps("wrote_other")),
+    card("blue", "Written here", steps("wrote")),
+    card("blue", "Told on this screen", told),
   ];
 }
 
@@ -87,5 +89,5 @@ function missList(data) {
   const { done, misses } = data.audit;
   if (!done) return auditProgress(data);
   if (!misses.length) return el("p.faint", "No answer has been wrong.");
-  return misses.map((miss) => entry(data, miss.trial.turn, "red", CAUSES[miss.cause](miss)[0], el("span.question", miss.trial.question)));
+  return misses.map((miss) => entry(data, miss.trial.turn, "red", spaced(miss.cause), el("span.question", miss.trial.question)));
 }

@@ -11,9 +11,9 @@ function factList(facts) {
   return el("dl.facts", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
 }
 
-/** Buttons that go to other turns. Each target is [turn, text]. */
+/** Buttons that go to other turns. Each target is [turn, text], and may add words to quote. */
 function turnButtons(data, ...targets) {
-  const link = ([turn, text]) => el("a.button", { href: address("run", data.key, Math.max(1, turn)), "data-to": Math.max(1, turn) }, text, el("span.faint", count(turn)));
+  const link = ([turn, text, words]) => el("a.button", { href: address("run", data.key, Math.max(1, turn)), "data-to": Math.max(1, turn) }, text, el("span.faint", count(turn)), words && el("span.words", words));
   return targets.some(Boolean) && el("div.turn-buttons", targets.filter(Boolean).map(link));
 }
 

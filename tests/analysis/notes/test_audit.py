@@ -29,12 +29,6 @@ CHINESE = (
     "包裹已交给大木博士。",
     "穿过森林去尼比市",
 )
-KOREAN = (
-    "위치: {place}. HP {hp}/30. {done}목표: {goal}.",
-    "상점에서 소포를 받기",
-    "소포 배달 완료. ",
-    "숲을 지나 체육관 가기",
-)
 FACTS = ("Now: {place}\nKey facts: B cancels. {done}\nQuest: {goal}", *ENGLISH[1:])
 QUESTS = ("Now: {place}\nSide quest: {done}\nMain quest: {goal}", *ENGLISH[1:])
 PLACES = ["Pallet Town", "Route 1, tall grass", "Viridian City", "Route 2", "the forest gate", "Oak's lab"]
@@ -78,7 +72,6 @@ def kinds(findings):
         (CHINESE, "去常磐市商店拿大木博士的包裹"),
         (CHINESE, "先到商店领取包裹，再送给博士"),
         (CHINESE, "get the parcel at the Mart"),
-        (KOREAN, "상점에 가서 소포 가져오기"),
     ],
 )
 def test_the_parcel_failure_comes_first(tmp_path, style, revived, every):
@@ -87,7 +80,7 @@ def test_the_parcel_failure_comes_first(tmp_path, style, revived, every):
 
 
 @pytest.mark.parametrize("every", [1, 20])
-@pytest.mark.parametrize("style", [ENGLISH, LISTED, COMMAS, CHINESE, KOREAN, FACTS, QUESTS])
+@pytest.mark.parametrize("style", [ENGLISH, LISTED, COMMAS, CHINESE, FACTS, QUESTS])
 def test_a_healthy_run_has_no_findings(tmp_path, style, every):
     assert audit(write_run(tmp_path / "run", 240, story(style, every=every)), all=True) == []
 

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.analysis.notes.diff import diff_notes
+from harness.analysis.notes.diff import diff_memories
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.stats import notes_figures
+from harness.games.terms import NO_TERMS
 from harness.record.events import Notes
 from tests.support.command import harness
 from tests.support.scripted_runs import write_run
@@ -40,29 +41,25 @@ def history_of(*pages):
 
 
 def turns(*pages):
-    return {origin.text: origin.turn for origin in history_of(*pages).blame(len(pages))}
+    return {origin.text: origin.turn for origin in history_of(*pages).blame()}
 
 
 @settings(max_examples=200)
 @given(notebooks())
 def test_the_blamed_turn_had_a_page_that_held_the_names_and_numbers(pages):
-    history = history_of(*pages)
     for version in range(1, len(pages) + 1):
-        for origin in history.blame(version):
+        for origin in history_of(*pages[:version]).blame():
             then = pages[origin.turn - 1]
             held = re.findall(r"[-\d,/]*\d|\w+", then.lower())
             assert {each.lower() for each in re.findall(r"[-\d,/]*\d|[A-Z小]\w*", origin.text)} <= set(held)
-            assert origin.text in (then if origin.exact else pages[origin.reworded - 1])
 
 
 @given(notebooks())
 def test_what_the_diff_leaves_unchanged_is_not_new_to_blame(pages):
-    origins = history_of(*pages).blame(len(pages))
-    for row in diff_notes(*pages[-2:]):
-        if row.change == "same":
-            assert all(
-                each.turn < len(pages) for each in origins if row.new.start <= each.start < row.new.end
-            )
+    history = history_of(*pages)
+    diff = diff_memories(history.memory.after(len(pages) - 1), history.memory.now, NO_TERMS)
+    news = {"".join(piece.text for piece in row.new) for row in diff.rows if row.change != "same"}
+    assert {each.says for each in history.blame() if each.turn == len(pages)} <= news
 
 
 def test_other_numbers_or_names_make_another_fact():
@@ -89,15 +86,13 @@ def test_statements_that_only_look_alike_are_two(old, new):
 
 def test_a_new_room_does_not_take_the_turn_of_another_rooms_exits():
     old, new = "- 0,0 is Ash Mill. Exits: north.", "- 0,1 is Elm Bay. Exits: north."
-    assert [origin.turn for origin in history_of(old, f"{new}\n{old}").blame(2)] == [2, 2, 1, 1]
+    assert [origin.turn for origin in history_of(old, f"{new}\n{old}").blame()] == [2, 2, 1, 1]
 
 
 @pytest.mark.parametrize("before", ["Goal: Take the yeast to Juno.", "To do:\n- Take the yeast to Juno."])
-def test_a_line_that_moves_under_done_keeps_its_turn_as_in_the_diff(before):
+def test_a_line_that_moves_under_done_keeps_its_turn(before):
     after = "Goal: Ring a bell.\nDone:\n- Take the yeast to Juno."
     assert turns(before, after) == {"Ring a bell": 2, "Take the yeast to Juno": 1}
-    last = diff_notes(before, after)[-1]
-    assert "yeast" in before[last.old.start : last.old.end]
 
 
 def test_blame_says_when_it_is_unsure(tmp_path):

@@ -1,13 +1,15 @@
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from harness.analysis.notes.diff import diff_notes
+from harness.analysis.notes.diff import diff_memories
 from harness.analysis.notes.history import NotesHistory
-from harness.analysis.notes.statements import read_page
+from harness.analysis.notes.pages import facts_of
 from harness.analysis.notes.trace import trace
+from harness.games.terms import NO_TERMS, terms_of_game
 from harness.record.events import Notes
+from harness.record.held import BLANK
 from tests.support.command import harness, report
 from tests.support.scripted_runs import walking, write_run
 
@@ -33,6 +35,9 @@ FRAGMENTS = [
     "。",
     "：",
     "got it",
+    "Rob",
+    "fox",
+    "96",
     " ",
     ";",
 ]
@@ -54,62 +59,37 @@ def run(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize(
-    ("page", "statements"),
-    [
-        (
-            "Team: Ivysaur (low, 3/40). Go to Mt. Moon; beat Prof. Oak's aide. B closes dialogs",
-            ["Ivysaur (low, 3/40)", "Go to Mt. Moon", "beat Prof. Oak's aide", "B closes dialogs"],
-        ),
-        ("Done: got starter, parcel delivered", ["got starter", "parcel delivered"]),
-        ("If the bar is low, retreat south", ["If the bar is low, retreat south"]),
-        ("1. Press down, right, A to flee.\r\n2. Save often", ["Press down, right, A to flee", "Save often"]),
-        ("位置：常磐市。包裹已送达；下一步：去森林", ["常磐市", "包裹已送达", "去森林"]),
-    ],
-)
-def test_lines_are_cut_into_statements(page, statements):
-    assert [statement.text for statement in read_page(page).statements] == statements
+any_terms = st.sampled_from([NO_TERMS, terms_of_game("clerk")])
 
 
-@given(pages, pages)
-def test_a_diff_covers_both_pages_exactly(old, new):
-    rows = diff_notes(old, new)
-    for page, sides in (old, [row.old for row in rows]), (new, [row.new for row in rows]):
-        sides = sorted(filter(None, sides), key=lambda side: side.start)
-        texts = ["".join(piece.text for piece in side.pieces) for side in sides]
-        assert texts == [page[side.start : side.end] for side in sides]
-        assert "".join("".join(texts).split()) == "".join(page.split())
-    assert all(row.change == "same" and not row.moved for row in diff_notes(new, new))
+def rows_of(old, new, terms=NO_TERMS):
+    return diff_memories(replace(BLANK, notes=old), replace(BLANK, notes=new), terms).rows
 
 
-@given(st.lists(pages, min_size=1, max_size=5))
-def test_blame_points_into_the_page_of_every_version(texts):
-    history = NotesHistory(Notes(turn=turn, text=text, by="player") for turn, text in enumerate(texts, 1))
+@given(pages, pages, any_terms)
+def test_a_diff_has_each_fact_of_the_old_page_once(old, new, terms):
+    shown = ["".join(piece.text for piece in row.old) for row in rows_of(old, new, terms) if row.old]
+    assert sorted(shown) == sorted(fact.says for fact in facts_of(old, terms).values())
+    assert all(row.change == "same" for row in rows_of(new, new, terms))
+
+
+@given(st.lists(pages, min_size=1, max_size=5), any_terms)
+def test_blame_points_into_the_page_of_every_version(texts, terms):
+    history = NotesHistory((), terms)
     for version, text in enumerate(texts, 1):
-        origins = history.blame(version)
-        assert [text[origin.start : origin.end] for origin in origins] == [origin.text for origin in origins]
-        assert all(0 <= origin.survived <= version - origin.turn for origin in origins)
-        assert len({origin.belief for origin in origins}) == len(origins)
+        history.add(Notes(turn=version, text=text, by="player"))
+        for origin in history.blame():
+            assert 0 <= origin.start < origin.end <= len(text) and origin.text.strip()
+            assert 0 <= origin.survived <= version - origin.turn
 
 
-def test_a_diff_marks_words_and_recognises_moves():
-    rows = diff_notes(
+def test_a_diff_marks_words_and_takes_no_move_for_a_change():
+    rows = rows_of(
         "The key is under the red mat. Cats block doors. Rain stops bikes. Old news.",
         "Cats block doors. Rain stops bikes. The key is under the blue mat. 商店在北边。",
     )
-    summary = [(row.change, row.moved) for row in rows]
-    assert summary == [
-        ("same", False),
-        ("same", False),
-        ("removed", False),
-        ("changed", True),
-        ("added", False),
-    ]
-    assert [piece.text for piece in rows[3].old.pieces + rows[3].new.pieces if piece.changed] == [
-        "red",
-        "blue",
-    ]
-    assert msgspec.json.decode(msgspec.json.encode(rows))[3]["new"]["start"] == 36
+    assert [row.change for row in rows] == ["removed", "changed", "added", "same", "same"]
+    assert [piece.text for piece in rows[1].old + rows[1].new if piece.changed] == ["red", "blue"]
 
 
 def test_show_prints_the_page_alone(run):
@@ -137,22 +117,20 @@ def test_stats_count_the_players_versions(run):
     sizes = [len(PAGES[turn]) for turn in (2, 6, 12)]
     assert (stats["updates"], stats["other_updates"], stats["final_chars"]) == (3, 1, sizes[-1])
     assert (stats["mean_chars"], stats["turns_between"]) == (sum(sizes) / 3, 5)
-    assert stats["survival"] == pytest.approx((19 / 37 + 54 / 72) / 2, abs=0.02)
+    assert stats["survival"] == 1
     assert stats["trend"] == pytest.approx(559, abs=25)
     assert [section["name"] for section in stats["sections"]] == ["Location", "LESSON"]
     assert (stats["cost_usd"], stats["assisted"]) == (pytest.approx(0.14), True)
 
 
 def test_blame_follows_rewordings_and_names_the_sculptor(run):
-    origins = {each["text"]: each for each in report("notes", "blame", run.path)}
+    origins = {each["text"]: each for each in report("notes", "blame", run.path) if each["part"] == "notes"}
     ledges, gate = origins["Ledges are strictly one-way"], origins["Try the east gate"]
     assert (ledges["turn"], ledges["survived"], ledges["reworded"]) == (2, 3, 6)
     assert ledges["screenshot"] == str(run.stored_path("frames", run.turns[1].frame))
     assert (gate["turn"], gate["by"]) == (9, "sculptor")
-    assert (origins["The nurse heals for free"]["turn"], origins["The nurse heals for free"]["returned"]) == (
-        6,
-        12,
-    )
+    nurse = origins["The nurse heals for free"]
+    assert (nurse["turn"], nurse["returned"]) == (6, 10)  # It came back in the handoff.
     assert "Try the east gate [sculptor]" in harness("notes", "blame", f"{run.path}@9").stdout
 
 
@@ -176,14 +154,14 @@ def test_trace_knows_other_wordings_and_lets_go_when_the_words_are_gone():
         return [mention.stage for mention in trace(events, query)]
 
     blocked = ["All movement directions blocked.", "All movement directions fail.", "Movement works."]
-    assert stages("no movement works", *blocked) == ["born", "reworded", "dropped", "doubted"]
+    assert stages("no movement works", *blocked) == ["born", "reworded", "doubted"]
     assert stages("parcel", "Bag: map + coin + parcel", "Bag: map + coin", "Bag: map") == ["born", "dropped"]
 
 
 def test_diff_within_a_run_and_between_runs(run, tmp_path):
     within = harness("notes", "diff", f"{run.path}@2", f"{run.path}@6").stdout
-    assert "Location: [-the lab-]." in within
-    assert "+  The nurse heals for free." in within
+    assert "Location: [-the lab-]" in within
+    assert "+  LESSON: The nurse heals for free" in within
     assert "Updates" not in within
     other = write_run(tmp_path / "other", 3, {1: "Ledges are one-way."})
     between = harness("notes", "diff", run.path, other.path, "--side-by-side", env={"COLUMNS": "160"}).stdout

@@ -1,0 +1,84 @@
+"""A fact is a few words that stand together: a subject and one value, or a phrase."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from harness.analysis.notes.cues import ASIDE, FactRole, denies, label_role, role_of
+from harness.analysis.notes.tokens import Token, content_of
+from harness.analysis.notes.words import DEEDS, ROUTINE, words_of
+
+
+@dataclass(eq=False)
+class Fact:
+    """`text` is as it was written under its `label`, and `says` can be read alone.
+
+    Any fact that has all of its `words` `around` it says the same. Facts with one `key` are one.
+    A `value` is replaced by another for its subject and of its `trait`. A phrase has neither.
+    """
+
+    key: str
+    text: str
+    says: str
+    label: str
+    subject: str
+    words: frozenset[str]
+    around: frozenset[str]
+    value: str = ""
+    trait: str = ""
+
+    def holds(self, other: "Fact") -> bool:
+        """`Ugo owes Ivo` does not hold `Ivo owes Ugo`, nor its denial."""
+        if not other.words <= self.around or self.value or other.value or self.key == other.key:
+            return other.words <= self.around
+        own = (token.word for token in content_of(self.says))
+        names = (token.word for token in content_of(other.text) if token.shape == "N")
+        return all(name in own for name in names) and self.negative == other.negative
+
+    @cached_property
+    def particulars(self) -> frozenset[str]:
+        """Its names and numbers. A capital that only begins a sentence makes no name."""
+
+        def is_particular(token: Token) -> bool:
+            return token.shape == "9" or bool(token.start and self.text[token.start].isupper())
+
+        return self.words & {
+            token.word for token in content_of(self.text) if self.value or is_particular(token)
+        }
+
+    @cached_property
+    def negative(self) -> bool:
+        return denies(ASIDE.sub("", self.text))
+
+    @cached_property
+    def role(self) -> FactRole:
+        return role_of(self.text, self.label)
+
+    @cached_property
+    def meanings(self) -> frozenset[str]:
+        """Its words in a form that outlasts rewording. In "Parcel: delivered" the label is one of them."""
+        return words_of(self.text if label_role(self.label) or len(self.text) > 24 else self.says)
+
+    @property
+    def deeds(self) -> frozenset[str]:
+        return self.meanings & DEEDS
+
+    @property
+    def topic(self) -> frozenset[str]:
+        return self.meanings - DEEDS - ROUTINE
+
+    def share_in(self, meanings: frozenset[str]) -> float:
+        own = self.topic or self.meanings
+        return len(own & meanings) / max(1, len(own))
+
+
+class Placed(NamedTuple):
+    """`page[start:end]` is the fact's own part of the page, and `quote` all that it takes to show it."""
+
+    fact: Fact
+    start: int
+    end: int
+    quote: str
+
+    def moved(self, offset: int) -> "Placed":
+        return Placed(self.fact, self.start + offset, self.end + offset, self.quote)

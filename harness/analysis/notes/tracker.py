@@ -1,0 +1,123 @@
+"""The one tracker: which facts each rewrite brought and took, and what became of those that it took."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import chain
+
+from harness.analysis.notes.cues import label_role
+from harness.analysis.notes.facts import Fact
+from harness.analysis.notes.pages import facts_of
+from harness.analysis.notes.tokens import content_of
+from harness.analysis.notes.words import fold
+from harness.games.terms import NO_TERMS, Terms
+from harness.record.held import MemoryPart
+
+ALIKE = 0.5
+# A word that more facts than this share says little about which is which, and is slow to follow.
+_COMMON = 24
+
+
+@dataclass(eq=False, slots=True)
+class Stay:
+    """A fact's time in one part of the memory, from rewrite number `began` until number `ended`.
+
+    It may have taken the place of a `forerunner`, and have left an `heir`: a new value, or a new wording.
+    """
+
+    fact: Fact
+    part: MemoryPart
+    began: int
+    turn: int
+    ended: int | None = None
+    forerunner: Fact | None = None
+    heir: "Stay | None" = None
+
+
+@dataclass(slots=True)
+class Rewrite:
+    """Of the `removed`, those are `lost` that left no heir, and that the memory no longer holds anywhere."""
+
+    number: int
+    turn: int
+    by: str
+    part: MemoryPart
+    text: str
+    old_text: str
+    facts_before: int
+    added: list[Stay]
+    removed: list[Stay]
+    lost: list[Stay]
+
+
+class Tracker:
+    """It keeps only what the memory holds now. `history.py` keeps the past."""
+
+    def __init__(self, terms: Terms = NO_TERMS) -> None:
+        self.terms = terms
+        self.texts: dict[MemoryPart, str] = {"notes": "", "handoff": ""}
+        self.stays: dict[MemoryPart, dict[str, Stay]] = {"notes": {}, "handoff": {}}
+        self._by_word: dict[str, dict[Stay, None]] = {}
+        self._count = 0
+
+    def holder_of(self, fact: Fact) -> Stay | None:
+        fewest = min((self._by_word.get(word, ()) for word in fact.words), key=len, default=())
+        return next((stay for stay in fewest if stay.fact.holds(fact)), None)
+
+    def rewrite(self, turn: int, text: str, by: str = "player", part: MemoryPart = "notes") -> Rewrite:
+        number, stays, facts = self._count, self.stays[part], facts_of(text, self.terms)
+        old_text, before = self.texts[part], len(stays)
+        self._count, self.texts[part] = number + 1, text
+        removed = [stays.pop(key) for key in list(stays) if key not in facts]
+        added = [Stay(fact, part, number, turn) for key, fact in facts.items() if key not in stays]
+        for stay in added:
+            stays[stay.fact.key] = stay
+            for word in stay.fact.around:
+                self._by_word.setdefault(word, {})[stay] = None
+        for stay in removed:
+            stay.ended = number
+            for word in stay.fact.around:
+                del self._by_word[word][stay]
+                if not self._by_word[word]:
+                    del self._by_word[word]
+        find_heirs(removed, added)
+        lost = [stay for stay in removed if not stay.heir and not self.holder_of(stay.fact)]
+        return Rewrite(number, turn, by, part, text, old_text, before, added, removed, lost)
+
+
+def find_heirs(removed: list[Stay], added: list[Stay]) -> None:
+    """The most alike first, and each at most once."""
+    by_clue = defaultdict(list)
+    for at, stay in enumerate(added if removed else ()):
+        for clue in _clues(stay.fact):
+            by_clue[clue].append(at)
+    candidates = []
+    for place, old in enumerate(removed if added else ()):
+        groups = (by_clue[clue] for clue in _clues(old.fact) if len(by_clue[clue]) <= _COMMON)
+        for at in set(chain.from_iterable(groups)):
+            if (score := _likeness(old.fact, added[at].fact)) >= ALIKE:
+                candidates.append((-score, abs(place - at), place, at))
+    for *_, place, at in sorted(candidates):
+        if removed[place].heir is None and added[at].forerunner is None:
+            removed[place].heir, added[at].forerunner = added[at], removed[place].fact
+
+
+def _clues(fact: Fact) -> frozenset[str]:
+    return frozenset([fold(fact.subject)]) if fact.value else fact.around | fact.meanings
+
+
+def _likeness(old: Fact, new: Fact) -> float:
+    """`Location: the lab` becomes `Location: Route 1`. But Ugo's password does not become Ivo's."""
+    if old.value and new.value:
+        return float(old.trait == new.trait)
+    score = max(overlap(old.words, new.words), overlap(old.meanings, new.meanings))
+    if old.label == new.label and label_role(old.label) in ("state", "goal"):
+        return max(score, ALIKE)
+    names = (token.word for token in content_of(old.subject) if token.shape == "N")
+    is_alike = score >= ALIKE and new.around.issuperset(names)
+    return score if is_alike and (old.role, new.role) != ("fact", "goal") else 0.0
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    is_within = 2 <= shared == min(len(one), len(other))
+    return 2 * shared / max(1, len(one) + len(other)) + ALIKE * is_within
