@@ -2,7 +2,7 @@
 
 from harness.analysis.notes.audit import audit
 from harness.api.players import act, call, end_run, model
-from harness.api.playing import Game, fork, play, resume, start, sweep
+from harness.api.playing import Game, GameStep, fork, play, resume, start, sweep
 from harness.api.reading import compare, probe, replay, table
 from harness.api.runs import Run, open_run
 from harness.memory.notebooks.custom import Notebook, Refuse
@@ -11,6 +11,7 @@ from harness.record.turns import Turn
 
 __all__ = [
     "Game",
+    "GameStep",
     "Notebook",
     "Refuse",
     "Reply",

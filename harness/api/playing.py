@@ -7,6 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
+from harness.analysis.rewards import Rewards
 from harness.analysis.scorecard import scorecard
 from harness.api.players import options_with, player_of
 from harness.api.runs import Run, open_run
@@ -15,7 +18,7 @@ from harness.common.terminal import dollars, say
 from harness.errors import InputError
 from harness.models.functions import OwnPlayer, Player, named, refuse_another
 from harness.models.interface import Reply
-from harness.record.events import Ended
+from harness.record.events import Ended, Event
 from harness.record.locate import find_moment
 from harness.session import launch
 from harness.session.display import expected_of, play_with_progress
@@ -28,16 +31,34 @@ from harness.sweeps.display import play_sweep
 from harness.sweeps.study import study_from
 
 
+class GameStep(Struct, frozen=True):
+    """What an answer earned, how many turns have been played, and whether the run has ended."""
+
+    reward: float
+    turn: int
+    done: bool
+
+
 class Game(Stepper):
     """A run that you drive with `request` and `answer`. Until it ends, it always has a question open."""
 
     def __init__(self, opening: AbstractContextManager[Session], ending: Ended | None = None) -> None:
-        super().__init__(opening, ending)
+        self._rewards: Rewards | None = None
+        super().__init__(opening, ending, [self._notice])
         self.request()
+        if referee := self.session.referee:
+            self._rewards = Rewards(self.session.run, referee)
 
-    def answer(self, reply: Reply) -> None:
+    def answer(self, reply: Reply) -> GameStep:  # type: ignore[override]
+        """Play the turn. A reply that plays none, such as a handoff, earns 0."""
         super().answer(reply)
         self.request()
+        reward = self._rewards.take() if self._rewards else 0.0
+        return GameStep(reward, self.session.state.turn, self.session.ending is not None)
+
+    def _notice(self, event: Event) -> None:
+        if self._rewards:
+            self._rewards.notice(event)
 
     @property
     def run(self) -> Run:
