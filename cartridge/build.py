@@ -15,11 +15,12 @@ SOURCE = Path(__file__).parent
 BUNDLED = SOURCE.parent / "harness" / "games"
 TITLE = b"COURIER"
 ZIG = (sys.executable, "-m", "ziglang")
-# What Clerk takes from Courier.
+# What Clerk and the long game take from Courier.
 SHARED = (
     *("game/console.h", "game/game.h", "game/dice.c", "game/input.c", "game/screen.c"),
     *("gb/console.c", "gb/layout.h", "gb/start.s"),
 )
+SHARED_WITH_LONG = (*SHARED, "game/dialogue.c", "game/title.c", "gb/panel.c")
 
 
 def stage(console: str, folder: Path) -> list[str]:
@@ -43,10 +44,20 @@ def build_gb(folder: Path) -> bytes:
     return link_gb(folder, stage("gb", folder), TITLE, data_at="0xC020", has_battery=True)
 
 
+def gather(game: str, shared: tuple[str, ...], folder: Path) -> None:
+    shutil.copytree(SOURCE / game, folder, dirs_exist_ok=True)
+    for file in shared:
+        shutil.copy(SOURCE / file, folder)
+
+
+def build_long(folder: Path) -> bytes:
+    gather("long", SHARED_WITH_LONG, folder)
+    units = add_art(folder, art.as_c("COURIER"))
+    return link_gb(folder, units, b"COURIER LONG", "-DNO_ROOMS", data_at="0xC020", has_battery=False)
+
+
 def build_clerk(title: bytes, defines: tuple[str, ...], folder: Path) -> bytes:
-    shutil.copytree(SOURCE / "clerk", folder, dirs_exist_ok=True)
-    for shared in SHARED:
-        shutil.copy(SOURCE / shared, folder)
+    gather("clerk", SHARED, folder)
     units = add_art(folder, art.as_c("CLERK", "clerk/"))
     return link_gb(folder, units, title, "-DNO_ROOMS", *defines, data_at="0xC220", has_battery=False)
 
@@ -95,6 +106,7 @@ def build_gba(folder: Path) -> bytes:
 BUILDS: dict[str, Callable[[Path], bytes]] = {
     "courier/courier.gb": build_gb,
     "courier/courier.gba": build_gba,
+    "courier/courier-long.gb": build_long,
     "clerk/clerk.gb": partial(build_clerk, b"CLERK", ()),
     "clerk/clerk-long.gb": partial(build_clerk, b"CLERK LONG", ("-DLONG_DAY",)),
     "clerk/clerk.font": lambda _: art.glyph_table("clerk/").encode(),  # for reading Clerk's screenshots
@@ -106,13 +118,13 @@ def main() -> None:
     parser.add_argument(
         "--out", type=Path, default=BUNDLED, metavar="DIR", help="where each game's folder goes"
     )
-    parser.add_argument("--only", choices=("courier", "clerk"), help="build one game")
+    parser.add_argument("--only", choices=("courier", "courier-long", "clerk"), help="build one game")
     arguments = parser.parse_args()
     out = arguments.out
     if not shutil.which("sdcc"):
         sys.exit("sdcc is not installed. On Debian: apt-get install sdcc")
     for name, build in BUILDS.items():
-        if arguments.only and not name.startswith(arguments.only):
+        if arguments.only and not Path(name).name.startswith(arguments.only):
             continue
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as folder:
