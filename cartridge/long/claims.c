@@ -8,11 +8,12 @@
 #define LEAST_CLOSURE 3
 #define CLOSURE_SPREAD 16
 #define FALSE_ODDS 3 /* While every road is open, one claim in so many is false. */
+#define MOST_ASKINGS 4
 
 Roads claimed_roads;
 
 static Road claimed, shut;
-static u8 until_claim, until_open;
+static u8 until_claim, until_open, askings;
 
 static u8 find_road_to_claim(u8 next_stop) {
     static Roads unclaimed;
@@ -27,8 +28,22 @@ static void shut_claimed_road(void) {
     until_open = LEAST_CLOSURE + dice_roll(CLOSURE_SPREAD);
 }
 
+static void open_shut_road(void) {
+    set_road(open_roads, shut.place, shut.direction, 1);
+    until_open = 0;
+}
+
+/* With every errand beyond the barrier, a courier who cannot remember the way round would never
+ * deliver, and so the road would never open. */
+u8 claims_relent(void) {
+    if (!until_open || ++askings < MOST_ASKINGS) return 0;
+    open_shut_road();
+    return 1;
+}
+
 const Road *claims_advance(u8 next_stop) {
-    if (until_open && !--until_open) set_road(open_roads, shut.place, shut.direction, 1);
+    askings = 0;
+    if (until_open && !--until_open) open_shut_road();
     if (until_claim) until_claim--;
     if (until_claim || tally.deliveries < FIRST_CLAIM || !find_road_to_claim(next_stop)) return 0;
 

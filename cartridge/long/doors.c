@@ -39,8 +39,9 @@ static void tell_errand(const Errand *errand, u8 with_district) {
     box_add("|");
 }
 
-static void ask_at_post(void) {
+static void ask_at_post(u8 has_walked) {
     tally_stop();
+    if (has_walked && claims_relent()) tally_set_out();
     box_open(NONE);
     for (Errand *errand = errands; errand < errands + ERRANDS; errand++) {
         errand->doubted = 0;
@@ -115,7 +116,7 @@ static void turn_away(u8 has_walked) {
 
 void knock(u8 has_walked) {
     Errand *errand = errand_at(here);
-    if (here == POST) ask_at_post();
+    if (here == POST) ask_at_post(has_walked);
     else if (errand) hand_over(errand);
     else if (!tell_who_moved()) turn_away(has_walked);
 }

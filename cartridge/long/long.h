@@ -72,6 +72,8 @@ extern Roads claimed_roads;
 
 /* Called at each delivery. Returns a road on the way to `next_stop` that is now said to be shut, or 0. */
 const Road *claims_advance(u8 next_stop);
+/* Called at each walk to ask at the Post. Says whether a road has opened. */
+u8 claims_relent(void);
 
 /* tally.c: the referee reads this, so its layout is fixed. A name is its letters. */
 typedef char RoadName[2][PLACE_LETTERS];

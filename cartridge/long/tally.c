@@ -1,5 +1,5 @@
-/* What the referee reads. None of it is shown. Roads shut and open only at a delivery, so a walk
- * is always measured on the roads as they were while it was made. */
+/* What the referee reads. None of it is shown. Whenever a road shuts or opens, a new walk begins,
+ * so each is measured on the roads as they were while it was made. */
 #include "long.h"
 
 #define MAGIC 0x10C6
@@ -7,7 +7,8 @@
 static u8 steps_from_start[PLACES], last_stop;
 
 static void name_road(RoadName name, const Road *road) {
-    const char *near = place_name(road->place), *far = place_name(place_towards(road->place, road->direction));
+    const char *near = place_name(road->place);
+    const char *far = place_name(place_towards(road->place, road->direction));
     for (u8 letter = 0; letter < PLACE_LETTERS; letter++) {
         name[0][letter] = near[letter];
         name[1][letter] = far[letter];

@@ -46,7 +46,8 @@ u8 find_needed_road(u8 start, u8 end, const Roads among, Road *found) {
     measure_from(end, steps_left);
     for (u8 place = start; place != end;) {
         u8 direction = direction_downhill(place, steps_left);
-        if (has_road(among, place, direction) && steps_without(start, end, place, direction) > steps_left[start]) {
+        if (has_road(among, place, direction) &&
+            steps_without(start, end, place, direction) > steps_left[start]) {
             found->place = place;
             found->direction = direction;
             return 1;
