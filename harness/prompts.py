@@ -41,6 +41,12 @@ SUMMARY_PROMPT = """\
 Your conversation so far is about to be replaced by what you write now. Your notes are kept apart and \
 stay as they are. What goes in is up to you. Answer in plain text, without calling a tool."""
 
+# What `evidence` adds to the first of them.
+
+EVIDENCE_SENTENCE = """\
+Whenever you keep a claim or a conclusion, keep with it where it came from and what you have since seen \
+for and against it."""
+
 # The three passages of `old`, which dictates what to remember.
 
 OLD_MEMORY_PROMPT = """\

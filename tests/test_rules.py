@@ -11,7 +11,7 @@ import harness as package
 from harness import rules
 from harness.errors import InputError
 from harness.memory.conversation import Conversation
-from harness.memory.editions import BY_NAME, SHIPPED
+from harness.memory.editions import BY_NAME, SHIPPED, rules_called
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
@@ -29,6 +29,7 @@ PINNED_RULES = {
     "new-2": ("e9833696c92c5cb5", "fea4ccb808ae3feeabf74400c1a816d2"),
     "lean": ("37ed2ab5cdd4bfd1", "39a41d1a004ef7190a6665277913db42"),
     "lean-2": ("48997c5e6aeeadbf", "39a41d1a004ef7190a6665277913db42"),
+    "evidence": ("13d0225418c91c4e", "2833e7cf1d9b0fa1ba06bf6a02161335"),
     "tight": ("10de54c816f0e4b5", "bbc0bc054e1442cd95a54e5f82045e67"),
     "tight-1": ("ff4c58b255419ce9", "bbc0bc054e1442cd95a54e5f82045e67"),
     "no-memory": ("00cb621d10ced670", "08975d3c0b7c579a31a9068f609f076d"),
@@ -90,6 +91,10 @@ def requests_of(rule):
         if heard.handoff:
             context.hand_off(heard.handoff)
     return digest(b"".join(bodies))
+
+
+def test_an_older_run_may_have_played_a_file_with_the_name_of_a_later_rule():
+    assert [rules_called("evidence", run_format) for run_format in (2, 3)] == [[], [BY_NAME["evidence"]]]
 
 
 def test_shipped_rules_and_policies_are_frozen():

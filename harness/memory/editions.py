@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import ACTION_CONTROLS, FIRST_CONTROLS
 from harness.memory.designs import design, with_chords
+from harness.prompts import EVIDENCE_SENTENCE, MEMORY_PROMPT
 from harness.rules import LEAN, NEW, OLD, Rule
 
 
@@ -35,6 +36,11 @@ _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
     "old": (OLD, "the harness dictates what the notes and the handoff hold", [_HANDOFF, _TIMING]),
     "new": (NEW, "a bounded blank page (the default)", [_HANDOFF, _TIMING]),
     "lean": (LEAN, "as new, with the notes shown once in each window", [_HANDOFF, _TIMING]),
+    "evidence": (
+        replace(NEW, prompts=replace(NEW.prompts, memory=f"{MEMORY_PROMPT} {EVIDENCE_SENTENCE}")),
+        "as new, and each claim is to be kept with its source and its evidence",
+        [],
+    ),
     "tight": (design(memory_bytes=500), "as new, with 500 bytes for the notes and the handoff", [_BUDGET]),
     "no-memory": (design("none", "wipe"), "no notes, and the conversation is wiped: the floor", []),
     "notes-only": (design(window="wipe"), "as new, and the conversation is wiped with no handoff", []),
@@ -55,6 +61,8 @@ _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
         [_HANDOFF],
     ),
 }
+# The rules that came after format 2. In a run of an earlier format, such a name is that of a user's file.
+_FIRST_FORMAT = {"evidence": 3}
 
 
 def _editions(name: str, rule: Rule, about: str, mends: list[_Mend]) -> list[Edition]:
@@ -63,7 +71,7 @@ def _editions(name: str, rule: Rule, about: str, mends: list[_Mend]) -> list[Edi
         editions.append(Edition(f"{name}-{number}", rule, about, mend.format))
         rule = replace(rule, **mend.before)
         about = mend.fault
-    return [*editions, Edition(f"{name}-1", rule, about, 2)]
+    return [*editions, Edition(f"{name}-1", rule, about, _FIRST_FORMAT.get(name, 2))]
 
 
 # The latest first.
@@ -75,7 +83,7 @@ BY_NAME = SHIPPED | {each.name: each.rule for editions in EDITIONS.values() for 
 def rules_called(name: str, run_format: int) -> list[Rule]:
     """What a run of that format may mean by a name. None, if a user's file could have been called so."""
     if name in EDITIONS:
-        was_shipped = run_format > 1 or _TIMING in _RULES[name][2]
+        was_shipped = run_format >= EDITIONS[name][-1].since or _TIMING in _RULES[name][2]
         return [each.rule for each in EDITIONS[name] if was_shipped]
     numbered = (each for editions in EDITIONS.values() for each in editions)
     return [each.rule for each in numbered if each.name == name and each.since <= run_format]
