@@ -23,15 +23,17 @@ def test_the_bundled_roms_are_what_the_source_builds(tmp_path):
     copy = shutil.copytree(SOURCE, tmp_path / "another folder")
     subprocess.run([sys.executable, copy / "build.py", "--out", tmp_path], check=True)
     built = [path.relative_to(tmp_path) for path in tmp_path.glob("*/*.gb*")]
-    assert len(built) == 4
+    assert len(built) == 5
     for path in built:
         assert (tmp_path / path).read_bytes() == (GAMES / path).read_bytes(), "run python cartridge/build.py"
 
 
-@pytest.mark.parametrize("name", ["courier", "courier-gba"])
-def test_a_rom_has_its_title_and_one_empty_place_for_the_seed(name):
+@pytest.mark.parametrize(
+    ("name", "title"), [("courier", "COURIER"), ("courier-gba", "COURIER"), ("courier-long", "COURIER LONG")]
+)
+def test_a_rom_has_its_title_and_one_empty_place_for_the_seed(name, title):
     rom = load_rom(name)
-    assert rom.info.title == "COURIER"
+    assert rom.info.title == title
     assert re.findall(rb"COURIER-SEED(....)", rom.data, re.DOTALL) == [bytes(4)]
 
 

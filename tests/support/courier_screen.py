@@ -84,12 +84,18 @@ def _words(lines):
     return " ".join(" ".join(lines).replace(UNREADABLE, " ").split())
 
 
-def read_screen(png):
+def read_tiles(png):
+    """The pixels at the console's own size, and the text, a row of tiles to a line."""
     image = Image.open(io.BytesIO(png))
     wide = image.width * 2 == image.height * 3
     image = image.resize((240, 160) if wide else (160, 144), Image.Resampling.NEAREST)
     pixels = np.asarray(image.convert("RGBA")).view(np.uint32)[:, :, 0]
-    lines = ["".join(_letter(tile.tobytes()) for tile in row) for row in _cut(pixels, 8)]
+    return pixels, ["".join(_letter(tile.tobytes()) for tile in row) for row in _cut(pixels, 8)]
+
+
+def read_screen(png):
+    pixels, lines = read_tiles(png)
+    wide = len(lines[0]) > 20
     room_top, box_top = (0, 14) if wide else (1, 10)
     place = _words(line[20:] for line in lines[2:4]) if wide else _words(lines[:1])
 
