@@ -25,10 +25,11 @@ from harness.session.display import expected_of, play_with_progress
 from harness.session.interrupts import Interrupts
 from harness.session.keywords import with_keywords
 from harness.session.options import File
+from harness.session.outsiders import OUTSIDERS
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
-from harness.sweeps.study import study_from
+from harness.sweeps.study import Study, study_from
 
 
 class GameStep(Struct, frozen=True):
@@ -115,13 +116,7 @@ def sweep(
     A dict gives functions their names. Functions play one run at a time, unless `jobs` says that they may
     be called from several threads.
     """
-    files = [each for each in players if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
-    entrants = list(_entrants((each for each in players if each not in files), name))
-    if len(files) > 1 or (name is not None and len(entrants) > 1):
-        raise InputError(
-            "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
-        )
-    study = study_from(options, Path(files[0]) if files else None, entrants)
+    study = study_of(players, name, options)
     with Interrupts() as interrupted:
         plan = play_sweep(study, interrupted)
     interrupted.pass_on()
@@ -129,6 +124,18 @@ def sweep(
         if job.error:
             raise job.error
     return [Run(folder) for folder in plan.run_folders]
+
+
+def study_of(players: Sequence[Any], name: str | None, options: dict[str, Any]) -> Study:
+    files = [each for each in players if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
+    if any(each in OUTSIDERS for each in players):
+        options, name = options | {"name": name}, None
+    entrants = list(_entrants((each for each in players if each not in files), name))
+    if len(files) > 1 or (name is not None and len(entrants) > 1):
+        raise InputError(
+            "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
+        )
+    return study_from(options, Path(files[0]) if files else None, entrants)
 
 
 def _entrants(players: Iterable[Any], name: str | None) -> Iterator[str | OwnPlayer]:

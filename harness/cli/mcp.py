@@ -4,7 +4,6 @@ import typer
 
 from harness.cli.options import new_app
 from harness.cli.run_options import takes
-from harness.cli.turn import AgentName, OneWindow
 from harness.common.terminal import say
 from harness.drivers import joining
 from harness.drivers.seat import Seat
@@ -24,13 +23,11 @@ def mcp(
             metavar="[RUN]", help="The run, or the folder in which to begin it. The same as --out."
         ),
     ] = None,
-    name: AgentName = None,
-    one_window: OneWindow = False,
 ) -> None:
     """Serve a run to an MCP client over stdio. Without RUN, each start begins a new one under logs/."""
     if run is not None and options.out:
         raise InputError("RUN and --out each name the run. Give one of them.")
-    found = joining.join(str(options.out) if options.out else run, options, name, one_window)
+    found = joining.join(str(options.out) if options.out else run, options)
     from harness.drivers.mcp_server import serve
 
     say(f"Recording to {found.path}")

@@ -2,32 +2,15 @@
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from shlex import quote
-
-import msgspec
 
 from harness.analysis.summary import summarise
 from harness.cli.playing import conclude, play_in_terminal
 from harness.common.terminal import say, show, show_json
 from harness.drivers.seat import Seat
-from harness.errors import InputError
-from harness.models.functions import OwnPlayer, named
-from harness.models.interface import HUMAN, ModelSettings
 from harness.session.interrupts import Interrupts
-from harness.session.options import Options
 from harness.session.session import Session
 from harness.session.stepping import Stepper
-
-
-def with_outsider(options: Options, name: str | None, before: ModelSettings | None = None) -> Options:
-    """With the person or the agent who plays, if one does. `before` has played the run so far."""
-    stays = before if before and before.external and options.model is None else None
-    if options.model == HUMAN or (stays and stays.is_person and name):
-        stays = msgspec.structs.replace(named(HUMAN if name is None else name), external=True, variant=HUMAN)
-    elif name is not None:
-        raise InputError(f"--name is for --model {HUMAN}. Any other player keeps its own name.")
-    return replace(options, model=None, own_player=OwnPlayer(stays)) if stays else options
 
 
 def play_here(opening: AbstractContextManager[Session], as_json: bool) -> None:

@@ -11,12 +11,13 @@ app = new_app()
 @takes("resume")
 def resume(name: RunName, options: Options, as_json: Json = False) -> None:
     """Continue a run exactly where it stopped. --turns and --max-cost extend a finished one."""
-    from harness.cli.outside import play_here, with_outsider
+    from harness.cli.outside import play_here
     from harness.cli.playing import conclude
     from harness.session import launch
+    from harness.session.outsiders import with_outsider
 
     run = find_run(name)
     if ending := launch.standing_ending(run, options):
         conclude(load(run), ending, as_json)
     else:
-        play_here(launch.resume(run, with_outsider(options, None, run.header.setup.model)), as_json)
+        play_here(launch.resume(run, with_outsider(options, run.header.setup.model)), as_json)

@@ -15,7 +15,7 @@ from harness.session.display import WHY
 from harness.session.interrupts import Interrupts
 from harness.sweeps.arms import choose_arms
 from harness.sweeps.commands import single_commands
-from harness.sweeps.display import introduce, play_sweep
+from harness.sweeps.display import advice_for_outsiders, introduce, play_sweep
 from harness.sweeps.plan import Plan, make_plan
 from harness.sweeps.study import study_from
 
@@ -67,13 +67,18 @@ def _conclude(plan: Plan, as_json: bool) -> None:
         show_columns(heads, rows, right=heads[1:4])
         done = len(plan.jobs) - len(unfinished)
         show(f"{done} of {len(plan.jobs)} runs finished, for {dollars(spent)} in all: {plan.folder}")
-    if any(each.status not in FINISHED for each in played.values()):
+    tell_what_is_left(plan)
+    say(f"To compare: harness compare {shlex.quote(str(plan.folder))}")
+
+
+def tell_what_is_left(plan: Plan) -> None:
+    """A cap that is reached and a run that waits for its player are no failures."""
+    say(advice_for_outsiders(plan))
+    if any(each.status not in FINISHED and not each.awaits_player for each in plan.missing):
         say("The same command again finishes what is missing.")
         raise typer.Exit(1)
-    if unfinished:
-        details = {each.detail for each in played.values() if each.status == "cost_limit"}
+    if details := {each.detail for each in plan.missing if each.status == "cost_limit"}:
         say(f"{max(details) or WHY['cost_limit']} To go on, raise it in the same command.")
-    say(f"To compare: harness compare {shlex.quote(str(plan.folder))}")
 
 
 def _show_commands(plan: Plan, as_json: bool) -> None:

@@ -13,14 +13,6 @@ from harness.session.options import Options
 
 app = new_app()
 
-AgentName = Annotated[
-    str | None, typer.Option("--name", metavar="NAME", help="Who plays, for reports. Default: agent.")
-]
-OneWindow = Annotated[
-    bool,
-    typer.Option("--one-window", help="Tell the agent to stop when its window ends, to be started afresh."),
-]
-
 
 class _WithPairedCalls(TyperCommand):
     """Typer has no way to declare an option that takes two values and may be repeated."""
@@ -47,15 +39,13 @@ def turn(
     call: Annotated[
         list[str] | None, typer.Option(metavar="TOOL JSON", help="Call a tool of the rule. May be repeated.")
     ] = None,
-    name: AgentName = None,
-    one_window: OneWindow = False,
     as_json: Json = False,
 ) -> None:
     """Play from a shell, one command to a reply. With no answer, begin the run or show where it stands."""
     answer = TurnCommand(press or (), say, page, context.meta["calls"] or ())
     if answer and not joining.exists(run):
         raise InputError(f"There is no run {run!r} to answer. To begin one, leave the answer out.")
-    shown = take_turn(joining.join(run, options, name, one_window), options, answer)
+    shown = take_turn(joining.join(run, options), options, answer)
     if as_json:
         show_json(shown)
     else:

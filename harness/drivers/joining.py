@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from harness.emulator.cores import choose_core
 from harness.emulator.rom import load_rom
 from harness.emulator.saves import load_save
 from harness.errors import InputError
-from harness.models.functions import OwnPlayer, named
-from harness.models.interface import HUMAN
 from harness.record.locate import LOGS, find_run
 from harness.record.run import HEADER, Run, digest
 from harness.referee.files import table_for
 from harness.session import launch
 from harness.session.limits import choose_limits
 from harness.session.options import Options
+from harness.session.outsiders import AGENT, with_outsider
 from harness.session.setups import choose_setup
 from harness.session.starts import game_of
 from harness.session.stepping import Stepper
@@ -27,29 +24,24 @@ def exists(run: str) -> bool:
     return run == "latest" or any((folder / HEADER).exists() for folder in (Path(run), LOGS / run))
 
 
-def join(run: str | None, options: Options, name: str | None, one_window: bool) -> Run:
+def join(run: str | None, options: Options) -> Run:
     """The run waits at a question, unless it has ended or its last driver was killed."""
     if run is not None and exists(run):
         found = find_run(run)
-        _refuse_changes(found, options, name, one_window)
+        _refuse_changes(found, options)
         return found
-    if name == HUMAN:
-        raise InputError(f"The name {HUMAN} is kept for a person, who plays with `harness --model {HUMAN}`.")
-    agent = msgspec.structs.replace(
-        named("agent" if name is None else name), external=True, one_window=one_window
-    )
-    options = replace(options, own_player=OwnPlayer(agent), out=None if run is None else Path(run))
+    options = with_outsider(replace(options, model=AGENT, out=None if run is None else Path(run)))
     with Stepper(launch.start(options)) as stepper:
         return Run(stepper.session.run.path)
 
 
-def _refuse_changes(run: Run, options: Options, name: str | None, one_window: bool) -> None:
+def _refuse_changes(run: Run, options: Options) -> None:
     player = run.header.setup.model
     if not player.is_agent:
         raise InputError(f"{run.name} is {player.name}'s run, so an agent cannot answer in it.")
-    if name not in (None, player.name):
+    if options.name not in (None, player.name):
         raise InputError(f"{run.name} is played by {player.name!r}, and --name cannot change that.")
-    if one_window and not player.one_window:
+    if options.one_window and not player.one_window:
         raise InputError(f"{run.name} began without --one-window, which cannot be added later.")
     if changed := next(_changes(run, options), None):
         raise InputError(f"{run.name} began with another {changed}. Give the same, or leave it out.")

@@ -55,7 +55,7 @@ def with_keywords(command: Command) -> Callable[[_Function], _Function]:
         keywords = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
             for name in options_of(command)
-            if name != "model"
+            if name != "model" and name not in signature.parameters
         ]
         function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
         return function

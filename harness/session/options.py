@@ -68,10 +68,12 @@ class Options:
 
     model: str | None = _option(
         "M",
-        "The player: kimi-k3, claude-..., PROVIDER/MODEL, human, or one with no key, such as scribe.",
+        "The player: kimi-k3, claude-..., PROVIDER/MODEL, agent, human, or one with no key, such as scribe.",
         _HOSTED - {"model"},
-        axis="A player.",
+        axis="A player. The runs of agent and human are laid out, and wait for them.",
     )
+    name: str | None = _option("NAME", "What reports call the agent or the person who plays.")
+    one_window: bool = _option(None, "Tell the agent to stop when its window ends, to be started afresh.")
     rule: str | None = _option(
         "R",
         "new (the default) or another of `harness rules`, a TOML file, or a run whose rule to use.",
@@ -94,6 +96,7 @@ class Options:
         "FILE.py",
         "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one.",
         _ALL_PLAY,
+        axis="Your own notebook, played under the first rule. none, or a second rule, adds the plain rules.",
         in_a_file="unsafe",
     )
     rom: str | None = _option(

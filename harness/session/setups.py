@@ -15,6 +15,7 @@ from harness.rules import Rule, fingerprint
 from harness.sculptor.policy import find_policy
 from harness.session.named_rules import find_rule, with_tool_mode
 from harness.session.options import OPTIONS, Options, flag_of, options_of
+from harness.session.outsiders import refuse_stray_options
 from harness.session.own_notebook import load_notebook, with_own_notebook
 from harness.session.rule_changes import with_settings
 
@@ -24,6 +25,7 @@ def choose_setup(options: Options, before: Setup | None = None) -> Setup:
     rule_name, rule = _choose_rule(options, before)
     if (model := choose_model(options, before.model if before else None)) is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
+    refuse_stray_options(options, model)
     refuse_senseless(rule)
     if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
         raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.emulator.rom import default_rom, load_rom
+from harness.errors import InputError
 from harness.record.arms import Conditions, arm_key
 from harness.record.events import Forked
 from harness.record.header import Header, Setup
@@ -44,7 +45,12 @@ def choose_arms(study: Study) -> list[PlannedArm]:
                 conditions = conditions_of(start.header(setup, None), fork)
                 parts = _name(study, chosen, setup, start_name if len(starts) > 1 else "", conditions)
                 name = "-".join(filter(None, map(slug, parts))).lower()
-                arms.setdefault(str(conditions), PlannedArm(name, conditions, setup, chosen, start))
+                arm = arms.setdefault(str(conditions), PlannedArm(name, conditions, setup, chosen, start))
+                if arm.options.notebook != chosen.notebook:
+                    raise InputError(
+                        f"Two notebooks have one name, prompt and set of tools ({setup.rule_name}), "
+                        "so their runs could not be told apart. Rename a class."
+                    )
     return list(arms.values())
 
 

@@ -1,5 +1,6 @@
 """A sweep at the terminal: what it will cost, and the progress of all its runs."""
 
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -53,8 +54,23 @@ def introduce(plan: Plan, at_once: int) -> None:
     say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
     if others := plan.costs.keys() - {job.folder.name for job in plan.jobs}:
         say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
-    if missing:
+    if not all(job.is_outside for job in missing):
         _forecast(plan, at_once)
+
+
+def advice_for_outsiders(plan: Plan) -> str:
+    """How to play the runs that have been laid out, or "" if none waits."""
+    waiting = [job for job in plan.jobs if not job.was_finished and job.awaits_player]
+    if not waiting:
+        return ""
+    first = waiting[0]
+    words = ["harness", "turn" if first.arm.setup.model.is_agent else "resume", str(first.folder)]
+    if isinstance(first.options.notebook, str):
+        words += ["--notebook", first.options.notebook]
+    return (
+        f"Runs that wait for their player: {len(waiting)}. Play each, as in `{shlex.join(words)}`, "
+        "and then give this command again."
+    )
 
 
 def _forecast(plan: Plan, at_once: int) -> None:
@@ -62,7 +78,7 @@ def _forecast(plan: Plan, at_once: int) -> None:
     for notice in dict.fromkeys(tier_notice(arm.setup, arm.options.tier) for arm in arms.values()):
         say(notice)
     each = []
-    left = Counter((job.arm.name, job.last_turn - job.turn) for job in plan.missing)
+    left = Counter((job.arm.name, job.last_turn - job.turn) for job in plan.missing if not job.is_outside)
     for (name, turns), count in left.items():
         arm = arms[name]
         each += [estimate(arm.setup, arm.start.game.rom.info.console, turns, tier=arm.options.tier)] * count
@@ -95,7 +111,11 @@ class _SweepDisplay:
         while self._runner.ended:
             job = self._runner.ended.popleft()
             self._ended += 1
-            why = "" if job.status in (*FINISHED, "interrupted") else job.detail or WHY.get(job.status, "")
+            why = (
+                ""
+                if job.status in (*FINISHED, "interrupted", "waiting")
+                else job.detail or WHY.get(job.status, "")
+            )
             ending = f"{job.status} at turn {job.turn}. {why or job.score}"
             bars.drop(job.folder.name)
             bars.line(f"[{self._ended}/{self._runs}] {job.folder.name}: {ending}".rstrip())
@@ -106,7 +126,7 @@ class _SweepDisplay:
 
     def _sums(self) -> Iterator[str]:
         plan = self._runner.plan
-        unended = (job for job in self._jobs if job.status in ("waiting", "playing"))
+        unended = (job for job in self._jobs if job.status in ("waiting", "playing") and not job.is_outside)
         left = sum(max(0, job.last_turn - job.turn) for job in unended)
         yield f"{left:,} turns to go"
         yield f"cost {dollars(plan.spent)}" + (f" of {dollars(plan.cap)}" if plan.cap else "")

@@ -50,6 +50,15 @@ class Job:
         is_at_limit = self.turn == turns and ended == "turn_limit"
         self.was_finished = ended in CONCLUDED or self.turn > turns or is_at_limit
 
+    @property
+    def is_outside(self) -> bool:
+        """A sweep only lays such a run out, for an agent or a person to play."""
+        return self.arm.setup.model.external
+
+    @property
+    def awaits_player(self) -> bool:
+        return self.is_outside and self.status == "waiting" and (self.folder / HEADER).exists()
+
     def stating(self, cap: float | None) -> Options:
         """No cap and the standard tier are said aloud, since a fork or a resume would keep earlier ones."""
         earlier = self.run or self.arm.start.parent

@@ -18,6 +18,7 @@ from harness.session.addresses import refuse_straying_keys
 from harness.session.limits import choose_limits, costs_money
 from harness.session.session import Session
 from harness.session.starts import moment_of
+from harness.session.stepping import Stepper
 from harness.sweeps.plan import Job, Plan
 
 _TICK_SECONDS = 0.25
@@ -91,12 +92,24 @@ class Runner:
                 return "interrupted", ""
             if self._budget and costs_money(job.arm.setup) and self._budget.is_exhausted(job.arm.setup):
                 return "cost_limit", SWEEP_CAP
+            if job.is_outside:
+                return self._lay_out(job)
             with self._open(job) as session:
                 job.status = "playing"
                 ending = session.play(session.begin([notice], before_request, self._budget))
         if ending.totals.trials:
             job.score = next(scorecard(session.run, ending).sentences(), "")
         return ending.outcome, ending.detail
+
+    def _lay_out(self, job: Job) -> tuple[ev.Outcome, str]:
+        """A run that its player can take up is left alone, for that player may be at it now."""
+        limits = choose_limits(job.stating(self.plan.cap), job.arm.setup)
+        if job.run and job.run.limits == limits and job.run.status in ("waiting", "playing"):
+            return "waiting", ""
+        with Stepper(self._open(job)) as stepper:
+            session = stepper.session
+        assert session.ending
+        return session.ending.outcome, session.ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
         start = job.arm.start

@@ -17,8 +17,10 @@ from harness.record.run import HEADER, Run
 from harness.rules import Rule
 from harness.session.keywords import checked, options_from
 from harness.session.options import OPTIONS, Options, flag_of, options_of
+from harness.session.outsiders import AGENT, OUTSIDERS, with_outsider
 
 MAX_RUNS = 10_000
+NO_NOTEBOOK = "none"
 _AXES = [name for name, option in OPTIONS.items() if option.axis]
 _OF_THE_START = ("rom", "start_from", "plant", "strike")
 # As a file spells them.
@@ -49,20 +51,36 @@ class Study:
 
     def combinations(self) -> Iterator[Options]:
         """The options of each arm, but for where it starts."""
-        axes = {name: values for name, values in self.axes.items() if values and name not in _OF_THE_START}
-        for chosen, varied in product(_crossed(axes), _crossed(self.options.vary or {})):
+        apart = (*_OF_THE_START, "model", "rule", "notebook")
+        others = _crossed({name: each for name, each in self.axes.items() if each and name not in apart})
+        variations = _crossed(self.options.vary or {})
+        for player, design, chosen, varied in product(self.axes["model"], self.designs, others, variations):
             settings = (self.options.set or {}) | varied
-            yield self._played_by(chosen["model"], replace(self.options, set=settings or None, **chosen))
+            yield self._played_by(player, replace(self.options, set=settings or None, **design, **chosen))
+
+    @property
+    def designs(self) -> list[dict[str, Any]]:
+        """Notebooks stand beside the rules, and are not crossed with them: each would replace theirs."""
+        rules, notebooks = self.axes["rule"] or [None], self.axes["notebook"]
+        own = [{"rule": rules[0], "notebook": each} for each in notebooks if each != NO_NOTEBOOK]
+        has_plain = not own or len(rules) > 1 or NO_NOTEBOOK in notebooks
+        return [{"rule": rule} for rule in rules if has_plain] + own
 
     def _played_by(self, player: str | OwnPlayer, options: Options) -> Options:
         """What is meant for some of a sweep's players is kept from the others."""
         routed = [name for name in self.player_names if name.lower().startswith("openrouter/")]
         if routed and player not in routed:
             options = replace(options, provider=None)
-        if isinstance(player, str):
-            return options
+        if player not in OUTSIDERS and any(each in OUTSIDERS for each in self.axes["model"]):
+            options = replace(options, name=None)
+        if player != AGENT and AGENT in self.axes["model"]:
+            options = replace(options, one_window=False)
         for_hosts: dict[str, Any] = dict.fromkeys(options_of("model"))
-        return replace(options, own_player=player, model=None, **for_hosts)
+        if isinstance(player, OwnPlayer):
+            return replace(options, own_player=player, **for_hosts)
+        if player in OUTSIDERS:
+            return with_outsider(replace(options, model=player, **for_hosts))
+        return replace(options, model=player)
 
 
 def _crossed(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
@@ -101,8 +119,13 @@ def _refuse_senseless(study: Study) -> None:
         raise InputError("--keep-memory, --plant and --strike need --from RUN@TURN, whose memory they use.")
     if options.save and (axes["start_from"] or len(axes["rom"]) > 1):
         raise InputError("--save is the start of one game. It goes with neither --from nor a second --rom.")
-    crossed = [values for name, values in axes.items() if name not in _OF_THE_START]
-    crossed += [*(options.vary or {}).values(), axes["start_from"] or axes["rom"], list(study.seeds)]
+    crossed = [values for name, values in axes.items() if name not in (*_OF_THE_START, "rule", "notebook")]
+    crossed += [
+        study.designs,
+        *(options.vary or {}).values(),
+        axes["start_from"] or axes["rom"],
+        list(study.seeds),
+    ]
     crossed += [["control", *axes["plant"], *axes["strike"]]]
     if math.prod(max(1, len(each)) for each in crossed) > MAX_RUNS:
         raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
@@ -173,8 +196,10 @@ def _beside(file: Path, name: str) -> str:
     return str(whole) if whole.is_file() or (run / HEADER).is_file() else name
 
 
-def _texts(name: str, given: object) -> list[str]:
+def _texts(name: str, given: object) -> list[Any]:
     values: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    if name == "notebook":  # Python gives classes and objects too.
+        return values
     if not all(isinstance(each, str | os.PathLike) for each in values):
         raise InputError(f"{name} takes a text or a list of texts, not {given!r}.")
     return list(dict.fromkeys(map(os.fspath, values)))

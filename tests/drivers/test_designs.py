@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -46,8 +47,9 @@ def begin(rule, *settings, one_window=False, **more):
         {"rule": rule, "set": ["handoff_every=2", *keeps, *settings], "goal": "Win.", "turns": 5, **more},
         "agent",
     )
-    joining.join("run", options, None, one_window)
-    return joining.join("run", options, None, one_window), options
+    options = replace(options, one_window=one_window)
+    joining.join("run", options)
+    return joining.join("run", options), options
 
 
 def command(run, options, *presses, say=None, calls=()):

@@ -103,7 +103,7 @@ def test_bad_input_leaves_the_run_as_it_was(arguments, cause):
 def test_what_cannot_begin_leaves_no_folder():
     for arguments in (("--press", "a"), ("--tool-mode", "json"), ("--name", "human"), ("--rule", "none")):
         harness("turn", "run", *arguments, expect=2)
-    harness("sweep", "--model", "human", "--out", "run", expect=2)
+    harness("sweep", "--model", "human", "--one-window", "--out", "run", expect=2)
     assert not Path("run").exists()
 
 

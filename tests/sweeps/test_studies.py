@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 import signal
 from pathlib import Path
@@ -20,6 +21,7 @@ from harness.sweeps.study import study_from
 from tests.support.command import harness, report, started
 from tests.support.credulous_player import BELIEF, TURNS_WASTED, as_script, credulous_player
 from tests.support.server import ENV, Server
+from tests.support.stored import STORED
 
 
 def arms(file=None, **given):
@@ -244,3 +246,19 @@ def test_a_kept_memory_stays_under_its_rule_and_scribe_plays_clerk():
     parent = api.play("scribe", rule="tight", turns=1, out="parent")
     (arm,) = arms(model="scribe", keep_memory=True, **{"start_from": "parent"})
     assert (arm.setup.fingerprint, parent.header.rom.name) == (parent.header.setup.fingerprint, "clerk.gb")
+
+
+@pytest.mark.parametrize(
+    ("more", "plain"),
+    [("", []), ("--notebook none", ["old"]), ("--rule edit", ["edit", "old"])],
+)
+def test_notebooks_play_under_the_first_rule_and_beside_the_plain_rules(more, plain):
+    code = (STORED / "format-2-notebook.txt").read_text(encoding="utf-8")
+    name = re.search(r"class (\w+)", code)[1]
+    for file in ("one", "two", "twin"):
+        Path(f"{file}.py").write_text(code.replace(f"class {name}", f"class {file.replace('twin', 'two')}"))
+    notebooks = ("--notebook", "one.py", "--notebook", "two.py")
+    command = ("sweep", "--model", "random", "--turns", 1, "--rule", "old", *notebooks, "--out", "s")
+    rules = [run["rule"] for run in report(*command, *more.split())["runs"]]
+    assert sorted(rules) == [*plain, "old+custom notebook one", "old+custom notebook two"]
+    assert "told apart" in harness(*command, "--notebook", "twin.py", expect=2).stderr
