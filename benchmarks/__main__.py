@@ -28,6 +28,7 @@ ON_REQUEST = (
     "games",
     "presses",
     "courier",
+    "courier_long",
     "clerk",
     "providers",
     "install",
