@@ -2,7 +2,7 @@
 
 from harness.analysis.notes.audit import audit
 from harness.api.players import act, call, end_run, model
-from harness.api.playing import Game, GameStep, fork, play, resume, start, sweep
+from harness.api.playing import Game, GameStep, bench, fork, play, resume, start, sweep
 from harness.api.reading import compare, probe, replay, table
 from harness.api.runs import Run, open_run
 from harness.memory.notebooks.custom import Notebook, Refuse
@@ -25,6 +25,7 @@ __all__ = [
     "UserMessage",
     "act",
     "audit",
+    "bench",
     "call",
     "compare",
     "end_run",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -29,7 +29,11 @@ from harness.session.outsiders import OUTSIDERS
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
+from harness.sweeps.plan import Job
 from harness.sweeps.study import Study, study_from
+
+if TYPE_CHECKING:
+    from harness.suite.result import Result
 
 
 class GameStep(Struct, frozen=True):
@@ -116,17 +120,47 @@ def sweep(
     A dict gives functions their names. Functions play one run at a time, unless `jobs` says that they may
     be called from several threads.
     """
-    study = study_of(players, name, options)
+    study = _study_of(players, name, options)
     with Interrupts() as interrupted:
         plan = play_sweep(study, interrupted)
-    interrupted.pass_on()
-    for job in plan.jobs:
-        if job.error:
-            raise job.error
+    _pass_on_failures(plan.jobs, interrupted)
     return [Run(folder) for folder in plan.run_folders]
 
 
-def study_of(players: Sequence[Any], name: str | None, options: dict[str, Any]) -> Study:
+@with_keywords("bench")
+def bench(
+    player: str | Player | None = None,
+    *,
+    name: str | None = None,
+    fresh_seeds: bool = False,
+    check: File | None = None,
+    figure: File | None = None,
+    **options: Any,
+) -> "Result":
+    """Play the benchmark, and finish what an earlier call left. Or `check` a published result.
+
+    The result's `retention` is None while a run is unfinished. A result that fails its check raises.
+    """
+    from harness.suite.command import bench_or_check  # It loads SciPy.
+
+    if player in OUTSIDERS:
+        options, name = options | {"name": name}, None
+    chosen = options_with(player, name, options, "bench")
+    published, drawn = (None if each is None else Path(each) for each in (check, figure))
+    interrupted = Interrupts()
+    plan, result = bench_or_check(chosen, fresh_seeds, published, drawn, interrupted)
+    _pass_on_failures(plan.jobs if plan else [], interrupted)
+    return result
+
+
+def _pass_on_failures(jobs: list[Job], interrupted: Interrupts) -> None:
+    interrupted.pass_on()
+    for job in jobs:
+        if job.error:
+            raise job.error
+
+
+def _study_of(players: Sequence[Any], name: str | None, options: dict[str, Any]) -> Study:
     files = [each for each in players if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
     if any(each in OUTSIDERS for each in players):
         options, name = options | {"name": name}, None

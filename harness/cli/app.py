@@ -29,6 +29,7 @@ COMMANDS = {
     "notes": ("notes", "Read, compare and audit a model's notes."),
     "probe": ("probe", "Check what a run's memory says against the truth."),
     "sweep": ("sweep", "Play a study: models, rules or any setting, on the same seeds."),
+    "bench": ("bench", "Give a model's memory a score to cite, or check a published one."),
     "compare": ("compare", "Compare runs, or the arms of a sweep."),
     "view": ("view", "Watch and scrub through runs in a browser."),
     "export": ("export", "Write runs as data, a web page, an archive or a video."),

@@ -17,7 +17,7 @@ HEAD_BYTES = 0x200
 Heads = dict[str, bytes]
 
 # A damaged, encrypted or oddly compressed zip fails in any of these ways.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
 def unzip_one(path: Path, kind: str, find: Callable[[Heads], list[str]], limit: int) -> tuple[str, bytes]:
@@ -31,7 +31,7 @@ def unzip_one(path: Path, kind: str, find: Callable[[Heads], list[str]], limit: 
                 raise ValueError(f"{found[0]} is larger than the limit of {limit:,} bytes.")
             with archive.open(found[0]) as file:
                 return _base_name(found[0]), file.read(limit)
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise InputError(f"Cannot unpack {path}: {error}") from error
 
 
@@ -43,6 +43,14 @@ def some_of(names: list[str]) -> str:
     return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
 
 
+def refuse_odd_packing(entry: zipfile.ZipInfo) -> None:
+    if entry.flag_bits & 1:
+        raise ValueError("it is protected by a password. Unpack it first.")
+    # Of the methods that zipfile knows, only these two unpack within a bound on memory.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is compressed by an unusual method. Unpack it first.")
+
+
 def _heads(archive: zipfile.ZipFile) -> Heads:
     if len(archive.infolist()) > MAX_ZIP_ENTRIES:
         raise ValueError(f"it holds more than the limit of {MAX_ZIP_ENTRIES:,} files.")
@@ -50,11 +58,7 @@ def _heads(archive: zipfile.ZipFile) -> Heads:
     for entry in sorted(archive.infolist(), key=lambda entry: entry.file_size):
         if entry.is_dir() or _base_name(entry.filename).startswith("."):
             continue
-        if entry.flag_bits & 1:
-            raise ValueError("it is protected by a password. Unpack it first.")
-        # Of the methods that zipfile knows, only these two unpack within a bound on memory.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("it is compressed by an unusual method. Unpack it first.")
+        refuse_odd_packing(entry)
         with archive.open(entry.filename) as file:
             heads[entry.filename] = file.read(HEAD_BYTES)
     return heads

@@ -17,7 +17,7 @@ from harness.session.settings import read_settings, read_variations
 DEFAULT_TURNS = 2000
 File = str | os.PathLike[str]
 # `agent` is `harness turn` and `harness mcp`, and `model` is `harness.model`.
-Command = Literal["play", "resume", "fork", "sweep", "agent", "probe", "replay", "model"]
+Command = Literal["play", "resume", "fork", "sweep", "bench", "agent", "probe", "replay", "model"]
 
 _NEW_RUNS: Set[Command] = {"play", "fork", "sweep", "agent"}
 _ALL_PLAY: Set[Command] = {*_NEW_RUNS, "resume"}
@@ -231,7 +231,16 @@ class Options:
 OPTIONS: dict[str, Option] = {each.name: each.metadata[Option] for each in fields(Options) if each.metadata}
 
 
+# The suite fixes all else, so a new option is not the benchmark's until it is named here.
+_OF_THE_BENCHMARK = (
+    *("model", "name", "one_window", "rule", "set", "goal", "notebook", "seeds", "jobs", "max_cost", "out"),
+    *("base_url", "effort", "max_output_tokens", "prices", "tier", "provider", "tool_mode"),
+)
+
+
 def options_of(command: Command) -> list[str]:
+    if command == "bench":
+        return list(_OF_THE_BENCHMARK)
     return [name for name, option in OPTIONS.items() if command in option.commands]
 
 

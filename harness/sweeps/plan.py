@@ -11,7 +11,7 @@ from harness.emulator.bundled import likely_last_turn
 from harness.errors import InputError
 from harness.record.arms import Conditions, short_hash
 from harness.record.budget import SWEEP_FILE, read_cap
-from harness.record.events import CONCLUDED, Forked
+from harness.record.events import Forked
 from harness.record.locate import LOGS, refuse_inside_a_run, run_folders, slug
 from harness.record.run import HEADER, Run
 from harness.session.options import DEFAULT_TURNS, Options
@@ -35,6 +35,7 @@ class Job:
     options: Options
     folder: Path
     run: Run | None
+    final: tuple[str, ...]
     status: str = "waiting"
     detail: str = ""
     score: str = ""
@@ -48,7 +49,7 @@ class Job:
         self.last_turn = max(self.turn, likely_last_turn(self.arm.start.game.rom.info, turns))
         ended = self.run and self.run.status
         is_at_limit = self.turn == turns and ended == "turn_limit"
-        self.was_finished = ended in CONCLUDED or self.turn > turns or is_at_limit
+        self.was_finished = ended in self.final or self.turn > turns or is_at_limit
 
     @property
     def is_outside(self) -> bool:
@@ -99,7 +100,7 @@ class Plan:
 def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
     """Refuse a folder that holds other conditions. Without --max-cost, an earlier cap stands."""
     turns = study.options.turns or DEFAULT_TURNS
-    folder = study.options.out or _default_folder(study, arms)
+    folder = study.options.out or default_folder(study, arms, "sweep")
     if turns <= (latest := max(arm.start.turn for arm in arms)):
         raise InputError(f"--turns counts from turn 1, the parent's included. Give more than {latest}.")
     refuse_inside_a_run(folder)
@@ -114,7 +115,7 @@ def make_plan(study: Study, arms: list[PlannedArm]) -> Plan:
         for arm in arms:
             out = folder / f"{arm.name}-seed{seed}"
             options = replace(arm.options, turns=turns, seed=seed, out=out)
-            jobs.append(Job(arm, options, out, runs.get(out.name)))
+            jobs.append(Job(arm, options, out, runs.get(out.name), study.final))
     if not (folder / SWEEP_FILE).exists() and (others := runs.keys() - {job.folder.name for job in jobs}):
         raise InputError(f"{folder} holds {min(others)}, which is not of this sweep. Choose another --out.")
     _refuse_mixing(folder, jobs, played)
@@ -177,7 +178,7 @@ def _refuse_change(owner: Path, before: Mapping[str, object], now: Mapping[str, 
             )
 
 
-def _default_folder(study: Study, arms: list[PlannedArm]) -> Path:
+def default_folder(study: Study, arms: list[PlannedArm], kind: str) -> Path:
     """Seeds, turns, the cap and the values of --vary are left out, so that adding some extends the sweep."""
     fixed = study.options
     keys = set()
@@ -188,4 +189,4 @@ def _default_folder(study: Study, arms: list[PlannedArm]) -> Path:
             key["rule fingerprint"] = [arm.options.rule, settings, fixed.goal, sorted(fixed.vary)]
         keys.add(short_hash(key, 32))
     models = slug("-".join(sorted({arm.setup.model.name for arm in arms})))
-    return LOGS / f"sweep-{models}-{short_hash(sorted(keys), 8)}"
+    return LOGS / f"{kind}-{models}-{short_hash(sorted(keys), 8)}"

@@ -12,6 +12,7 @@ from harness.common.files import suggestion
 from harness.common.toml import read_toml
 from harness.errors import InputError
 from harness.models.functions import OwnPlayer
+from harness.record.events import CONCLUDED
 from harness.record.locate import LOGS, run_folders, slug
 from harness.record.run import HEADER, Run
 from harness.rules import Rule
@@ -29,10 +30,14 @@ _KEYS = {flag_of(name)[2:].replace("-", "_"): name for name in options_of("sweep
 
 @dataclass(frozen=True)
 class Study:
-    """`options` hold for every run. `axes` has the values of each option that a sweep may vary."""
+    """`options` hold for every run. `axes` has the values of each option that a sweep may vary.
+
+    A run whose outcome is `final` is not played on.
+    """
 
     options: Options
     axes: dict[str, list[Any]]
+    final: tuple[str, ...] = CONCLUDED
 
     @property
     def seeds(self) -> range:

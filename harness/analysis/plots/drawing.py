@@ -40,7 +40,7 @@ _drawing = threading.Lock()
 def draw(comparison: Comparison) -> dict[str, str]:
     """SVG text by name, for each plot that has something to show."""
     with _styled(PAGE):
-        drawn = {name: _saved(plot, "svg").decode() for name, plot in _plots(Canvas(comparison, PAGE))}
+        drawn = {name: saved(plot, "svg").decode() for name, plot in _plots(Canvas(comparison, PAGE))}
     return {name: "<svg" + text.partition("<svg")[2] for name, text in drawn.items()}
 
 
@@ -55,10 +55,10 @@ def write_plots(comparison: Comparison, folder: Path) -> list[str]:
     pages = draw(comparison)
     for name, svg in pages.items():
         write_whole(folder / f"{name}.svg", svg.encode())
-    with _styled(COLUMN), matplotlib.rc_context({"font.family": ["DejaVu Sans", _cjk_family()]}):
+    with printing(COLUMN):
         for name, plot in _plots(Canvas(comparison, COLUMN)):
             for kind in ("pdf", "png"):
-                write_whole(folder / f"{name}.{kind}", _saved(plot, kind))
+                write_whole(folder / f"{name}.{kind}", saved(plot, kind))
     return list(pages)
 
 
@@ -77,7 +77,14 @@ def _styled(look: Look) -> Iterator[None]:
         yield
 
 
-def _saved(plot: Figure, kind: str) -> bytes:
+@contextmanager
+def printing(look: Look) -> Iterator[None]:
+    """For files that hold their own letters."""
+    with _styled(look), matplotlib.rc_context({"font.family": ["DejaVu Sans", _cjk_family()]}):
+        yield
+
+
+def saved(plot: Figure, kind: str) -> bytes:
     data = io.BytesIO()
     plot.savefig(data, format=kind, transparent=kind == "svg", dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
     return data.getvalue()

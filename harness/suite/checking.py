@@ -1,0 +1,65 @@
+"""Checking a published result: it is whole, it is of the suite, and the installed game plays as it says."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from harness.common.progress import Bars
+from harness.errors import HarnessError, InputError
+from harness.record.locate import find_folder, run_folders
+from harness.record.run import Run
+from harness.record.unpacking import unpack_runs
+from harness.replays.proof import Replay
+from harness.replays.rescore import false_ruling
+from harness.session.options import Options
+from harness.suite import definition as suite
+from harness.suite.admission import by_cell, cell_name
+from harness.suite.result import Result, score, why_unfinished
+
+
+def check_result(path: Path) -> Result:
+    """`path` is a zip or a folder. Whatever is wrong with it raises."""
+    if not path.is_file() and path.suffix.lower() != ".zip":
+        return _check(run_folders(find_folder(str(path))), path)
+    with TemporaryDirectory(prefix="harness-check-") as unpacked:
+        try:
+            return _check(unpack_runs(path, Path(unpacked)), path)
+        except HarnessError as error:
+            raise type(error)(str(error).replace(f"{unpacked}{os.sep}", "")) from error
+
+
+def _check(folders: list[Path], path: Path) -> Result:
+    runs = [Run(folder) for folder in folders]
+    if not (cells := by_cell(runs)):
+        raise InputError(f"{path} holds no runs.")
+    last_seed = max(seed for seed, _ in cells)
+    drawn = suite.seeds_around(last_seed)
+    assert drawn
+    # Only the last seeds may be missing, or the best could be picked.
+    seeds = range(drawn[0], last_seed + 1)
+    for cell in product(seeds, suite.BUDGETS):
+        if why := why_unfinished(cells.get(cell)):
+            raise InputError(f"{path} is incomplete. The run of {cell_name(cell)}: {why}.")
+    with Bars() as bars, ExitStack() as threads:
+        pool = ThreadPoolExecutor(os.cpu_count())
+        threads.callback(pool.shutdown, cancel_futures=True)
+        advance = bars.counter("Runs replayed", len(runs))
+        for _ in pool.map(_replay, runs):
+            advance()
+    result = score(cells, runs[0].header.setup, seeds, str(path))
+    for name, why in result.unfinished.items():
+        raise InputError(f"{path} is incomplete. The run of {name}: {why}")
+    return replace(result, checked=True)
+
+
+def _replay(run: Run) -> None:
+    """With one emulator, no checkpoint is loaded before the game has been seen to reach it."""
+    run.stored("game", suite.GAME_SHA256[:32])
+    replay = Replay(run, Options(rom=suite.GAME))
+    if mismatch := replay.check(jobs=1) or false_ruling(replay):
+        raise HarnessError(f"{run.name} was altered or damaged: at turn {mismatch.turn}, {mismatch.what}.")
