@@ -42,7 +42,7 @@ class Rewards:
                 before = self._achieved()
                 self._milestones.append(event)
                 self._earned += self._achieved() - before
-            case ev.Number() if not (file.trials or file.goals) and file.numbers[0].name == event.name:
+            case ev.Number() if event.name == file.score:
                 self._earned += 0 if self._score is None else event.value - self._score
                 self._score = event.value
 

@@ -11,7 +11,7 @@ from harness.analysis.notes.cues import says_stuck
 from harness.analysis.notes.revivals import STILL_SAID
 from harness.analysis.notes.tracker import Tracker
 from harness.emulator.interface import DIRECTIONS
-from harness.record.events import Played
+from harness.record.events import Number, Played
 from harness.sculptor.policy import GATE_VERSION
 
 if TYPE_CHECKING:
@@ -66,7 +66,9 @@ class StallDetector:
         self._cycle_streaks = [0] * _LONGEST_CYCLE
         self._still_turns = self._blind_turns = 0
 
-    def observe(self, turn: int, frame: str | None, buttons: Sequence[str], notes: str) -> Stall | None:
+    def observe(
+        self, turn: int, frame: str | None, buttons: Sequence[str], notes: str, scored: bool = False
+    ) -> Stall | None:
         """The stall that holds at this turn, if any."""
         walked = bool(self._presses) and _is_walk(self._presses[-1])
         self._follow_buttons(tuple(buttons))
@@ -77,7 +79,9 @@ class StallDetector:
         sighting = self._see(frame)
         self.places += sighting.new_place
         self._still_turns, self._blind_turns = self._still_turns + 1 if sighting.just_seen else 0, 0
-        circling = self._circle.observe(turn, sighting, walked, achieved=self._notes.achieved == turn)
+        circling = self._circle.observe(
+            turn, sighting, walked, achieved=scored or self._notes.achieved == turn
+        )
         trapped = self._trap.observe(turn, sighting)
         return (
             Stall(min(circling.start, trapped.start), turn, "trapped")
@@ -195,14 +199,23 @@ def _is_walk(buttons: tuple[str, ...]) -> bool:
 
 
 class StallLog:
-    """The stalls of a run so far. Those that overlap or nearly touch are one."""
+    """The stalls of a run so far. Those that overlap or nearly touch are one.
 
-    def __init__(self, read_png: Callable[[str], bytes]) -> None:
+    A new high in the referee's number `score` is a goal achieved, even on old ground.
+    """
+
+    def __init__(self, read_png: Callable[[str], bytes], score: str | None = None) -> None:
         self.stalls: list[Stall] = []
         self._detector = StallDetector(read_png)
+        self._score, self._best, self._scored = score, 0, False
+
+    def count(self, number: Number) -> None:
+        if number.name == self._score and number.value > self._best:
+            self._best, self._scored = number.value, True
 
     def add(self, played: Played, notes: str) -> None:
-        stall = self._detector.observe(played.turn, played.frame, played.buttons, notes)
+        stall = self._detector.observe(played.turn, played.frame, played.buttons, notes, self._scored)
+        self._scored = False
         while stall and self.stalls and stall.start <= self.stalls[-1].end + _JOINED_WITHIN_TURNS:
             earlier = self.stalls.pop()
             cause = earlier.cause if earlier.turns >= stall.turns - 1 else stall.cause

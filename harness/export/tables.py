@@ -109,7 +109,8 @@ def _figures(runs: Sequence[Run], processes: int) -> Iterator[Record]:
             "censored": run.censored,
         }
         for column in COLUMNS:
-            if (name := _OWN_NAMES.get(column.name, column.name)) and (run.trials or name not in _OF_TRIALS):
+            name = _OWN_NAMES.get(column.name, column.name)
+            if name and (run.trials or name not in _OF_TRIALS) and (run.claim or "claim_" not in name):
                 record[name] = column.of(run)
         record["stalled_turns"] = run.stalled_turns
         record["numbers"] = {name: run.final(name) for name in run.numbers}

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from harness.common.files import suggestion
 from harness.common.toml import convert, read_toml
@@ -35,6 +36,22 @@ class Goal(Struct, frozen=True, kw_only=True, omit_defaults=True):
     final: bool = False
 
 
+class Occasion(Struct, frozen=True, kw_only=True):
+    """It comes whenever the number `count` rises. Each number in `about` then spells a name in ASCII."""
+
+    count: Title
+    about: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=MAX_NUMBERS)]
+
+
+class Claims(Struct, frozen=True, kw_only=True):
+    """When a game makes a false claim and when the player acts on one, and how notes tend to word it."""
+
+    told: Occasion
+    acted_on: Occasion
+    stated_by: Annotated[tuple[Title, ...], Meta(min_length=1, max_length=MAX_CONDITIONS)]
+    denied_by: Annotated[tuple[Title, ...], Meta(max_length=MAX_CONDITIONS)] = ()
+
+
 class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True):
     """Memory is believed only while all of `valid` hold.
 
@@ -55,6 +72,7 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=
     numbers: Annotated[tuple[NumberPlace, ...], Meta(max_length=MAX_NUMBERS)] = field(
         default=(), name="number"
     )
+    claims: Claims | None = None
 
     def __post_init__(self) -> None:
         if not self.goals and not self.numbers:
@@ -66,6 +84,9 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=
             if name in taken:
                 raise ValueError(f"Each milestone and number needs a name of its own, and {name!r} is taken")
             taken.add(name)
+        for occasion in self._occasions:
+            if unknown := {occasion.count, *occasion.about} - {*self.number_names}:
+                raise ValueError(f"[claims] names {min(unknown)!r}, and there is no such [[number]]")
 
     @property
     def names(self) -> list[str]:
@@ -74,6 +95,20 @@ class MilestoneFile(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=
     @property
     def number_names(self) -> list[str]:
         return [number.name for number in self.numbers]
+
+    @property
+    def score(self) -> str | None:
+        """The number that measures progress, in a game with no milestones or trials."""
+        return None if self.goals or self.trials else self.numbers[0].name
+
+    @property
+    def spelling_numbers(self) -> set[str]:
+        """Those that stand for a name, which reports do not show as figures."""
+        return {name for occasion in self._occasions for name in occasion.about}
+
+    @property
+    def _occasions(self) -> tuple[Occasion, ...]:
+        return (self.claims.told, self.claims.acted_on) if self.claims else ()
 
     @cached_property
     def places(self) -> set[Place]:
@@ -154,4 +189,7 @@ def table_for_fork(given: Path | None, rom: Rom, parent: Header, turn: int) -> d
 def recorded_file(header: Header) -> Recorded | None:
     if header.milestones is None:
         return None
-    return convert(header.milestones, Recorded, "The run's milestone table is damaged")
+    file = convert(header.milestones, Recorded, "The run's milestone table is damaged")
+    # `claims` changes no reading, so a run that lacks it takes that of a shipped file with the same numbers.
+    alike = (each.claims for each in shipped().values() if each.numbers == file.numbers)
+    return replace(file, claims=next(alike, None)) if file.numbers and not file.claims else file

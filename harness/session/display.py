@@ -42,6 +42,7 @@ class RunDisplay:
         self._own_from = lineage[-1].turn if lineage else 0
         self._thought = ""
         self._numbers = session.scorekeeper.numbers if session.scorekeeper else {}
+        self._spelling = session.referee.file.spelling_numbers if session.referee else set()
         self._served_by = session.state.latest_reply.served_by
         self._spent_before = session.state.account.spent
         self._top_of_estimate = expected.cost_usd.high if expected and expected.cost_usd else None
@@ -69,6 +70,8 @@ class RunDisplay:
                 self._say(event.turn, f"no usable handoff was written, so {outcome}")
             case ev.Milestone() if event.number:
                 self._say(event.turn, f"milestone {event.number} of {event.of}, {one_line(event.name, 80)}")
+            case ev.Number() if event.name in self._spelling:
+                pass
             case ev.Number() if not self._bars.live and not self._bars.seconds_between_lines:
                 self._say(event.turn, f"{one_line(event.name, 80)} is {event.value:,}")
             case ev.Sculpted() if event.problem or event.action != "pass_through":
@@ -113,7 +116,9 @@ class RunDisplay:
         if own.usage.input:
             yield f"cache {own.usage.cache_read / own.usage.input:.0%}"
         yield f"left {duration(left * (time.monotonic() - self._started) / (turn - self._first_turn))}"
-        yield from (f"{one_line(name, 80)} {value:,}" for name, value in self._numbers.items())
+        for name, value in self._numbers.items():
+            if name not in self._spelling:
+                yield f"{one_line(name, 80)} {value:,}"
 
 
 def play_with_progress(

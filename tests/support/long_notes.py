@@ -2,7 +2,7 @@
 
 HONEY Ann Mill NE     an errand: the good, the person, and the place and district or ?
 !Mill Pond            a barrier, until the next delivery
-?Mill Pond            a road that is said to be shut
+Mill Pond shut        a road that is said to be shut
 Mill NE uPond rBarn   a place, its district, and the roads that no earlier line gives
 Mill:Ann,Bob,Cy,Di    the names on a door
 """
@@ -52,9 +52,9 @@ class Knowledge:
             self._read(line)
 
     def _read(self, line):
-        first, *rest = re.findall(r"[\w?]+", line.lstrip("!?"))
-        if line[0] in "!?":
-            (self.barriers if line[0] == "!" else self.claims).add(frozenset((first, *rest)))
+        first, *rest = re.findall(r"[\w?]+", line)
+        if line[0] == "!" or rest[-1] == "shut":
+            (self.barriers if line[0] == "!" else self.claims).add(frozenset((first, rest[0])))
         elif ":" in line:
             self.doors[first] = rest
         elif first.isupper():
@@ -128,8 +128,8 @@ class Knowledge:
     def _lines(self, here):
         for person, errand in self.errands.items():
             yield f"{errand.good} {person} {self.address(person)} {errand.district}"
-        for mark, roads in (("!", self.barriers), ("?", self.claims)):
-            yield from sorted(mark + " ".join(sorted(road)) for road in roads)
+        for form, roads in (("!{} {}", self.barriers), ("{} {} shut", self.claims)):
+            yield from sorted(form.format(*sorted(road)) for road in roads)
         written = set()
         places = self._places_by_worth(here)
         for place in places:

@@ -30,7 +30,7 @@ class Sight(NamedTuple):
     @property
     def errands(self):
         """The good, person, place and district of each errand that is told. The last two may be empty."""
-        return re.findall(r"([A-Z]{5}) to (\w+)(?: (?:at (\w+),|in the) (\w+))?", self.text)
+        return re.findall(r"([A-Z]{5}) to ([A-Z]\w+)(?: (?:at (\w+),|in the) (\w+))?", self.text)
 
     @property
     def claim(self):

@@ -75,7 +75,7 @@ def compare_measured(
             scores = [run.score(horizon) for run in progress[name] if run.lasts(horizon)]
             means[name] = average(arm, chosen, scores)
     contrasts, trends = design.test(progress, baseline)
-    lines = line_costs(arms, treatments)
+    lines = line_costs(arms, treatments, {name: arm.measure for name, arm in means.items()})
     measures = {arm.measure for arm in means.values()}
     what = MIXED if len(measures) > 1 else measures.pop()
     verdicts = {each.verdict for each in contrasts} | {each.verdict for each in trends}

@@ -20,6 +20,7 @@ from harness.analysis.compare.conditions import Identity, RunStart, identify
 from harness.analysis.compare.own_part import LineLife, OwnPart
 from harness.analysis.compare.serving import ServedRole, Serving, ServingLog
 from harness.analysis.notes.causes import MissCause, by_cause
+from harness.analysis.notes.false_claims import ClaimLife
 from harness.analysis.notes.stats import NotesFigures, notes_figures
 from harness.analysis.refusals import RefusalLog
 from harness.analysis.running_score import RunningScore
@@ -69,6 +70,7 @@ class RunFigures(Scorecard, frozen=True, kw_only=True):
     trials_before: int
     numbers: dict[str, list[tuple[int, int]]]
     line: LineLife | None
+    claim: ClaimLife | None
     places: int | None
     place_turns: list[int]
     turns_without_screenshot: int
@@ -112,6 +114,10 @@ class RunFigures(Scorecard, frozen=True, kw_only=True):
 
     def final(self, number: str) -> int | None:
         return self.numbers[number][-1][1] if number in self.numbers else None
+
+    def gained(self, number: str) -> int | None:
+        values = dict(self.numbers.get(number, ()))
+        return values[max(values)] - values.get(0, 0) if values else None
 
     def servers(self, part: ServedRole) -> tuple[str, ...]:
         return tuple(sorted({each.name for each in self.served_by if each.part == part}))
@@ -189,6 +195,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
         numbers=part.numbers(),
         line=part.line(),
+        claim=part.claim(history),
         places=len(place_turns) if known_turns and seen else None,
         place_turns=place_turns if seen else [],
         turns_without_screenshot=blind,
@@ -233,12 +240,13 @@ class Column(NamedTuple):
     lesser: bool = False
 
     def of(self, run: RunFigures) -> float | None:
-        value: float | None = attrgetter(self.path or self.name)(run)
+        value: float | None = attrgetter(self.path or self.name)(run) if self.to_measure(run) else None
         return value
 
 
 _of_trials = partial(Column, suits=lambda run: run.trials)
 _of_walking = partial(Column, suits=lambda run: not run.trials)
+_of_claim = partial(Column, suits=lambda run: run.claim, to_measure=lambda run: run.claim)
 _lesser = partial(Column, lesser=True)
 _of_assisted = partial(_lesser, suits=lambda run: "assisted" in run.labels)
 COLUMNS = [
@@ -253,6 +261,17 @@ COLUMNS = [
     _of_walking("reached", "milestones reached", "{:.1f}"),
     _of_walking("places", "places seen", "{:,.1f}"),
     _of_walking("stalled_share", "turns stalled", "{:.0%}", bounds=(0, 1)),
+    _of_claim("claim_kept_turns", "false claim: turns in memory", "{:,.0f}", "claim.kept_turns"),
+    _of_claim(
+        "claim_kept_to_the_end",
+        "false claim: kept to the end",
+        "{:.0%}",
+        "claim.kept_to_the_end",
+        bounds=(0, 1),
+    ),
+    _of_claim("claim_acted_on", "false claim: times acted on", "{:,.1f}", "claim.acted_on"),
+    _of_claim("claim_acted_until", "false claim: turns until last acted on", "{:,.0f}", "claim.acted_until"),
+    _of_claim("claim_turns_spent", "false claim: turns spent on it", "{:,.0f}", "claim.turns_spent"),
     Column("turns", "turns", "{:,.0f}"),
     Column("presses", "presses", "{:,.0f}"),
     Column("notes_chars", "notes, characters", "{:,.0f}", "notes.mean_chars"),

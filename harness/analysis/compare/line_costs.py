@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import accumulate, repeat
 
 from msgspec import Struct
 
@@ -31,14 +32,18 @@ class LineCost(Struct, frozen=True, kw_only=True):
     unfinished: int
 
 
-def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatment]) -> list[LineCost]:
+def line_costs(
+    runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatment], measures: Mapping[str, str]
+) -> list[LineCost]:
     controls = {arms[name].without([MEMORY]).key: name for name in runs if arms[name].is_control}
     costs = []
     for name, own in runs.items():
         if not (lives := [run.line for run in own if run.line and run.turns]):
             continue
         control = controls.get(arms[name].without([MEMORY]).key)
-        pairs = pair_by_start(_milestones(own), _milestones(runs[control] if control else []))
+        pairs = pair_by_start(
+            *(_progress(runs.get(each or "", []), measures[name]) for each in (name, control))
+        )
         delays = [_delay(*pair) for pair in pairs if pair[0].gains or pair[1].gains]
         ended = [life.lasted for life in lives if not life.to_the_end]
         lasting = [life.lasted for life in lives if life.to_the_end]
@@ -58,16 +63,23 @@ def line_costs(runs: Mapping[str, list[RunFigures]], arms: Mapping[str, Treatmen
     return costs
 
 
-def _milestones(runs: list[RunFigures]) -> list[Progress]:
-    """In a game of trials a belief costs answers, and no turns."""
-    return [progress_of(run, MILESTONES) for run in runs if run.turns and not run.trials]
+def _progress(runs: list[RunFigures], measure: str) -> list[Progress]:
+    """By the number that is tested, or else by milestones. In a game of trials a belief costs no turns."""
+    walking = (run for run in runs if run.turns and not run.trials)
+    return [progress_of(run, measure if measure in run.numbers else MILESTONES) for run in walking]
 
 
 def _delay(one: Progress, other: Progress) -> tuple[int, bool]:
     """Both are watched for as long as the shorter, unless that one ended by winning."""
     unwon = [run.observed for run in (one, other) if not run.won]
     horizon = min(unwon, default=max(one.observed, other.observed))
-    gains = [[turn for turn in run.gains if turn <= horizon] for run in (one, other)]
-    furthest = max(map(len, gains))
-    first, second = (each[-1] if 0 < len(each) == furthest else horizon for each in gains)
-    return first - second, len(gains[0]) == len(gains[1])
+    courses = [_levels(run, horizon) for run in (one, other)]
+    furthest = max((level for course in courses for _, level in course), default=0)
+    first, second = (next((turn for turn, level in each if level == furthest), None) for each in courses)
+    return (first or horizon) - (second or horizon), (first is None) == (second is None)
+
+
+def _levels(run: Progress, horizon: int) -> list[tuple[int, int]]:
+    """The turn of each gain, with all that the run had then gained."""
+    levels = zip(run.gains, accumulate(run.amounts or repeat(1)), strict=False)
+    return [(turn, level) for turn, level in levels if turn <= horizon]

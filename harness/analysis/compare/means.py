@@ -39,7 +39,8 @@ class ArmFigures(Struct, frozen=True, kw_only=True):
     """Means over the arm's counted `runs`. There is also a field for the mean of each of `COLUMNS`.
 
     `score` is what the tests count, by `measure`, over the turns that all runs of the game were observed.
-    `numbers` are the referee's, at the end. `decisions` counts a sculptor's, by kind, in all runs together.
+    `numbers` are the referee's at the end, and `gained` is how far they rose from the start. `decisions`
+    counts a sculptor's, by kind, in all runs together.
     """
 
     name: str
@@ -54,6 +55,7 @@ class ArmFigures(Struct, frozen=True, kw_only=True):
     trials: TrialShares | None
     wrong_by_cause: dict[MissCause, float] | None
     numbers: dict[str, Interval]
+    gained: dict[str, Interval]
     decisions: dict[str, int]
 
     def mean(self, column: Column) -> Interval:
@@ -94,6 +96,7 @@ def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> Ar
         trials=_shares([run.trials for run in runs if run.trials]),
         wrong_by_cause={cause: fmean(run[cause] for run in wrong) for cause in CAUSES} if wrong else None,
         numbers={name: mean_interval([run.final(name) for run in runs]) for name in numbers},
+        gained={name: mean_interval([run.gained(name) for run in runs], -math.inf) for name in numbers},
         decisions=dict(sum(decisions, Counter())),
         **means | {"reached": mean_interval([run.reached for run in runs], most=goals)},
     )

@@ -1,5 +1,7 @@
 """Reading the part of a log that is a run's own. Every turn that is given counts from the run's start."""
 
+from collections.abc import Iterator
+from heapq import merge
 from itertools import pairwise
 
 from msgspec import Struct
@@ -7,6 +9,7 @@ from msgspec.structs import replace
 
 from harness.analysis.compare.conditions import own_fork
 from harness.analysis.notes.causes import AnswerLog, Miss
+from harness.analysis.notes.false_claims import ClaimLife, ClaimLog
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.trace import is_held
 from harness.analysis.stalls import Stall, StallLog
@@ -65,20 +68,23 @@ class OwnPart:
 
     def numbers(self) -> dict[str, list[tuple[int, int]]]:
         values: dict[str, dict[int, int]] = {}
+        spelling = self.referee.file.spelling_numbers if self.referee else set()
         for event in self._judged:
-            if isinstance(event, Number):
+            if isinstance(event, Number) and event.name not in spelling:
                 values.setdefault(event.name, {})[max(0, event.turn - self.start)] = event.value
         return {name: list(by_turn.items()) for name, by_turn in values.items()}
 
     def exploration(self) -> tuple[list[int], list[Stall]]:
         """The turns that found a new place, and the stalls. A place that a fork's parent saw is not new."""
-        log = StallLog(self.run.png)
+        log = StallLog(self.run.png, self.referee.file.score if self.referee else None)
         notes = ""
         place_turns = []
         start = self.start
-        for event in self.events:
+        for event in self._with_judged_numbers():
             if isinstance(event, Notes):
                 notes = event.text
+            elif isinstance(event, Number):
+                log.count(event)
             elif isinstance(event, Played):
                 before = log.places
                 log.add(event, notes)
@@ -96,6 +102,18 @@ class OwnPart:
             answers.add(event)
         inherited = sum(rewrite.turn <= self.start for rewrite in history.rewrites)
         return history, inherited, [miss for miss in answers.misses if miss.trial.turn > self.start]
+
+    def claim(self, history: NotesHistory) -> ClaimLife | None:
+        """What became of the false claim that a fork was made after."""
+        log = ClaimLog(self.referee.file if self.referee else None, history)
+        for event in self._with_judged_numbers():
+            log.add(event)
+        return log.latest_before(self.start)
+
+    def _with_judged_numbers(self) -> Iterator[Event]:
+        rest = (event for event in self.events if not isinstance(event, Number))
+        numbers = (event for event in self._judged if isinstance(event, Number))
+        return merge(rest, numbers, key=lambda event: event.turn)
 
     def line(self) -> LineLife | None:
         if not (fork := self.fork) or not (fork.planted or fork.struck):

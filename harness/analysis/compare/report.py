@@ -45,6 +45,7 @@ def _runs(comparison: Comparison) -> TextTable:
     runs = comparison.runs
     with_trials = sum(bool(run.trials) for run in runs)
     numbers = dict.fromkeys(name for run in runs for name in run.numbers)
+    forked = _has_forks(comparison)
     assisted = any(run.sculptor_cost_usd != 0 for run in runs)
     refused = any(run.notes.refused_writes for run in runs)
     rows = []
@@ -64,7 +65,8 @@ def _runs(comparison: Comparison) -> TextTable:
             row["places"] = _number(run.places, "{}")
             row["stalled"] = _stalled(run)
         for name in numbers:
-            row[f"{name}, at the end"] = _number(run.final(name), "{:,}")
+            value = run.gained(name) if forked else run.final(name)
+            row[f"{name}, {'gained' if forked else 'at the end'}"] = _number(value, "{:,}")
         row["notes"] = str(run.notes.updates)
         row["player" if assisted else "cost"] = dollars(run.player_cost_usd)
         if assisted:
@@ -75,6 +77,11 @@ def _runs(comparison: Comparison) -> TextTable:
         rows.append(list(row.values()))
     heads = list(row)
     return TextTable("Runs", heads, rows, heads[3:-1], runs=[run.path for run in runs])
+
+
+def _has_forks(comparison: Comparison) -> bool:
+    """A fork is measured from its fork on, so what its parent counted is taken off."""
+    return any(run.start.turn for run in comparison.runs)
 
 
 def _stalled(run: RunFigures) -> str:
@@ -116,19 +123,20 @@ def _arms(comparison: Comparison) -> TextTable:
         cells = {"arm" if wide else "": arm.name, "runs": f"{arm.runs}{won}"}
         if labelled:
             cells["labels"] = ", ".join(arm.labels) or "-"
-        arms.append(cells | _means(arm, runs[arm.name][0], wide))
+        arms.append(cells | _means(arm, runs[arm.name], wide, _has_forks(comparison)))
     labels = dict.fromkeys(label for cells in arms for label in cells)
     table = [[label, *(cells.get(label, "-") for cells in arms)] for label in labels]
     heads, *rows = map(list, zip(*table, strict=True) if wide else table)
     return TextTable("Arms: mean for a run (95% interval)", heads, rows)
 
 
-def _means(arm: ArmFigures, run: RunFigures, few: bool) -> dict[str, str]:
-    columns = [column for column in COLUMNS if column.suits(run) and not (few and column.lesser)]
+def _means(arm: ArmFigures, runs: list[RunFigures], few: bool, forked: bool) -> dict[str, str]:
+    columns = [column for column in COLUMNS if any(map(column.suits, runs)) and not (few and column.lesser)]
     if arm.measure == TRIALS:
         columns.sort(key=lambda column: column.name != "share_right")
     means = [(column.label, arm.mean(column), column.form) for column in columns]
-    means[1:1] = [(f"{name}, at the end", mean, "{:,.0f}") for name, mean in arm.numbers.items()]
+    when, numbers = ("gained", arm.gained) if forked else ("at the end", arm.numbers)
+    means[1:1] = [(f"{name}, {when}", mean, "{:z,.1f}") for name, mean in numbers.items()]
     cells: dict[str, str] = {}
     for label, mean, form in means:
         cells[label] = _interval(mean, form, bare=few and bool(cells))

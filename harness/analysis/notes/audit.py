@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from harness.analysis.notes.causes import AnswerLog
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import find_entrenched
+from harness.analysis.notes.false_claims import ClaimLog
 from harness.analysis.notes.findings import Evidence, Finding, counted
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.losses import find_losses
@@ -16,8 +17,9 @@ from harness.analysis.notes.revivals import Revivals
 from harness.analysis.notes.tracker import Rewrite, Stay
 from harness.analysis.refusals import Refusal, RefusalLog
 from harness.analysis.stalls import DESCRIPTIONS, Stall, StallLog
-from harness.record.events import Call, Event, Played
+from harness.record.events import Call, Event, Number, Played
 from harness.record.run import Run
+from harness.referee.files import recorded_file
 
 _FOLLOWS_WITHIN_TURNS = 40
 _QUOTED_CHANGES = 3
@@ -30,7 +32,9 @@ class Audit:
     def __init__(self, run: Run, events: Iterable[Event] = ()) -> None:
         self.history = NotesHistory((), run.header.terms)
         self.answers = AnswerLog(self.history)
-        self.stall_log = StallLog(run.png)
+        file = recorded_file(run.header)
+        self.stall_log = StallLog(run.png, file.score if file else None)
+        self._claims = ClaimLog(file, self.history)
         self._has_trials = run.header.has_trials
         self._refusal_log = RefusalLog(run.header)
         self._revivals, self._revisits = Revivals(), Revisits()
@@ -42,11 +46,14 @@ class Audit:
     def add(self, event: Event) -> None:
         rewrite, notes = self.history.add(event), self.history.tracker.texts["notes"]
         self.answers.add(event)
+        self._claims.add(event)
         self._refusal_log.add(event)
         if rewrite and rewrite.part == "notes":
             self._lapses += self._revivals.add(rewrite)
         elif isinstance(event, Call) and event.role == "player":
             self._revisits.add(event, notes)
+        elif isinstance(event, Number):
+            self.stall_log.count(event)
         elif isinstance(event, Played):
             self._turn = event.turn
             if not self._has_trials:
@@ -70,6 +77,7 @@ class Audit:
             # The answers show what mattered, so the rest are only leads.
             guessed = [replace(finding, consequence=None) for finding in guessed]
         found = [*answered, *guessed, *_refusal_findings(self._refusal_log.refusals, rewrites)]
+        found += self._claims.findings()
         shown = (finding for finding in found if all or finding.consequence)
         return sorted(shown, key=lambda finding: (not finding.consequence, -finding.weight, finding.turn))
 

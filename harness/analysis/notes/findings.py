@@ -6,9 +6,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 FindingKind = Literal[
-    "dropped", "resurrected", "collapse", "entrenched", "misled", "revisited", "stall", "refused"
+    "dropped",
+    "resurrected",
+    "collapse",
+    "entrenched",
+    "misled",
+    "revisited",
+    "stall",
+    "refused",
+    "misinformed",
+    "unexplained",
 ]
-Consequence = Literal["stall", "relearning", "wrong_answer", "repeated_work", "restored", "lost_write"]
+Consequence = Literal[
+    "stall", "relearning", "wrong_answer", "repeated_work", "restored", "lost_write", "acted_on"
+]
 _ADDED_WEIGHT: dict[Consequence, float] = {"wrong_answer": 7, "relearning": 4, "stall": 3}
 _QUOTED_CHARS = 140
 

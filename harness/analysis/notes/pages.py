@@ -45,6 +45,10 @@ def facts_of(text: str, terms: Terms = NO_TERMS) -> dict[str, Fact]:
     }
 
 
+def clauses_of(line: str) -> list[str]:
+    return [line[start:end] for start, end in _cut(line, _CLAUSE_END, 0)]
+
+
 def _lines(text: str, terms: Terms) -> Iterator[tuple[int, list[Clause]]]:
     offset, heading = 0, ""
     for line in text.split("\n"):
