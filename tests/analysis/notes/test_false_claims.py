@@ -87,6 +87,7 @@ def test_newer_notes_correct_a_handoff(believer):
     assert finding.until == 40
 
 
+@pytest.mark.slow
 def test_forks_are_compared_on_deliveries_and_on_what_became_of_the_claim(believer):
     start = turns_of(believer, "false_claims")[-1]
     forks = [
