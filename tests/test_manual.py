@@ -44,6 +44,15 @@ def test_the_python_examples_run(capsys):
     assert "['new', 'old']" in printed
 
 
+@pytest.mark.slow
+def test_following_a_false_belief_prints_what_the_manual_shows():
+    exec(blocks("courier.md", "python")[-1], {})
+    for session in blocks("courier.md", "console")[-1].split("$ harness ")[1:]:
+        command, *lines = session.splitlines()
+        printed = harness(*shlex.split(command)).stdout
+        assert [line for line in lines if line.rstrip(" …") not in printed] == []
+
+
 def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
     for example in sorted((ROOT / "tests/stored_runs/manual-0.1.0").glob("*.txt")):
         exec(example.read_text(encoding="utf-8"), {})

@@ -219,7 +219,7 @@ def _rises(values: dict[int, int]) -> Iterator[tuple[int, int]]:
 
 def _spelled(values: dict[int, int], turn: int) -> str:
     value = values.get(max((each for each in values if each <= turn), default=0), 0)
-    return value.to_bytes(4).decode("ascii", "replace").strip("\0 ")
+    return (value & 0xFFFF_FFFF).to_bytes(4).decode("ascii", "replace").strip("\0 ")
 
 
 def _beginning_a_word(cues: tuple[str, ...]) -> re.Pattern[str]:
