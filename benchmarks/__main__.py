@@ -13,6 +13,7 @@ STANDARD = (
     "notes",
     "viewer",
     "sweep",
+    "suite",
     "comparing",
     "features",
     "bill",

@@ -20,6 +20,15 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+def assert_outputs_are_real(page):
+    """Run the commands of a page's `console` blocks. An ellipsis stands for what is left out."""
+    for example in "".join(blocks(page, "console")).replace("\\\n", "").split("$ harness ")[1:]:
+        command, _, shown = example.partition("\n")
+        real = harness(*shlex.split(command)).stdout
+        for part in shown.split("…"):
+            assert part.strip() in real, real
+
+
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference()
 

@@ -103,6 +103,7 @@ class Options:
         "FILE",
         "A ROM, or a bundled game such as clerk. Default: the run's, the one in roms/, or courier.",
         _ALL_PLAY | {"replay"},
+        lambda name: None if name else "is empty. Name a game, or leave it out",
         axis="A game.",
         in_a_file="path",
     )

@@ -180,6 +180,8 @@ def _read(file: Path) -> dict[str, Any]:
                 f"{file}: {name} is no field of the rule. It belongs at the top, before any table."
             )
     given = {_KEYS[key]: value for key, value in table.items()}
+    if given.get("rom") == []:
+        raise InputError(f"{file}: rom is an empty list. Name a game, or leave it out.")
     for name, value in given.items():
         if OPTIONS[name].in_a_file == "unsafe":
             raise InputError(
