@@ -65,7 +65,9 @@ class Job:
         earlier = self.run or self.arm.start.parent
         was_flex = earlier is not None and earlier.limits is not None and earlier.limits.tier == "flex"
         tier = self.options.tier or ("standard" if was_flex else None)
-        return replace(self.options, max_cost=math.inf if cap is None else cap, tier=tier)
+        # An agent reports no costs, which would stop its run. The folder's cap still holds its notebook.
+        is_uncapped = cap is None or self.is_outside
+        return replace(self.options, max_cost=math.inf if is_uncapped else cap, tier=tier)
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,14 @@ def test_laying_out_again_leaves_the_runs_alone_unless_their_limit_is_raised():
     assert report("turn", "s/sam-new-seed1")["due"] == "press"
 
 
+def test_a_sweeps_cap_does_not_stop_an_agent_which_reports_no_costs():
+    (run,) = api.sweep("agent", rom="clerk", turns=22, max_cost=1, out="s")
+    with api.start(run, name="agent") as game:
+        while request := game.request():
+            game.answer(api.Reply(text="so far") if request.is_handoff else api.act("a"))
+    assert api.open_run(run).status == "turn_limit"
+
+
 def test_a_dry_run_and_python_lay_out_the_same_runs():
     command = ("sweep", "--model", "agent", "--name", "sam", "--one-window", "--out", "dry", "--dry-run")
     for words in report(*command)["commands"]:
