@@ -13,7 +13,7 @@ play: .venv/.play
 test: .venv/.dev
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/.dev
+test-slow: .venv/.examples
 	$(PYTEST) -m slow
 
 lint: .venv/.dev
@@ -37,3 +37,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	$(BIN)/python -m compileall -q harness
 	touch $@ .venv/.play
+
+.venv/.examples: .venv/.dev
+	$(BIN)/python -m pip install --quiet --editable ".[dev,examples]"
+	touch $@

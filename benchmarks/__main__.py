@@ -19,6 +19,7 @@ STANDARD = (
     "bill",
     "sculptor",
     "designs",
+    "stores",
     "storms",
     "probes",
     "drivers",

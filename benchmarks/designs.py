@@ -11,10 +11,10 @@ from tests.support.killing import kill_and_resume
 from tests.support.records import course
 from tests.support.server import Server, base_url, own_process
 
-DESIGNS = [name for name in SHIPPED if name not in ("old", "lean", "action")]
+DESIGNS = [name for name in SHIPPED if name not in ("old", "lean", "action", "evidence", "compacted")]
 MODEL, WIRES = "kimi-k3", ("kimi-k3", "claude-fable-5-2", "gpt-6-sol")
 TURNS, LONG_TURNS = 2000, 20_000
-# Each request of `whole` holds all the screenshots before it, and no host takes 2,000.
+# Each request of `whole` or `masked` holds all the turns before it, and no host takes 2,000.
 WHOLE_TURNS = 200
 # These keep something that could grow.
 LONG_RUNS = ("new", "recall", "edit", "sliding")
@@ -28,7 +28,7 @@ def run(scratch: Path) -> None:
 def costs(scratch: Path) -> None:
     with own_process() as url:
         usual = {
-            design: _play(scratch, url, design, WHOLE_TURNS if design == "whole" else TURNS)
+            design: _play(scratch, url, design, WHOLE_TURNS if design in ("whole", "masked") else TURNS)
             for design in DESIGNS
         }
         for design, (cpu, played) in usual.items():

@@ -11,21 +11,22 @@ from dataclasses import dataclass, field
 
 from harness.emulator.live_game import LiveGame
 from harness.emulator.position import Position
-from harness.errors import InputError
 from harness.memory.conversation import Asking
-from harness.memory.notebooks.custom import Custom, Notebook
+from harness.memory.hooks import overflow
+from harness.memory.notebooks.custom import Custom
+from harness.memory.runner import NotebookRunner
 from harness.models.connect import encode
 from harness.models.hosts import CUSTOM, HOSTS, PYTHON
 from harness.models.interface import Model, ModelError, Reply, Request
 from harness.models.screening import screened
 from harness.models.side_calls import SideCalls
-from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import fits
 from harness.record.attempts import SWEEP_CAP, Attempts, Halt
 from harness.record.budget import Budget
 from harness.record.run import digest, reply_digest
 from harness.record.writer import Writer
+from harness.rules import Hook
 from harness.state import STILL_TURNS, State
 
 # A reply is not bought unless there is room to keep it.
@@ -55,7 +56,7 @@ class Agent:
     game: LiveGame
     side_calls: SideCalls
     sculptor: Model | None = None
-    notebook: Notebook | None = None
+    notebook: NotebookRunner | None = None
     referee: Callable[[], Sequence[ev.Event]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
@@ -98,6 +99,8 @@ class Agent:
                 return halt
             elif state.due == "sculptor":
                 self._consult()
+            elif hook := state.conversation.hook_due:
+                self._run_hook(hook)
             else:
                 return self._question(state.asking)
 
@@ -119,17 +122,24 @@ class Agent:
         for listener in self.listeners:
             listener(event)
 
-    def supervise(self, role: ev.Role) -> Attempts:
-        turn, setup = self.state.turn_of(role), self.state.setup
+    def supervise(self, role: ev.Role, turn: int | None = None) -> Attempts:
+        state = self.state
         return Attempts(
-            turn, role, setup, self.budget, self.record, self._reason_to_stop, self.writer.store_text
+            state.turn_of(role) if turn is None else turn,
+            role,
+            state.setup,
+            self.budget,
+            self.record,
+            self._reason_to_stop,
+            self.writer.store_text,
+            list(state.side_calls),
         )
 
     def _question(self, role: ev.Role) -> Question:
         # A game that cannot go on is found out before a reply is bought.
         self.game.reach(self.state.position)
         request = self.state.request(role)
-        text = self.writer.store_text(what_is_new(request, self.state.conversation.notes))
+        text = self.writer.store_text(self.state.transcript(request))
         return Question(role, request, encode(self.state.model(role), request), text)
 
     def _ask(self, model: Model, question: Question) -> Reply:
@@ -159,14 +169,28 @@ class Agent:
         conversation = self.state.conversation
         assert self.notebook and isinstance(conversation.notebook, Custom)
         role: Asking = "handoff" if call.role == "handoff" else "player"
-        with (
-            self.side_calls.during(self.state.request(role), self.supervise(role)),
-            conversation.notebook.running(self.notebook, conversation.reads_made) as effects,
-        ):
-            conversation.decide(role, call.reply)
-        self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
-        if conversation.notebook.failure:
-            raise InputError(conversation.notebook.failure)
+        journal, tools = conversation.context.journal, conversation.notebook
+        with self.notebook.running(journal, self.state.request(role), self.supervise(role)) as code:
+            with tools.running(code, conversation.reads_made) as effects:
+                conversation.decide(role, call.reply)
+            self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
+            if tools.failure:
+                raise tools.failure
+        # A refused call is not in the journal, so it must leave no trace in the notebook either.
+        strayed = self.state.rule.hooks and any(effect.refused for effect in effects)
+        self.notebook.journal = None if strayed else conversation.context.journal
+
+    def _run_hook(self, hook: Hook) -> None:
+        state, conversation, runner = self.state, self.state.conversation, self.notebook
+        assert runner
+        role: Asking = "handoff" if hook in ("compact", "save") else "player"
+        attempts = self.supervise(role, state.turn)
+        with runner.running(conversation.context.journal, state.request(role), attempts) as code:
+            done, saved = runner.hook(code, hook, conversation.method_call(hook, state.frame), state.turn)
+        if too_large := overflow(state.rule, conversation.context, done):
+            raise Halt("over_budget", too_large)
+        self.record(runner.stored(done, saved))
+        runner.journal = None if hook == "save" else conversation.context.journal
 
     def _score(self) -> None:
         assert self.referee
@@ -177,7 +201,7 @@ class Agent:
 
     def _trigger(self) -> str | None:
         state, sculptor = self.state, self.state.sculptor
-        if state.verdict or not sculptor or not sculptor.may_be_consulted:
+        if state.verdict or not sculptor or not sculptor.may_be_consulted or state.due == "observe":
             return None
         if sculptor.policy.consult == "every_turn":
             return "every turn"
@@ -206,7 +230,7 @@ class Agent:
             return Halt(state.verdict)
         if state.sculptor and state.sculptor.is_failing:
             return Halt("no_decision")
-        if state.due == "player" and state.turn >= limits.turns:
+        if state.is_at_its_limit:
             return Halt("turn_limit")
         replies = state.totals.player
         if state.rule.handoff_tokens and replies.calls >= _UNCOUNTED_REPLIES and not replies.usage.input:

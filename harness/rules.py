@@ -19,7 +19,10 @@ from harness.models.interface import Tool
 Text = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
 ToolName = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_-]{0,63}\Z")]
 
+Hook = Literal["observe", "show", "compact", "save"]
+
 MAX_PAGE_BYTES = 1_000_000
+MAX_STATE_BYTES = 1_000_000_000
 _PLACE = re.compile(r"\{(\w+)\}")
 
 
@@ -88,7 +91,7 @@ class JsonMode(Frozen, frozen=True, kw_only=True):
 class NotebookRule(Frozen, frozen=True, kw_only=True):
     """`texts` are the kind's own, and `max_reads` bounds the readings for one question.
 
-    A custom notebook has its `tools` here, and `code` says which notebook it is.
+    A custom notebook has its `tools` and `hooks` here, and `code` says which notebook it is.
     """
 
     kind: Literal["none", "append", "edit", "pages", "recall", "custom"]
@@ -96,13 +99,15 @@ class NotebookRule(Frozen, frozen=True, kw_only=True):
     texts: dict[str, Text] = {}
     tools: tuple[Tool, ...] = ()
     code: str | None = None
+    hooks: tuple[Hook, ...] = ()
 
 
 class WindowRule(Frozen, frozen=True, kw_only=True):
-    """`passage` tells the player what becomes of the conversation."""
+    """`passage` tells the player what becomes of the conversation. `placeholder` stands for a screenshot."""
 
-    kind: Literal["wipe", "sliding", "whole"]
+    kind: Literal["wipe", "sliding", "whole", "masked", "compacted"]
     passage: Text | None = None
+    placeholder: Text | None = None
     keep_turns: Annotated[int, Meta(ge=0, le=10_000)] = 0
 
 
@@ -153,7 +158,7 @@ class Rule(Frozen, frozen=True, kw_only=True):
     notebook: NotebookRule | None = None
     window: WindowRule | None = None
     handoff_tokens: Annotated[int, Meta(ge=1, le=100_000_000)] | None = None
-    memory_bytes: Annotated[int, Meta(ge=1, le=MAX_PAGE_BYTES)] | None = None
+    memory_bytes: Annotated[int, Meta(ge=1, le=MAX_STATE_BYTES)] | None = None
     budget: BudgetTexts | None = None
     mechanics: Mechanics = Mechanics()
 
@@ -166,14 +171,18 @@ class Rule(Frozen, frozen=True, kw_only=True):
         return self.window.kind if self.window else "handoff"
 
     @property
+    def hooks(self) -> tuple[Hook, ...]:
+        return self.notebook.hooks if self.notebook else ()
+
+    @property
     def page_bytes(self) -> int:
         """The most that the notes may hold."""
         most = min(self.max_notes_bytes, self.memory_bytes or self.max_notes_bytes)
         return 0 if self.notebook_kind == "none" else most
 
-    def over_budget(self, notes: str, handoff: str | None) -> int:
-        """By how many bytes the two pass `memory_bytes`."""
-        size = len(notes.encode()) + len((handoff or "").encode())
+    def over_budget(self, notes: str, handoff: str | None, saved: int) -> int:
+        """By how many bytes the two, and those that a notebook has `saved`, pass `memory_bytes`."""
+        size = len(notes.encode()) + len((handoff or "").encode()) + saved
         return max(0, size - self.memory_bytes) if self.memory_bytes else 0
 
     def fill(self, text: str, **values: object) -> str:

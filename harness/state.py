@@ -16,19 +16,22 @@ from harness.emulator.position import Position, RecordedStep
 from harness.errors import InputError
 from harness.memory.context import Context, goes_back
 from harness.memory.conversation import Asking, Conversation
+from harness.memory.hooks import overflow
 from harness.memory.notebooks.custom import Custom
 from harness.models.interface import ModelSettings, Reply, Request
+from harness.models.transcript import what_is_new
 from harness.record import events as ev
 from harness.record.account import Account
 from harness.record.header import Setup
+from harness.record.held import Author
 from harness.record.run import Run, reply_digest
-from harness.rules import Rule
+from harness.rules import Hook, Rule
 from harness.sculptor.sculptor import ROLLBACK_REACH, Sculptor
 
 # For how many turns a screen may stand still before the game is tried for signs of life.
 STILL_TURNS = 30
 
-Due = Literal["record", "notebook", "checkpoint", "step", "sculptor", "cut", "handoff", "player"]
+Due = Literal["record", "notebook", "checkpoint", "step", "sculptor", "cut", "handoff", "player"] | Hook
 
 
 class Inconsistent(InputError):
@@ -58,6 +61,8 @@ class State:
         self.owed: deque[ev.Event] = deque()
         # A reply that waits for a custom notebook's code to act on it.
         self.unheard: ev.Call | None = None
+        # Those of a user's code that is still at work, or was stopped in it.
+        self.side_calls: tuple[ev.Call, ...] = ()
         self.step: Step | None = Step("boot", self.rule.controls, seed=run.header.seed)
         self.forfeited = self.won = False
         self.latest_reply = Reply()
@@ -93,7 +98,11 @@ class State:
             return "step"
         if self.sculptor and self.sculptor.trigger:
             return "sculptor"
-        return self.conversation.ending_due or "player"
+        return self.conversation.hook_due or self.conversation.ending_due or "player"
+
+    @property
+    def is_at_its_limit(self) -> bool:
+        return self.turn >= self.limits.turns and self.due in ("show", "player")
 
     @property
     def asking(self) -> Asking:
@@ -111,6 +120,9 @@ class State:
             return self.conversation.request(role, self.frame)
         assert self.sculptor
         return self.sculptor.request(self.conversation, self.turn, self._rollback_turns())
+
+    def transcript(self, request: Request) -> str:
+        return what_is_new(request, self.conversation.context.shown or self.conversation.notes)
 
     def walk(self, through_turn: int | None = None) -> Iterator[ev.Event]:
         """Fold the rest of the log. Each event is checked, then yielded, and then applied."""
@@ -145,6 +157,10 @@ class State:
                 raise Inconsistent("the reply is not the one that was recorded")
             case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) | ev.Effects() if self.unheard:
                 in_order, turn = True, self.unheard.turn
+            case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) if due in self.rule.hooks:
+                in_order = True
+            case ev.Hooked():
+                in_order = due == event.hook and not overflow(self.rule, self.conversation.context, event)
             case ev.Asked() | ev.Lost():
                 in_order, turn = due == event.role, self.turn_of(event.role)
             case ev.Call(sent=ev.Sent()):
@@ -183,19 +199,26 @@ class State:
         self.account.notice(event)
         if self.sculptor:
             self.sculptor.notice(event)
+        side_calls = self.side_calls
+        if isinstance(event, ev.Call | ev.Effects | ev.Hooked | ev.Forked):
+            self.side_calls = ()
         match event:
+            case ev.Call(role="side"):
+                self.side_calls = (*side_calls, event)
             case ev.Call(role="player" | "handoff") if self._needs_code(event.reply):
                 self.unheard = event
             case ev.Call():
                 self._hear(event)
             case ev.Effects():
-                self._hear_with(event)
+                self._hear_with(event, side_calls)
+            case ev.Hooked():
+                self._hear_hook(event, side_calls)
             case ev.Cut():
                 self.conversation.cut(event.handoff)
                 self._count_handoff(event.failed_handoff)
             case ev.Played():
                 self._advance(event.next_frame, event.frames, event.settled)
-                self._count_turn(event.frame or "")
+                self._count_turn(event)
             case ev.Notes():
                 self.conversation.write_notes(event.text)
             case ev.Scene() if event.cause != "rewind":
@@ -219,20 +242,28 @@ class State:
                 self.recent_frames.clear()
 
     def cut_due(self) -> ev.Cut:
-        return ev.Cut(turn=self.turn, kept=self.rule.window.keep_turns if self.rule.window else 0)
+        kept = self.rule.window.keep_turns if self.rule.window else 0
+        return ev.Cut(turn=self.turn, kept=kept, masked=self.rule.window_kind == "masked")
 
     def _needs_code(self, reply: Reply) -> bool:
         return isinstance(self.conversation.notebook, Custom) and goes_back(reply)
 
-    def _hear_with(self, done: ev.Effects) -> None:
+    def _hear_with(self, done: ev.Effects, side_calls: tuple[ev.Call, ...]) -> None:
         notebook, call, self.unheard = self.conversation.notebook, self.unheard, None
         assert call and isinstance(notebook, Custom)
-        notebook.effects = deque(done.effects)
+        notebook.expect(done.effects)
         self._hear(call)
+        self.conversation.hear_tools(notebook.accepted, side_calls)
+
+    def _hear_hook(self, done: ev.Hooked, side_calls: tuple[ev.Call, ...]) -> None:
+        self.conversation.hear_hook(done, self.frame, side_calls)
+        if done.hook == "observe":
+            self._change_notes(done.text, "player")
+        elif (handoff := self.conversation.context.compacted) is not None and self.due == "handoff":
+            self.owed.append(ev.Handoff(turn=self.turn, text=handoff))
 
     def _hear(self, call: ev.Call) -> None:
-        if call.role == "side":
-            return
+        assert call.role != "side"
         if call.role == "sculptor":
             assert self.sculptor
             self.owed.append(
@@ -259,20 +290,20 @@ class State:
             self.forfeited = answer.buttons is None
 
     def _window_end(self, handoff: str | None, notes: str) -> ev.Handoff | ev.Cut:
-        rule, last = self.rule, self.conversation.context.handoff
+        rule, context = self.rule, self.conversation.context
         if handoff is not None or not (rule.failed_handoff or rule.memory_bytes):
             return ev.Handoff(turn=self.turn, text=handoff)
-        stands = rule.failed_handoff and not rule.over_budget(notes, last)
-        return ev.Cut(turn=self.turn, failed_handoff=True, handoff=last if stands else None)
+        stands = rule.failed_handoff and not rule.over_budget(notes, context.handoff, context.journal.size)
+        return ev.Cut(turn=self.turn, failed_handoff=True, handoff=context.handoff if stands else None)
 
     def _advance(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
         assert self.step and frame
         self.position = self.position.then(RecordedStep(self.turn, self.step, frame, frames, settled))
         self.frame, self.step = frame, None
 
-    def _count_turn(self, shown: str) -> None:
+    def _count_turn(self, played: ev.Played) -> None:
         self.recent_frames.append(self.frame)
-        self.conversation.count_turn(shown)
+        self.conversation.count_turn(played.frame or "", played.turn, played.buttons)
         every = self.run.header.checkpoint_every
         self._checkpoint_due = every > 0 and self.turn % every == 0
         self._forfeits_running = self._forfeits_running + 1 if self.forfeited else 0
@@ -308,7 +339,7 @@ class State:
                 self.position, self.frame = position, frame
                 self.owed.append(ev.Scene(turn=self.turn, cause="rewind", frame=frame))
 
-    def _change_notes(self, text: str | None, by: Literal["sculptor", "rollback", "user"]) -> None:
+    def _change_notes(self, text: str | None, by: Author) -> None:
         if text is not None and text != self.conversation.notes:
             self.owed.append(ev.Notes(turn=self.turn, text=text, by=by))
 
@@ -316,8 +347,11 @@ class State:
         before, scale = self.setup, self.rule.controls.scale
         self.forks += 1
         if fork.fresh_window:
-            notes, self.conversation = self.conversation.notes, self._new_conversation()
-            self.conversation.restore(Context(notes, fork.handoff))
+            held, self.conversation = self.conversation.context, self._new_conversation()
+            store = held if fork.keeps_store else Context()
+            self.conversation.restore(
+                Context(held.notes, fork.handoff, journal=store.journal, unobserved=store.unobserved)
+            )
             self._change_notes(fork.notes, "user")
             self._moments.clear()
             self._lift_verdict()

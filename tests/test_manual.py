@@ -62,6 +62,12 @@ def test_following_a_false_belief_prints_what_the_manual_shows():
         assert [line for line in lines if line.rstrip(" …") not in printed] == []
 
 
+def test_the_example_of_a_notebook_prints_what_the_manual_says(capsys):
+    (example,) = blocks("own-memory.md", "python")
+    exec(example, {})
+    assert example.endswith(f"# {capsys.readouterr().out}")
+
+
 def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
     for example in sorted((ROOT / "tests/stored_runs/manual-0.1.0").glob("*.txt")):
         exec(example.read_text(encoding="utf-8"), {})

@@ -45,6 +45,8 @@ PINNED_RULES = {
     "recall": ("8ecc05b90d15f998", "159d4f4e00ffaadd7fc5917e70c63842"),
     "recall-1": ("449328d8ba2169f1", "159d4f4e00ffaadd7fc5917e70c63842"),
     "sliding": ("9dc3468e0c5ec8b2", "dd157977692e377f141189d37ff5b157"),
+    "masked": ("633a6325c5dbb334", "54a971df587190a1166c6a712a966c4d"),
+    "compacted": ("a6f8654b82fccc93", "a20b25a37897df01b2172ca88540ccd1"),
     "whole": ("b6c78bf540fab63d", "73b6e8e5693bd55eecd15bf7182f97e4"),
     "action": ("c5a05d30ac2328f3", "b7a64badd408675c1a6d4587fb43c5a0"),
     "action-1": ("9b7cde4e56d50716", "b7a64badd408675c1a6d4587fb43c5a0"),

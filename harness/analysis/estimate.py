@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
+from harness.memory.kinds import WINDOWS
 from harness.memory.preamble import Preamble
 from harness.models.flex import expected_prices
 from harness.models.hosts import BUILTIN
@@ -190,10 +191,18 @@ def _calls(model: ModelSettings, rule: Rule, console: Console, habits: Habits, t
     handoff = min(habits.handoff_tokens, (rule.memory_bytes or math.inf) * habits.tokens_per_notes_char / 2)
     length = min(turns, _LONGEST_WINDOW) if rule.window_kind == "whole" else rule.handoff_every
     length = max(1, min(length, math.ceil(((rule.handoff_tokens or 1e12) - known) / later)))
-    carried = later * rule.window.keep_turns * max(0, 1 - length / max(turns, 1)) if rule.window else handoff
+    has_handoff = WINDOWS[rule.window_kind].ends_in == "handoff"
+    after_the_first = max(0, 1 - length / max(turns, 1))
+    carried = handoff if has_handoff or not rule.window else later * rule.window.keep_turns * after_the_first
+    if (
+        rule.window_kind == "masked"
+    ):  # The last window's words are new to the cache, and earlier ones are not.
+        words = habits.reply_tokens + 2 * _TURN_FRAMING_TOKENS
+        carried = words * length * after_the_first
+        known += words * max(0, turns - 2 * length) / 2 * after_the_first
     # What each call adds to the input, and what it writes.
     steps = [(carried + notes + picture, habits.reply_tokens), *[(later, habits.reply_tokens)] * (length - 1)]
-    if not rule.window:
+    if has_handoff:
         steps.append((habits.reply_tokens + len(rule.prompts.handoff) * _TOKENS_PER_PROMPT_CHAR, handoff))
     windows, rest = divmod(turns, length)
     calls = []

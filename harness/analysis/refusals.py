@@ -1,6 +1,5 @@
 """Notes and handoffs that the rule refused. They leave no event, so the recorded calls are read again."""
 
-from collections import deque
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from harness.memory.context import goes_back
 from harness.memory.notebooks.custom import Custom
 from harness.memory.preamble import Preamble
 from harness.memory.windows.handoff import handoff_in, notes_beside
-from harness.record.events import Call, Effects, Event, Forked, Notes
+from harness.record.events import Call, Effects, Event, Forked, Hooked, Notes
 from harness.record.header import Header
 from harness.rules import Rule
 from harness.tools import Mistake, TooLong
@@ -35,6 +34,7 @@ class RefusalLog:
         self._player = next(self._players)
         self._call: Call | None = None
         self._notes = ""
+        self._saved = 0
         for event in events:
             self.add(event)
 
@@ -52,6 +52,9 @@ class RefusalLog:
         """Returns the refusals that this event adds."""
         if isinstance(event, Forked):
             self._player, self._inherited = next(self._players, self._player), len(self.refusals)
+            self._saved = 0
+        elif isinstance(event, Hooked):
+            self._saved = event.size if event.hook == "save" else self._saved
         elif isinstance(event, Notes):
             self._notes = event.text
         elif isinstance(event, Call) and event.role in ("sculptor", "side"):
@@ -72,7 +75,7 @@ class RefusalLog:
         if isinstance(notebook, Custom):
             if isinstance(event, Call):
                 return []
-            notebook.effects = deque(event.effects)
+            notebook.expect(event.effects)
         if not call or not goes_back(call.reply):
             return []
         if call.role == "handoff" and rule.mechanics.lenient_handoff:
@@ -82,7 +85,7 @@ class RefusalLog:
         ).refused_writes
         try:
             if call.role == "handoff":
-                notes_beside(handoff_in(call.reply, rule) or "", rule, notebook, self._notes)
+                notes_beside(handoff_in(call.reply, rule) or "", rule, notebook, self._notes, self._saved)
         except TooLong as too_long:
             refused.append(too_long)
         return refused

@@ -10,7 +10,7 @@ from harness.record import events as ev
 from harness.record.run import Run
 
 # The player or its sculptor ended the run. That is a result, so what it did not get to earns nothing.
-GAVE_UP = ("quit", "no_action", "no_handoff", "terminated")
+GAVE_UP = ("quit", "no_action", "no_handoff", "over_budget", "terminated")
 # Any other ending cuts a run short, and hides its result.
 COMPLETE = ("turn_limit", "won", *GAVE_UP)
 

@@ -5,6 +5,7 @@ from harness.api.players import act, call, end_run, model
 from harness.api.playing import Game, GameStep, bench, fork, play, resume, start, sweep
 from harness.api.reading import compare, probe, replay, table
 from harness.api.runs import Run, open_run
+from harness.memory.journal import ObservedTurn
 from harness.memory.notebooks.custom import Notebook, Refuse
 from harness.models.interface import Reply, Request, Screenshot, Tool, ToolCall, ToolResult, UserMessage
 from harness.record.turns import Turn
@@ -13,6 +14,7 @@ __all__ = [
     "Game",
     "GameStep",
     "Notebook",
+    "ObservedTurn",
     "Refuse",
     "Reply",
     "Request",

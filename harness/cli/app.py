@@ -116,6 +116,8 @@ def main() -> None:
     try:
         dispatch(sys.argv[1:])
     except (HarnessError, OSError) as error:
+        if hasattr(error, "__notes__"):  # A user's notebook raised it, and its author needs the traceback.
+            raise
         from harness.common.terminal import say
 
         say(f"Error: {error}")

@@ -76,7 +76,7 @@ class Person:
             "handoff": context.handoff,
             "next_handoff": self._next_handoff() if rule.window_kind == "handoff" else None,
             "notes": page and {"tool": page.name, "about": page.description, "text": context.notes},
-            "notebook": None if page else conversation.notebook.shown(context.notes),
+            "notebook": None if page else conversation.shown,
             "notes_bytes": len(context.notes.encode()),
             "notes_limit": rule.page_bytes,
             "may_write": not (request.is_handoff and rule.mechanics.lenient_handoff),
@@ -98,7 +98,7 @@ class Person:
             raise InputError("No handoff is due.")
         if screened(request, Reply(text=text)).stop != "done":
             raise InputError(f"Not handed off. {HOLDS_MARKUP}")
-        room = self._room()
+        room = self._seat.state.conversation.room
         size = len(text.encode())
         if room is not None and size > room:
             raise InputError(
@@ -112,11 +112,6 @@ class Person:
         return {
             "asks": _SENTENCE_ON_TOOLS.sub("", rule.fill(rule.prompts.handoff)).strip(),
             "in_turns": rule.handoff_every - conversation.context.turns_since_handoff,
-            "room": self._room(),
+            "room": conversation.room,
             "budget": rule.memory_bytes,
         }
-
-    def _room(self) -> int | None:
-        conversation = self._seat.state.conversation
-        budget = conversation.rule.memory_bytes
-        return budget and budget - len(conversation.notebook.shrunk(conversation.notes, 0).encode())

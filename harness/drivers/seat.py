@@ -112,7 +112,7 @@ class Seat:
         conversation = self.state.conversation
         rule = conversation.rule
         handoff = conversation.context.handoff
-        notes = conversation.notebook.shown(conversation.notes)
+        notes = conversation.shown
         held = []
         if handoff:
             held.append(rule.fill(rule.prompts.handoff_frame, handoff=handoff))

@@ -42,6 +42,9 @@ def _pack(archive: zipfile.ZipFile, folder: str, run: Run, advance: Callable[[],
                 add("frames", event.frame)
             case ev.Checkpoint():
                 add("checkpoints", event.state)
+            case ev.Hooked():
+                for piece in event.pieces:
+                    add("checkpoints", piece)
             case ev.Call(sent=ev.Sent() as sent):
                 add("texts", sent.text)
     # A run in progress has grown meanwhile, and its later lines name files that were not packed.

@@ -2,13 +2,18 @@
 
 from msgspec import Struct
 
+from harness.memory.journal import Journal, ObservedTurn
 from harness.models.interface import Message, Reply
+from harness.rules import Hook
 
 
 class Context(Struct, frozen=True):
     """`messages` is the window, in which each turn begins at one of `turn_starts`.
 
     `tokens` is the window's size by its host's latest count. `past` is the reach of a search.
+
+    The rest is a custom notebook's. Since the last turn it has had its `hooks_run`, which gave the text to
+    be `shown` and the handoff that it `compacted`.
     """
 
     notes: str = ""
@@ -20,9 +25,14 @@ class Context(Struct, frozen=True):
     notes_in_doubt: bool = False
     previous_input: int | None = None
     tokens: int = 0
+    journal: Journal = Journal()
+    unobserved: ObservedTurn | None = None
+    hooks_run: frozenset[Hook] = frozenset()
+    shown: str | None = None
+    compacted: str | None = None
 
     def emptied(self, handoff: str | None = None) -> "Context":
-        return Context(self.notes, handoff, self.past)
+        return Context(self.notes, handoff, self.past, journal=self.journal)
 
 
 def goes_back(reply: Reply) -> bool:

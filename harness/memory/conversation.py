@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import Console
 from harness.memory.context import Context, goes_back
+from harness.memory.hooks import after_hook, after_tools, hook_due
+from harness.memory.journal import Journal, MethodCall, ObservedTurn
 from harness.memory.kinds import WINDOWS
 from harness.memory.preamble import Preamble
 from harness.memory.windows.base import Ending
-from harness.memory.windows.handoff import handoff_in, notes_beside, tell_room
+from harness.memory.windows.handoff import handoff_in, notes_beside, room_for_handoff, tell_room
 from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
 from harness.models.trimming import CountWatch
-from harness.rules import Rule
+from harness.record.events import Call, Hooked
+from harness.rules import Hook, Rule
 from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, json_answer
 
 Asking = Literal["player", "handoff"]
@@ -57,6 +60,7 @@ class Conversation:
         self._counts = CountWatch()
         self._exchange = _Exchange()
         self._said: list[str] = []
+        self._host_compacts = rule.window_kind == "compacted"
 
     @property
     def notes(self) -> str:
@@ -78,27 +82,74 @@ class Conversation:
     def ending_due(self) -> Ending | None:
         return self._window.due(self.context)
 
+    @property
+    def hook_due(self) -> Hook | None:
+        return hook_due(self.rule, self.context, bool(self.ending_due)) if self.rule.hooks else None
+
+    @property
+    def shown(self) -> str | None:
+        """What stands beside the screenshot."""
+        return self.context.shown if "show" in self.rule.hooks else self.notebook.shown(self.notes)
+
+    @property
+    def room(self) -> int | None:
+        return room_for_handoff(self.rule, self.notebook, self.notes, self.context.journal.size)
+
     def write_notes(self, notes: str) -> None:
         self.context = replace(self.context, notes=notes)
 
-    def count_turn(self, frame: str) -> None:
+    def count_turn(self, frame: str, turn: int, buttons: tuple[str, ...]) -> None:
         """`frame` is the screenshot that the turn showed."""
+        context = self.context
         if self.notebook.searches_the_past:
             self.notebook.past.add_turn(frame, self._said)
         self._said = []
-        turns = self.context.turns_since_handoff + 1
-        self.context = replace(self.context, turns_since_handoff=turns, past=self.notebook.past.reach)
+        if "observe" in self.rule.hooks:
+            replies = (
+                each for each in context.messages[context.turn_starts[-1] :] if isinstance(each, Reply)
+            )
+            text = "\n".join(filter(None, map(self._spoken, replies)))
+            seen = ObservedTurn(turn, Screenshot(frame, self._read_png), text, buttons, self.notes)
+            context = replace(context, unobserved=seen)
+        turns = context.turns_since_handoff + 1
+        self.context = replace(
+            context,
+            turns_since_handoff=turns,
+            past=self.notebook.past.reach,
+            hooks_run=frozenset(),
+            shown=None,
+        )
+
+    def method_call(self, hook: Hook, frame: str) -> MethodCall:
+        match hook:
+            case "observe":
+                return MethodCall(hook, (self.notes, self.context.unobserved))
+            case "compact":
+                return MethodCall(hook, (self.notes, self.request("handoff", frame)))
+        return MethodCall(hook, (self.notes,) if hook == "show" else ())
+
+    def hear_hook(self, done: Hooked, frame: str, side_calls: tuple[Call, ...]) -> None:
+        call = replace(self.method_call(done.hook, frame), side_calls=side_calls)
+        self.context = after_hook(self.context, done, call)
+
+    def hear_tools(self, calls: list[MethodCall], side_calls: tuple[Call, ...]) -> None:
+        self.context = after_tools(self.context, calls, side_calls)
 
     def hand_off(self, handoff: str | None) -> None:
         """Without a handoff the conversation stands, and another is asked for a window later."""
         self.notebook.past.add_words(self._said)
         if handoff is None:
-            self.restore(replace(self.context, turns_since_handoff=0))
+            self._open_window(replace(self.context, turns_since_handoff=0))
         else:
-            self.restore(self.context.emptied(handoff))
+            self._open_window(self._window.hand_off(self.context, handoff))
 
     def cut(self, handoff: str | None = None) -> None:
-        self.restore(replace(self._window.cut(self.context), handoff=handoff))
+        self._open_window(replace(self._window.cut(self.context), handoff=handoff))
+
+    def _open_window(self, context: Context) -> None:
+        """What a notebook does not save goes with the window, or it would be memory that no budget counts."""
+        forgets = self.rule.hooks and "save" not in self.rule.hooks
+        self.restore(replace(context, journal=Journal()) if forgets else context)
 
     def restore(self, context: Context) -> None:
         self.context, self.notebook.past.reach = context, context.past
@@ -119,6 +170,7 @@ class Conversation:
             previous_input=self.context.previous_input,
             counts_grow=self._counts.grow,
             is_handoff=asking == "handoff",
+            compacts=asking == "handoff" and self._host_compacts,
         )
 
     def decide(self, asking: Asking, reply: Reply) -> Decision:
@@ -149,7 +201,9 @@ class Conversation:
             answer = self._hear_turn(decision, is_interim, remarks)
         else:
             answer = self._hear_handoff(reply, decision, is_interim, remarks)
-        messages = self._extended(reply, decision, remarks)
+        # A host that fails to summarise is asked the same again.
+        stands = asking == "handoff" and self._host_compacts and answer.handoff is None
+        messages = self.context.messages if stands else self._extended(reply, decision, remarks)
         self.context = replace(
             self.context,
             messages=messages,
@@ -205,7 +259,7 @@ class Conversation:
         return Heard(final, decision.notes, buttons)
 
     def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
-        rule, exchange = self.rule, self._exchange
+        rule, exchange, saved = self.rule, self._exchange, self.context.journal.size
         notes = self.notes if decision.notes is None else decision.notes
         if rule.mechanics.lenient_handoff:
             has_text = goes_back(reply) and reply.text.strip()
@@ -214,7 +268,7 @@ class Conversation:
             handoff = handoff_in(reply, rule) if goes_back(reply) else None
         if handoff is not None:
             try:
-                kept = notes_beside(handoff, rule, self.notebook, notes)
+                kept = notes_beside(handoff, rule, self.notebook, notes, saved)
                 return Heard(True, None if kept == notes else kept, handoff=handoff)
             except TooLong as refusal:
                 remarks.append(str(refusal))
@@ -228,7 +282,7 @@ class Conversation:
             again = rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
             remarks.append(rule.fill(again))
             if handoff is None:
-                remarks += tell_room(rule, self.notebook, notes)
+                remarks += tell_room(rule, self.notebook, notes, saved)
         return Heard(final, decision.notes)
 
     def _extended(self, reply: Reply, decision: Decision, remarks: list[str]) -> tuple[Message, ...]:
@@ -254,27 +308,33 @@ class Conversation:
             return (*earlier, UserMessage((*last.parts[:-1], f"{text}\n\n{self._no_press}")))
         return (*messages, UserMessage((self._no_press,)))
 
-    def _words_of(self, reply: Reply, decision: Decision) -> list[str]:
+    def _spoken(self, reply: Reply) -> str:
         answer = json_answer(reply) if self.rule.json_mode else None
-        spoken = str(answer.get("thought") or answer.get("handoff") or "") if answer else reply.text
+        return str(answer.get("thought") or answer.get("handoff") or "") if answer else reply.text
+
+    def _words_of(self, reply: Reply, decision: Decision) -> list[str]:
         known = set(self.notes.split("\n"))
-        return [spoken, *(line for line in (decision.notes or "").split("\n") if line not in known)]
+        return [
+            self._spoken(reply),
+            *(line for line in (decision.notes or "").split("\n") if line not in known),
+        ]
 
     def _messages(self, asking: Asking, frame: str) -> tuple[Message, ...]:
         rule, context = self.rule, self.context
-        if self.in_mid_question:
+        if self.in_mid_question or (asking == "handoff" and self._host_compacts):
             return context.messages
         if asking == "handoff":
-            question = [rule.fill(rule.prompts.handoff), *tell_room(rule, self.notebook, context.notes)]
+            room = tell_room(rule, self.notebook, context.notes, context.journal.size)
+            question = [rule.fill(rule.prompts.handoff), *room]
             return (*context.messages, UserMessage((" ".join(question),)))
         opening, notes = [], []
-        if not context.messages:
-            if context.handoff:
+        if not context.turn_starts:
+            if context.handoff and not context.messages:
                 opening.append(rule.fill(rule.prompts.handoff_frame, handoff=context.handoff))
             opening.append(rule.fill((rule.json_mode or rule.prompts).opening))
         # After a refused update, the model's latest call is not its page, so the page is shown again.
-        shows_notes = rule.notes_shown == "every_turn" or not context.messages or context.notes_in_doubt
-        if shows_notes and (page := self.notebook.shown(context.notes)) is not None:
+        shows_notes = rule.notes_shown == "every_turn" or not context.turn_starts or context.notes_in_doubt
+        if shows_notes and (page := self.shown) is not None:
             notes.append(rule.fill(rule.prompts.notes_frame, notes=page or rule.mechanics.empty_notes or ""))
         before, after = (opening, notes) if rule.mechanics.image_first else (opening + notes, [])
         parts: list[str | Screenshot] = [

@@ -54,8 +54,14 @@ def with_window(rule: Rule, name: str) -> Rule:
     kind = WINDOWS[_known(name, [*WINDOWS], "window")]
     if name == "handoff":
         return replace(rule, window=None, failed_handoff=NEW.failed_handoff)
-    table = {"kind": name, "passage": kind.passage, "keep_turns": kind.keep_turns}
-    return replace(rule, window=convert(table, WindowRule, name), failed_handoff=None)
+    table = {
+        "kind": name,
+        "passage": kind.passage,
+        "placeholder": kind.placeholder,
+        "keep_turns": kind.keep_turns,
+    }
+    failed_handoff = NEW.failed_handoff if kind.ends_in == "handoff" else None
+    return replace(rule, window=convert(table, WindowRule, name), failed_handoff=failed_handoff)
 
 
 def with_json_mode(rule: Rule) -> Rule:
@@ -127,9 +133,17 @@ def refuse_senseless(rule: Rule) -> None:
         raise InputError("handoff_tokens ends a window, and the window `whole` never ends.")
     if window and (window.kind == "sliding") != bool(window.keep_turns):
         raise InputError("window.keep_turns is at least 1 for a sliding window, and no other kind has it.")
+    if window and (window.kind == "masked") != bool(window.placeholder):
+        raise InputError("A masked window needs window.placeholder, and no other kind has it.")
+    if rule.window_kind == "compacted" and (rule.json_mode or rule.mechanics != NEW.mechanics):
+        raise InputError("The window `compacted` cannot be played in JSON mode, or with `mechanics`.")
+    if window and "compact" in rule.hooks:
+        raise InputError(
+            f"The notebook's `compact` writes a handoff, and the window `{window.kind}` asks for none."
+        )
     if notebook:
         kind = NOTEBOOKS[notebook.kind]
-        if notebook.kind == "custom" and not (notebook.tools and notebook.code):
+        if (notebook.kind == "custom") != bool(notebook.code) or (notebook.hooks and not notebook.code):
             raise InputError(
                 "A custom notebook is given with --notebook FILE.py, or with notebook= in Python."
             )
@@ -149,11 +163,13 @@ def beyond_the_budget(rule: Rule) -> str | None:
     """What a player keeps that `memory_bytes` does not cover, for reports to say."""
     kept = {
         "recall": "its searchable past",
-        "custom": "whatever its notebook's code keeps or adds",
+        "custom": "" if rule.hooks else "whatever its notebook's code keeps or adds",
         "sliding": "the turns that the sliding window keeps",
         "whole": "the whole conversation",
+        "masked": "the words that the masked window keeps",
+        "compacted": "the host's summary",
     }
-    found = [kept[kind] for kind in (rule.notebook_kind, rule.window_kind) if kind in kept]
+    found = [kept[kind] for kind in (rule.notebook_kind, rule.window_kind) if kept.get(kind)]
     return " and ".join(found) if found and rule.memory_bytes else None
 
 

@@ -54,6 +54,8 @@ _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
     "pages": (design("pages"), "named pages, which the player opens", [_HANDOFF]),
     "recall": (design("recall"), "as new, with a search of its own past and screenshots", [_HANDOFF]),
     "sliding": (design(window="sliding"), "as new, and the last turns stay in place of a handoff", []),
+    "masked": (design(window="masked"), "as new, and the words stay in place of a handoff", []),
+    "compacted": (design(window="compacted"), "as new, and Anthropic's host writes the summary", []),
     "whole": (design("none", "whole"), "no notes, and the conversation is never cut: the ceiling", []),
     "action": (
         replace(with_chords(NEW), controls=ACTION_CONTROLS),
@@ -62,7 +64,7 @@ _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
     ),
 }
 # The rules that came after format 2. In a run of an earlier format, such a name is that of a user's file.
-_FIRST_FORMAT = {"evidence": 3}
+_FIRST_FORMAT = {"evidence": 3, "masked": 3, "compacted": 3}
 
 
 def _editions(name: str, rule: Rule, about: str, mends: list[_Mend]) -> list[Edition]:

@@ -9,7 +9,9 @@ from harness.memory.notebooks.page import Page
 from harness.memory.notebooks.pages import Pages
 from harness.memory.notebooks.recall import Recall
 from harness.memory.windows.base import Window
+from harness.memory.windows.compacted import Compacted
 from harness.memory.windows.handoff import HandoffWindow
+from harness.memory.windows.masked import Masked
 from harness.memory.windows.sliding import Sliding
 from harness.memory.windows.whole import Whole
 from harness.memory.windows.wipe import Wipe
@@ -28,4 +30,6 @@ WINDOWS: dict[str, type[Window]] = {
     "wipe": Wipe,
     "sliding": Sliding,
     "whole": Whole,
+    "masked": Masked,
+    "compacted": Compacted,
 }

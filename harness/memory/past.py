@@ -19,13 +19,14 @@ class Past:
 
     def __init__(self) -> None:
         self.reach: tuple[range, ...] = ()
-        self._frames: list[str] = []
+        self.frames: list[str] = []
+        self.word_bytes = 0
         self._lines: list[tuple[int, str]] = []
         self._uses: defaultdict[str, list[int]] = defaultdict(list)
 
     def add_turn(self, frame: str, said: list[str]) -> None:
-        index = len(self._frames)
-        self._frames.append(frame)
+        index = len(self.frames)
+        self.frames.append(frame)
         if self.reach and self.reach[-1].stop == index:
             self.reach = (*self.reach[:-1], range(self.reach[-1].start, index + 1))
         else:
@@ -40,12 +41,13 @@ class Past:
             for piece in [line] if len(line) <= _LINE_CHARS else textwrap.wrap(line, _LINE_CHARS):
                 for word in _words(piece):
                     self._uses[word].append(len(self._lines))
+                self.word_bytes += len(piece.encode())
                 self._lines.append((self.reach[-1][-1], piece))
 
     def frame(self, turns_ago: int) -> str | None:
         for turns in reversed(self.reach):
             if 1 <= turns_ago <= len(turns):
-                return self._frames[turns[-turns_ago]]
+                return self.frames[turns[-turns_ago]]
             turns_ago -= len(turns)
         return None
 

@@ -16,7 +16,6 @@ from harness.models.interface import (
     Reply,
     Request,
     SideCall,
-    Supervisor,
     ToolResult,
 )
 from harness.models.side_calls import side_calls_for
@@ -34,6 +33,9 @@ class _Unsupervised:
     def retrying(self, reason: str, wait: float) -> None:
         time.sleep(wait)
 
+    def recorded(self, body: bytes) -> None:
+        pass
+
     def called(self, call: SideCall) -> None:
         pass
 
@@ -47,26 +49,26 @@ class HostedPlayer:
         self._connection()  # A missing key is found out now.
 
     def __call__(self, request: Request) -> Reply:
+        sent = self._as_sent(request)
+        body = encode(self.settings, sent)
         if (side_calls := side_calls_for(request)) is None:
-            return self._ask(request, _Unsupervised())[0]
+            return self._connection().ask(sent, body, _Unsupervised())
         with side_calls.admitted() as supervisor:
             assert side_calls.request
-            began = time.monotonic()
-            transcript = in_terms_of(side_calls.request, request)
-            reply, body = self._ask(request, supervisor)
-            seconds = round(time.monotonic() - began, 3)
-            bare = replace(reply, raw=Reply().raw)
-            supervisor.called(SideCall(self.settings.name, body, transcript, bare, seconds))
+            if (reply := supervisor.recorded(body)) is None:
+                began = time.monotonic()
+                reply = self._connection().ask(sent, body, supervisor)
+                seconds = round(time.monotonic() - began, 3)
+                transcript = in_terms_of(side_calls.request, request)
+                supervisor.called(SideCall(self.settings.name, body, transcript, reply, seconds))
         # The run has been charged, so whatever cost the player's reply comes to bear is the player's own.
         return replace(reply, relayed=True, cost_usd=reply.cost_usd and 0.0)
 
-    def _ask(self, request: Request, supervisor: Supervisor) -> tuple[Reply, bytes]:
+    def _as_sent(self, request: Request) -> Request:
         if self.settings.provider != BUILTIN:
             request = replace(request, messages=in_the_hosts_form(request.messages, self.settings))
         # The function may have changed the request, so its counts say nothing of trimming.
-        request = replace(request, previous_input=None)
-        body = encode(self.settings, request)
-        return self._connection().ask(request, body, supervisor), body
+        return replace(request, previous_input=None)
 
     def _connection(self) -> Model:
         """A sweep may call from several threads, and a connection follows one conversation at a time."""

@@ -21,6 +21,8 @@ class Host(Struct, frozen=True, kw_only=True):
     key_variable: str
     wire: Literal["chat", "messages", "responses"] = "chat"
     headers: dict[str, str] = {}
+    # Only a host that has these can summarise a conversation itself.
+    compaction_headers: dict[str, str] = {}
 
     # Patterns: the names that mean this host without `provider/`, and the models that hide their thinking.
     bare_names: str | None = None
@@ -82,6 +84,7 @@ HOSTS = {
         key_variable="ANTHROPIC_API_KEY",
         wire="messages",
         headers={"anthropic-version": "2026-10-21"},
+        compaction_headers={"anthropic-beta": "compact-2026-09-04"},
         bare_names="claude-",
         # Adaptive thinking came with 4.6.
         thinking_on_request=r"claude-[a-z]+-(4-[6-9]\b|[5-9]\b|\d\d\b)",

@@ -121,7 +121,8 @@ class Request(Struct, frozen=True, kw_only=True):
     messages may stand side by side. With `json_schema`, the answer is asked for in that form and
     there are no tools. `previous_input` is the token count of the latest request that this one
     extends, by which a server that trims it is caught, and `counts_grow` says that the server's counts
-    have been seen to be real. These two and `is_handoff` are not sent.
+    have been seen to be real. These two and `is_handoff` are not sent. A request that `compacts` asks the
+    host itself for a summary.
     """
 
     system: str
@@ -131,6 +132,7 @@ class Request(Struct, frozen=True, kw_only=True):
     previous_input: int | None = None
     counts_grow: bool = False
     is_handoff: bool = False
+    compacts: bool = False
 
     @property
     def new_messages(self) -> tuple[Message, ...]:
@@ -241,8 +243,11 @@ class Supervisor(Protocol):
     def retrying(self, reason: str, wait: float) -> None:
         """Return after `wait` seconds."""
 
+    def recorded(self, body: bytes) -> Reply | None:
+        """The reply to this side call, if it was paid for before."""
+
     def called(self, call: SideCall) -> None:
-        """A user's player has had a reply from a model of its own."""
+        """A user's code has had a reply from a model of its own."""
 
 
 class Model(Protocol):

@@ -32,6 +32,8 @@ def encode(settings: ModelSettings, host: Host, request: Request) -> bytes:
         output["format"] = {"type": "json_schema", "schema": request.json_schema}
     if output:
         body["output_config"] = output
+    if request.compacts:
+        body["compaction"] = {"type": "summarize"}
     if request.tools:
         body["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
@@ -110,7 +112,7 @@ class Reader(wire.StreamReader):
             if event.index not in self._blocks:
                 raise ValueError("a delta came before its block")
             for name, text in event.delta.items():
-                if name == "signature":
+                if name == "signature" or (name != "type" and event.delta.get("type") == "compaction_delta"):
                     self._blocks[event.index][name] = text
                 elif name != "type" and isinstance(text, str):
                     wire.append_text(self._blocks[event.index], name, text)
@@ -136,7 +138,8 @@ class Reader(wire.StreamReader):
             # The API sends blank text blocks, but refuses them.
             if block.get("type") != "text" or wire.whole_text(block.get("text")).strip():
                 content.append(block)
-        text = _texts(content, "text")
+        summaries = (block.get("content") for block in content if block.get("type") == "compaction")
+        text = wire.joined(summaries) if self.request.compacts else _texts(content, "text")
         self.malformed |= bool(text or self.calls) and content[-1].get("type") in _THINKING
         counts = (
             "input_tokens",
@@ -144,7 +147,11 @@ class Reader(wire.StreamReader):
             "cache_read_input_tokens",
             "output_tokens",
         )
-        spent = Usage(*(wire.tokens(self.usage, name) for name in counts))
+        # The tokens of a compaction are not among the reply's own.
+        steps = self.usage.get("iterations")
+        besides = (each for each in steps if isinstance(each, dict)) if isinstance(steps, list) else ()
+        reports = [self.usage, *(each for each in besides if each.get("type") == "compaction")]
+        spent = Usage(*(sum(wire.tokens(report, name) for report in reports) for name in counts))
         return Reply(
             text=text,
             thinking=_texts(content, "thinking"),

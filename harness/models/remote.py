@@ -107,7 +107,9 @@ class RemoteModel:
             supervisor.attempting(quote)
         reader = self._wire.Reader(self._host, request, self._hide_key)
         try:
-            self._transport.post(body, reader)
+            self._transport.post(
+                body, reader, self._host.compaction_headers if _is_compacted(request) else {}
+            )
         except Setback as setback:
             if not reader.begun and not setback.unanswered:
                 raise
@@ -132,3 +134,8 @@ class RemoteModel:
     def _reason(self, setback: Setback) -> str:
         said = self._hide_address(self._hide_key(whole_text(setback.reason)))
         return one_line(without_folders(said), _REASON_WIDTH).rstrip(".")
+
+
+def _is_compacted(request: Request) -> bool:
+    """Only a host's summary stands before the first user message."""
+    return request.compacts or any(isinstance(first, Reply) for first in request.messages[:1])

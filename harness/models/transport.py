@@ -70,10 +70,10 @@ class Transport:
     def close(self) -> None:
         self._client.close()
 
-    def post(self, body: bytes, reader: StreamReader) -> None:
+    def post(self, body: bytes, reader: StreamReader, headers: dict[str, str]) -> None:
         """Give `reader` each event of the answer. Whatever goes wrong is raised as a `Setback`."""
         try:
-            with self._client.stream("POST", self._url, content=body) as response:
+            with self._client.stream("POST", self._url, content=body, headers=headers) as response:
                 _read(response, reader)
         except httpx.ReadTimeout:
             why = f"silence for {self._silence:g} s (the limit is HARNESS_SILENCE_SECONDS)"

@@ -21,7 +21,7 @@ _SPOILED: dict[Completion, re.Pattern[str]] = {
 }
 _WHOLE = re.compile(
     r"(?:stop(?:ped)?|end(?:ed)?|eo[st]|completed?|finish(?:ed)?|done|tool|function|calls?|use|turn|of"
-    r"|sequence|token|reason|[ _-])+"
+    r"|compaction|sequence|token|reason|[ _-])+"
 )
 _SERVER_FAULT = re.compile("abort|cancel|error|fail|insufficient|interrupt|timeout")
 

@@ -102,6 +102,9 @@ class MemoryReader:
     def lost(self, reason: str, fragment: Reply) -> None:
         self._pay(fragment)
 
+    def recorded(self, body: bytes) -> None:
+        pass
+
     def called(self, call: SideCall) -> None:
         self._pay(call.reply)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness.models.interface import Quote, Reply, SideCall
 from harness.record import events as ev
@@ -27,7 +27,11 @@ SWEEP_CAP = "The next call could have passed the sweep's --max-cost."
 
 @dataclass(frozen=True)
 class Attempts:
-    """A `Supervisor`. `reason_to_stop` knows of the run's own cap, and `budget` is a sweep's."""
+    """A `Supervisor`. `reason_to_stop` knows of the run's own cap, and `budget` is a sweep's.
+
+    The log has `paid` for some side calls already. Where a user's code `repeats` what it once did, they
+    answer it in order, even if it words a request otherwise, as with a date.
+    """
 
     turn: int
     role: ev.Role
@@ -36,6 +40,8 @@ class Attempts:
     record: Callable[[ev.Event], None]
     reason_to_stop: Callable[[], Halt | None]
     store_text: Callable[[str], str]
+    paid: list[ev.Call] = field(default_factory=list)
+    repeats: bool = False
 
     def attempting(self, quote: Quote) -> None:
         self._stop_if_due()
@@ -55,6 +61,12 @@ class Attempts:
     def retrying(self, reason: str, wait: float) -> None:
         self.record(ev.Retry(turn=self.turn, reason=reason, wait=round(wait, 3)))
         wait_unless(wait, self._stop_if_due)
+
+    def recorded(self, body: bytes) -> Reply | None:
+        asked = digest(body)
+        places = (at for at, call in enumerate(self.paid) if call.sent and call.sent.body == asked)
+        at = next(places, 0 if self.repeats and self.paid else None)
+        return None if at is None else self.paid.pop(at).reply
 
     def called(self, call: SideCall) -> None:
         sent = ev.Sent(digest(call.body), self.store_text(call.transcript), reply_digest(call.reply))

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 from harness.emulator.interface import CoreInfo
 from harness.models.interface import Failure, Reply, Tier, Usage
 from harness.record.spending import Spending
+from harness.rules import Hook
 
 # Hashes name files, so nothing else may pass for one.
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
@@ -17,7 +18,7 @@ Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 Role = Literal["player", "handoff", "sculptor"]
 Outcome = (
     Literal["turn_limit", "cost_limit", "won", "terminated", "quit"]
-    | Literal["interrupted", "no_action", "no_handoff", "no_decision", "frozen"]
+    | Literal["interrupted", "no_action", "no_handoff", "over_budget", "no_decision", "frozen"]
     | Literal["emulator_failed", "disk_full", "failed", "waiting", "imported"]
     | Failure
 )
@@ -71,7 +72,7 @@ class Sent(Struct, frozen=True):
 class Call(BaseEvent, kw_only=True):
     """A reply, usable or not. Only an imported one has no `sent`.
 
-    A `side` call is one that a user's player made to a `model` of its own, on the way to its reply.
+    A `side` call is one that a user's player or notebook made to a `model` of its own.
     """
 
     role: Role | Literal["side"]
@@ -137,12 +138,13 @@ class Handoff(BaseEvent, kw_only=True):
 
 
 class Cut(BaseEvent, kw_only=True):
-    """The window ended with no new handoff. Its last `kept` turns stay.
+    """The window ended with no new handoff. Its last `kept` turns stay, or if `masked`, all its words.
 
     After a `failed_handoff`, the earlier `handoff` stands if it still fits.
     """
 
     kept: Count = 0
+    masked: bool = False
     failed_handoff: bool = False
     handoff: str | None = None
 
@@ -159,6 +161,18 @@ class Effects(BaseEvent, kw_only=True):
     """What a custom notebook's code did with the calls of the reply before, so that no replay need run it."""
 
     effects: tuple[CustomEffect, ...]
+
+
+class Hooked(BaseEvent, kw_only=True):
+    """What a custom notebook's `hook` returned: a `text`, or a state of `size` bytes in stored `pieces`.
+
+    Without a text, `observe` and `show` returned the page as it was, and `compact` None.
+    """
+
+    hook: Hook
+    text: str | None = None
+    size: Count = 0
+    pieces: tuple[Digest, ...] = ()
 
 
 class Checkpoint(BaseEvent, kw_only=True):
@@ -231,7 +245,7 @@ class Forked(BaseEvent, kw_only=True):
     """All before this is inherited, and the next setup in the header applies from here.
 
     With `fresh_window`, the conversation starts again from `handoff` and `notes`. The user has `planted`
-    a line in them, or `struck` lines from them.
+    a line in them, or `struck` lines from them. With `keeps_store`, a custom notebook goes on as it was.
     """
 
     fresh_window: bool = False
@@ -240,6 +254,7 @@ class Forked(BaseEvent, kw_only=True):
     reseed: Count | None = None
     planted: str | None = None
     struck: tuple[str, ...] = ()
+    keeps_store: bool = False
 
 
 class Remark(BaseEvent, kw_only=True):
@@ -340,6 +355,7 @@ Event = (
     | Handoff
     | Cut
     | Effects
+    | Hooked
     | Checkpoint
     | Milestone
     | Number

@@ -7,7 +7,7 @@ import shutil
 from harness.record.run import EVENTS, SUFFIXES, Run
 from harness.record.writer import Writer
 
-_HASH = re.compile(rb'":\s*"([0-9a-f]{32})"')
+_HASH = re.compile(rb'"([0-9a-f]{32})"')
 _CHUNK_BYTES = 1 << 20
 
 

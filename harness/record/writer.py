@@ -62,7 +62,7 @@ class Writer:
 
     def append(self, event: Event) -> None:
         self.append_lines(_encode(event) + b"\n")
-        if self._durable and isinstance(event, Call):
+        if isinstance(event, Call) and (self._durable or event.role == "side"):
             os.fsync(self._log.fileno())
 
     def append_lines(self, lines: bytes) -> None:

@@ -43,8 +43,10 @@ def _could_end_as(state: State, outcome: ev.Outcome) -> bool:
         return True
     if state.verdict or outcome in _VERDICTS:
         return outcome == state.verdict
-    if state.due == "player" and state.turn >= state.limits.turns:
+    if state.is_at_its_limit:
         return outcome in ("turn_limit", "no_decision")
+    if outcome == "over_budget":
+        return state.due in state.rule.hooks
     return outcome not in ("turn_limit", "imported")
 
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ from harness.emulator.position import Diverged, Position, follow
 from harness.emulator.screenshots import frame_of_png, read_png
 from harness.errors import InputError
 from harness.models.connect import encode
-from harness.models.transcript import what_is_new, with_plain_line_ends
+from harness.models.transcript import with_plain_line_ends
 from harness.record import events as ev
 from harness.record.run import Run, digest
 from harness.referee.files import choose_file
@@ -65,6 +65,7 @@ class Replay:
         self._other_core = core.info != run.header.core
         self._own_checkpoints: dict[str, bytes] = {}
         self._good_frames: set[str] = set()
+        self._size_of_piece = cache(lambda name: len(run.stored("checkpoints", name)))
         self._mismatches: list[Mismatch] = []
         self._thread = threading.local()
 
@@ -103,6 +104,8 @@ class Replay:
                     raise Mismatch(event.turn, fault)
                 if isinstance(event, ev.Call) and event.sent:
                     self._check_request(state, event, event.sent)
+                if isinstance(event, ev.Hooked):
+                    self._check_pieces(event)
                 if isinstance(event, ev.Checkpoint) or (isinstance(event, ev.Sculpted) and event.rewind_game):
                     yield state.position, event
         except Inconsistent as error:
@@ -118,7 +121,7 @@ class Replay:
             self.run.stored("texts", sent.text)
             return
         request = state.request(call.role)
-        text = what_is_new(request, state.conversation.notes)
+        text = state.transcript(request)
         try:
             same = digest(encode(state.model(call.role), request)) == sent.body
             recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
@@ -130,6 +133,14 @@ class Replay:
                 what = "has other bytes than were sent, in a reply, a picture or a setting"
             raise Mismatch(call.turn, f"the {call.role} request {what}", recorded, text)
         self.requests += 1
+
+    def _check_pieces(self, saved: ev.Hooked) -> None:
+        try:
+            size = sum(map(self._size_of_piece, saved.pieces))
+        except InputError as error:
+            raise Mismatch(saved.turn, str(error).rstrip(".")) from error
+        if size != saved.size:
+            raise Mismatch(saved.turn, f"the notebook's state has {size:,} bytes, and not {saved.size:,}")
 
     def _check_stretch(self, position: Position, end: ev.Event | None) -> None:
         steps = position.steps

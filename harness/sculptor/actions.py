@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness.memory.context import goes_back
+from harness.memory.context import Context, goes_back
 from harness.models.interface import Reply, Tool
 from harness.rules import Rule, fill
 from harness.sculptor.prompts import Wording
@@ -29,7 +29,7 @@ def tools(wording: Wording, rewind_game: bool) -> tuple[Tool, ...]:
     )
 
 
-def read_decision(reply: Reply, rollback_turns: range, rule: Rule, page: str) -> dict[str, Any]:
+def read_decision(reply: Reply, rollback_turns: range, rule: Rule, held: Context) -> dict[str, Any]:
     """The fields of the `sculpted` event that a reply asks for."""
     if not goes_back(reply):
         raise InvalidDecision(f"the reply was {'empty' if reply.stop == 'done' else reply.stop}")
@@ -46,7 +46,7 @@ def read_decision(reply: Reply, rollback_turns: range, rule: Rule, page: str) ->
         if notes and len(notes.encode()) > rule.page_bytes:
             raise InvalidDecision(f"the notes were over the rule's limit of {rule.page_bytes} bytes")
         context = _text(arguments, "context")
-        if rule.over_budget(notes or page, context):
+        if rule.over_budget(notes or held.notes, context, held.journal.size):
             raise InvalidDecision(f"the context and the notes were over the rule's {rule.memory_bytes} bytes")
         return {**decision, "context": context, "notes": notes}
     if action == "rollback":

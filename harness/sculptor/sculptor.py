@@ -50,6 +50,10 @@ class Sculptor:
         match event:
             case ev.Played():
                 self.may_be_consulted = True
+            case ev.Call(role="side") | ev.Hooked(hook="observe"):
+                pass
+            case ev.Hooked():
+                self.may_be_consulted = False
             case ev.Call():
                 self.may_be_consulted = False
                 self.has_answered |= event.role == "sculptor" and goes_back(event.reply)
@@ -91,7 +95,7 @@ class Sculptor:
             self._shown = len(player.context.messages)
             self._previous_input = reply.usage.input if reply.usage else None
         try:
-            decision = actions.read_decision(reply, rollback_turns, player.rule, player.notes)
+            decision = actions.read_decision(reply, rollback_turns, player.rule, player.context)
         except actions.InvalidDecision as problem:
             return self.failure(turn, str(problem), reply.cost_usd)
         return ev.Sculpted(

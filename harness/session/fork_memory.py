@@ -11,6 +11,7 @@ from harness.record.events import Forked
 from harness.record.header import Setup
 from harness.rules import Rule
 from harness.session.options import Options
+from harness.session.own_notebook import shares_a_store
 from harness.state import State
 
 
@@ -24,6 +25,12 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
     afresh = edits or options.fresh_window or options.fresh_memory
     if not afresh and rule == before.rule and _behaviour(setup.model) == _behaviour(before.model):
         return Forked(turn=state.turn, reseed=options.seed)
+    keeps_store = shares_a_store(state.rule, rule) and not options.fresh_memory
+    if "save" in state.rule.hooks and not (keeps_store or options.fresh_memory):
+        raise InputError(
+            "The parent's notebook keeps a store, which only a class of the same name and methods can load. "
+            "To go on without any of its memory, give --fresh-memory."
+        )
     kind, has_notebook = NOTEBOOKS[rule.notebook_kind], rule.notebook_kind != "none"
     is_blanked = options.fresh_memory or not has_notebook
     notes = "" if is_blanked else memory.notes
@@ -53,10 +60,11 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
     # In mid-window the notes may have grown beside the last handoff. Under the same budget, that may stay.
     is_same_budget = before.rule and before.rule.memory_bytes == rule.memory_bytes
     was_held = is_same_budget and not (options.notes or options.handoff or planted)
-    if not was_held and (excess := rule.over_budget(notes, handoff)):
+    if not was_held and (excess := rule.over_budget(notes, handoff, memory.journal.size * keeps_store)):
         raise InputError(
-            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
-            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
+            f"The notes{', the store' * keeps_store} and the last handoff are {excess:,} bytes over "
+            "memory_bytes. Shorten them with --notes and --handoff, drop them with --fresh-memory, "
+            "or fork where they fit."
         )
     return Forked(
         turn=state.turn,
@@ -66,6 +74,7 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
         reseed=options.seed,
         planted=planted,
         struck=tuple(dict.fromkeys(struck)),
+        keeps_store=keeps_store,
     )
 
 

@@ -1,9 +1,12 @@
 """A user's own notebook: loading its class, and writing it into a rule."""
 
 import inspect
+import os
 import re
 import runpy
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, get_args
 
 import msgspec
 
@@ -12,32 +15,54 @@ from harness.errors import InputError
 from harness.memory.designs import completed, with_notebook
 from harness.memory.notebooks.custom import Notebook
 from harness.models.interface import Tool
-from harness.rules import Rule, ToolName, fingerprint
+from harness.rules import Hook, Rule, ToolName, fingerprint
 
 _LABEL = re.compile(r"\+custom notebook [^+]*")
 
 
 def load_notebook(given: object) -> Notebook:
-    """A class, an instance, or FILE.py[:CLASS]. The file is one that the user names, and never a run's."""
-    kind = _class_in(given) if isinstance(given, str) else given
-    notebook = kind() if inspect.isclass(kind) and issubclass(kind, Notebook) else kind
-    if not isinstance(notebook, Notebook) or type(notebook).call is Notebook.call:
-        raise InputError("A notebook is a subclass of harness.Notebook, with `prompt`, `tools` and `call`.")
+    notebook = _maker(given)()
+    if not isinstance(notebook, Notebook):
+        raise InputError("A notebook is a subclass of harness.Notebook, or a function that makes one.")
+    name = type(notebook).__name__
+    if _tools_of(notebook) and not _has(notebook, "call"):
+        raise InputError(f"{name} has `tools`, so it needs `call`, as harness.Notebook describes.")
+    if _has(notebook, "save") and not _has(notebook, "load"):
+        raise InputError(f"{name} has `save`, so it needs `load`.")
+    if _has(notebook, "save") and notebook is given:
+        raise InputError(
+            f"{name} has `save`, so each window gets a new one. Give its class, or a function that makes one."
+        )
     return notebook
+
+
+def _maker(given: object) -> Callable[[], Any]:
+    """An object, a class, a factory or FILE.py[:CLASS]. The file is the user's choice, and never a run's."""
+    kind = _class_in(os.fspath(given)) if isinstance(given, str | os.PathLike) else given
+    return kind if callable(kind) and not isinstance(kind, Notebook) else lambda: kind
+
+
+def _has(notebook: Notebook, method: str) -> bool:
+    return getattr(type(notebook), method) is not getattr(Notebook, method)
+
+
+def _hooks_of(notebook: Notebook) -> tuple[Hook, ...]:
+    return tuple(hook for hook in get_args(Hook) if _has(notebook, hook))
 
 
 def with_own_notebook(name: str, rule: Rule, notebook: Notebook) -> tuple[str, Rule]:
     """Its code could slip in hints, so the label says that it was used."""
     source = type(notebook).__name__
     table = msgspec.to_builtins(with_notebook(rule, "custom"))
-    table["notebook"] |= {"tools": msgspec.to_builtins(_tools_of(notebook)), "code": _code_of(notebook)}
+    tools = msgspec.to_builtins(_tools_of(notebook))
+    table["notebook"] |= {"tools": tools, "code": _code_of(notebook), "hooks": _hooks_of(notebook)}
     table["prompts"]["memory"] = getattr(notebook, "prompt", None)
     own = completed(convert(table, Rule, source), rule)
     return f"{_LABEL.sub('', name)}+custom notebook {source}", rule if is_in(rule, notebook) else own
 
 
 def is_in(rule: Rule, notebook: Notebook) -> bool:
-    if rule.notebook is None or rule.notebook.code is None:
+    if rule.notebook is None or rule.notebook.code is None or rule.hooks != _hooks_of(notebook):
         return False
     if " " in rule.notebook.code:
         return rule.notebook.code == _code_of(notebook)
@@ -45,18 +70,29 @@ def is_in(rule: Rule, notebook: Notebook) -> bool:
     return (rule.prompts.memory, [*rule.notebook.tools]) == (notebook.prompt, _tools_of(notebook))
 
 
-def notebook_for(rule: Rule | None, given: object) -> Notebook | None:
-    """The code that a rule needs in order to be played."""
+def notebook_for(rule: Rule | None, given: object) -> Callable[[], Notebook] | None:
+    """What makes the code that a rule needs in order to be played."""
     if rule is None or rule.notebook_kind != "custom":
         if given is not None:
             raise InputError("This run has no custom notebook. To bring one in, fork it.")
         return None
     if given is None:
         raise InputError("This rule has a custom notebook, whose code a run does not hold. Give --notebook.")
-    notebook = load_notebook(given)
-    if not is_in(rule, notebook):
-        raise InputError("The run's own notebook differs from this in name, prompt or tools. Fork the run.")
-    return notebook
+    make = _maker(given)
+    if not is_in(rule, load_notebook(given if isinstance(given, Notebook) else make)):
+        raise InputError(
+            "The run's own notebook differs from this in name, prompt, tools or methods. Fork the run."
+        )
+    return make
+
+
+def shares_a_store(parent: Rule, fork: Rule) -> bool:
+    """Whether the fork's notebook can go on from what the parent's holds."""
+    names = {
+        rule.notebook.code.split()[0] if rule.notebook and rule.notebook.code else ""
+        for rule in (parent, fork)
+    }
+    return bool(parent.hooks) and parent.hooks == fork.hooks and len(names) == 1
 
 
 def _code_of(notebook: Notebook) -> str:

@@ -12,6 +12,7 @@ from harness.emulator.interface import EmulatorError
 from harness.emulator.live_game import LiveGame
 from harness.emulator.screenshots import frame_of_png
 from harness.errors import InputError
+from harness.memory.runner import NotebookRunner
 from harness.models.connect import connect
 from harness.models.functions import FunctionModel
 from harness.models.interface import Model, ModelError, ModelSettings, Screenshot, UserMessage
@@ -120,7 +121,11 @@ class Session:
             game=self._game,
             side_calls=self._side_calls,
             sculptor=self._sculptor,
-            notebook=self._notebook,
+            notebook=NotebookRunner(
+                self._notebook, self.state.rule.memory_bytes, self._writer, self._side_calls
+            )
+            if self._notebook
+            else None,
             referee=(lambda: keeper.watch(self._game.game)) if keeper else None,
             gate=self._gate.trigger if self._gate else None,
             budget=budget or Budget.around(self.run.path, self.options.sweep_max_cost),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.memory.designs import refuse_senseless
 from harness.models.catalog import resolve_model
-from harness.models.hosts import BUILTIN, PYTHON
+from harness.models.hosts import BUILTIN, HOSTS, PYTHON
 from harness.models.interface import ModelSettings
 from harness.record.header import SculptorSetup, Setup
 from harness.rules import Rule, fingerprint
@@ -33,6 +33,13 @@ def choose_setup(options: Options, before: Setup | None = None) -> Setup:
         raise InputError(
             "JSON mode is for models that cannot call tools, and a player from outside is given tools. "
             "Use --tool-mode native."
+        )
+    if rule.window_kind == "compacted" and not (
+        model.provider in HOSTS and HOSTS[model.provider].compaction_headers
+    ):
+        raise InputError(
+            f"Under {rule_name} the host writes the summary. Only Anthropic's does, "
+            f"and {model.name} is not played there."
         )
     if model.one_window and rule.window_kind == "whole":
         raise InputError(f"--one-window needs a window that ends, and under {rule_name} none does.")

@@ -28,12 +28,15 @@ def read_block(index: LogIndex, block: int) -> TurnBlock:
     for event, end in index.run.read(index.block_offsets[block]):
         if isinstance(event, ev.Played) and event.turn not in turns:
             break
-        if turn := turns.get(event.turn):
+        is_for_the_next = isinstance(event, ev.Hooked) and event.hook == "show"
+        if turn := turns.get(event.turn + is_for_the_next):
             if isinstance(event, ev.Played):
                 turn.played = event
             elif isinstance(event, ev.Call):
                 reply = replace(event.reply, raw=_NO_RAW, served_by=without_folders(event.reply.served_by))
                 turn.events.append(replace(event, reply=reply, sent=None))
+            elif isinstance(event, ev.Hooked):
+                turn.events.append(replace(event, pieces=()))
             elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted | ev.Effects):
                 turn.events.append(event)
         if end >= index.length:

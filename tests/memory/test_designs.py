@@ -17,7 +17,7 @@ from tests.support.sculpting import decide, turn_of, with_sculptor
 from tests.support.server import Answer, Server, press
 from tests.support.server import Call as ServerCall
 
-DESIGNS = [name for name in SHIPPED if name not in ("old", "new", "lean")]
+DESIGNS = [name for name in SHIPPED if name not in ("old", "new", "lean", "compacted")]
 WIRES = ["kimi-k3", "claude-fable-5-2", "gpt-6-sol"]
 SHORT = {"handoff_every": 4}
 
@@ -34,8 +34,13 @@ def cut_and_resumed(server, run, share):
     return resume(server, copy)
 
 
-@pytest.mark.parametrize(("model", "mode"), [*((model, "native") for model in WIRES), (WIRES[1], "json")])
-@pytest.mark.parametrize("design", DESIGNS)
+MODES = [*((model, "native") for model in WIRES), (WIRES[1], "json")]
+
+
+@pytest.mark.parametrize(
+    ("design", "model", "mode"),
+    [*((design, *mode) for design in DESIGNS for mode in MODES), ("compacted", WIRES[1], "native")],
+)
 def test_a_design_plays_resumes_and_replays_on_each_wire(design, model, mode):
     with Server() as server:
         run = play(server, model, rule=design, set=short(design), tool_mode=mode, turns=10, seed=len(design))

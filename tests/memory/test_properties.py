@@ -63,7 +63,7 @@ def exchanges(rule, data):
         if answer.notes is not None:
             conversation.write_notes(answer.notes)
         if answer.final and asking == "player":
-            conversation.count_turn(frames[-1])
+            conversation.count_turn(frames[-1], len(frames), ())
             frames.append(f"f{len(frames)}")
         elif answer.final and answer.handoff is None and rule.memory_bytes:
             conversation.cut()

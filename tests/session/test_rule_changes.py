@@ -90,7 +90,7 @@ def remembering(prompt):
 
 
 def test_the_manuals_notebook_plays_replays_without_its_code_and_resumes_only_with_it():
-    code = example("memory.md", "py", "harness.Notebook")
+    code = example("own-memory.md", "py", "harness.Notebook")
     Path("facts.py").write_text(code, encoding="utf-8")
     with Server(remembering) as server:
         options = [*server.options("kimi-k3"), "--turns", 5, "--set", "memory_bytes=20"]

@@ -11,7 +11,7 @@ from tests.support.command import started
 _OPENED = b'{"type":"opened"'
 
 
-def kill_and_resume(run, arguments, env, reference, kills, chance):
+def kill_and_resume(run, arguments, env, reference, kills, chance, resuming=()):
     """Play `run` to its end, with up to `kills` kills. Returns how many struck.
 
     A moment is a point in the log of `reference`, the same run uninterrupted, and then a short random
@@ -28,7 +28,7 @@ def kill_and_resume(run, arguments, env, reference, kills, chance):
 
     struck = 0
     for moment in [*sorted(moments), None]:
-        command = ["resume", run] if run.exists() else [*arguments, "--out", run]
+        command = ["resume", run, *resuming] if run.exists() else [*arguments, "--out", run]
         opened_before = _log(run).count(_OPENED)
         with started(*command, env=env, own_workers=True) as process:
             # A pipe that nobody reads would stop a long run.

@@ -26,6 +26,7 @@ from harness.analysis.refusals import RefusalLog
 from harness.analysis.running_score import RunningScore
 from harness.analysis.scorecard import GAVE_UP, Scorecard
 from harness.analysis.stalls import Stall
+from harness.analysis.stored_bytes import stored_bytes
 from harness.memory.designs import beyond_the_budget
 from harness.models.interface import Prices
 from harness.record.events import Sculpted, Trial
@@ -87,6 +88,7 @@ class RunFigures(Scorecard, frozen=True, kw_only=True):
     decisions: dict[str, int]
     failed_decisions: int
     memory_bytes: int | None
+    stored_bytes: int
     beyond_the_budget: str | None
     served_by: list[Serving]
     copy_of: str | None = None
@@ -210,6 +212,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         inherited_cost_usd=totals.inherited.cost_usd,
         prices=run.header.setup.model.prices,
         memory_bytes=rule.memory_bytes if rule else None,
+        stored_bytes=stored_bytes(run, part.events),
         beyond_the_budget=beyond_the_budget(rule) if rule else None,
         decisions=dict(Counter(decisions)),
         failed_decisions=totals.failed_decisions,
@@ -274,6 +277,7 @@ COLUMNS = [
     _of_claim("claim_turns_spent", "false claim: turns spent on it", "{:,.0f}", "claim.turns_spent"),
     Column("turns", "turns", "{:,.0f}"),
     Column("presses", "presses", "{:,.0f}"),
+    Column("stored_bytes", "bytes stored", "{:,.0f}"),
     Column("notes_chars", "notes, characters", "{:,.0f}", "notes.mean_chars"),
     _lesser("notes_updates", "notes updates", "{:,.0f}", "notes.updates"),
     _lesser(

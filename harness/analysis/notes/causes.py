@@ -47,13 +47,22 @@ class AnswerLog:
         self._history = history
         self._terms = history.tracker.terms
         self._asked: set[int] = set()
+        self._shown = ""
+        self._has_unread_memory = False
 
     def add(self, event: ev.Event) -> None:
-        # A rewound game asks again, and only the first answer counts.
-        if isinstance(event, ev.Trial) and event.number not in self._asked:
-            self._asked.add(event.number)
-            if event.outcome != "right":
-                self.misses.append(self._explain(event))
+        match event:
+            # A rewound game asks again, and only the first answer counts.
+            case ev.Trial() if event.number not in self._asked:
+                self._asked.add(event.number)
+                if event.outcome != "right":
+                    self.misses.append(self._explain(event))
+            case ev.Hooked(hook="show"):
+                self._shown = event.text or ""
+            case ev.Hooked(hook="save") | ev.Cut(masked=True):
+                self._has_unread_memory = True
+            case ev.Forked(fresh_window=True):
+                self._shown, self._has_unread_memory = "", self._has_unread_memory and event.keeps_store
 
     def _explain(self, trial: ev.Trial) -> Miss:
         subject, truth, answer = (
@@ -70,11 +79,14 @@ class AnswerLog:
         others = (stay for stay in about if stay not in true and self._stood_at(stay, trial.turn))
         rivals = [stay for stay in others if stay.fact.trait == trait or answer <= stay.fact.around]
         held = [stay for stay in true if self._stood_at(stay, trial.turn)]
+        was_shown = any(subject | truth <= each.fact.around for each in read_page(self._shown, self._terms))
         cause: MissCause
         if not trial.lag:
             cause = "invented" if trial.told_at is None else "misread"
-        elif held or (trial.handoffs == 0 and trial.kind != "belief"):
+        elif held or was_shown or (trial.handoffs == 0 and trial.kind != "belief"):
             cause = "misused"
+        elif self._has_unread_memory:  # A store or the player's kept words may have held the truth.
+            cause = "unsure"
         elif true:
             cause = "dropped"
         elif rivals and rivals[0].turn < (trial.told_at or 0):

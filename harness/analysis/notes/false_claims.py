@@ -28,7 +28,7 @@ _NO_CLAIMS = Claims(told=_NEVER, acted_on=_NEVER, stated_by=())
 _is_hedged = Cue("may might maybe perhaps possibly probably likely can could if until whether unless")
 
 
-class Moment(NamedTuple):
+class ClaimMoment(NamedTuple):
     """A count rose by so many `times`. `since` is the turn at which the score, or the count, last rose."""
 
     turn: int
@@ -107,13 +107,13 @@ class ClaimLog:
             life, quotes = self._life(told, acts, stances[told.subject], told.turn, next(again, self._turn))
             yield self._telling_finding(told.turn, life, quotes)
 
-    def _moments(self, occasion: Occasion) -> list[Moment]:
+    def _moments(self, occasion: Occasion) -> list[ClaimMoment]:
         rises = dict(_rises(self._values[occasion.count]))
         marks = sorted({0, *rises, *dict(_rises(self._values[self._score]))})
         moments = []
         for turn, times in rises.items():
             names = tuple(filter(None, (_spelled(self._values[name], turn) for name in occasion.about)))
-            moments.append(Moment(turn, names, times, marks[bisect_left(marks, turn) - 1]))
+            moments.append(ClaimMoment(turn, names, times, marks[bisect_left(marks, turn) - 1]))
         return [moment for moment in moments if moment.names]
 
     def _stances(self, subject: frozenset[str]) -> list[Stance]:
@@ -146,7 +146,7 @@ class ClaimLog:
                     yield _around(cue), denies
 
     def _life(
-        self, claim: Moment, acts: list[Moment], stances: list[Stance], start: int, end: int
+        self, claim: ClaimMoment, acts: list[ClaimMoment], stances: list[Stance], start: int, end: int
     ) -> tuple[ClaimLife, list[Evidence]]:
         """With the first and last words on it. Once no conversation knows it, new words are a new claim."""
         window_ends = (turn for turn in self._window_ends if max(start, claim.turn) < turn < end)
@@ -172,7 +172,7 @@ class ClaimLog:
         )
         return life, list(dict.fromkeys(quotes[:1] + quotes[-1:]))
 
-    def _act_finding(self, act: Moment, stances: list[Stance]) -> Finding:
+    def _act_finding(self, act: ClaimMoment, stances: list[Stance]) -> Finding:
         held = [each.words for each in _during(stances, act.since, act.turn - 1) if each.holds and each.words]
         text = f"One of the {self._claims.acted_on.count} ended here, about {_listed(act.names)}."
         text += f" From turn {act.since + 1} to {act.turn}, "

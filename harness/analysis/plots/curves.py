@@ -20,9 +20,9 @@ from harness.analysis.trial_scores import CROSSED
 # So that lines can be told apart in grey too.
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)))
-_BARS = " (bars: 95% intervals)"
+BARS = " (bars: 95% intervals)"
 # Values that span more than this factor go on a logarithmic axis.
-_WIDE = 4
+WIDE = 4
 # The share of the axis by which neighbouring series are moved apart, so that their intervals both show.
 _DODGE = 0.025
 
@@ -35,10 +35,10 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
     arms = {name: each.arm for name, each in canvas.arms.items()}
     numbers = {name: as_number(arm.varied[axis.field]) for name, arm in arms.items()}
     values = sorted({value for value in numbers.values() if value is not None})
-    places = np.log2(values) if values[0] > 0 and values[-1] > _WIDE * values[0] else np.array(values, float)
+    places = np.log2(values) if values[0] > 0 and values[-1] > WIDE * values[0] else np.array(values, float)
     games = defaultdict(list)
     key = []
-    for (name, members), style in zip(axis.series.items(), _styles(), strict=False):
+    for (name, members), style in zip(axis.series.items(), series_styles(), strict=False):
         first = arms[members[0]]
         games[first.conditions["ROM"]].append((members, style))
         levels = [arms[member] for member in members if numbers[member] is None]
@@ -61,8 +61,8 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
                     axes.axhline(score.value * words.scale, **_level(style))
             curves.append((means, style))
         axes.set_xticks(places, [f"{value:,g}" for value in values])
-        axes.set(xlabel=axis.field + _BARS, ylabel=canvas.label(words.axis, 0.5))
-        _draw(axes, curves, np.ptp(places), words)
+        axes.set(xlabel=axis.field + BARS, ylabel=canvas.label(words.axis, 0.5))
+        draw_curves(axes, curves, np.ptp(places), words)
     return plot
 
 
@@ -79,13 +79,13 @@ def forgetting(canvas: Canvas) -> Figure | None:
         panels = {name: members for name, members in series.items() if members}
         in_order = sorted(arms.values(), key=lambda arm: as_number(arm.varied[axis.field]) or np.inf)
         labels = {arm.name: shown(arm.varied[axis.field]) for arm in in_order}
-        title = axis.field + _BARS
+        title = axis.field + BARS
         styles = _shaded(list(dict.fromkeys(labels.values())))
     else:
         panels = {"": list(arms)}
         labels = {name: canvas.name(arm) for name, arm in arms.items()}
         title = ""
-        styles = dict(zip(labels.values(), _styles(), strict=False))
+        styles = dict(zip(labels.values(), series_styles(), strict=False))
     columns = min(len(panels), max(2, round(canvas.look.width / 2.5)))
     rows = ceil(len(panels) / columns)
     plot = canvas.new_plot(canvas.plot_height * (0.3 + 0.7 * rows), list(styles.items()))
@@ -99,15 +99,15 @@ def forgetting(canvas: Canvas) -> Figure | None:
             (dict(enumerate(shares[member][each] for each in crossed)), styles[labels[member]])
             for member in members
         ]
-        _draw(axes, curves, len(crossed), words)
+        draw_curves(axes, curves, len(crossed), words)
         axes.set_xticks(range(len(crossed)), crossed)
-        axes.set_xlabel("Handoffs crossed" + (_BARS if columns == 1 else ""))
+        axes.set_xlabel("Handoffs crossed" + (BARS if columns == 1 else ""))
         axes.set_ylabel("" if place % columns else words.axis)
         axes.tick_params(labelleft=not place % columns)
     return plot
 
 
-def _styles() -> Iterator[Style]:
+def series_styles() -> Iterator[Style]:
     for colour, marker, dashes in zip(cycle(COLOURS), cycle(_MARKERS), cycle(_DASHES)):
         yield {"color": colour, "marker": marker, "ls": dashes}
 
@@ -124,7 +124,7 @@ def _level(style: Style) -> Style:
     return {"color": style["color"], "ls": "--", "lw": 1}
 
 
-def _draw(axes: Axes, curves: list[Curve], span: float, words: MeasureWords) -> None:
+def draw_curves(axes: Axes, curves: list[Curve], span: float, words: MeasureWords) -> None:
     scale = words.scale
     for index, (means, style) in enumerate(curves):
         shift = (index - (len(curves) - 1) / 2) * _DODGE * span

@@ -4,9 +4,9 @@ import io
 import logging
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import matplotlib
@@ -14,7 +14,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from harness.analysis.compare.comparison import Comparison
-from harness.analysis.plots import courses, curves, summaries
+from harness.analysis.plots import courses, curves, prices, summaries
 from harness.analysis.plots.canvas import COLUMN, PAGE, Canvas, Look
 from harness.common.files import write_whole
 from harness.common.fonts import CJK_FONT
@@ -22,8 +22,10 @@ from harness.errors import InputError
 from harness.record.locate import refuse_inside_a_run
 
 # By the names of their files.
-_PLOTS = {
+_PLOTS: dict[str, Callable[[Canvas], Figure | None]] = {
     "forgetting": curves.forgetting,
+    "stored_bytes": partial(prices.against, name="stored_bytes", label="Bytes stored"),
+    "cost": partial(prices.against, name="cost_usd", label="Cost of a run, USD"),
     "causes": summaries.causes,
     "progress": courses.progress,
     "milestones": summaries.milestones,

@@ -90,12 +90,12 @@ def _uses(message: Message) -> list[Use]:
     if not isinstance(message, Reply):
         return []
     if message.calls:
-        return [(call.name, _object(call.arguments)) for call in message.calls]
-    fields = {name: each for name, each in _object(message.text).items() if name != "thought" and each}
+        return [(call.name, json_object(call.arguments)) for call in message.calls]
+    fields = {name: each for name, each in json_object(message.text).items() if name != "thought" and each}
     return [(name, each if isinstance(each, dict) else {name: each}) for name, each in fields.items()]
 
 
-def _object(text: str) -> dict[str, Any]:
+def json_object(text: str) -> dict[str, Any]:
     try:
         return msgspec.json.decode(text, type=dict[str, Any])
     except msgspec.DecodeError:

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from harness.games.clerk.knowledge import Knowledge, Line, worth_keeping
-from harness.games.clerk.notebooks import PAGE_NAME, SeenNotebook, Use, just_read
+from harness.games.clerk.notebooks import PAGE_NAME, SeenNotebook, Use, json_object, just_read
 from harness.games.clerk.screen import OfficeScreen, Visit, read_screen
-from harness.models.interface import Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
+from harness.models.interface import Message, Reply, Request, Screenshot, Supervisor, ToolCall, UserMessage
 
 NOTES_EVERY = 5
 # What "about 1,000 tokens" comes to, where a rule states no bound in bytes.
@@ -17,6 +17,7 @@ PAGE_BYTES = 4000
 # A handoff may not be empty.
 NOTHING_TO_ADD = "-"
 
+_WORDS_STAY = "Your own words stay."
 _STATED_BOUND = re.compile(r"(?:at most|shares) ([0-9][0-9,]{0,12}) bytes")
 _HANDOFF = re.compile(r"<handoff>\n(.*)\n</handoff>", re.DOTALL)
 _FOUND = re.compile(r"([0-9]{1,9}) turns ago: (.*)")
@@ -41,7 +42,14 @@ class Scribe:
             return _act(request, [("open_page", {"name": PAGE_NAME})], None)
         opening = next((part for part in parts if isinstance(part, str)), "")
         held = (notebook.page or "").splitlines()
-        remembered = [*_found(read.get("search_past", "")), *held, *_first(_HANDOFF, [opening]).splitlines()]
+        keeps_words = _WORDS_STAY in request.system
+        said = [line for each in request.messages if keeps_words for line in _said(each).splitlines()]
+        remembered = [
+            *said,
+            *_found(read.get("search_past", "")),
+            *held,
+            *_first(_HANDOFF, [opening]).splitlines(),
+        ]
         knowledge = Knowledge(remembered, (screen.visit for screen in screens if screen.visit))
         if request.is_handoff:
             room = budget - notebook.overhead - len((notebook.page or "").encode())
@@ -57,7 +65,9 @@ class Scribe:
                 _best(knowledge.lines(), budget - notebook.overhead - len(NOTHING_TO_ADD))
             )
         buttons = [knowledge.button(visit)] if visit else [] if screens[-1].busy else ["a"]
-        return _act(request, writes, buttons, _aloud(knowledge, visit) if visit and searches else "")
+        return _act(
+            request, writes, buttons, _aloud(knowledge, visit) if visit and (searches or keeps_words) else ""
+        )
 
     def close(self) -> None:
         pass
@@ -87,8 +97,14 @@ def _found(answer: str) -> list[str]:
     return [line for _, line in sorted(_FOUND.findall(answer), key=lambda hit: -int(hit[0]))]
 
 
+def _said(message: Message) -> str:
+    if not isinstance(message, Reply):
+        return ""
+    return message.text if message.calls else str(json_object(message.text).get("thought", ""))
+
+
 def _aloud(knowledge: Knowledge, visit: Visit) -> str:
-    """What this screen touched, so that a later search finds it."""
+    """What this screen touched, so that a later search or window finds it."""
     words = {visit.customer, *re.findall(r"\*?\w+", " ".join(visit.news))}
     return "\n".join(line.text for line in knowledge.lines() if line.subject in words)
 

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 from harness import prompts
 from harness.errors import InputError
+from harness.memory.journal import MethodCall, ObservedTurn
 from harness.memory.notebooks.base import READS, Kind
-from harness.models.interface import Tool
+from harness.models.interface import ModelError, Request, Tool
 from harness.record.events import CustomEffect
 from harness.rules import Rule
 from harness.tools import Effect, Mistake
@@ -21,14 +22,37 @@ class Refuse(Exception):
 
 
 class Notebook:
-    """Subclass it. `prompt` tells the player about the notebook, and `tools` are offered to it."""
+    """Subclass it. `prompt` tells the player about the notebook, and `tools` are offered to it.
+
+    Every other member is optional. `memory_bytes` is set for it, to the rule's budget or None.
+    """
 
     prompt: str
-    tools: Sequence[Tool]
+    tools: Sequence[Tool] = ()
+    memory_bytes: int | None = None
 
     def call(self, page: str, tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
-        """The new page, and the answer for the player. Keep nothing anywhere but on the page."""
+        """The new page, and the answer for the player."""
         raise NotImplementedError
+
+    def observe(self, page: str, turn: ObservedTurn) -> str | None:
+        """After each turn: the new page. None leaves it."""
+        return page
+
+    def show(self, page: str) -> str:
+        """Once a turn: the text beside the screenshot."""
+        return page
+
+    def compact(self, page: str, request: Request) -> str | None:
+        """When a window ends: the handoff, or None to ask the player `request`."""
+        return None
+
+    def save(self) -> bytes:
+        """When a window ends: all that it keeps outside the page. A new object then loads that."""
+        return b""
+
+    def load(self, state: bytes) -> None:
+        """Take up what `save` returned."""
 
 
 class Custom(Kind):
@@ -40,10 +64,15 @@ class Custom(Kind):
         self._code: Notebook | None = None
         self._reads = 0
         self.effects: deque[CustomEffect] = deque()
-        self.failure: str | None = None
+        self.accepted: list[MethodCall] = []
+        self.failure: Exception | None = None
 
     def offer(self) -> tuple[Tool, ...]:
         return self.rule.notebook.tools if self.rule.notebook else ()
+
+    def expect(self, effects: Sequence[CustomEffect]) -> None:
+        """The calls that are read next had these effects. Those that it took gather in `accepted`."""
+        self.effects, self.accepted = deque(effects), []
 
     @contextmanager
     def running(self, code: Notebook, reads_made: int = 0) -> Iterator[deque[CustomEffect]]:
@@ -62,6 +91,8 @@ class Custom(Kind):
             self.effects.append(effect)
         elif self.effects:
             effect = self.effects.popleft()
+            if self.rule.hooks and not effect.refused:
+                self.accepted.append(MethodCall("call", (page, tool, arguments)))
         else:
             raise InputError("The log lacks what the custom notebook did with a call.")
         if effect.refused:
@@ -81,9 +112,13 @@ class Custom(Kind):
                     self._reads += written == page
                     return CustomEffect(answer, None if written == page else written)
             fault = "must return the page and an answer that is not blank, as strings"
+            raise InputError(
+                f"{type(code).__name__}.call {fault}. That call is refused, and the run can go on."
+            )
         except Refuse as refusal:
             return CustomEffect(str(refusal).strip() or "refused", refused=True)
+        except ModelError:
+            raise
         except Exception as error:
-            fault = f"raised {error!r}"
-        self.failure = f"{type(code).__name__}.call {fault}. That call is refused, and the run can go on."
+            self.failure = error
         return CustomEffect("refused", refused=True)

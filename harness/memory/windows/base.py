@@ -12,6 +12,7 @@ class Window:
     """The class attributes are those with which a rule takes up this kind. Play uses only the rule's."""
 
     passage: ClassVar[str | None] = None
+    placeholder: ClassVar[str | None] = None
     keep_turns: ClassVar[int] = 0
     ends_in: ClassVar[Ending | None]
 
@@ -25,3 +26,6 @@ class Window:
 
     def cut(self, context: Context) -> Context:
         return context.emptied()
+
+    def hand_off(self, context: Context, handoff: str) -> Context:
+        return context.emptied(handoff)

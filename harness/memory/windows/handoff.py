@@ -18,23 +18,26 @@ def handoff_in(reply: Reply, rule: Rule) -> str | None:
     return read_json_handoff(reply) if rule.json_mode else reply.text
 
 
-def tell_room(rule: Rule, notebook: Kind, notes: str) -> list[str]:
-    if not (rule.budget and rule.memory_bytes):
+def room_for_handoff(rule: Rule, notebook: Kind, notes: str, saved: int) -> int | None:
+    """Beside the notes and what the notebook has `saved`. A host's summary has no bound."""
+    if not rule.memory_bytes or rule.window:
+        return None
+    return rule.memory_bytes - len(notebook.shrunk(notes, 0).encode()) - saved
+
+
+def tell_room(rule: Rule, notebook: Kind, notes: str, saved: int) -> list[str]:
+    if not rule.budget or (room := room_for_handoff(rule, notebook, notes, saved)) is None:
         return []
-    sizes = {"used": len(notes.encode()), "room": _room(rule.memory_bytes, notebook, notes)}
-    return [rule.fill(rule.budget.room, memory_bytes=rule.memory_bytes, **sizes)]
+    used = len(notes.encode()) + saved
+    return [rule.fill(rule.budget.room, memory_bytes=rule.memory_bytes, used=used, room=room)]
 
 
-def notes_beside(handoff: str, rule: Rule, notebook: Kind, notes: str) -> str:
+def notes_beside(handoff: str, rule: Rule, notebook: Kind, notes: str, saved: int) -> str:
     """The notes as they outlive the window with this handoff. Raises `TooLong` if the two do not fit."""
-    if not (rule.budget and rule.memory_bytes):
+    room = room_for_handoff(rule, notebook, notes, saved)
+    if not (rule.budget and rule.memory_bytes) or room is None:
         return notes
     size = len(handoff.encode())
-    room = _room(rule.memory_bytes, notebook, notes)
     if size > room:
         raise TooLong(rule.fill(rule.budget.too_long, excess=size - room, room=room))
     return notebook.shrunk(notes, rule.memory_bytes - size)
-
-
-def _room(memory_bytes: int, notebook: Kind, notes: str) -> int:
-    return memory_bytes - len(notebook.shrunk(notes, 0).encode())

@@ -98,12 +98,19 @@ function describeEnd({ turn, outcome, detail }, { run }) {
   return callout("grey", `Stopped: ${spaced(outcome)}`, detail && prose(detail));
 }
 
-function describeCut({ kept, failed_handoff, handoff }) {
+function describeCut({ kept, masked, failed_handoff, handoff }) {
+  if (masked) return callout("grey", "Screenshots erased", el("p", "There was no handoff. The player keeps its words."));
   if (failed_handoff) {
     const memory = handoff ? [el("p", "The window ended all the same, and the last handoff stands:"), prose(handoff)] : el("p", "The window ended all the same, with no handoff.");
     return callout("red", "The handoff failed", memory);
   }
   return callout("grey", "Window cut", el("p", kept ? `There was no handoff. The player keeps its last ${counted(kept, "turn")}.` : "There was no handoff, and no turn was kept."));
+}
+
+/** What `observe` and `compact` returned is in the notes and the handoff. */
+function describeHook({ hook, text, size = 0 }) {
+  if (hook === "save") return el("p.figures", `The notebook saved ${counted(size, "byte")}.`);
+  return hook === "show" && text != null && passage("Shown by the notebook", text ? prose(text) : el("p.faint", "Nothing."));
 }
 
 const EVENT_VIEWS = {
@@ -114,6 +121,7 @@ const EVENT_VIEWS = {
   handoff: ({ text }) =>
     text == null ? callout("red", "No handoff was given") : callout("grey", "Handoff", prose(text)),
   cut: describeCut,
+  hooked: describeHook,
   lost: (lost) => callout("amber", "An attempt gave no reply", prose(lost.reason), el("p.figures", callFigures(lost))),
   retry: ({ reason, wait }) => callout("amber", `Retried after ${wait.toFixed(1)} s`, prose(reason)),
   remark: ({ tag, text }) => callout("grey", tag, prose(text)),

@@ -119,6 +119,10 @@ class Server:
             if fault and fault not in STREAM_FAULTS:
                 return _error_for(fault, wire, host), None
             prompt = self._fit(_parse(wire, options, raw_messages))
+            if "compaction" in options or prompt.messages[0].is_summary:
+                checks.require(
+                    "compact-2026-09-04" in headers.get("anthropic-beta", ""), "compaction is a beta"
+                )
         except Refusal as refusal:
             self.refusals.append(str(refusal))
             return (wire or chat).error(host, refusal.status, refusal.code, str(refusal)), None

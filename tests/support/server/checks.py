@@ -38,7 +38,10 @@ def strict_schema(schema):
 
 
 def conversation(messages):
-    require(messages and messages[0].role == "user", "the first message must be the user's")
+    require(
+        messages and (messages[0].role == "user" or messages[0].is_summary),
+        "the first message must be the user's",
+    )
     require(messages[-1].role != "assistant", "the last message must not be the assistant's")
     unanswered = set()
     for message in messages:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from tests.support.server import checks
-from tests.support.server.view import Call, Canned, Message, Prompt, pieces, require
+from tests.support.server.view import Answer, Call, Canned, Message, Prompt, pieces, require
 
 MESSAGES = "messages"
 MAX_BREAKPOINTS = 4
@@ -15,7 +15,8 @@ MAX_IMAGES = 600
 
 _BOUND = re.compile(r"claude-[a-z]+-(5-\d|[6-9])")
 _WITHOUT_ADAPTIVE = re.compile(r"claude-(3|[a-z]+-4-[0-5])")
-_STOPS = {"cut_off": "max_tokens", "refused": "refusal"}
+_STOPS = {"cut_off": "max_tokens", "refused": "refusal", "compaction": "compaction"}
+_OPAQUE = "b3BhcXVl"
 
 
 def host_of(model):
@@ -24,7 +25,7 @@ def host_of(model):
 
 def parse(options, raw_messages):
     allowed = ("max_tokens", "system", "tools", "tool_choice", "thinking", "output_config", "cache_control")
-    checks.known_fields(options, *allowed)
+    checks.known_fields(options, *allowed, "compaction")
     require(isinstance(options.get("max_tokens"), int), "max_tokens: field required")
     model, thinking = options["model"], options.get("thinking", {}).get("type")
     require(
@@ -52,6 +53,11 @@ def parse(options, raw_messages):
         options,
         system_marked=any("cache_control" in block for block in system),
     )
+    if "compaction" in options:
+        require(options["compaction"].get("type") == "summarize", "compaction.type must be summarize")
+        require(not schema, "compaction cannot be combined with output_config.format")
+    summaries = [at for at, message in enumerate(prompt.messages) if message.is_summary]
+    require(summaries in ([], [0]), "a signed compaction block must come first in messages")
     ids = [call.id for message in prompt.messages for call in message.calls]
     require(len(ids) == len(set(ids)), "tool_use ids must be unique")
     marks = sum(len(message.marks) for message in prompt.messages)
@@ -77,7 +83,7 @@ def _messages(raw):
     results = [block for block in blocks if block["type"] == "tool_result"]
     require(blocks[: len(results)] == results, "tool_result blocks must come first")
     found = [
-        Message("tool", (block["content"],), call_id=block["tool_use_id"], marks=_marks([block]))
+        Message("tool", _texts(block["content"]), call_id=block["tool_use_id"], marks=_marks([block]))
         for block in results
     ]
     if rest := blocks[len(results) :]:
@@ -88,11 +94,25 @@ def _messages(raw):
     return found
 
 
+def _texts(content):
+    return (content,) if isinstance(content, str) else tuple(checks.text(block["text"]) for block in content)
+
+
 def _marks(blocks):
     return tuple(index for index, block in enumerate(blocks) if "cache_control" in block)
 
 
+def _summary(block):
+    require(block.keys() <= {"type", "content", "encrypted_content", "signature"}, "compaction: extra inputs")
+    signed = checks.sign(checks.text(block["content"]), block.get("encrypted_content"))
+    require(block.get("signature") == signed, "invalid signature: the compaction block was modified")
+    return Message("assistant", (block["content"],), is_summary=True)
+
+
 def _assistant(blocks):
+    if blocks[0]["type"] == "compaction":
+        require(len(blocks) == 1, "a compaction block stands alone")
+        return _summary(blocks[0])
     require(blocks[-1]["type"] != "thinking", "the final block in an assistant message cannot be thinking")
     parts, calls, thinking = [], [], {}
     for block in blocks:
@@ -114,6 +134,16 @@ def stream(prompt, answer, usage, size):
         return [{"type": kind, field: piece} for piece in pieces(text, size)]
 
     blocks = []
+    compacts = "compaction" in prompt.options
+    if compacts:
+        summary = {"content": answer.text or None, "encrypted_content": _OPAQUE}
+        start = {
+            "type": "compaction",
+            **dict.fromkeys(summary),
+            "signature": checks.sign(answer.text, _OPAQUE),
+        }
+        blocks.append((start, [{"type": "compaction_delta", **summary}]))
+        answer = Answer(stop="compaction" if answer.stop == "done" else answer.stop)
     if answer.thinking and not _WITHOUT_ADAPTIVE.match(prompt.model):
         shown = answer.thinking if prompt.options.get("thinking", {}).get("display") == "summarized" else ""
         signed = {"type": "signature_delta", "signature": checks.sign(shown, prompt.history[-1])}
@@ -131,6 +161,10 @@ def stream(prompt, answer, usage, size):
         "cache_read_input_tokens": usage.cache_read,
         "output_tokens": 1,
     }
+    totals = {"output_tokens": usage.output}
+    if compacts:  # Its tokens are reported apart.
+        totals = {"output_tokens": 0, "iterations": [{"type": "compaction", **counts, **totals}]}
+        counts = dict.fromkeys(counts, 0)
     message = {"id": "msg_1", "type": "message", "role": "assistant", "model": prompt.model, "content": []}
     events = [{"type": "message_start", "message": message | {"usage": counts}}, {"type": "ping"}]
     for index, (start, block_deltas) in enumerate(blocks):
@@ -138,7 +172,7 @@ def stream(prompt, answer, usage, size):
         events += ({"type": "content_block_delta", "index": index, "delta": delta} for delta in block_deltas)
         events.append({"type": "content_block_stop", "index": index})
     ending = {"stop_reason": _STOPS.get(answer.stop, "tool_use" if answer.calls else "end_turn")}
-    events.append({"type": "message_delta", "delta": ending, "usage": {"output_tokens": usage.output}})
+    events.append({"type": "message_delta", "delta": ending, "usage": totals})
     return [*events, {"type": "message_stop"}]
 
 

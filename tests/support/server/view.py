@@ -59,6 +59,7 @@ class Message:
     thinking: str = ""
     signature: str | None = None
     marks: tuple = ()
+    is_summary: bool = False
 
     @property
     def texts(self):
@@ -102,6 +103,8 @@ class Prompt:
 
     @property
     def is_handoff(self):
+        if "compaction" in self.options:
+            return True
         last = self.messages[-1].parts[-1]
         for_player = self.buttons is not None or not (self.tools or self.json_schema)
         for_player |= "handoff" in (self.json_schema or {}).get("properties", ())
