@@ -19,6 +19,7 @@ STANDARD = (
     "bill",
     "sculptor",
     "designs",
+    "stepping",
     "stores",
     "storms",
     "probes",

@@ -16,7 +16,7 @@ else:
             *import_module("harness.api").__all__,
         ]:
             raise AttributeError(f"module 'harness' has no attribute {name!r}")
-        return getattr(import_module("harness.api"), name)
+        return globals().setdefault(name, getattr(import_module("harness.api"), name))
 
     def __dir__() -> list[str]:
         return import_module("harness.api").__all__
