@@ -53,6 +53,8 @@ def summarise(run: Run, ending: Ended | None = None, card: Scorecard | None = No
     totals, limits = (ending.totals, ending.limits) if ending else (run.totals, run.limits)
     parent = header.lineage[-1] if header.lineage else None
     usage = totals.own.usage
+    # Nothing is known of what an outside player spends, before its first reply either.
+    is_unknown = setup.model.external and not totals.player.calls
     return Summary(
         id=header.id,
         name=run.name,
@@ -73,8 +75,8 @@ def summarise(run: Run, ending: Ended | None = None, card: Scorecard | None = No
         retention=card.retention,
         failed_handoffs=card.failed_handoffs,
         unknown_tool_calls=card.unknown_tool_calls,
-        cost_usd=totals.own.cost_usd,
-        player_cost_usd=totals.player.cost_usd,
+        cost_usd=None if is_unknown else totals.own.cost_usd,
+        player_cost_usd=None if is_unknown else totals.player.cost_usd,
         sculptor_cost_usd=totals.sculptor.cost_usd,
         inherited_cost_usd=totals.inherited.cost_usd,
         cache_hit_rate=usage.cache_read / usage.input if usage.input else None,

@@ -14,9 +14,9 @@ from harness.errors import InputError
 from harness.viewer.run_view import RunView
 
 
-def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
+def compare_views(views: Sequence[RunView], unread: Sequence[dict[str, str]] = ()) -> dict[str, Any]:
     """A run that cannot be measured is named, and does not stop the rest."""
-    measured, left_out = [], []
+    measured, left_out = [], list(unread)
     keys = {}
     for view in views:
         try:
@@ -37,5 +37,6 @@ def compare_views(views: Sequence[RunView]) -> dict[str, Any]:
         "conclusion": comparison.conclusion,
         "caveats": comparison.caveats,
         "plots": plots,
+        "compared": len(measured),
         "left_out": left_out,
     }

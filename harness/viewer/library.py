@@ -1,6 +1,7 @@
 """The runs that a viewer was given. Folders are looked through again, so new runs appear."""
 
 import math
+import shlex
 import threading
 from functools import cache
 from itertools import product
@@ -17,6 +18,7 @@ from harness.viewer.run_view import RunView
 
 # The group of the runs that belong to no sweep.
 LOOSE = "runs"
+_MEND = "Restore it from a copy, or remove the folder. A sweep's command then plays that run again."
 
 
 class _Entry(Struct):
@@ -32,6 +34,8 @@ class _Entry(Struct):
     time: int = 0
 
     def open(self) -> RunView:
+        if not _is_run(self.folder):
+            raise InputError(f"{self.name} has been deleted or moved.")
         header = (self.folder / HEADER).lstat()
         log = (self.folder / EVENTS).stat() if (self.folder / EVENTS).exists() else header
         stamp = header.st_ino, header.st_mtime_ns, log.st_ino
@@ -65,15 +69,19 @@ class Library:
                     seconds -= view.check(seconds)
                 runs.append({**view.row(), "group": entry.group})
             except (InputError, OSError) as error:
-                damaged.append({"name": entry.name, "problem": str(error)})
+                damaged.append({"name": entry.name, "group": entry.group, "problem": f"{error} {_MEND}"})
         for link in links:
             problem = f"{link} is a link out of its folder. To include that run, name it itself."
             damaged.append({"name": link.name, "problem": problem})
         for folder in _without_header(self._roots):
-            problem = f"{folder} has a log but no {HEADER}. Restore that from a copy, or remove the folder."
-            damaged.append({"name": folder.name, "problem": problem})
+            problem = f"{folder} has a log but no {HEADER}. {_MEND}"
+            group = self._groups.get(folder.resolve().parent, LOOSE)
+            damaged.append({"name": folder.name, "group": group, "problem": problem})
         single = len(self._roots) == 1 and _is_run(self._roots[0])
-        return {"runs": runs, "damaged": damaged, "single": single}
+        # Only an empty viewer says where a first run would go, so that no export holds a path.
+        out = "" if runs or self._roots == [LOGS] else f" --out {shlex.quote(str(self._roots[0] / 'first'))}"
+        first = f"harness --model explorer --turns 200{out}"
+        return {"runs": runs, "damaged": damaged, "single": single, "first_command": first}
 
     def view(self, key: str) -> RunView:
         if not self._known(key):
@@ -90,11 +98,14 @@ class Library:
         with self._lock:
             return entry.open()
 
-    def comparison(self, group: str) -> dict[str, Any]:
+    def comparison(self, group: str, only: str = "") -> dict[str, Any]:
+        """`only` has the keys of some of the group's runs, with commas between them."""
         from harness.viewer.comparison import compare_views
 
-        keys = (run["key"] for run in self.listing()["runs"] if run["group"] == group)
-        return compare_views(list(map(self.view, keys)))
+        listing = self.listing()
+        keys = only.split(",") if only else [run["key"] for run in listing["runs"] if run["group"] == group]
+        unread = [each for each in listing["damaged"] if each.get("group") == group]
+        return compare_views(list(map(self.view, keys)), unread)
 
     def _known(self, key: str) -> _Entry | None:
         return next((entry for entry in self._entries.values() if entry.key == key), None)

@@ -45,6 +45,7 @@ def _answers(library: Library) -> dict[str, Callable[..., object]]:
         "/data/listing": library.listing,
         "/data/checked-listing": lambda: library.listing(_CHECK_SECONDS),
         "/data/comparisons/{group}": library.comparison,
+        "/data/comparisons/{group}/{only}": library.comparison,
         pair + "/outline": lambda left, right: Pair(left, right).outline(),
         pair + "/{lock}/{block:int}": lambda left, right, *at: Pair(left, right).block(*at),
         run + "/measure": lambda view: bool(view.measured(afresh=True)),

@@ -37,6 +37,8 @@ def read_block(index: LogIndex, block: int) -> TurnBlock:
                 turn.events.append(replace(event, reply=reply, sent=None))
             elif isinstance(event, ev.Hooked):
                 turn.events.append(replace(event, pieces=()))
+            elif isinstance(event, ev.Ended) and event.outcome == "waiting":
+                pass  # An outside player's every command ends so, and that is no break.
             elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted | ev.Effects):
                 turn.events.append(event)
         if end >= index.length:

@@ -77,7 +77,7 @@ def test_a_sweep_shows_what_compare_says(page, site, library):
     widths = page.locator(".plots img").evaluate_all(
         "images => Promise.all(images.map(image => image.decode().then(() => image.naturalWidth)))"
     )
-    assert len(widths) == 4 and all(widths)
+    assert len(widths) == 5 and all(widths)
     printed = command.harness("compare", library / "logs/sweep").stdout.partition("\nConclusion")[0]
     shown = page.locator("section:has(table)").all_inner_texts()
     assert "Turns to each milestone" in printed and "censored" in printed
@@ -127,7 +127,7 @@ def test_damage_takes_down_only_what_it_touches(page, library, tmp_path):
         page.goto(f"{address}#/run/no-frames/3")
         expect(page.locator(".picture")).to_contain_text("missing or damaged")
         page.goto(f"{address}#/compare/runs")
-        expect(page.locator(".callout.red")).to_have_count(2)
+        expect(page.locator(".callout.red")).to_have_count(3)
         page.goto(f"{address}#/run/nowhere/1")
         expect(page.locator("main")).to_contain_text("There is no run 'nowhere'")
 

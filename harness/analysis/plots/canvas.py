@@ -1,20 +1,26 @@
 """What all plots share: their size and ink, each arm's colour, and the way that they show names."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from harness.analysis.compare.arms import as_number
 from harness.analysis.compare.comparison import Comparison, counted_by_arm
 from harness.analysis.compare.figures import RunFigures
 from harness.analysis.compare.means import ArmFigures
 
 Style = dict[str, Any]
+Colour = tuple[float, ...]
 
 COLOURS = ("#2f8fd8", "#e08a00", "#12a37a", "#d160a0", "#8f73e0", "#dd5540", "#1aa5b8", "#94992a")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)))
+_PALEST = 0.55
 OVER_THE_EDGE: Style = {"clip_on": False, "in_layout": False}
 _INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color")
 
@@ -65,7 +71,7 @@ COLUMN = Look(3.4, 7.5, "#222222")
 
 class DrawnArm(NamedTuple):
     arm: ArmFigures
-    colour: str
+    colour: Colour
     runs: list[RunFigures]
 
 
@@ -76,10 +82,17 @@ class Canvas:
         self.plot_height = min(4.0, 0.85 * look.width)
         runs = counted_by_arm(comparison.runs)
         self.runs = [run for arm in runs.values() for run in arm]
-        self.arms = {
-            arm.name: DrawnArm(arm, colour, runs[arm.name])
-            for arm, colour in zip(comparison.arms, cycle(COLOURS))
-        }
+        colours = _colours(comparison)
+        self.arms = {arm.name: DrawnArm(arm, colours[arm.name], runs[arm.name]) for arm in comparison.arms}
+
+    def styles(self, series: Iterable[Sequence[str]]) -> Iterator[Style]:
+        """For lines through those arms. Markers and dashes tell them apart in grey too."""
+        for members, marker, dashes in zip(series, cycle(MARKERS), cycle(_DASHES)):
+            yield {
+                "color": min((self.arms[name].colour for name in members), key=sum),
+                "marker": marker,
+                "ls": dashes,
+            }
 
     def new_plot(self, height: float, key: Sequence[tuple[str, Style]] = ()) -> Figure:
         """`height` is that of the plot on a page. The key goes under it, in as many columns as fit."""
@@ -105,3 +118,18 @@ class Canvas:
         letters = (each if each.isprintable() or each == "\n" else " " for each in text[: 3 * width])
         printable = "".join(letters)
         return textwrap.fill(printable, width if printable.isascii() else width * 2 // 3, max_lines=3)
+
+
+def _colours(comparison: Comparison) -> dict[str, Colour]:
+    """A series along an axis has one hue in every plot, which is paler at the lower values."""
+    arms = {arm.name: arm for arm in comparison.arms}
+    series = []
+    for axis in comparison.axes[:1]:
+        for members in axis.series.values():
+            series.append(sorted(members, key=lambda name: -(as_number(arms[name].varied[axis.field]) or 0)))
+    series += [[name] for name in arms if not any(name in members for members in series)]
+    return {
+        name: tuple(part + (1 - part) * _PALEST * rank / max(1, len(members) - 1) for part in to_rgb(hue))
+        for members, hue in zip(series, cycle(COLOURS))
+        for rank, name in enumerate(members)
+    }

@@ -1,7 +1,6 @@
 """Means with their intervals, along an axis: the score against a varied field, and the forgetting curve."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import cycle
 from math import ceil
 
@@ -14,12 +13,9 @@ from harness.analysis.compare.arms import as_number, shown
 from harness.analysis.compare.design import Axis
 from harness.analysis.compare.intervals import Interval
 from harness.analysis.compare.measures import TRIALS, MeasureWords, wording
-from harness.analysis.plots.canvas import COLOURS, OVER_THE_EDGE, Canvas, Style
+from harness.analysis.plots.canvas import MARKERS, OVER_THE_EDGE, Canvas, Style
 from harness.analysis.trial_scores import CROSSED
 
-# So that lines can be told apart in grey too.
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)))
 BARS = " (bars: 95% intervals)"
 # Values that span more than this factor go on a logarithmic axis.
 WIDE = 4
@@ -38,7 +34,7 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
     places = np.log2(values) if values[0] > 0 and values[-1] > WIDE * values[0] else np.array(values, float)
     games = defaultdict(list)
     key = []
-    for (name, members), style in zip(axis.series.items(), series_styles(), strict=False):
+    for (name, members), style in zip(axis.series.items(), canvas.styles(axis.series.values()), strict=True):
         first = arms[members[0]]
         games[first.conditions["ROM"]].append((members, style))
         levels = [arms[member] for member in members if numbers[member] is None]
@@ -85,7 +81,7 @@ def forgetting(canvas: Canvas) -> Figure | None:
         panels = {"": list(arms)}
         labels = {name: canvas.name(arm) for name, arm in arms.items()}
         title = ""
-        styles = dict(zip(labels.values(), series_styles(), strict=False))
+        styles = dict(zip(labels.values(), canvas.styles([name] for name in labels), strict=True))
     columns = min(len(panels), max(2, round(canvas.look.width / 2.5)))
     rows = ceil(len(panels) / columns)
     plot = canvas.new_plot(canvas.plot_height * (0.3 + 0.7 * rows), list(styles.items()))
@@ -107,16 +103,11 @@ def forgetting(canvas: Canvas) -> Figure | None:
     return plot
 
 
-def series_styles() -> Iterator[Style]:
-    for colour, marker, dashes in zip(cycle(COLOURS), cycle(_MARKERS), cycle(_DASHES)):
-        yield {"color": colour, "marker": marker, "ls": dashes}
-
-
 def _shaded(labels: list[str]) -> dict[str, Style]:
     shades = colormaps["viridis"](np.linspace(0.88, 0.28, len(labels)))
     return {
         label: {"color": shade, "marker": marker}
-        for label, shade, marker in zip(labels, shades, cycle(_MARKERS))
+        for label, shade, marker in zip(labels, shades, cycle(MARKERS))
     }
 
 

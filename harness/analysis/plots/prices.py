@@ -6,7 +6,7 @@ from matplotlib.ticker import StrMethodFormatter
 from harness.analysis.compare.figures import COLUMNS
 from harness.analysis.compare.measures import wording
 from harness.analysis.plots.canvas import Canvas
-from harness.analysis.plots.curves import BARS, WIDE, draw_curves, series_styles
+from harness.analysis.plots.curves import BARS, WIDE, draw_curves
 
 _BY_NAME = {column.name: column for column in COLUMNS}
 
@@ -19,10 +19,12 @@ def against(canvas: Canvas, name: str, label: str) -> Figure | None:
     if len({*places.values()}) < 2 or len({arm.conditions["ROM"] for arm in arms.values()}) > 1:
         return None
     series = canvas.axes[0].series if canvas.axes else {}
-    alone = {name: [name] for name in arms if not any(name in members for members in series.values())}
+    series = series | {
+        name: [name] for name in arms if not any(name in members for members in series.values())
+    }
     drawn = [
         (name, known, style)
-        for (name, members), style in zip((series | alone).items(), series_styles(), strict=False)
+        for (name, members), style in zip(series.items(), canvas.styles(series.values()), strict=True)
         if (known := [each for each in members if each in places])
     ]
     plot = canvas.new_plot(

@@ -31,11 +31,11 @@ function describeComparison(comparison) {
   ];
 }
 
-async function comparisonPage(signal, group) {
+async function comparisonPage(signal, group, filter = "") {
   const main = el("main.document.comparison");
   const status = el("span.faint", { role: "status" });
   const again = el("button", { hidden: true, onclick: () => compare() }, "The runs have changed: compare again");
-  const listRuns = async () => (await load("listing")).runs.filter((run) => run.group === group);
+  const listRuns = async () => matching((await load("listing")).runs, LIVE ? filter : "").filter((run) => run.group === group);
   let compared = null;
   const compare = latestOnly(async () => {
     compared = null;
@@ -47,17 +47,22 @@ async function comparisonPage(signal, group) {
       await load("runs", run.key, "measure").catch(() => {});
     }
     fill(status, "Comparing…");
-    const failed = (error) => callout("red", "These runs cannot be compared", prose(error.message));
-    patch(main, await load("comparisons", group).then(describeComparison, failed));
-    fill(status, counted(runs.length, "run"));
+    const failed = (error) => fill(status) && callout("red", "These runs cannot be compared", prose(error.message));
+    const only = LIVE && filter ? [runs.map((run) => run.key).join() || "-"] : [];
+    const describe = (comparison) => {
+      const { compared, left_out } = comparison;
+      fill(status, joined(counted(compared, "run"), only.length > 0 && `matching “${filter}”`, left_out.length > 0 && `${count(left_out.length)} left out`));
+      return describeComparison(comparison);
+    };
+    patch(main, await load("comparisons", group, ...only).then(describe, failed));
     compared = JSON.stringify(runs);
     again.hidden = true;
   });
-  compare();
+  const ready = compare().then(() => Promise.allSettled([...main.querySelectorAll("img")].map((plot) => plot.decode())));
   const offerAgain = async () => {
     const latest = JSON.stringify(await listRuns());
     if (compared) again.hidden = latest === compared;
   };
   poll(signal, offerAgain, LISTING_POLL_MILLISECONDS);
-  return { nodes: [topBar(`Comparison of ${group}`, status, again), main] };
+  return { ready, nodes: [topBar(`Comparison of ${group}`, status, again), main] };
 }

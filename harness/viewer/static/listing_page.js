@@ -12,11 +12,11 @@ function meter(value, most, tone, text = `${count(value)} / ${count(most)}`) {
 // A table leaves out a column that `suits` none of its runs.
 const COLUMNS = [
   { head: "Run", value: (run) => run.name },
-  { head: "Model", value: (run) => run.model },
-  { head: "Rule", value: (run) => run.rule },
-  { head: "Game", value: (run) => run.game, minor: true },
+  { head: "Model", value: (run) => run.model, wraps: true },
+  { head: "Rule", value: (run) => run.rule, wraps: true },
+  { head: "Game", value: (run) => run.game, minor: true, wraps: true },
   { head: "Seed", value: (run) => run.seed, cell: (run) => run.seed ?? "–", figure: true, minor: true },
-  { head: "Turns", value: (run) => run.turns, cell: (run) => meter(run.turns, run.turn_limit, "blue"), figure: true },
+  { head: "Turns", value: (run) => run.turns, cell: (run) => meter(run.turns, run.status !== "won" && run.turn_limit, "blue"), figure: true },
   {
     head: "Milestones",
     value: (run) => (run.has_trials ? null : run.milestones),
@@ -33,12 +33,18 @@ const COLUMNS = [
     suits: (run) => run.has_trials,
   },
   { head: "Cost", value: (run) => run.cost_usd, cell: runCost, figure: true },
-  { head: "Status", value: (run) => run.status, cell: badges },
+  { head: "Status", value: (run) => run.status, cell: badges, wraps: true },
   { head: "Started", value: (run) => run.created, cell: (run) => dateTime(run.created), minor: true },
 ];
 
 // These outlast the page, so that coming back to it finds it as it was left.
-const listingState = { column: null, descending: true, filter: "", chosen: [], scroll: 0 };
+const listingState = { column: null, descending: true, filter: "", chosen: [] };
+
+function matching(runs, filter) {
+  const words = folded(filter).toLowerCase().split(/\s+/);
+  const text = (run) => joined(run.name, run.group, run.model, run.rule, run.game, spaced(run.status), ...labelsOf(run));
+  return runs.filter((run) => words.every((word) => folded(text(run)).toLowerCase().includes(word)));
+}
 
 /** Each run with its depth. What is unknown comes last, whichever way a column is sorted. */
 function ordered(runs) {
@@ -111,18 +117,21 @@ async function listingPage(signal) {
   }
 
   function table([group, runs]) {
-    const link = el("a.button", { href: address("compare", group), id: `compare/${group}` }, "Compare");
-    const title = el("header", el("h2", group === "runs" ? "Single runs" : group), el("span.faint", counted(runs.length, "run")), runs.length > 1 && link);
+    const all = listing.runs.filter((run) => run.group === group).length;
+    const isPart = runs.length < all;
+    // An export holds only the comparison of the whole group.
+    const href = address("compare", group, ...(isPart && LIVE ? [listingState.filter] : []));
+    const link = el("a.button", { href, id: `compare/${group}` }, isPart && !LIVE ? `Compare all ${count(all)}` : "Compare");
+    const size = `${isPart ? `${count(runs.length)} of ` : ""}${counted(all, "run")}`;
+    const title = el("header", el("h2", group === "runs" ? "Single runs" : group), el("span.faint", size), (LIVE ? runs.length : all) > 1 && link);
     const columns = COLUMNS.filter(({ suits }) => !suits || runs.some(suits));
     const heads = el("thead", el("tr", el("td"), columns.map((column) => head(column, group))));
     return el("section", { id: `group/${group}` }, title, el("div.card", el("table", heads, el("tbody", ordered(runs).map((each) => row(each, columns))))));
   }
 
   function draw() {
-    const words = folded(listingState.filter).toLowerCase().split(/\s+/);
-    const text = (run) => joined(run.name, run.group, run.model, run.rule, run.game, spaced(run.status), ...labelsOf(run));
-    const runs = listing.runs.filter((run) => words.every((word) => folded(text(run)).toLowerCase().includes(word)));
-    const nothing = listing.runs.length ? "No run matches." : ["There are no runs yet. Try ", el("code", "harness --model explorer --turns 200")];
+    const runs = matching(listing.runs, listingState.filter);
+    const nothing = listing.runs.length ? "No run matches." : ["There are no runs yet. Try ", el("code", listing.first_command)];
     patch(
       tables,
       runs.length ? [...Map.groupBy(runs, (run) => run.group)].map(table) : el("p.blank", nothing),
@@ -144,15 +153,13 @@ async function listingPage(signal) {
     },
     LISTING_POLL_MILLISECONDS,
   );
-  signal.addEventListener("abort", () => (listingState.scroll = scrollY));
   draw();
   return {
-    scroll: listingState.scroll,
     nodes: [topBar(null, filter, pairButton), tables],
     shortcuts: [{ keys: ["/"], help: "Filter the runs", action: () => filter.focus() }],
   };
 }
 
-function columnClasses({ figure, minor }) {
-  return `${figure ? ".figure" : ""}${minor ? ".minor" : ""}`;
+function columnClasses({ figure, minor, wraps }) {
+  return `${figure ? ".figure" : ""}${minor ? ".minor" : ""}${wraps ? ".wraps" : ""}`;
 }

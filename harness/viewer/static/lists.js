@@ -3,7 +3,18 @@
 
 function entry(data, turn, tone, label, ...content) {
   const href = address("run", data.key, Math.max(1, turn));
-  return el("a.entry", { href }, el("span.turn", count(turn)), el("div", el(`span.label.${tone}`, label), content));
+  return el("a.entry", { href, tabindex: -1 }, el("span.turn", count(turn)), el("div", el(`span.label.${tone}`, label), content));
+}
+
+/** A list is one stop for Tab, and the arrows move within it. */
+function moveInList(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const entries = [...event.currentTarget.querySelectorAll(".entry")];
+  if (!step || !entries.length) return;
+  event.preventDefault();
+  const at = entries.indexOf(event.target);
+  const next = at < 0 ? (entries.find((each) => each.ariaCurrent) ?? entries[0]) : entries[at + step];
+  next?.focus();
 }
 
 function eventList(data) {

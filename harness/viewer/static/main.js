@@ -6,11 +6,14 @@ const ROUTES = new Map([
   ["runs", { named: 0, open: listingPage }],
   ["run", { named: 1, open: RunPage.open }],
   ["pair", { named: 3, open: PairPage.open }],
-  ["compare", { named: 1, open: comparisonPage }],
+  ["compare", { named: 2, open: comparisonPage }],
 ]);
 
 let current = { name: null, leaving: new AbortController(), page: null };
 let routedHash = null;
+// How far each page was scrolled when the reader left it.
+const scrolls = new Map();
+history.scrollRestoration = "manual";
 
 function parseAddress() {
   const [kind, ...parts] = location.hash.slice(2).split("/").map(decodeURIComponent);
@@ -36,17 +39,21 @@ async function openPage() {
   if (location.hash.length < 3) history.replaceState(null, "", await firstAddress());
   routedHash = location.hash;
   const { route, parts, name } = parseAddress();
+  document.querySelector("dialog")?.close();
   if (name === current.name && current.page?.go) return current.page.go(parts[route.named]);
+  if (!current.page?.go) scrolls.set(current.name, scrollY);
   current.leaving.abort();
   const opening = (current = { name, leaving: new AbortController(), page: null });
   opening.page = await route.open(opening.leaving.signal, ...parts);
   if (opening === current) showPage(opening.page);
+  await opening.page.ready;
+  if (opening === current && scrolls.has(name)) scrollTo(0, scrolls.get(name));
 }
 
 function showPage(page) {
   shortcuts = page.shortcuts ?? [];
   fill(document.getElementById("page"), page.nodes);
-  scrollTo(0, page.scroll ?? 0);
+  scrollTo(0, 0);
 }
 
 function followAddress() {

@@ -50,7 +50,7 @@ class RunPage {
     this.problem = el("div.problem");
     this.story = el("div.scroll.story", { tabindex: 0 });
     // Each list has a panel of its own, and so keeps its place while another is open.
-    const list = (...content) => el("div.scroll.list", { tabindex: 0, hidden: true }, content);
+    const list = (...content) => el("div.scroll.list", { tabindex: 0, hidden: true, onkeydown: moveInList }, content);
     this.lists = { wrong: list(), events: list(), findings: list(), search: list(this.search.node), setup: list() };
     this.lists.wrong.classList.add("misses");
     // On a narrow page the screen is far above these.
@@ -177,9 +177,16 @@ class RunPage {
     if (hit && !this.#hitRevealed) this.#reveal(hit);
     this.timeline.point(number);
     const marked = this.#pointAtMiss();
-    if (this.main.dataset.turn !== `${number}`) marked.forEach(revealInPanel);
+    if (this.main.dataset.turn !== `${number}`) this.#arrive(marked);
     this.main.dataset.turn = number;
     this.data.warm("turns", number);
+  }
+
+  /** On a narrow page, what a link from a wrong answer leads to may be far from that link. */
+  #arrive([entry, cause]) {
+    [entry, cause].forEach(revealInPanel);
+    if (this.#detour?.to !== this.#shown) return;
+    (this.#detour.isScreen ? this.screen.node : cause)?.scrollIntoView({ block: "nearest" });
   }
 
   #tell(turn, query) {
@@ -193,7 +200,7 @@ class RunPage {
   /** From a wrong answer to a turn that explains it. What that turn told is on the screen that the player saw. */
   #followCause(link) {
     if (!link) return;
-    this.#detour = { from: this.#shown, to: Number(link.dataset.to) };
+    this.#detour = { from: this.#shown, to: Number(link.dataset.to), isScreen: link.textContent.startsWith(TOLD_BY) };
     this.moments.choose("frame");
   }
 

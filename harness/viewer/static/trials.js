@@ -2,6 +2,7 @@
 "use strict";
 
 const RECENT_TRIALS = 20;
+const TOLD_BY = "Screen that told it";
 
 const wrongTurns = ({ trials }) => trials.filter(([, right]) => !right).map(([turn]) => turn);
 
@@ -34,7 +35,7 @@ const CAUSES = {
   misused: "The player still had the truth.",
   misread: "The truth was on this screen.",
   invented: "No screen had told this.",
-  unsure: "Memory names the subject, in a form that could not be read for certain.",
+  unsure: "Memory names the subject, in a form that could not be read for certain, or a store or the kept words may have held it.",
 };
 const STEPS = { wrote: "wrote it", wrote_other: "wrote another value", changed: "changed it", lost: "lost it" };
 
@@ -46,7 +47,7 @@ function describeTrial(trial, data) {
   const right = outcome === "right";
   const miss = data.audit.misses.find((each) => each.trial.turn === turn);
   const facts = { Answer: answer, Truth: truth, Kind: kind, Told: toldWhen(trial) };
-  const screens = tellingsOf(trial, data).map(([at, words]) => [at, "Screen that told it", words]);
+  const screens = tellingsOf(trial, data).map(([at, words]) => [at, TOLD_BY, words]);
   const steps = (miss?.steps ?? []).map((step) => [step.turn, stepName(step), step.quote]);
   return callout(
     right ? "green.trial" : "red.trial",
@@ -88,6 +89,10 @@ function describeSequels(data, turn) {
 function missList(data) {
   const { done, misses } = data.audit;
   if (!done) return auditProgress(data);
-  if (!misses.length) return el("p.faint", "No answer has been wrong.");
-  return misses.map((miss) => entry(data, miss.trial.turn, "red", spaced(miss.cause), el("span.question", miss.trial.question)));
+  const line = (tone) => (miss) => entry(data, miss.trial.turn, tone, spaced(miss.cause), el("span.question", miss.trial.question));
+  const { own = [], inherited } = Object.groupBy(misses, ({ trial }) => (trial.turn > (data.run.parent_turn ?? 0) ? "own" : "inherited"));
+  return [
+    own.length ? own.map(line("red")) : el("p.faint", "No answer has been wrong."),
+    inherited && [el("h3", `Inherited from ${data.run.parent}, and not counted`), inherited.map(line("grey"))],
+  ];
 }

@@ -66,7 +66,13 @@ def test_the_command_shows_every_run_the_claim_and_plots(folder):
     assert all(path.name in shown for path in folder.iterdir())
     assert "courier_player is ahead of idler" in shown and "p = 0.031" in shown
     assert "6 paired" in shown and "Took the parcel" in shown
-    assert {path.stem for path in Path("plots").iterdir()} == {"progress", "milestones", "figures", "notes"}
+    assert {path.stem for path in Path("plots").iterdir()} == {
+        "progress",
+        "milestones",
+        "figures",
+        "notes",
+        "stored_bytes",
+    }
 
 
 def test_too_few_runs_are_descriptive_and_say_how_many_are_needed(folder):
