@@ -38,7 +38,10 @@ def run(scratch: Path) -> None:
         before = _cpu()
         played = play_day(seed, scratch / str(seed))
         days.append(_cpu() - before)
-        turns = [((), events(played, Scene)[0].frames), *((turn.buttons, turn.frames) for turn in played.turns)]
+        turns = [
+            ((), events(played, Scene)[0].frames),
+            *((turn.buttons, turn.frames) for turn in played.turns),
+        ]
         bare.append(bare_seconds(rom, choose_core(rom, None), turns, boot_frames=0, seed=seed))
     print(
         f"A day of {played.totals.turns} turns: {sum(days[1:]) / DAYS:.2f} s of CPU, "

@@ -1,5 +1,7 @@
 """Failures that a user can act on. The command line prints them without a traceback."""
 
+NOTEBOOK_FAULT = "The notebook raised this. Nothing is lost: mend it, and resume the run."
+
 
 class HarnessError(Exception):
     """The work could not be finished."""
@@ -11,3 +13,8 @@ class InputError(HarnessError):
     """An option or a file is wrong."""
 
     exit_code = 2
+
+
+def is_the_users_own(error: BaseException) -> bool:
+    """Whether a user's notebook raised it. It is then shown with its traceback, whatever its class."""
+    return NOTEBOOK_FAULT in getattr(error, "__notes__", ())

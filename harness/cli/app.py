@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from harness import __version__
-from harness.errors import HarnessError, InputError
+from harness.errors import HarnessError, InputError, is_the_users_own
 
 _TYPERS_CTRL_C = 130
 
@@ -116,7 +116,7 @@ def main() -> None:
     try:
         dispatch(sys.argv[1:])
     except (HarnessError, OSError) as error:
-        if hasattr(error, "__notes__"):  # A user's notebook raised it, and its author needs the traceback.
+        if is_the_users_own(error):
             raise
         from harness.common.terminal import say
 

@@ -163,7 +163,7 @@ def beyond_the_budget(rule: Rule) -> str | None:
     """What a player keeps that `memory_bytes` does not cover, for reports to say."""
     kept = {
         "recall": "its searchable past",
-        "custom": "" if rule.hooks else "whatever its notebook's code keeps or adds",
+        "custom": "" if "save" in rule.hooks else "whatever its notebook's code keeps or adds",
         "sliding": "the turns that the sliding window keeps",
         "whole": "the whole conversation",
         "masked": "the words that the masked window keeps",

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from harness.errors import HarnessError, InputError
+from harness.errors import NOTEBOOK_FAULT, HarnessError, InputError
 from harness.memory.journal import Journal, MethodCall
 from harness.memory.notebooks.custom import MAX_ANSWER_CHARS, Notebook, Refuse
 from harness.models.interface import Request
@@ -54,7 +54,7 @@ class NotebookRunner:
         except HarnessError:
             raise
         except Exception as error:
-            error.add_note("The notebook raised this. Nothing is lost: mend it, and resume the run.")
+            error.add_note(NOTEBOOK_FAULT)
             raise
 
     def _build(self, journal: Journal, request: Request, attempts: Attempts) -> None:

@@ -56,6 +56,7 @@ def with_own_notebook(name: str, rule: Rule, notebook: Notebook) -> tuple[str, R
     table = msgspec.to_builtins(with_notebook(rule, "custom"))
     tools = msgspec.to_builtins(_tools_of(notebook))
     table["notebook"] |= {"tools": tools, "code": _code_of(notebook), "hooks": _hooks_of(notebook)}
+    table["notebook"]["max_reads"] *= bool(tools)
     table["prompts"]["memory"] = getattr(notebook, "prompt", None)
     own = completed(convert(table, Rule, source), rule)
     return f"{_LABEL.sub('', name)}+custom notebook {source}", rule if is_in(rule, notebook) else own

@@ -328,3 +328,15 @@ def test_the_unchanged_parts_of_a_state_are_stored_once_and_travel_in_a_zip():
     assert not harness.replay("given/run")
     edit_event(Path("run"), "hooked", 3, lambda event: event.update(size=10))
     assert not harness.replay("run")
+
+
+def test_a_sweep_shows_the_traceback_once():
+    Path("mine.py").write_text(
+        "import harness\nclass Mine(harness.Notebook):\n    prompt = 'Hm.'\n    show = dict.pop\n"
+    )
+    with command.started(
+        "sweep", "--model", "random", "--notebook", "mine.py", "--seeds", 2, "--jobs", 1
+    ) as process:
+        said = process.stderr.read()
+        assert process.wait() == 1
+    assert said.count("Traceback") == 1 and "resume the run" in said
