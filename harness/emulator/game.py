@@ -26,6 +26,10 @@ class EmulatedGame(AbstractContextManager["EmulatedGame"]):
         self._switched_off = Snapshot(rom.info.sha256, core.info.name, battery=save or b"")
         self._start_worker()
 
+    @property
+    def is_sound(self) -> bool:
+        return self._worker.is_sound
+
     def step(self, step: Step) -> Screen:
         console = self._rom.info.console
         controls = step.controls

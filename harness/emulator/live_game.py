@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
+from harness.emulator import spares
 from harness.emulator.cores import Core
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import BUTTONS, Controls, EmulatorError, Screen, Step
@@ -28,11 +29,16 @@ class LiveGame:
     def __init__(self, rom: Rom, core: Core, save: bytes | None) -> None:
         self._new_game = partial(EmulatedGame, rom, core, save)
         self._buttons = BUTTONS[rom.info.console]
-        self.game = self._new_game()
+        # mGBA leaks memory with each console, so its workers are not kept.
+        self._kind = None if core.path else (rom.info.sha256, save)
+        self.game = spares.take(self._kind) or self._new_game()
         self._position: Position | None = Position()
 
     def close(self) -> None:
-        self.game.close()
+        if self._kind and self.game.is_sound:
+            spares.keep(self.game, self._kind)
+        else:
+            self.game.close()
 
     def stands_at(self, position: Position) -> None:
         self._position = position

@@ -73,6 +73,10 @@ class Worker:
         self._deadline = math.inf
         threading.Thread(target=self._watch, name="emulator watchdog", daemon=True).start()
 
+    @property
+    def is_sound(self) -> bool:
+        return not self._closed.is_set()
+
     def ask(self, result_type: type[T], method: str, *arguments: object, frames: int = 0) -> T:
         """`frames` is the most that the request may run, and earns it time."""
         if self._closed.is_set():
