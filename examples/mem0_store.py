@@ -48,7 +48,7 @@ class Mem0(harness.Notebook):
 
     def observe(self, page, turn):
         self.said.append(turn.text)
-        return page
+        return ""  # A fork may bring a page, which would take the store's room.
 
     def call(self, page, tool, arguments):
         if not (words := str(arguments.get("words") or "").strip()):

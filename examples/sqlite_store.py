@@ -18,7 +18,7 @@ class Store(harness.Notebook):
     def __init__(self):
         self.db = sqlite3.connect(":memory:", check_same_thread=False)
         self.db.execute("create virtual table said using fts5(line, turn unindexed)")
-        self.turn, self.handoff = 0, ""
+        self.turn = self.taken = 0
 
     def observe(self, page, turn):
         self.turn = turn.turn
@@ -37,16 +37,16 @@ class Store(harness.Notebook):
 
     def compact(self, page, request):
         room = self.memory_bytes and self.memory_bytes // 4  # The rest is the store's.
-        self.handoff = CHEAPER(request).text.encode()[:room].decode(errors="ignore")
-        return self.handoff
+        handoff = CHEAPER(request).text.encode()[:room].decode(errors="ignore")
+        self.taken = len((page + handoff).encode())
+        return handoff
 
     def save(self):
-        """The turn, and the newest rows that fit."""
         lines = [f"{turn} {line}\n".encode() for line, turn in self.db.execute("select * from said")]
         head = f"{self.turn}\n".encode()
-        size = len(head + self.handoff.encode()) + sum(map(len, lines))
+        size = self.taken + len(head) + sum(map(len, lines))
         while lines and self.memory_bytes and size > self.memory_bytes:
-            size -= len(lines.pop(0))
+            size -= len(lines.pop(0))  # The oldest go.
         return head + b"".join(lines)
 
     def load(self, state):

@@ -348,10 +348,10 @@ class State:
         self.forks += 1
         if fork.fresh_window:
             held, self.conversation = self.conversation.context, self._new_conversation()
-            store = held if fork.keeps_store else Context()
-            self.conversation.restore(
-                Context(held.notes, fork.handoff, journal=store.journal, unobserved=store.unobserved)
-            )
+            fresh = Context(held.notes, fork.handoff)
+            if fork.keeps_store:
+                fresh = replace(fresh, journal=held.journal, unobserved=held.unobserved, must_save=True)
+            self.conversation.restore(fresh)
             self._change_notes(fork.notes, "user")
             self._moments.clear()
             self._lift_verdict()

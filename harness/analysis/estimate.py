@@ -121,8 +121,13 @@ def estimate(
         sculptor_usd=_range([outer for _, outer in costs]) if setup.sculptor else None,
         seconds=Range(*(case.seconds * turns * askers for case in cases)),
         usage=_usage(_calls(setup.model, rule, console, habits, turns)),
-        caveat=_effort_caveat(setup, seen, same_model),
+        caveat=" ".join(filter(None, (_effort_caveat(setup, seen, same_model), notebook_caveat(setup)))),
     )
+
+
+def notebook_caveat(setup: Setup) -> str:
+    is_own = setup.rule and setup.rule.notebook_kind == "custom"
+    return "It leaves out any model that your notebook calls." if is_own else ""
 
 
 def _effort_caveat(setup: Setup, seen: ModelSettings | None, same_model: bool) -> str:

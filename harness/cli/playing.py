@@ -114,6 +114,8 @@ def _costs(state: State, ending: Ended) -> str:
 def _next_step(state: State, ending: Ended) -> str:
     folder = shlex.quote(str(state.run.path))
     fork = "harness fork " + shlex.quote(f"{state.run.path}@{state.turn}")
+    own = " --notebook FILE.py" if state.rule.notebook_kind == "custom" else ""
+    resume, fork = f"harness resume {folder}{own}", fork + own
     match ending.outcome:
         case _ if ending.fork_with:
             return f"To go on: {fork} {ending.fork_with}"
@@ -128,7 +130,7 @@ def _next_step(state: State, ending: Ended) -> str:
         case "no_action" | "no_handoff" if was_markup(state.latest_reply):
             return (
                 "Its replies hold the model's own markup, such as control tokens. Turn on the server's "
-                f"parsers for reasoning and tools, and then: harness resume {folder}"
+                f"parsers for reasoning and tools, and then: {resume}"
             )
         case "no_action":
             return _why_no_action(state, fork)
@@ -137,13 +139,13 @@ def _next_step(state: State, ending: Ended) -> str:
         case "won" if ending.totals.trials:
             return f"For the trials by kind: harness compare {folder}\nTo look: harness view {folder}"
         case "frozen":
-            return f"To look: harness view {folder}\nTo play on all the same: harness resume {folder}"
+            return f"To look: harness view {folder}\nTo play on all the same: {resume}"
         case "cost_limit" if ending.detail == SWEEP_CAP:
             return "To go on, give the sweep's command again with a higher --max-cost."
         case "turn_limit" | "cost_limit":
             more = "--turns N" if ending.outcome == "turn_limit" else "--max-cost USD"
-            return f"To look: harness view {folder}\nTo go on: harness resume {folder} {more}"
-    return "" if ending.outcome in FINISHED else f"To continue: harness resume {folder}"
+            return f"To look: harness view {folder}\nTo go on: {resume} {more}"
+    return "" if ending.outcome in FINISHED else f"To continue: {resume}"
 
 
 def _why_no_action(state: State, fork: str) -> str:

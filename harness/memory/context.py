@@ -13,7 +13,7 @@ class Context(Struct, frozen=True):
     `tokens` is the window's size by its host's latest count. `past` is the reach of a search.
 
     The rest is a custom notebook's. Since the last turn it has had its `hooks_run`, which gave the text to
-    be `shown` and the handoff that it `compacted`.
+    be `shown` and the handoff that it `compacted`. It `must_save` where a fork has ended its window early.
     """
 
     notes: str = ""
@@ -27,6 +27,7 @@ class Context(Struct, frozen=True):
     tokens: int = 0
     journal: Journal = Journal()
     unobserved: ObservedTurn | None = None
+    must_save: bool = False
     hooks_run: frozenset[Hook] = frozenset()
     shown: str | None = None
     compacted: str | None = None

@@ -14,6 +14,8 @@ def hook_due(rule: Rule, context: Context, window_ends: bool) -> Hook | None:
     """The state is saved before the player is asked for a handoff, which gets the room that is left."""
     if context.unobserved:
         return "observe"
+    if context.must_save:
+        return "save"
     wanted: tuple[Hook, ...] = ("compact", "save") if window_ends else ("show",)
     return next((hook for hook in wanted if hook in rule.hooks and hook not in context.hooks_run), None)
 
@@ -44,7 +46,7 @@ def after_hook(context: Context, done: Hooked, call: MethodCall) -> Context:
         case "compact":
             return replace(context, compacted=done.text)
         case "save":
-            return replace(context, journal=Journal(done.pieces, done.size))
+            return replace(context, journal=Journal(done.pieces, done.size), must_save=False)
 
 
 def after_tools(context: Context, calls: Sequence[MethodCall], side_calls: tuple[Call, ...]) -> Context:

@@ -23,7 +23,7 @@ _RETURNS: dict[Hook, tuple[Any, str]] = {
     "observe": (str | None, "the page, as a string"),
     "show": (str, f"a string of at most {MAX_ANSWER_CHARS:,} characters"),
     "compact": (str | None, "the handoff as a string, or None"),
-    "save": (bytes, f"at most {MAX_STATE_BYTES:,} bytes"),
+    "save": (bytes, f"bytes, and at most {MAX_STATE_BYTES:,} of them"),
 }
 
 
@@ -59,6 +59,7 @@ class NotebookRunner:
 
     def _build(self, journal: Journal, request: Request, attempts: Attempts) -> None:
         paid: list[Call] = []
+        method = ""
         with self._side_calls.during(request, replace(attempts, paid=paid, repeats=True)):
             notebook = self._make()
             vars(notebook)["memory_bytes"] = self._memory_bytes
@@ -66,7 +67,9 @@ class NotebookRunner:
                 notebook.load(self._pieces.read(journal.pieces))
             # A notebook that was given as an object has done all this already.
             for call in journal.since if notebook is not self._notebook else ():
-                paid[:] = call.side_calls or paid
+                # The calls of one reply share their side calls. No other method may take what is left.
+                paid[:] = call.side_calls or (paid if call.method == method == "call" else ())
+                method = call.method
                 with suppress(Refuse):
                     _run(notebook, call)
         self._notebook = notebook
@@ -77,7 +80,7 @@ class NotebookRunner:
         kind, wanted = _RETURNS[hook]
         most = MAX_ANSWER_CHARS if hook == "show" else MAX_STATE_BYTES
         if not isinstance(answer, kind) or len(answer or "") > most:
-            given = f"{len(answer):,} of them" if isinstance(answer, kind) else type(answer).__name__
+            given = f"{len(answer):,}" if isinstance(answer, kind) else type(answer).__name__
             raise InputError(f"{type(notebook).__name__}.{hook} must return {wanted}, and returned {given}.")
         if isinstance(answer, bytes):
             return Hooked(turn=turn, hook=hook, size=len(answer)), answer

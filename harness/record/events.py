@@ -245,7 +245,7 @@ class Forked(BaseEvent, kw_only=True):
     """All before this is inherited, and the next setup in the header applies from here.
 
     With `fresh_window`, the conversation starts again from `handoff` and `notes`. The user has `planted`
-    a line in them, or `struck` lines from them. With `keeps_store`, a custom notebook goes on as it was.
+    a line in them, or `struck` lines from them. With `keeps_store`, a custom notebook saves and goes on.
     """
 
     fresh_window: bool = False

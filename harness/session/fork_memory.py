@@ -52,7 +52,8 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
                 "`harness notes` shows what they hold."
             )
     planted = options.plant.strip() if options.plant else None
-    if planted and has_notebook:
+    # A notebook's `show` may leave the page out, and the handoff always reaches the player.
+    if planted and has_notebook and "show" not in rule.hooks:
         notes = kind.with_line(notes, planted)
     elif planted:
         handoff = f"{handoff or ''}\n{planted}".lstrip("\n")
@@ -60,11 +61,10 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
     # In mid-window the notes may have grown beside the last handoff. Under the same budget, that may stay.
     is_same_budget = before.rule and before.rule.memory_bytes == rule.memory_bytes
     was_held = is_same_budget and not (options.notes or options.handoff or planted)
-    if not was_held and (excess := rule.over_budget(notes, handoff, memory.journal.size * keeps_store)):
+    if not was_held and (excess := rule.over_budget(notes, handoff, 0)):
         raise InputError(
-            f"The notes{', the store' * keeps_store} and the last handoff are {excess:,} bytes over "
-            "memory_bytes. Shorten them with --notes and --handoff, drop them with --fresh-memory, "
-            "or fork where they fit."
+            f"The notes and the last handoff are {excess:,} bytes over memory_bytes. Shorten them with "
+            "--notes and --handoff, drop them with --fresh-memory, or fork where they fit."
         )
     return Forked(
         turn=state.turn,

@@ -82,7 +82,7 @@ def notebook_for(rule: Rule | None, given: object) -> Callable[[], Notebook] | N
     make = _maker(given)
     if not is_in(rule, load_notebook(given if isinstance(given, Notebook) else make)):
         raise InputError(
-            "The run's own notebook differs from this in name, prompt, tools or methods. Fork the run."
+            "The run's own notebook differs in name, prompt, tools or methods. Give that one, or fork."
         )
     return make
 
@@ -93,7 +93,7 @@ def shares_a_store(parent: Rule, fork: Rule) -> bool:
         rule.notebook.code.split()[0] if rule.notebook and rule.notebook.code else ""
         for rule in (parent, fork)
     }
-    return bool(parent.hooks) and parent.hooks == fork.hooks and len(names) == 1
+    return "save" in parent.hooks and parent.hooks == fork.hooks and len(names) == 1
 
 
 def _code_of(notebook: Notebook) -> str:

@@ -13,6 +13,7 @@ from harness.analysis.compare.intervals import Interval, mean_interval
 from harness.analysis.notes.causes import CAUSES, MissCause
 from harness.analysis.scorecard import COMPLETE, GAVE_UP
 from harness.models.hosts import PYTHON
+from harness.record.events import Trial
 from harness.record.header import Setup
 from harness.record.run import Run
 from harness.suite import definition as suite
@@ -88,7 +89,12 @@ def score(runs: dict[Cell, Run], setup: Setup, seeds: range, path: str) -> Resul
         cell_name(cell): str(row.unscored) for cell, row in rows.items() if row.retention is None
     }:
         return replace(result, unfinished=unscored)
-    return _with_score(result, rows)
+    # Questions that a run never came to say nothing of its reading.
+    trials = (event for cell in cells for event in runs[cell].events if isinstance(event, Trial))
+    readings = [
+        each.outcome == "right" for each in trials if each.kind == "read" and each.turn <= suite.TURNS
+    ]
+    return _with_score(result, rows, fmean(readings or [0]))
 
 
 def why_unfinished(run: Run | None) -> str | None:
@@ -99,11 +105,9 @@ def why_unfinished(run: Run | None) -> str | None:
     return None if has_ended or turns > suite.TURNS else f"{status} after turn {turns} of {suite.TURNS}"
 
 
-def _with_score(result: Result, rows: dict[Cell, RunFigures]) -> Result:
+def _with_score(result: Result, rows: dict[Cell, RunFigures], read: float) -> Result:
     kept = {cell: row.retention or 0.0 for cell, row in rows.items()}
     by_budget = {budget: [kept[seed, budget] for seed in result.seeds] for budget in suite.BUDGETS}
-    tallies = [row.trials.by_kind["read"] for row in rows.values() if row.trials]
-    read = sum(each.count for each in tallies) / sum(each.of for each in tallies)
     causes = sum((Counter(row.wrong_by_cause) for row in rows.values()), Counter[MissCause]())
     servers = sorted({name for row in rows.values() for name in row.servers("player")})
     return replace(

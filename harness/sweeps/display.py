@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from harness.analysis.estimate import estimate
+from harness.analysis.estimate import estimate, notebook_caveat
 from harness.common.progress import Bars
 from harness.common.terminal import dollars, duration, one_line, progress, say
 from harness.record import lock
@@ -90,6 +90,7 @@ def _forecast(plan: Plan, at_once: int) -> None:
     seconds = [one.seconds.likely for one in each]
     longest = duration(max(sum(seconds) / at_once, *seconds))
     say(f"Estimate: {price}, and about {longest} with {at_once} at once.")
+    say(max(notebook_caveat(arm.setup) for arm in arms.values()))
     if plan.cap is not None:
         warning = " That is unlikely to cover the rest." if (plan.spent or 0) + likely > plan.cap else ""
         say(f"The cap for the whole is {dollars(plan.cap)}, and {dollars(plan.spent)} is spent.{warning}")

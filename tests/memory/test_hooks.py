@@ -190,8 +190,8 @@ def test_a_fork_with_another_player_keeps_the_store_unless_it_is_told_not_to():
     assert "<notes>\n: .\n" in fresh.request_at(7).new_text
     with pytest.raises(InputError, match="keeps a store"):
         harness.fork(at, "random", rule="new")
-    with pytest.raises(InputError, match="the store and the last handoff are"):
-        harness.fork(at, "random", notebook=Diary, set={"memory_bytes": 30})
+    smaller = harness.fork(at, "random", notebook=Diary, set={"memory_bytes": 30})
+    assert (smaller.status, smaller.totals.turns) == ("over_budget", 6)
     assert harness.replay(kept) and harness.replay(fresh)
 
 
@@ -257,7 +257,7 @@ def test_a_fault_stops_the_run_with_its_traceback_and_loses_nothing(method):
         ({"show": lambda *_: 3}, "show must return a string"),
         ({"show": lambda *_: "x" * 100_001}, "100,001"),
         ({"observe": lambda *_: b"x"}, "observe must return the page"),
-        ({"save": lambda _: "x", "load": print}, "save must return at most"),
+        ({"save": lambda _: "x", "load": print}, "save must return bytes"),
         ({"save": lambda _: b""}, "needs `load`"),
         ({"tools": Diary.tools}, "needs `call`"),
     ],
@@ -340,3 +340,27 @@ def test_a_sweep_shows_the_traceback_once():
         said = process.stderr.read()
         assert process.wait() == 1
     assert said.count("Traceback") == 1 and "resume the run" in said
+
+
+def test_a_planted_line_reaches_the_player_whatever_show_does():
+    class Blind(Diary):
+        def show(self, page):
+            return "Nothing."
+
+    fork = harness.fork(f"{diary(Blind).path}@4", "random", notebook=Blind, plant="Go west.", turns=5)
+    assert "Go west." in fork.request_at(5).new_text
+
+
+def test_a_mended_method_takes_no_reply_that_was_anothers():
+    def asking_at(turn_asked):
+        class Asker(Diary):
+            def observe(self, page, turn):
+                self.words += [ask(f"Turn {turn.turn}")] if turn.turn == turn_asked else []
+
+        return Asker
+
+    with cheap_model() as (_, ask):
+        run = harness.resume(
+            diary(asking_at(1), turns=2), jotter, name="jotter", notebook=asking_at(2), turns=3
+        )
+    assert "r2" in run.request_at(3).new_text and "r1" not in run.request_at(3).new_text

@@ -23,7 +23,7 @@ def _on_trend(trend: Trend, measure: str) -> str:
         way = "rises" if trend.correlation > 0 else "falls"
         return f"{wording(measure).subject} {way} with {trend.field} (p = {trend.p_adjusted:.2g})."
     if trend.verdict == "descriptive":
-        return f"Too few starts gave play of their own to test for a trend with {trend.field}."
+        return f"There are too few distinct runs to test for a trend with {trend.field}. Play more seeds."
     return f"No trend with {trend.field} is shown, which does not show that there is none."
 
 

@@ -23,7 +23,7 @@ WIDE = 4
 _DODGE = 0.025
 
 # Means, by their places on the axis.
-Curve = tuple[dict[float, Interval], Style]
+Curve = tuple[list[tuple[float, Interval]], Style]
 
 
 def along(canvas: Canvas, axis: Axis) -> Figure:
@@ -48,11 +48,11 @@ def along(canvas: Canvas, axis: Axis) -> Figure:
         words = wording(arms[series[0][0][0]].measure)
         curves = []
         for members, style in series:
-            means = {}
+            means = []
             for member in members:
                 score = arms[member].score
                 if (value := numbers[member]) is not None:
-                    means[places[values.index(value)]] = score
+                    means.append((places[values.index(value)], score))
                 elif score.value is not None:
                     axes.axhline(score.value * words.scale, **_level(style))
             curves.append((means, style))
@@ -92,7 +92,7 @@ def forgetting(canvas: Canvas) -> Figure | None:
         if len(panels) > 1:
             axes.set_title(canvas.label(canvas.name(arms[members[0]], name), 0.8 / columns))
         curves: list[Curve] = [
-            (dict(enumerate(shares[member][each] for each in crossed)), styles[labels[member]])
+            (list(enumerate(shares[member][each] for each in crossed)), styles[labels[member]])
             for member in members
         ]
         draw_curves(axes, curves, len(crossed), words)
@@ -119,11 +119,9 @@ def draw_curves(axes: Axes, curves: list[Curve], span: float, words: MeasureWord
     scale = words.scale
     for index, (means, style) in enumerate(curves):
         shift = (index - (len(curves) - 1) / 2) * _DODGE * span
-        known = {
-            at + shift: mean.value * scale for at, mean in sorted(means.items()) if mean.value is not None
-        }
-        axes.plot(list(known), list(known.values()), **style, **OVER_THE_EDGE)
-        for at, mean in means.items():
+        known = sorted((at + shift, mean.value * scale) for at, mean in means if mean.value is not None)
+        axes.plot([at for at, _ in known], [value for _, value in known], **style, **OVER_THE_EDGE)
+        for at, mean in means:
             if mean.low is not None and mean.high is not None:
                 bounds = [mean.low * scale, mean.high * scale]
                 axes.plot([at + shift] * 2, bounds, "-_", color=style["color"], lw=0.8, ms=3.5, mew=0.8)

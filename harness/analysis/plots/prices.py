@@ -32,7 +32,7 @@ def against(canvas: Canvas, name: str, label: str) -> Figure | None:
     )
     words = wording(next(iter(arms.values())).measure)
     axes = plot.add_subplot(xlabel=label + BARS, ylabel=canvas.label(words.axis, 0.5))
-    curves = [({places[each]: arms[each].score for each in members}, style) for _, members, style in drawn]
+    curves = [([(places[each], arms[each].score) for each in members], style) for _, members, style in drawn]
     draw_curves(axes, curves, 0, words)
     least = min(filter(None, places.values()))
     if max(places.values()) > WIDE * least:
