@@ -48,7 +48,8 @@ def replay_run(run: Run, options: Options, jobs: int | None = None) -> Verdict:
     if referee and not mismatch:
         events = derive(replay)[1] if file else run.events
         latest = {event.name: event.value for event in events if isinstance(event, Number)}
-        numbers = {name: latest.get(name) for name in referee.file.number_names}
+        figures = (name for name in referee.file.number_names if name not in referee.file.spelling_numbers)
+        numbers = {name: latest.get(name) for name in figures}
         if file:
             milestones = referee.score([event for event in events if isinstance(event, Milestone)])
     return Verdict(
