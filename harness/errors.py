@@ -16,5 +16,5 @@ class InputError(HarnessError):
 
 
 def is_the_users_own(error: BaseException) -> bool:
-    """Whether a user's notebook raised it. It is then shown with its traceback, whatever its class."""
+    """Whether a user's notebook raised it. Its traceback has then been shown."""
     return NOTEBOOK_FAULT in getattr(error, "__notes__", ())

@@ -115,8 +115,10 @@ def main() -> None:
     gc.set_threshold(5_000)
     try:
         dispatch(sys.argv[1:])
-    except (HarnessError, OSError) as error:
+    except Exception as error:
         if is_the_users_own(error):
+            sys.exit(1)
+        if not isinstance(error, HarnessError | OSError):
             raise
         from harness.common.terminal import say
 

@@ -1,13 +1,18 @@
 """Running a user's notebook. Only play does: a replay reads what it returned from the log."""
 
+import contextlib
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
+from traceback import TracebackException
 from typing import Any
 
 import msgspec
 
+from harness.common.terminal import say
 from harness.errors import NOTEBOOK_FAULT, HarnessError, InputError
 from harness.memory.journal import Journal, MethodCall
 from harness.memory.notebooks.custom import MAX_ANSWER_CHARS, Notebook, Refuse
@@ -19,6 +24,7 @@ from harness.record.pieces import Pieces
 from harness.record.writer import Writer
 from harness.rules import MAX_STATE_BYTES, Hook
 
+_OUR_FILES = (f"{Path(__file__).parents[1]}{os.sep}", contextlib.__file__)
 _RETURNS: dict[Hook, tuple[Any, str]] = {
     "observe": (str | None, "the page, as a string"),
     "show": (str, f"a string of at most {MAX_ANSWER_CHARS:,} characters"),
@@ -55,6 +61,7 @@ class NotebookRunner:
             raise
         except Exception as error:
             error.add_note(NOTEBOOK_FAULT)
+            say(_users_traceback(error))  # Here, since a sweep or a server would pass on only its text.
             raise
 
     def _build(self, journal: Journal, request: Request, attempts: Attempts) -> None:
@@ -95,3 +102,9 @@ class NotebookRunner:
 def _run(notebook: Notebook, call: MethodCall) -> Any:
     arguments = deepcopy(call.arguments) if call.method == "call" else call.arguments
     return getattr(notebook, call.method)(*arguments)
+
+
+def _users_traceback(error: Exception) -> str:
+    trace = TracebackException.from_exception(error)
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OUR_FILES)]
+    return "".join(trace.format()).rstrip()

@@ -5,11 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from traceback import format_exception
 
 from harness.analysis.scorecard import scorecard
-from harness.common.terminal import say
-from harness.errors import HarnessError, is_the_users_own
+from harness.errors import HarnessError
 from harness.models.connect import connect
 from harness.record import events as ev
 from harness.record.attempts import SWEEP_CAP
@@ -69,8 +67,6 @@ class Runner:
             try:
                 job.status, job.detail = self._play(job)
             except Exception as error:  # Whatever ends one run, the rest go on.
-                if is_the_users_own(error) and not any(each.error for each in self.ended):
-                    say("".join(format_exception(error)))
                 job.error = error
                 expected = isinstance(error, HarnessError | OSError)
                 job.status = "failed"

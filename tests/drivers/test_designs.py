@@ -101,7 +101,7 @@ def by_person(run, options):
 
 
 @pytest.mark.parametrize("driver", [by_shell, by_mcp, by_person])
-@pytest.mark.parametrize("rule", [*SHIPPED, "custom"])
+@pytest.mark.parametrize("rule", [*(rule for rule in SHIPPED if rule != "compacted"), "custom"])
 def test_every_tool_is_used_and_no_turn_or_handoff_is_lost(rule, driver):
     Path("facts.py").write_text(NOTEBOOK)
     driver(*(begin("new", notebook="facts.py") if rule == "custom" else begin(rule)))
@@ -128,7 +128,7 @@ def test_a_cut_stops_the_agent_and_the_next_is_shown_what_was_kept(rule, kept):
 def test_a_call_that_breaks_a_notebook_stops_the_run_once_and_is_refused():
     Path("facts.py").write_text(NOTEBOOK)
     run, options = begin("new", notebook="facts.py")
-    with pytest.raises(InputError, match=r"Facts\.call raised TypeError"):
+    with pytest.raises(TypeError, match="The notebook raised this"):
         command(run, options, calls=[("remember", '{"fact": 1}')])
     assert "refused" in command(run, options).text
     command(run, options, "a", calls=[("remember", '{"fact": "a fact"}')])

@@ -244,7 +244,11 @@ def test_a_fault_stops_the_run_with_its_traceback_and_loses_nothing(method):
     with command.started(*game, "--out", "run") as process:
         said = process.stderr.read()
         assert process.wait() == 1
-    assert "Traceback" in said and f"line 6, in {method}" in said and "resume the run" in said
+    assert (
+        said.count("Traceback") == said.count("  File ") == 1
+        and f"line 6, in {method}" in said
+        and "resume the run" in said
+    )
     Path("mine.py").write_text(source)
     command.harness("resume", "run", "--notebook", "mine.py")
     command.harness(*game, "--out", "sound")
@@ -330,16 +334,16 @@ def test_the_unchanged_parts_of_a_state_are_stored_once_and_travel_in_a_zip():
     assert not harness.replay("run")
 
 
-def test_a_sweep_shows_the_traceback_once():
+def test_a_sweep_shows_each_runs_traceback():
     Path("mine.py").write_text(
-        "import harness\nclass Mine(harness.Notebook):\n    prompt = 'Hm.'\n    show = dict.pop\n"
+        "import harness\nclass Mine(harness.Notebook):\n    prompt = 'Hm.'\n    show = lambda *_: 1 / 0\n"
     )
     with command.started(
         "sweep", "--model", "random", "--notebook", "mine.py", "--seeds", 2, "--jobs", 1
     ) as process:
         said = process.stderr.read()
         assert process.wait() == 1
-    assert said.count("Traceback") == 1 and "resume the run" in said
+    assert said.count("Traceback") == 2 and "resume the run" in said
 
 
 def test_a_planted_line_reaches_the_player_whatever_show_does():

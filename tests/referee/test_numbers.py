@@ -17,7 +17,7 @@ from harness.emulator.rom import load_rom
 from harness.errors import InputError
 from harness.record.events import Milestone, Number
 from harness.referee.conditions import NumberPlace
-from harness.referee.files import choose_file, table_for
+from harness.referee.files import Claims, choose_file, table_for
 from harness.referee.game_memory import read_memory
 from harness.replays.rescore import rescore
 from tests.support.command import harness, report
@@ -254,7 +254,8 @@ def test_a_wrong_number_is_refused_with_its_cause(tables, top, cause):
 
 def test_the_examples_of_the_manual_load():
     page = (Path(__file__).parents[2] / "docs/referee.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    *examples, claims = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    assert msgspec.toml.decode(claims, type=dict[str, Claims])["claims"].told.count == "false_claims"
     for example, rom in zip(examples, ["courier", "courier-gba"], strict=True):
         Path("example.toml").write_text(example, encoding="utf-8")
         assert choose_file(Path("example.toml"), load_rom(rom))
