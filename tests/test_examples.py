@@ -1,22 +1,52 @@
+import re
+from pathlib import Path
+
 import pytest
 
 import harness as api
-from tests.support.command import harness
+from harness.record import events as ev
+from harness.record.locate import find_runs
+from tests.support.command import harness, report
+from tests.test_manual import ROOT, assert_outputs_are_real
+
+NOT_PLAY = re.compile(
+    r"\b(shell|bash|commands?|sessions?|harness|terminal|files?)\b|--(say|press|notes)|/tmp"
+)
 
 
-def test_the_examples_unpack_once_and_compare():
+def test_the_examples_unpack_once_and_hold_nothing_but_play():
     assert harness("examples").stdout == harness("examples").stdout
-    found = api.compare(*(f"examples/clerk-{name}" for name in ("edit-500", "new", "tight")))
-    assert [(run.trials.right.count, run.labels) for run in found.runs] == [
-        (n, ["external"]) for n in (92, 112, 82)
-    ]
-    assert not api.audit(api.open_run("examples/courier-old")) and not api.audit(
-        api.open_run("examples/courier-new")
-    )
+    for run in find_runs(["examples"]):
+        assert run.status == ("turn_limit" if run.name == "courier-long" else "won") and run.external
+        for reply in (event.reply for event in run.events if isinstance(event, ev.Call)):
+            said = " ".join([reply.text, *(call.arguments for call in reply.calls)])
+            assert not NOT_PLAY.search(said.lower()), (run.name, said)
+    assert not any(api.audit(api.open_run(f"examples/courier-{rule}")) for rule in ("old", "new"))
+
+
+def test_an_earlier_releases_examples_are_left_alone():
+    Path("logs/examples").mkdir(parents=True)
+    assert "another --out" in harness("examples").stderr
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["clerk-edit-500", "courier-old"])
-def test_an_example_replays(name):
+def test_the_manuals_figures_are_those_of_the_examples():
     harness("examples")
-    assert api.replay(f"examples/{name}")
+    result = report("bench", "--check", "logs/examples/benchmark.zip")
+    assert result["shortened"] and result["external"]
+    means = [each["retention"]["value"] for each in (*result["curve"], result)]
+    row = "| A frontier model | " + " | ".join(f"{mean:.2f}" for mean in means)
+    assert row in (ROOT / "README.md").read_text(encoding="utf-8")
+    assert_outputs_are_real("notes.md")
+
+
+@pytest.mark.slow
+def test_the_examples_that_are_no_part_of_the_result_replay():
+    harness("examples")
+    assert all(api.replay(run) for run in find_runs(["examples"]) if not run.name.startswith("clerk-new"))
+
+
+def test_two_designs_played_one_day_with_one_budget():
+    harness("examples")
+    new, append = (api.compare(f"examples/clerk-{rule}-500-seed9001").runs[0] for rule in ("new", "append"))
+    assert new.retention > append.retention

@@ -22,11 +22,10 @@ from tests.support.command import harness, report
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    """A result on two seeds."""
-    folder = tmp_path_factory.mktemp("published")
-    harness("bench", "--model", "scribe", "--seeds", 2, "--out", folder / "result")
-    harness("export", folder / "result", "--format", "zip", "--out", folder)
-    return folder / "result.zip"
+    """A frontier model's result on two seeds."""
+    folder = tmp_path_factory.mktemp("published") / "examples"
+    harness("examples", "--out", folder)
+    return folder / "benchmark.zip"
 
 
 def run_of(budget=250, seed=9001):
@@ -217,7 +216,7 @@ def test_a_run_cannot_end_after_its_easy_first_half(run, outcome, exit_code):
         ("setup.rule", None, "imported"),
         ("setup.model.name", "another", "another player"),
         ("setup.model.effort", "high", "another player"),
-        ("setup.model.external", True, "falsely labelled"),
+        ("setup.model.provider", "builtin", "falsely labelled"),
         ("setup.rule_name", "append+memory_bytes=1000", "is not that rule"),
         ("setup.rule_name", "mine", "another rule"),
         ("format", 99, "format 99"),

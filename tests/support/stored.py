@@ -4,8 +4,6 @@ import shutil
 import zipfile
 from pathlib import Path
 
-import harness
-
 STORED = Path(__file__).parents[1] / "stored_runs"
 # Release 0.2.0 wrote these. Its custom notebook is in format-2-notebook.txt.
 FORMAT_2 = STORED / "format-2.zip"
@@ -31,6 +29,6 @@ def copy_of(name):
 
 def first_examples(folder):
     """A frontier model's runs of Clerk's first edition and of Courier."""
-    with zipfile.ZipFile(Path(harness.__file__).with_name("examples.zip")) as archive:
+    with zipfile.ZipFile(STORED / "first-examples.zip") as archive:
         archive.extractall(folder)
     return folder

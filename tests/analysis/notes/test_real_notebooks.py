@@ -1,4 +1,4 @@
-"""The examples are a frontier model's runs. Each value here was read off their raw pages."""
+"""The first examples are a frontier model's runs. Each value here was read off their raw pages."""
 
 import json
 
