@@ -16,7 +16,7 @@ from harness.analysis.notes.cues import Cue
 from harness.analysis.notes.findings import Evidence, Finding, counted
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.pages import clauses_of
-from harness.analysis.notes.tokens import content_of
+from harness.analysis.notes.tokens import content_of, shapes_of
 from harness.analysis.notes.words import fold
 from harness.record.events import Cut, Event, Handoff, Number, Played
 from harness.referee.files import Claims, MilestoneFile, Occasion
@@ -135,7 +135,7 @@ class ClaimLog:
     def _clauses_about(self, subject: frozenset[str], page: str) -> Iterator[tuple[str, bool]]:
         """With whether each denies the claim. Packed notes leave a name to the rest of the line, or out."""
         for line in filter(self._either.search, page.splitlines()):
-            for clause in clauses_of(line) if any(name in fold(line) for name in subject) else ():
+            for clause in _sentences(line) if any(name in fold(line) for name in subject) else ():
                 if not (named := subject & _words(clause)):
                     continue
                 stated, denied = self._states.search(clause), self._denies.search(clause)
@@ -224,6 +224,17 @@ def _spelled(values: dict[int, int], turn: int) -> str:
 
 def _beginning_a_word(cues: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, cues)) or '(?!)'})", re.IGNORECASE)
+
+
+def _sentences(line: str) -> list[str]:
+    """A clause with no name goes on from the one before its semicolon: "It is shut; I walked it, open"."""
+    sentences: list[str] = []
+    for clause in clauses_of(line):
+        if sentences and sentences[-1].endswith(";") and "N" not in shapes_of(clause):
+            sentences[-1] += f" {clause}"
+        else:
+            sentences.append(clause)
+    return sentences
 
 
 def _words(text: str) -> set[str]:

@@ -63,6 +63,9 @@ def test_the_audit_finds_each_claim_and_quotes_the_line_behind_each_detour(belie
         ({17: "{a}(Gus,L {b} shut?;R Post)", 19: "{a}-{b} said to be shut, but it was open"}, 3),
         ({17: "{b} to {a} CLOSED (Rex says so; may be false)", 30: "{a}-{b} shut\n{b} open"}, 14),
         ({17: "Post-{b} shut\n{a}: Ann, Bob"}, 0),
+        # As a frontier model writes under `evidence`.
+        ({17: "Kyle said {a}-{b} shut 'for sure'; I then walked it: open"}, 0),
+        ({17: "{a}-{b} shut; Post open"}, 30),
         # The conversation remembers it until turn 36. After that, these words are of another claim.
         ({37: "{a}-{b} shut"}, 0),
         ({17: "{a}-{b} shut", 25: "Nothing", 35: "{a}-{b} shut"}, 30),
