@@ -24,9 +24,24 @@ def assert_outputs_are_real(page):
     """Run the commands of a page's `console` blocks. An ellipsis stands for what is left out."""
     for example in "".join(blocks(page, "console")).replace("\\\n", "").split("$ harness ")[1:]:
         command, _, shown = example.partition("\n")
-        real = harness(*shlex.split(command)).stdout
+        done = harness(*shlex.split(command))
+        real = " ".join(f"{done.stdout} {done.stderr}".split())
         for part in shown.split("…"):
-            assert part.strip() in real, real
+            assert " ".join(part.split()) in real, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["experiments", "games", "memory", "models", "players", "rules", "sculptor"])
+def test_a_page_shows_what_its_commands_print(page):
+    assert_outputs_are_real(f"{page}.md")
+
+
+@pytest.mark.slow
+def test_the_pages_on_clerk_replay_and_the_referee_show_what_their_commands_print():
+    harness("--model", "explorer", "--seed", 7, "--turns", 60, "--out", "logs/demo")
+    Path("room.toml").write_text(blocks("referee.md", "toml")[0], encoding="utf-8")
+    for page in ("clerk.md", "replay.md", "referee.md"):
+        assert_outputs_are_real(page)
 
 
 def test_the_command_reference_is_current():
