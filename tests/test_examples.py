@@ -24,6 +24,13 @@ def test_the_examples_unpack_once_and_hold_nothing_but_play():
     assert not any(api.audit(api.open_run(f"examples/courier-{rule}")) for rule in ("old", "new"))
 
 
+def test_the_long_examples_detour_leads_to_the_words_behind_it():
+    harness("examples")
+    (finding,) = api.audit(api.open_run("examples/courier-long"))
+    assert (finding.kind, finding.turn) == ("misled", 283)
+    assert finding.evidence[0].quote == "Weir-Hall still shut 5 deliveries ago."
+
+
 def test_an_earlier_releases_examples_are_left_alone():
     Path("logs/examples").mkdir(parents=True)
     assert "another --out" in harness("examples").stderr

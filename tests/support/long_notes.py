@@ -89,6 +89,14 @@ class Knowledge:
         for good, person, place, district in sight.errands:
             self.errands[person] = Errand(good, place or UNKNOWN, DISTRICTS.get(district, UNKNOWN))
 
+    def hand_over(self, sight):
+        """The errand that a menu asks for, which is done without waiting for the thanks."""
+        if not sight.menu or sight.speaker not in self.errands:
+            return None
+        self._house(sight.speaker, sight.place)
+        self.barriers.clear()
+        return self.errands.pop(sight.speaker)
+
     def _house(self, person, home):
         for place, names in self.doors.items():
             if person in names:

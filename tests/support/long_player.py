@@ -31,7 +31,12 @@ def believing_player(request):
     return _reply(request, believes=True)
 
 
-def _reply(request, believes):
+def hurrying_player(request):
+    """Walks on in the turn in which it hands a parcel over, and so asks at the Post for its next errands."""
+    return _reply(request, believes=False, hurries=True)
+
+
+def _reply(request, believes, hurries=False):
     parts = [part for each in request.messages if isinstance(each, UserMessage) for part in each.parts]
     opening = "".join(part for part in request.messages[0].parts if isinstance(part, str))
     window = int(_framed("handoff", opening) or 0)
@@ -42,9 +47,11 @@ def _reply(request, believes):
     sights = [read_sight(part.png) for part in parts if isinstance(part, Screenshot)]
     for sight in sights:
         known.see(sight)
+        due = known.hand_over(sight) if hurries else None
         if believes and sight.claim:
             known.claims.add(frozenset(sight.claim))
-    thought, buttons = _decide(sights[-1], known, Random(f"{window} {len(sights)}"))
+    chance = Random(f"{window} {len(sights)}")
+    thought, buttons = _hurry(sights[-1], due, known) if due else _decide(sights[-1], known, chance, hurries)
 
     budget = re.search(r"shares ([\d,]+) bytes", request.system)
     room = (int(budget[1].replace(",", "")) if budget else PAGE_BYTES) - HANDOFF_BYTES
@@ -60,27 +67,40 @@ def _framed(tag, text):
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def _decide(sight, known, chance):
+def _decide(sight, known, chance, is_thorough):
     if not sight.place:
         return "These are the opening pages.", ["a"]
     if sight.menu:
         if not (errand := known.errands.get(sight.speaker)):
             return f"I do not know what {sight.speaker} is due.", ["b"]
-        return f"I give {errand.good}.", ["down"] * (sight.menu.index(errand.good) + 1) + ["a"]
-    thought, buttons = _walk(sight.place, known, chance)
+        return f"I give {errand.good}.", _choosing(errand, sight)
+    thought, buttons = _walk(sight.place, known, chance, is_thorough)
     return thought, ["b", *buttons] if sight.barrier else buttons
 
 
-def _walk(here, known, chance):
+def _choosing(errand, sight):
+    return ["down"] * (sight.menu.index(errand.good) + 1) + ["a"]
+
+
+def _hurry(sight, errand, known):
+    routes = routes_from(sight.place, known.exits)
+    ways = [routes[place] for place in map(known.address, known.errands) if place in routes]
+    way = min(ways, key=len, default=None if known.errands else routes.get(POST))
+    return f"I give {errand.good}.", _choosing(errand, sight) + ([*way, "a"] if way else [])
+
+
+def _walk(here, known, chance, is_thorough):
+    """A thorough player leaves no errand lying, but first looks for those that it cannot yet reach."""
     routes = routes_from(here, known.exits, known.barriers)
     if known.claims:
         routes |= routes_from(here, known.exits, known.barriers | known.claims)
     addresses = {known.address(person): person for person in known.errands}
-    if reachable := [place for place in addresses if place in routes]:
+    lost = [errand for person, errand in known.errands.items() if known.address(person) not in routes]
+    if not (is_thorough and lost) and (reachable := [place for place in addresses if place in routes]):
         place = min(reachable, key=lambda place: len(routes[place]))
         return f"I go to {addresses[place]} at {place}.", [*routes[place], "a"]
 
-    districts = {errand.district for errand in known.errands.values()} - {UNKNOWN}
+    districts = {errand.district for errand in lost} - {UNKNOWN}
     if not districts and POST in routes:
         return "I ask at the Post.", [*routes[POST], "a"]
     leads = {
