@@ -120,3 +120,8 @@ def test_clerks_terms_are_the_words_of_its_cartridge():
     source = (Path(__file__).parents[3] / "cartridge/clerk/words.c").read_text()
     words = {word.lower() for word in re.findall(r'"(\w+)"', source)}
     assert len(words) > 300 and words <= CLERK.words
+
+
+@pytest.mark.parametrize("page", ["todo(else done)Jake,Bart", "todo Jake,Bart (others done)"])
+def test_what_is_said_of_the_rest_is_not_said_of_those_who_are_named(page):
+    assert [fact.says for fact in facts_of(page, CLERK).values()] == ["todo Jake", "todo Bart"]
