@@ -36,6 +36,8 @@ def probe(
     """With a `turn`, only that moment is probed."""
     if ask is not None and (file or not ask.strip()):
         raise InputError("Give either --ask with a question, or --questions with a file.")
+    if ask is None and run.header.setup.rule and "save" in run.header.setup.rule.hooks:
+        raise InputError(f"{run.name} keeps a store, which only its notebook's code can read. Try --ask.")
     last = run.totals.turns if turn is None else turn
     events = [event for event, _ in run.read() if event.turn <= last]
     asked = questions.from_file(file) if file else []
@@ -91,6 +93,10 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
     state = load(run, events[-1].turn if events else 0)
     if not state.frame:
         raise InputError(f"{run.name} has shown no screen yet.")
+    if "show" in state.rule.hooks and state.conversation.shown is None:
+        raise InputError(
+            f"The notebook had shown nothing yet after turn {state.turn}. Ask about an earlier turn."
+        )
     request = state.request("player")
     player = state.setup.model
     messages = request.messages

@@ -368,3 +368,15 @@ def test_a_mended_method_takes_no_reply_that_was_anothers():
             diary(asking_at(1), turns=2), jotter, name="jotter", notebook=asking_at(2), turns=3
         )
     assert "r2" in run.request_at(3).new_text and "r1" not in run.request_at(3).new_text
+
+
+def test_a_probe_asks_about_what_was_shown_and_does_not_pass_the_page_off_as_the_store():
+    run = diary(turns=6)
+    with cheap_model(keep=True) as (server, _):
+        reader = {"reader": "kimi-k3", "base_url": server.base_url("kimi-k3")}
+        harness.probe(f"{run.path}@5", ask="What now?", **reader)
+        assert "4a w4 . w0 5a ." in server.prompts[0].messages[-1].text
+        with pytest.raises(InputError, match="keeps a store"):
+            harness.probe(run, **reader)
+        with pytest.raises(InputError, match="earlier turn"):
+            harness.probe(run, ask="What now?", **reader)

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 import harness
 from harness.analysis.notes.audit import Audit
 from harness.analysis.plots.canvas import COLOURS
+from tests.memory.test_hooks import diary
 from tests.support import command, playing
 from tests.support.browser import press_button, viewer, wait_for_turn
 from tests.support.server import Server
@@ -166,6 +167,16 @@ def test_a_hue_means_one_rule_in_every_plot(study):
             r"stroke: (#\w+)(?:(?!stroke: #).)*?>(append|new)(?:, [^<]*500)?</text>", drawing, re.DOTALL
         )
         assert {name: colour for colour, name in key} == {"append": COLOURS[0], "new": COLOURS[1]}, plot
+
+
+def test_a_turn_has_what_a_notebook_showed_beside_its_screenshot(page):
+    diary(turns=5, out="diary")
+    with viewer("diary") as address:
+        page.goto(f"{address}#/run/diary/4")
+        expect(page.locator(".passage", has_text="Shown by the notebook")).to_contain_text(
+            re.compile(r"3a \.$")
+        )
+        expect(page.locator(".story")).to_contain_text("The notebook saved 31 bytes.")
 
 
 def test_a_deleted_run_is_said_to_be_so(page):
