@@ -31,6 +31,12 @@ def test_the_long_examples_detour_leads_to_the_words_behind_it():
     assert finding.evidence[0].quote == "Weir-Hall still shut 5 deliveries ago."
 
 
+def test_a_road_that_is_called_open_no_longer_counts_as_shut():
+    harness("examples")
+    mentions = report("notes", "trace", "examples/courier-long", "Weir Hall shut")
+    assert (mentions[-1]["turn"], mentions[-1]["stage"]) == (300, "dropped")
+
+
 def test_an_earlier_releases_examples_are_left_alone():
     Path("logs/examples").mkdir(parents=True)
     assert "another --out" in harness("examples").stderr

@@ -116,7 +116,9 @@ def _faults_of_run(header: Header) -> Iterator[str]:
         yield "it began from a battery save"
     if header.core is None or header.core.name != "pyboy":
         yield "it was played on another core than PyBoy"
-    if not suite.seeds_around(header.seed) or header.player_seed != header.seed:
+    if header.player_seed != header.seed:
+        yield "its header gives the game and the player different seeds"
+    if not suite.seeds_around(header.seed):
         yield f"its seed is not from {suite.SEEDS[0]} to {suite.SEEDS[-1]}, nor one that --fresh-seeds draws"
     if not setup.intact:
         yield "its rule no longer has the recorded fingerprint"

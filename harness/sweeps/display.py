@@ -53,7 +53,10 @@ def introduce(plan: Plan, at_once: int) -> None:
         say(one_line(edit[0].upper() + edit[1:], 400))
     say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
     if others := plan.costs.keys() - {job.folder.name for job in plan.jobs}:
-        say(f"The folder holds {len(others)} more runs, such as {min(others)}, which `compare` will include.")
+        say(
+            f"The folder holds {len(others)} more runs, such as {min(others)}. "
+            "`compare` and `export` will include them."
+        )
     if not all(job.is_outside for job in missing):
         _forecast(plan, at_once)
 

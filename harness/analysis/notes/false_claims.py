@@ -175,7 +175,7 @@ class ClaimLog:
     def _act_finding(self, act: ClaimMoment, stances: list[Stance]) -> Finding:
         held = [each.words for each in _during(stances, act.since, act.turn - 1) if each.holds and each.words]
         text = f"One of the {self._claims.acted_on.count} ended here, about {_listed(act.names)}."
-        text += f" From turn {act.since + 1} to {act.turn}, "
+        text += f" On the way, from turn {act.since + 1} to {act.turn}, "
         text += "memory held the claim." if held else "no words in memory were found to state the claim."
         return Finding(
             kind="misled" if held else "unexplained",

@@ -13,6 +13,7 @@ _RUN_TOGETHER = re.compile(r"[a-z][0-9]|[0-9][^\W\d]{2}|\w,[A-Z]")
 _SIGN_OF_PROSE = re.compile(r"[(→]|\w-\w|(?:^|, |: )\W?\d+ [A-Z]|[A-Z]{2} [A-Z]{2}|(?: [a-z]+){4}")
 # In `todo(else done) Ann,Bob`, the second value is that of those who are not named.
 _OF_THE_REST = re.compile(r"\((?:else|otherwise|others|rest)\b[^()]*\)", re.IGNORECASE)
+_COLON = re.compile(" *[:：]")
 _SHORT_FORM = 3
 _MOST_PAIRS = 400
 
@@ -29,7 +30,8 @@ def groups_in(clause: str, terms: Terms) -> list[Group]:
     """None, if the clause is prose."""
     if not terms.words and (_SIGN_OF_PROSE.search(clause) or not re.fullmatch("[N9w]+", shapes_of(clause))):
         return []
-    tokens = content_of(_OF_THE_REST.sub(lambda found: " " * len(found[0]), clause), terms)
+    clause = _OF_THE_REST.sub(lambda found: " " * len(found[0]), clause)
+    tokens = content_of(clause, terms)
     starts = [at for at, (one, next_) in enumerate(pairwise(tokens), 1) if _opens_an_item(clause, one, next_)]
     items = [tokens[first:last] for first, last in pairwise([0, *starts, len(tokens)]) if tokens]
     if terms.words:
@@ -45,7 +47,7 @@ def _opens_an_item(clause: str, before: Token, token: Token) -> bool:
 
 
 def _is_label(clause: str, token: Token) -> bool:
-    return clause.startswith((":", "："), token.end)
+    return bool(_COLON.match(clause, token.end))
 
 
 def _is_sound(group: Group) -> bool:

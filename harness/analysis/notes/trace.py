@@ -41,7 +41,9 @@ class Query:
         self._literal = None if sought.text.isascii() else fold(sought.text)
         words = () if sought.value else sought.meanings
         self._spellings = [spellings(word) for word in words] or [[word[:3] for word in sought.words]]
-        self._needed = math.ceil(_SHARED_WORDS * len(self._spellings))
+        count = len(self._spellings)
+        # Two words of "Weir Hall shut" are also those of "Weir Hall open".
+        self._needed = math.ceil(_SHARED_WORDS * count) if count > 3 else count
 
     def may_match(self, text: str) -> bool:
         """A quick test, which spares most thoughts from being read."""

@@ -122,6 +122,11 @@ def test_clerks_terms_are_the_words_of_its_cartridge():
     assert len(words) > 300 and words <= CLERK.words
 
 
-@pytest.mark.parametrize("page", ["todo(else done)Jake,Bart", "todo Jake,Bart (others done)"])
+@pytest.mark.parametrize(
+    "page", ["todo(else done)Jake,Bart", "todo Jake,Bart (others done)", "Mint:sea todo(else done):JakeBart"]
+)
 def test_what_is_said_of_the_rest_is_not_said_of_those_who_are_named(page):
-    assert [fact.says for fact in facts_of(page, CLERK).values()] == ["todo Jake", "todo Bart"]
+    assert [fact.says for fact in facts_of(page, CLERK).values() if fact.says != "Mint sea"] == [
+        "todo Jake",
+        "todo Bart",
+    ]

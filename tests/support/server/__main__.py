@@ -21,7 +21,6 @@ faults = itertools.cycle(None if fault == "none" else fault for fault in argumen
 script = pkgutil.resolve_name(arguments.script)
 with Server(script, faults=faults, delay=arguments.delay, piece=arguments.piece) as server:
     print(server.url, flush=True)
-    if sys.stdout.isatty():
-        print(f"The key is {KEY}", file=sys.stderr)
+    print(f"The key is {KEY}", file=sys.stderr)
     with suppress(KeyboardInterrupt):
         server.closing.wait()
