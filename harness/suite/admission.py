@@ -117,7 +117,7 @@ def _faults_of_run(header: Header) -> Iterator[str]:
     if header.core is None or header.core.name != "pyboy":
         yield "it was played on another core than PyBoy"
     if header.player_seed != header.seed:
-        yield "its header gives the game and the player different seeds"
+        yield "its seed and its player's differ"
     if not suite.seeds_around(header.seed):
         yield f"its seed is not from {suite.SEEDS[0]} to {suite.SEEDS[-1]}, nor one that --fresh-seeds draws"
     if not setup.intact:
