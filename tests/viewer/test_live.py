@@ -121,6 +121,7 @@ def test_a_slow_paid_run_is_followed_through_a_stop_a_reload_and_a_kill(page, li
             allow(2)
             page.go_back()
             assert_follows(stopped + 4)
+            page.wait_for_url(f"**/{stopped + 4}")  # The address trails the turn, and a reload may cross it.
             page.reload()
             allow(1)
             assert_follows(stopped + 5)
