@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from harness.common.terminal import say
-from harness.errors import NOTEBOOK_FAULT, HarnessError, InputError
+from harness.errors import NOTEBOOK_FAULT, HarnessError, InputError, is_disk_full
 from harness.memory.journal import Journal, MethodCall
 from harness.memory.notebooks.custom import MAX_ANSWER_CHARS, Notebook, Refuse
 from harness.models.interface import Request
@@ -57,9 +57,9 @@ class NotebookRunner:
             assert self._notebook
             with self._side_calls.during(request, attempts):
                 yield self._notebook
-        except HarnessError:
-            raise
         except Exception as error:
+            if isinstance(error, HarnessError) or is_disk_full(error):
+                raise
             error.add_note(NOTEBOOK_FAULT)
             say(_users_traceback(error))  # Here, since a sweep or a server would pass on only its text.
             raise

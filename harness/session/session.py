@@ -1,6 +1,5 @@
 """One process's stretch of a run: its models, game, referee and gate, opened together and closed together."""
 
-import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from harness.common.paths import without_folders
 from harness.emulator.interface import EmulatorError
 from harness.emulator.live_game import LiveGame
 from harness.emulator.screenshots import frame_of_png
-from harness.errors import InputError
+from harness.errors import InputError, is_disk_full
 from harness.memory.runner import NotebookRunner
 from harness.models.connect import connect
 from harness.models.functions import FunctionModel
@@ -34,8 +33,6 @@ from harness.state import State, load
 
 if TYPE_CHECKING:
     from harness.analysis.gate import Gate
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Session:
@@ -160,7 +157,7 @@ class Session:
         except KeyboardInterrupt:
             self.end(Halt("interrupted"), abruptly=True)
         except BaseException as error:
-            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            if is_disk_full(error):
                 self.end(Halt("disk_full"), abruptly=True)
                 return
             # The words of a stranger's exception could hold anything, such as a key.

@@ -1,5 +1,6 @@
 """A notebook that observes, shows, compacts and saves, through the real loop and with the other features."""
 
+import errno
 import os
 import random
 import shutil
@@ -15,6 +16,7 @@ import pytest
 import harness
 from harness.errors import InputError
 from harness.record.events import Call, Hooked
+from harness.record.writer import Writer
 from tests.support import command
 from tests.support.records import course, edit_event, events
 from tests.support.sculpting import decide, turn_of, with_sculptor
@@ -173,6 +175,28 @@ def test_a_run_cut_after_any_event_goes_on_alike_and_pays_for_nothing_twice(date
 
 
 @pytest.mark.slow
+def test_a_disk_that_fills_at_any_event_is_not_the_notebooks_fault(monkeypatch, capsys):
+    append = Writer.append
+
+    def full_once(writer, event):
+        if next(appended) == fills_at:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        append(writer, event)
+
+    with cheap_model() as (_, ask):
+        notebook = reflecting(lambda text: ask(text) and "Noted.")
+        whole = diary(notebook, turns=1)
+        monkeypatch.setattr(Writer, "append", full_once)
+        for fills_at in range(2, len(whole.events) - 1):
+            appended = count()
+            run = diary(notebook, turns=1, out=f"full-{fills_at}")
+            assert run.status == "disk_full"
+            resumed = harness.resume(run, jotter, name="jotter", notebook=notebook)
+            assert resumed.turns[0].notes == whole.turns[0].notes
+            assert hooks(resumed) == hooks(whole)
+    assert "Traceback" not in capsys.readouterr().err
+
+
 def test_a_fork_at_any_turn_shows_what_the_parent_showed():
     parent = diary()
     for turn in range(10):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from harness import prompts
-from harness.errors import InputError
+from harness.errors import InputError, is_disk_full
 from harness.memory.journal import MethodCall, ObservedTurn
 from harness.memory.notebooks.base import READS, Kind
 from harness.models.interface import ModelError, Request, Tool
@@ -117,8 +117,8 @@ class Custom(Kind):
             )
         except Refuse as refusal:
             return CustomEffect(str(refusal).strip() or "refused", refused=True)
-        except ModelError:
-            raise
         except Exception as error:
+            if isinstance(error, ModelError) or is_disk_full(error):  # The call may yet succeed.
+                raise
             self.failure = error
         return CustomEffect("refused", refused=True)
