@@ -199,12 +199,13 @@ def _calls(model: ModelSettings, rule: Rule, console: Console, habits: Habits, t
     has_handoff = WINDOWS[rule.window_kind].ends_in == "handoff"
     after_the_first = max(0, 1 - length / max(turns, 1))
     carried = handoff if has_handoff or not rule.window else later * rule.window.keep_turns * after_the_first
-    if (
-        rule.window_kind == "masked"
-    ):  # The last window's words are new to the cache, and earlier ones are not.
-        words = habits.reply_tokens + 2 * _TURN_FRAMING_TOKENS
-        carried = words * length * after_the_first
-        known += words * max(0, turns - 2 * length) / 2 * after_the_first
+    if rule.window_kind == "masked":
+        words = (habits.reply_tokens + 2 * _TURN_FRAMING_TOKENS) * after_the_first
+        older = words * max(0, turns - 2 * length) / 2
+        # Claude's cache ends only where a request did, and so at a screenshot that has since been erased.
+        cached = 0 if "claude" in model.model else older
+        carried = words * length + older - cached
+        known += cached
     # What each call adds to the input, and what it writes.
     steps = [(carried + notes + picture, habits.reply_tokens), *[(later, habits.reply_tokens)] * (length - 1)]
     if has_handoff:

@@ -263,6 +263,16 @@ def test_a_count_of_tokens_that_never_comes_stops_the_run():
         assert command.report("fork", f"{run.path}@3", *options, env=server.env)["status"] == "turn_limit"
 
 
+@pytest.mark.parametrize("model", ["kimi-k3", "claude-fable-5-2"])
+@pytest.mark.parametrize("rule", ["masked", "sliding"])
+def test_the_estimate_knows_what_a_cut_costs_each_cache(model, rule):
+    with Server(lambda _: Answer("Some words of thought. " * 40, [press("a")])) as server:
+        run = play(server, model, rule=rule, set={"handoff_every": 12}, turns=48, out="run")
+    options = ["--rule", "run", "--rom", "courier", "--turns", 48, "--like", "run"]
+    estimate = command.report("estimate", *server.options(model), *options)
+    assert estimate["cost_usd"]["likely"] == pytest.approx(run.totals.own.cost_usd, rel=0.03)
+
+
 def test_the_estimate_follows_the_design():
     cost = {
         rule: command.report("estimate", "--model", "kimi-k3", "--rule", rule, "--turns", 200)["cost_usd"][
