@@ -87,7 +87,7 @@ def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tu
     for at, message in enumerate(messages):
         if isinstance(message, Reply):
             ids = {}
-            if _wire_of(message.raw) != host.wire:
+            if _wire_of(message.raw) != host.wire or _lacks_a_field(message, model):
                 ids = {call.id: f"own_{at}_{number}" for number, call in enumerate(message.calls)}
                 calls = tuple(replace(call, id=ids[call.id]) for call in message.calls)
                 message = replace(message, calls=calls)
@@ -96,6 +96,14 @@ def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tu
             message = replace(message, call_id=ids.get(message.call_id, message.call_id))
         sent.append(message)
     return tuple(sent)
+
+
+def _lacks_a_field(reply: Reply, model: ModelSettings) -> bool:
+    """Kimi and Gemini each want a field back that another host of the same wire format does not give."""
+    host, raw = host_of(model.provider), bytes(reply.raw)
+    lacks_reasoning = host.needs_reasoning_content and b'"reasoning_content"' not in raw
+    lacks_signature = host.signature_stand_in and reply.calls and b'"thought_signature"' not in raw
+    return reply.served_by != model.model and bool(lacks_reasoning or lacks_signature)
 
 
 def _wire_of(raw: msgspec.Raw) -> str | None:

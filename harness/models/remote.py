@@ -21,10 +21,11 @@ from harness.models.hosts import Host
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
 from harness.models.keys import address_redactor, find_key, key_redactor
 from harness.models.remedies import explain
+from harness.models.screening import within_size
 from harness.models.tokens import written_tokens
 from harness.models.transport import Transport, endpoint, number_from_environment
 from harness.models.trimming import TrimWatch
-from harness.models.wholeness import Judge, within_size
+from harness.models.wholeness import Judge
 from harness.models.wire import Wire, whole_text
 
 MAX_ATTEMPTS = 15

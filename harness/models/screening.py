@@ -3,11 +3,14 @@
 import json
 import re
 
+import msgspec
 from msgspec.structs import replace
 
 from harness.models.control_tokens import holds_control_token
 from harness.models.interface import Reply, Request
 from harness.models.wire import joined
+
+MAX_REPLY_BYTES = 4 << 20
 
 _FENCE = re.compile(r"\A```\w*|```\Z")
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)"?')
@@ -18,6 +21,7 @@ def screened(request: Request, reply: Reply) -> Reply:
 
     Beside a sound call they are only in a remark, which is then kept as thinking, where no search finds it.
     """
+    reply = within_size(reply)
     if reply.stop != "done":
         return reply
     if any(_is_marked_up(call.arguments) for call in reply.calls):
@@ -31,6 +35,14 @@ def screened(request: Request, reply: Reply) -> Reply:
     ):
         return replace(reply, stop="stray_call")
     return replace(reply, stop="malformed") if _is_marked_up(reply.text) else reply
+
+
+def within_size(reply: Reply) -> Reply:
+    """A reply that is too large for the log counts as cut off, and keeps only its cost."""
+    words = replace(reply, raw=Reply().raw)
+    if max(len(reply.raw), len(msgspec.json.encode(words))) <= MAX_REPLY_BYTES:
+        return reply
+    return replace(words, stop="cut_off", text="", thinking="", calls=(), served_by="")
 
 
 def was_markup(reply: Reply) -> bool:

@@ -9,7 +9,6 @@ from harness.models.interface import Completion, Reply, Request
 from harness.models.thinking import with_thinking_apart
 from harness.models.wire import StreamReader, is_object
 
-MAX_REPLY_BYTES = 4 << 20
 # For a stream that ends oddly, which may be its server's habit and is paid for each time.
 ATTEMPTS_AT_AN_ODD_END = 3
 
@@ -73,15 +72,3 @@ def _stop_for(finish: str) -> Completion | None:
     if _SERVER_FAULT.search(reason):
         raise Setback("outage", f"the server broke off the reply (finish reason {finish[:60]!r})")
     return "done" if _WHOLE.fullmatch(reason) else None
-
-
-def within_size(reply: Reply) -> Reply:
-    size = max(len(reply.raw), len(reply.text) + sum(len(call.arguments) for call in reply.calls))
-    if size + len(reply.served_by) <= MAX_REPLY_BYTES:
-        return reply
-    return Reply(
-        stop="cut_off",
-        usage=reply.usage,
-        cost_usd=reply.cost_usd,
-        estimated=reply.estimated,
-    )

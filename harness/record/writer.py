@@ -18,7 +18,7 @@ from harness.models.hosts import BUILTIN
 from harness.record import lock
 from harness.record.events import Call, Event
 from harness.record.header import Header
-from harness.record.run import EVENTS, HEADER, LOCK, SUFFIXES, Run, digest
+from harness.record.run import EVENTS, HEADER, LOCK, MAX_LINE_BYTES, SUFFIXES, Run, digest
 
 _encode = msgspec.json.Encoder().encode
 
@@ -61,7 +61,9 @@ class Writer:
         self._log.truncate(offset)
 
     def append(self, event: Event) -> None:
-        self.append_lines(_encode(event) + b"\n")
+        if len(line := _encode(event)) >= MAX_LINE_BYTES:  # The run would never open again.
+            raise InputError(f"Cannot record {len(line):,} bytes at once. The limit is {MAX_LINE_BYTES:,}.")
+        self.append_lines(line + b"\n")
         if isinstance(event, Call) and (self._durable or event.role == "side"):
             os.fsync(self._log.fileno())
 

@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from harness.errors import InputError
-from harness.models import remote, transport, wholeness
+from harness.models import remote, screening, transport
 from harness.models.failures import from_error
 from harness.models.interface import ModelError
 from tests.support.conversation import Conversation, talking_to
@@ -148,11 +148,18 @@ def test_a_bad_variable_is_named():
 
 @pytest.mark.parametrize("name", [*MODELS, "gpt-6-sol"])
 def test_a_huge_reply_is_billed_but_not_kept(name):
-    huge = Answer("x" * (wholeness.MAX_REPLY_BYTES + 1), output_tokens=1000)
+    huge = Answer("x" * (screening.MAX_REPLY_BYTES + 1), output_tokens=1000)
     with talking_to(name, in_order(huge), piece=1 << 16) as talk:
         reply = talk.turn()
     assert (reply.stop, reply.text, reply.usage.output) == ("cut_off", "", 1000)
     assert reply.cost_usd > 0
+
+
+def test_huge_thinking_in_a_broken_stream_is_billed_but_not_kept():
+    thinking = {"reasoning_content": "x" * screening.MAX_REPLY_BYTES}
+    with talking_to("kimi-k3", faults=[Canned([{"choices": [{"delta": thinking}]}])]) as talk:
+        assert talk.turn().calls
+    assert [(len(lost.thinking), lost.cost_usd > 0) for lost in talk.fragments] == [(0, True)]
 
 
 @pytest.mark.parametrize("name", MODELS)

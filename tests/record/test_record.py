@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import harness as package
 from harness.errors import InputError
+from harness.models.screening import MAX_REPLY_BYTES
 from harness.record import run as run_module
 from harness.record.events import Event
 from harness.record.run import Run
@@ -62,6 +63,24 @@ def test_a_line_past_the_limit_is_refused(stored, monkeypatch):
         log.write(b"x" * 20_000)
     with pytest.raises(InputError, match="longer than 10,000 bytes"):
         load(Run(stored))
+
+
+def test_a_functions_huge_reply_is_cut_off_and_asked_for_again():
+    replies = [package.act("up", text="x" * (MAX_REPLY_BYTES + 1)), package.act("a")]
+    (turn,) = package.play(lambda _: replies.pop(0), rom="courier", turns=1).turns
+    assert ([call.reply.stop for call in turn.calls], turn.buttons) == (["cut_off", "done"], ("a",))
+
+
+def test_a_line_past_the_limit_is_never_written():
+    class Wordy(package.Notebook):
+        prompt = "Your handoff is written for you."
+
+        def compact(self, page, request):
+            return "x" * run_module.MAX_LINE_BYTES
+
+    with pytest.raises(InputError, match="The limit is 67,108,864"):
+        package.play("random", notebook=Wordy, set={"handoff_every": 1}, turns=2, out="run")
+    assert package.replay("run").ok
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)

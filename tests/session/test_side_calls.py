@@ -1,5 +1,6 @@
 """A hosted model that a user's player calls is recorded, priced and capped, however it is called."""
 
+import itertools
 import multiprocessing
 import os
 import threading
@@ -170,6 +171,14 @@ def test_each_of_two_calls_is_a_call_with_what_it_was_sent():
         [sum(paid[:2]), sum(paid[2:])]
     )
     assert report("replay", "run")["ok"] and report("notes", "stats", "run")[0]["refused_writes"] == 0
+
+
+@pytest.mark.parametrize("other", ["gemini-3.5-flash", "openrouter/a/b", "claude-fable-5-2", "gpt-6-sol"])
+def test_a_player_may_ask_two_hosts_in_turn(other):
+    with wrapped() as (server, kimi):
+        models = itertools.cycle([kimi, harness.model(other, base_url=server.base_url(other))])
+        run = harness.play(lambda request: next(models)(request), turns=4)
+    assert (run.status, server.refusals) == ("turn_limit", [])
 
 
 def side_calls(run):
