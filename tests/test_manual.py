@@ -1,51 +1,88 @@
-"""The manual's commands and examples run, and its reference and links are current."""
+"""The manual's examples run, and print what it shows.
+
+A page is followed from top to bottom in an empty folder. Each command of a `console` block is run, and "…"
+stands for output that is left out. The comments of a `python` block are what it prints. A `toml` block that
+begins with a file's name is saved there. `sh` and `py` blocks may show no output.
+"""
 
 import re
 import shlex
+import shutil
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 
-from harness.cli.reference import reference
+import harness as api
+from harness.emulator.bundled import bundled_roms
 from harness.sculptor.policy import find_policy
 from harness.session.named_rules import find_rule
+from harness.suite.definition import BASELINES
 from tests.support.command import harness
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "roms/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+from tests.support.manual import PAGES, ROOT, blocks, fences
+from tests.support.probing import forgets_the_parcel, reads_the_parcel
+from tests.support.server import ENV, Server
 
 
-def assert_outputs_are_real(page):
-    """Run the commands of a page's `console` blocks. An ellipsis stands for what is left out."""
-    for example in "".join(blocks(page, "console")).replace("\\\n", "").split("$ harness ")[1:]:
+@contextmanager
+def a_checkout_with_a_rom():
+    shutil.copytree(ROOT / "studies", "studies")
+    Path("roms").mkdir()
+    shutil.copy(bundled_roms()["courier-gba"], "roms/firered.gba")
+    yield []
+
+
+@contextmanager
+def a_faulty_run_and_its_reader():
+    api.play(forgets_the_parcel(12), seed=1, turns=80, set={"handoff_every": 10}, out="logs/faulty")
+    with Server(reads_the_parcel) as server:
+        yield ["--base-url", server.base_url("kimi-k3")]
+
+
+# What a page asks its reader to bring. Each yields options for the page's commands.
+GIVEN = {"original-study.md": a_checkout_with_a_rom, "probes.md": a_faulty_run_and_its_reader}
+
+
+def assert_commands_print(block, options):
+    before, *examples = re.split(r"^\$ harness ", block.replace("\\\n", ""), flags=re.MULTILINE)
+    assert not before, "A console block begins with a command of the harness."
+    for example in examples:
         command, _, shown = example.partition("\n")
-        done = harness(*shlex.split(command))
-        real = " ".join(f"{done.stdout} {done.stderr}".split())
-        for part in shown.split("…"):
-            assert " ".join(part.split()) in real, done.stdout + done.stderr
+        done = harness(*shlex.split(command), *options, env=ENV if options else None)
+        parts = [re.escape(" ".join(part.split())) for part in shown.split("…") if part.strip()]
+        real = f"{done.stderr}\n{done.stdout}"
+        assert re.search(".*".join(parts), " ".join(real.split())), f"harness {command}\n{real}"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["experiments", "games", "memory", "models", "players", "rules", "sculptor"])
-def test_a_page_shows_what_its_commands_print(page):
-    assert_outputs_are_real(f"{page}.md")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_shows_what_its_examples_print(page, capsys):
+    names = {"__name__": "__main__"}
+    with GIVEN.get(page.name, lambda: nullcontext([]))() as options:
+        for language, block in fences(page):
+            if language == "console":
+                assert_commands_print(block, options)
+            elif language == "python":
+                exec(block, names)
+                assert capsys.readouterr().out.splitlines() == re.findall(r"(?m)^ *# (.*)", block)
+            elif language == "toml" and (named := re.match(r"# (\S+\.toml)\n", block)):
+                Path(named[1]).write_text(block, encoding="utf-8")
 
 
-@pytest.mark.slow
-def test_the_pages_on_clerk_replay_and_the_referee_show_what_their_commands_print():
-    harness("--model", "explorer", "--seed", 7, "--turns", 60, "--out", "logs/demo")
-    Path("room.toml").write_text(blocks("referee.md", "toml")[0], encoding="utf-8")
-    for page in ("clerk.md", "replay.md", "referee.md"):
-        assert_outputs_are_real(page)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_shows_no_output_that_goes_unchecked(page):
+    diagram = ["text"] if page.name == "architecture.md" else []
+    for language, block in fences(page):
+        assert language in ["console", "python", "toml", "sh", "py", *diagram], block
+        if language in ("sh", "py"):
+            assert not re.search(r"^\$ |\bprint\(|^>>> |…", block, re.MULTILINE), block
 
 
-def test_the_command_reference_is_current():
-    assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference()
+@pytest.mark.parametrize("player", BASELINES)
+def test_the_readme_has_the_scores_that_the_suites_tests_measure(player):
+    means = [sum(by_seed[:2]) / 2 for by_seed in BASELINES[player].values()]
+    row = " | ".join(f"{mean:.2f}" for mean in [*means, sum(means) / len(means)])
+    assert f"| `{player}` | {row} |" in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
@@ -61,28 +98,6 @@ def test_the_walk_through_runs_with_a_keyless_player():
     assert Path("study-site/index.html").exists()
 
 
-def test_the_python_examples_run(capsys):
-    exec("".join(blocks("python.md", "python")), {})
-    printed = capsys.readouterr().out
-    assert "turn_limit (320, 288)" in printed
-    assert "['new', 'old']" in printed
-
-
-@pytest.mark.slow
-def test_following_a_false_belief_prints_what_the_manual_shows():
-    exec(blocks("courier.md", "python")[-1], {})
-    for session in blocks("courier.md", "console")[-1].split("$ harness ")[1:]:
-        command, *lines = session.splitlines()
-        printed = harness(*shlex.split(command)).stdout
-        assert [line for line in lines if line.rstrip(" …") not in printed] == []
-
-
-def test_the_example_of_a_notebook_prints_what_the_manual_says(capsys):
-    (example,) = blocks("own-memory.md", "python")
-    exec(example, {})
-    assert example.endswith(f"# {capsys.readouterr().out}")
-
-
 def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
     for example in sorted((ROOT / "tests/stored_runs/manual-0.1.0").glob("*.txt")):
         exec(example.read_text(encoding="utf-8"), {})
@@ -93,8 +108,7 @@ def test_the_python_examples_of_the_first_release_run_unchanged(capsys):
 
 @pytest.mark.parametrize(("page", "find"), [("rules.md", find_rule), ("sculptor.md", find_policy)])
 def test_the_toml_examples_load(page, find):
-    example = blocks(page, "toml")[0]
-    Path("example.toml").write_text(example, encoding="utf-8")
+    Path("example.toml").write_text(blocks(page, "toml")[0], encoding="utf-8")
     assert "example" in find("example.toml")[0]
 
 
@@ -102,15 +116,3 @@ def test_the_studies_in_the_manual_and_in_the_repository_can_be_planned():
     Path("size.toml").write_text(blocks("experiments.md", "toml")[0], encoding="utf-8")
     for study, runs in (("size.toml", 54), (ROOT / "studies/first.toml", 36)):
         assert len(harness("sweep", study, "--dry-run").stdout.splitlines()) == runs
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]

@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -10,8 +9,8 @@ import pytest
 from harness.emulator.bundled import bundled_roms
 from harness.record.locate import find_runs
 from tests.support.command import harness
+from tests.support.manual import ROOT, blocks
 from tests.support.server import Answer, Server, notes, play, press
-from tests.test_manual import ROOT, blocks
 
 PAGE = "original-study.md"
 STUDY = "studies/original.toml"
@@ -68,14 +67,6 @@ def test_the_page_plays_the_study_and_finds_both_failures():
     assert "born" in shown["notes trace original/kimi-k3-old-seed1"]
     assert "entrenched" in shown["notes audit original/kimi-k3-new-seed1"].lower()
     assert {run.header.rom.name for run in find_runs(["original"])} == {"firered.gba"}
-
-
-def test_the_page_shows_the_studys_file_and_its_estimate():
-    assert tomllib.loads(blocks(PAGE, "toml")[0]) == tomllib.loads(Path(STUDY).read_text())
-    put_rom()
-    command, _, estimate, _ = blocks(PAGE, "console")[0].splitlines()
-    done = harness(*shlex.split(command)[2:])
-    assert estimate in done.stderr and len(done.stdout.splitlines()) == 12
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from tests.support import habits
 from tests.support.courier_player import courier_player
 from tests.support.sculpting import decide, turn_of
 from tests.support.server import Server
-from tests.test_manual import blocks
 
 
 def drive(player, run=None, answers=10**6, **options):
@@ -119,9 +118,3 @@ def test_a_reask_and_a_game_with_no_referee_earn_nothing():
     with harness.start(rom="courier", turns=1, milestones="none") as game:
         assert game.answer(harness.Reply(text="Hm.")) == harness.GameStep(reward=0, turn=0, done=False)
         assert game.answer(harness.act("a")) == harness.GameStep(reward=0, turn=1, done=True)
-
-
-@pytest.mark.slow
-def test_the_manuals_loop_runs(capsys):
-    exec("".join(blocks("optimisers.md", "python")), {})
-    assert capsys.readouterr().out.splitlines()[-1].startswith("30 ")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import harness as api
 from tests.support.command import HARNESS, harness, report
-from tests.test_manual import blocks
+from tests.support.manual import blocks
 
 # It plays one window, and logs that it was started.
 AGENT = f"""#!{sys.executable}

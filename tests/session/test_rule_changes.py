@@ -90,7 +90,7 @@ def remembering(prompt):
 
 
 def test_the_manuals_notebook_plays_replays_without_its_code_and_resumes_only_with_it():
-    code = example("own-memory.md", "py", "harness.Notebook")
+    code = example("own-memory.md", "python", "harness.Notebook")
     Path("facts.py").write_text(code, encoding="utf-8")
     with Server(remembering) as server:
         options = [*server.options("kimi-k3"), "--turns", 5, "--set", "memory_bytes=20"]
@@ -137,7 +137,7 @@ def test_a_notebook_from_python_sweeps_and_its_faults_are_named():
 
 
 def test_the_earlier_protocols_mechanics():
-    Path("earlier.toml").write_text(example("rules.md", "toml", "[mechanics]"), encoding="utf-8")
+    Path("earlier.toml").write_text(example("original-study.md", "toml", "[mechanics]"), encoding="utf-8")
     answers = [
         Answer("I press a."),
         Answer(calls=[press()]),

@@ -19,7 +19,6 @@ from harness.sweeps.arms import choose_arms
 from tests.support.command import harness, report, started
 from tests.support.server import Answer, Server, play
 from tests.support.stored import STORED
-from tests.test_manual import assert_outputs_are_real, blocks
 
 BOUNDED = {"old", "new", "lean", "tight", "evidence", "notes-only", "handoff-only", "append", "edit", "pages"}
 
@@ -58,10 +57,6 @@ def test_scribe_is_stopped_finished_and_scored_as_compare_does():
     rows = api.compare(folder).runs
     assert sum(row.retention for row in rows) / 18 == pytest.approx(score["value"])
     assert sum(row.wrong_by_cause["dropped"] for row in rows) == result["wrong_by_cause"]["dropped"]
-
-    folder.rename("logs/scribe")  # So that the manual's first command has nothing left to play.
-    assert_outputs_are_real("benchmark.md")
-    exec(blocks("benchmark.md", "python")[0], {})
 
 
 @pytest.mark.slow
