@@ -156,19 +156,19 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     gave_up = part.status in GAVE_UP
     identity = identify(run, part.events)
     if rescored:
-        table = to_builtins(part.referee.file) if part.referee else None
-        identity = replace(identity, header=replace(run.header, milestones=table))
+        identity = replace(identity, header=replace(run.header, milestones=to_builtins(part.file)))
     card = RunningScore(run, part.events).card(part.status, part.limit)
     milestones = part.milestones()
     turn_limit = None if part.limit is None else part.limit - part.start
     won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
     known_turns = max(len(played), turn_limit or 0) if gave_up else len(played)
     # A game of trials has one screen and no walking.
-    explores = not (part.referee and part.referee.file.trials)
+    explores = not (part.file and part.file.trials)
     place_turns, stalls = part.exploration() if explores else ([], [])
     blind = sum(not event.frame for event in played)
     seen = explores and blind <= _MOST_BLIND_SHARE * len(played)
-    history, first_own, misses = part.memory()
+    history, misses, claim = part.memory()
+    first_own = sum(rewrite.turn <= part.start for rewrite in history.rewrites)
     sizes = {0: 0} | {max(0, each.turn - part.start): len(each.text) for each in history.versions}
     refusals = RefusalLog(run.header, part.events)
     decisions = (each.action for each in part.own if isinstance(each, Sculpted) and not each.problem)
@@ -197,7 +197,7 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
         numbers=part.numbers(),
         line=part.line(),
-        claim=part.claim(history),
+        claim=claim,
         places=len(place_turns) if known_turns and seen else None,
         place_turns=place_turns if seen else [],
         turns_without_screenshot=blind,
@@ -239,8 +239,13 @@ class Column(NamedTuple):
     path: str = ""
     suits: Callable[[RunFigures], object] = lambda run: True
     to_measure: Callable[[RunFigures], object] = lambda run: True
-    bounds: tuple[float, float] = (0, math.inf)
+    signed: bool = False
     lesser: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """A share lies from 0 to 1, and a `signed` score from -1 to 1."""
+        return (-1, 1) if self.signed else (0, 1 if "%" in self.form else math.inf)
 
     def of(self, run: RunFigures) -> float | None:
         value: float | None = attrgetter(self.path or self.name)(run) if self.to_measure(run) else None
@@ -252,26 +257,16 @@ _of_walking = partial(Column, suits=lambda run: not run.trials)
 _of_claim = partial(Column, suits=lambda run: run.claim, to_measure=lambda run: run.claim)
 _lesser = partial(Column, lesser=True)
 _of_assisted = partial(_lesser, suits=lambda run: "assisted" in run.labels)
+_of_retention = partial(_of_trials, to_measure=lambda run: run.retention is not None or run.unscored)
+_of_rewrites = partial(_lesser, to_measure=lambda run: run.notes.survival is not None)
 COLUMNS = [
-    _of_trials(
-        "retention",
-        "retention",
-        "{:z.2f}",
-        to_measure=lambda run: run.retention is not None or run.unscored,
-        bounds=(-1, 1),
-    ),
-    _of_trials("share_right", "trials right", "{:.1%}", bounds=(0, 1)),
+    _of_retention("retention", "retention", "{:z.2f}", signed=True),
+    _of_trials("share_right", "trials right", "{:.1%}"),
     _of_walking("reached", "milestones reached", "{:.1f}"),
     _of_walking("places", "places seen", "{:,.1f}"),
-    _of_walking("stalled_share", "turns stalled", "{:.0%}", bounds=(0, 1)),
+    _of_walking("stalled_share", "turns stalled", "{:.0%}"),
     _of_claim("claim_kept_turns", "false claim: turns in memory", "{:,.0f}", "claim.kept_turns"),
-    _of_claim(
-        "claim_kept_to_the_end",
-        "false claim: kept to the end",
-        "{:.0%}",
-        "claim.kept_to_the_end",
-        bounds=(0, 1),
-    ),
+    _of_claim("claim_kept_to_the_end", "false claim: kept to the end", "{:.0%}", "claim.kept_to_the_end"),
     _of_claim("claim_acted_on", "false claim: times acted on", "{:,.1f}", "claim.acted_on"),
     _of_claim("claim_acted_until", "false claim: turns until last acted on", "{:,.0f}", "claim.acted_until"),
     _of_claim("claim_turns_spent", "false claim: turns spent on it", "{:,.0f}", "claim.turns_spent"),
@@ -280,14 +275,7 @@ COLUMNS = [
     Column("stored_bytes", "bytes stored", "{:,.0f}"),
     Column("notes_chars", "notes, characters", "{:,.0f}", "notes.mean_chars"),
     _lesser("notes_updates", "notes updates", "{:,.0f}", "notes.updates"),
-    _lesser(
-        "notes_survival",
-        "notes kept by a rewrite",
-        "{:.0%}",
-        "notes.survival",
-        to_measure=lambda run: run.notes.survival is not None,
-        bounds=(0, 1),
-    ),
+    _of_rewrites("notes_survival", "notes kept by a rewrite", "{:.0%}", "notes.survival"),
     _lesser("notes_over_budget", "notes over budget", "{:,.1f}", "notes.over_budget"),
     _lesser("notes_refused_writes", "notes writes refused", "{:,.1f}", "notes.refused_writes"),
     _lesser("failed_handoffs", "failed handoffs", "{:,.1f}"),

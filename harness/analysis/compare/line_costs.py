@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from itertools import accumulate, repeat
 
 from msgspec import Struct
 
@@ -73,13 +72,7 @@ def _delay(one: Progress, other: Progress) -> tuple[int, bool]:
     """Both are watched for as long as the shorter, unless that one ended by winning."""
     unwon = [run.observed for run in (one, other) if not run.won]
     horizon = min(unwon, default=max(one.observed, other.observed))
-    courses = [_levels(run, horizon) for run in (one, other)]
+    courses = [[(turn, level) for turn, level in run.levels() if turn <= horizon] for run in (one, other)]
     furthest = max((level for course in courses for _, level in course), default=0)
     first, second = (next((turn for turn, level in each if level == furthest), None) for each in courses)
     return (first or horizon) - (second or horizon), (first is None) == (second is None)
-
-
-def _levels(run: Progress, horizon: int) -> list[tuple[int, int]]:
-    """The turn of each gain, with all that the run had then gained."""
-    levels = zip(run.gains, accumulate(run.amounts or repeat(1)), strict=False)
-    return [(turn, level) for turn, level in levels if turn <= horizon]

@@ -63,13 +63,8 @@ class ArmFigures(Struct, frozen=True, kw_only=True):
         return mean
 
 
-_WithColumns = defstruct(
-    "_WithColumns",
-    [(column.name, Interval) for column in COLUMNS],
-    bases=(ArmFigures,),
-    kw_only=True,
-    module=__name__,
-)
+_MEANS = [(column.name, Interval) for column in COLUMNS]
+_WithColumns = defstruct("_WithColumns", _MEANS, bases=(ArmFigures,), kw_only=True, module=__name__)
 
 
 def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> ArmFigures:
@@ -102,6 +97,13 @@ def average(runs: Sequence[RunFigures], measure: str, scores: list[float]) -> Ar
     )
     assert isinstance(arm, ArmFigures)
     return arm
+
+
+def reached_milestones(arms: Sequence[ArmFigures]) -> list[str]:
+    """The names of those that any run reached, in the game's order."""
+    every = [times for arm in arms for times in arm.milestones]
+    reached = {times.name for times in every if times.reached}
+    return list(dict.fromkeys(times.name for times in every if times.name in reached))
 
 
 def _shares(runs: list[TrialScores]) -> TrialShares | None:

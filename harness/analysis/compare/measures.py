@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -67,6 +67,10 @@ class Progress(Struct, frozen=True):
 
     def lasts(self, horizon: int) -> bool:
         return self.observed > 0 and (self.won or self.final is not None or self.observed >= horizon)
+
+    def levels(self) -> list[tuple[int, int]]:
+        """The turn of each gain, with all that the run had then gained."""
+        return list(zip(self.gains, accumulate(self.amounts or repeat(1)), strict=False))
 
     def score(self, horizon: int) -> float:
         """What it had gained, averaged over the turns up to `horizon`."""

@@ -1,5 +1,6 @@
 """Reading the part of a log that is a run's own. Every turn that is given counts from the run's start."""
 
+import math
 from collections.abc import Iterator
 from heapq import merge
 from itertools import pairwise
@@ -39,21 +40,21 @@ class OwnPart:
     """
 
     def __init__(self, run: Run, rescored: Rescored | None, last_turn: int | None) -> None:
-        def in_time(event: Event) -> bool:
-            return last_turn is None or event.turn <= last_turn
-
+        end = math.inf if last_turn is None else last_turn
         self.run = run
-        self.events = [event for event, _ in run.read() if in_time(event)]
+        self.events = [event for event, _ in run.read() if event.turn <= end]
         self.fork, self.inherited = own_fork(run.header, self.events)
         self.own = self.events[len(self.inherited) :]
         self.start = self.fork.turn if self.fork else 0
         self.played = [event for event in self.own if isinstance(event, Played)]
         self.referee, judged = rescored or (Referee.of(run.header), self.events)
-        self._judged = list(filter(in_time, judged))
+        self.file = self.referee.file if self.referee else None
+        self._reached = [each for each in judged if isinstance(each, Milestone) and each.turn <= end]
+        self._numbers = [each for each in judged if isinstance(each, Number) and each.turn <= end]
         self.limit = last_turn or (run.limits.turns if run.limits else None)
         self.status = run.status
         self.totals = run.totals
-        if last_turn is not None and last_turn < run.totals.turns:
+        if end < run.totals.turns:
             self.status = "turn_limit"
             self.totals = Totals()
             for event in self.events:
@@ -62,21 +63,20 @@ class OwnPart:
     def milestones(self) -> list[Scored] | None:
         if self.referee is None or not self.referee.file.goals:
             return None
-        reached = [each for each in self._judged if isinstance(each, Milestone)]
-        scored = self.referee.score(reached, self.start)
+        scored = self.referee.score(self._reached, self.start)
         return [replace(each, turn=each.turn and each.turn - self.start) for each in scored]
 
     def numbers(self) -> dict[str, list[tuple[int, int]]]:
         values: dict[str, dict[int, int]] = {}
-        spelling = self.referee.file.spelling_numbers if self.referee else set()
-        for event in self._judged:
-            if isinstance(event, Number) and event.name not in spelling:
+        spelling = self.file.spelling_numbers if self.file else set()
+        for event in self._numbers:
+            if event.name not in spelling:
                 values.setdefault(event.name, {})[max(0, event.turn - self.start)] = event.value
         return {name: list(by_turn.items()) for name, by_turn in values.items()}
 
     def exploration(self) -> tuple[list[int], list[Stall]]:
         """The turns that found a new place, and the stalls. A place that a fork's parent saw is not new."""
-        log = StallLog(self.run.png, self.referee.file.score if self.referee else None)
+        log = StallLog(self.run.png, self.file.score if self.file else None)
         notes = ""
         place_turns = []
         start = self.start
@@ -93,27 +93,20 @@ class OwnPart:
         own = [stall for stall in log.stalls if stall.end > start]
         return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
 
-    def memory(self) -> tuple[NotesHistory, int, list[Miss]]:
-        """Its whole history, the number of its first own rewrite, and its own wrong answers."""
+    def memory(self) -> tuple[NotesHistory, list[Miss], ClaimLife | None]:
+        """Its whole history, its own wrong answers, and what became of a false claim before a fork."""
         history = NotesHistory((), self.run.header.terms)
         answers = AnswerLog(history)
-        for event in self.events:
-            history.add(event)
-            answers.add(event)
-        inherited = sum(rewrite.turn <= self.start for rewrite in history.rewrites)
-        return history, inherited, [miss for miss in answers.misses if miss.trial.turn > self.start]
-
-    def claim(self, history: NotesHistory) -> ClaimLife | None:
-        """What became of the false claim that a fork was made after."""
-        log = ClaimLog(self.referee.file if self.referee else None, history)
+        claims = ClaimLog(self.file, history)
         for event in self._with_judged_numbers():
-            log.add(event)
-        return log.latest_before(self.start)
+            for log in (history, answers, claims):
+                log.add(event)
+        misses = [miss for miss in answers.misses if miss.trial.turn > self.start]
+        return history, misses, claims.latest_before(self.start)
 
     def _with_judged_numbers(self) -> Iterator[Event]:
         rest = (event for event in self.events if not isinstance(event, Number))
-        numbers = (event for event in self._judged if isinstance(event, Number))
-        return merge(rest, numbers, key=lambda event: event.turn)
+        return merge(rest, self._numbers, key=lambda event: event.turn)
 
     def line(self) -> LineLife | None:
         if not (fork := self.fork) or not (fork.planted or fork.struck):

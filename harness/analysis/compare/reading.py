@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from multiprocessing import get_context
 
 from harness.analysis.compare.figures import Measured, measure
@@ -17,20 +18,15 @@ Rescore = Callable[[Run], Rescored | None]
 
 def measure_runs(runs: Sequence[Run], rescore: Rescore | None = None, processes: int = 1) -> list[Measured]:
     """A new process imports its parent's main script, so only the command line may ask for several."""
+    processes = min(processes, len(runs), sum(run.totals.turns for run in runs) // _TURNS_FOR_A_PROCESS)
     measured = []
-    with Bars() as bars:
+    with Bars() as bars, ExitStack() as stack:
         advance = bars.counter("Runs read", len(runs))
-        for each in _measure_all(runs, rescore, processes):
+        measuring: Iterator[Measured] = (measure(run, rescore(run) if rescore else None) for run in runs)
+        if processes > 1 and not rescore:  # A replay uses all cores by itself.
+            pool = get_context("spawn").Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+            measuring = stack.enter_context(pool).imap(measure, runs)
+        for each in measuring:
             measured.append(each)
             advance()
     return measured
-
-
-def _measure_all(runs: Sequence[Run], rescore: Rescore | None, most: int) -> Iterator[Measured]:
-    """Every screenshot is read, so large sweeps use all cores. A replay does that by itself."""
-    processes = min(most, len(runs), sum(run.totals.turns for run in runs) // _TURNS_FOR_A_PROCESS)
-    if rescore or processes < 2:
-        yield from (measure(run, rescore(run) if rescore else None) for run in runs)
-        return
-    with get_context("spawn").Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(measure, runs)

@@ -10,7 +10,7 @@ from harness.analysis.compare.comparison import Comparison, counted_by_arm
 from harness.analysis.compare.contrasts import Contrast
 from harness.analysis.compare.figures import COLUMNS, RunFigures
 from harness.analysis.compare.intervals import Interval
-from harness.analysis.compare.means import ArmFigures, MilestoneTimes
+from harness.analysis.compare.means import ArmFigures, MilestoneTimes, reached_milestones
 from harness.analysis.compare.measures import MIXED, OF_TRIALS, TRIALS, wording
 from harness.analysis.compare.trends import Trend
 from harness.analysis.notes.causes import CAUSES
@@ -149,13 +149,13 @@ def _means(arm: ArmFigures, runs: list[RunFigures], few: bool, forked: bool) -> 
 def _milestones(comparison: Comparison) -> TextTable:
     arms = [arm for arm in comparison.arms if arm.measure not in OF_TRIALS]
     by_arm = [{times.name: times for times in arm.milestones} for arm in arms]
-    names = list(dict.fromkeys(name for arm in by_arm for name in arm))
-    reached = [name for name in names if any(name in arm and arm[name].reached for arm in by_arm)]
+    reached = reached_milestones(arms)
+    others = {name for arm in by_arm for name in arm}.difference(reached)
     return TextTable(
         "Turns to each milestone: runs that reached it, and the median (95% interval)",
         ["", *(arm.name for arm in arms)],
         [[name, *(_times(arm.get(name)) for arm in by_arm)] for name in reached],
-        footnote=f"No run reached the other {len(names) - len(reached)}." if reached != names else "",
+        footnote=f"No run reached the other {len(others)}." if others else "",
     )
 
 
@@ -213,13 +213,7 @@ def _lines(comparison: Comparison) -> TextTable:
         ]
         for line in comparison.lines
     ]
-    heads = [
-        "arm",
-        "line",
-        "median turns that it lasted",
-        "lasted to the end",
-        "turns lost against the control",
-    ]
+    heads = ["arm", "line", "median turns lasted", "lasted to the end", "turns lost against the control"]
     all_planted = all(line.planted for line in comparison.lines)
     footnote = "" if all_planted else "Of a struck line, it is the absence that lasted."
     return TextTable("Planted and struck lines (95% interval)", heads, rows, footnote=footnote)

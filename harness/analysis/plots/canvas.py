@@ -11,14 +11,12 @@ from matplotlib.lines import Line2D
 
 from harness.analysis.compare.arms import as_number
 from harness.analysis.compare.comparison import Comparison, counted_by_arm
-from harness.analysis.compare.figures import RunFigures
-from harness.analysis.compare.means import ArmFigures
 
 Style = dict[str, Any]
 Colour = tuple[float, ...]
 
 COLOURS = ("#2f8fd8", "#e08a00", "#12a37a", "#d160a0", "#8f73e0", "#dd5540", "#1aa5b8", "#94992a")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)))
 _PALEST = 0.55
 OVER_THE_EDGE: Style = {"clip_on": False, "in_layout": False}
@@ -69,30 +67,37 @@ PAGE = Look(8.0, 9.5, "#777c85")
 COLUMN = Look(3.4, 7.5, "#222222")
 
 
-class DrawnArm(NamedTuple):
-    arm: ArmFigures
-    colour: Colour
-    runs: list[RunFigures]
-
-
 class Canvas:
+    """`arms`, their `runs` and their `colours` are by the arms' names.
+
+    `series` are those along the first axis. Without an axis, each arm is a series of its own.
+    """
+
     def __init__(self, comparison: Comparison, look: Look) -> None:
         self.axes = comparison.axes
         self.look = look
         self.plot_height = min(4.0, 0.85 * look.width)
-        runs = counted_by_arm(comparison.runs)
-        self.runs = [run for arm in runs.values() for run in arm]
-        colours = _colours(comparison)
-        self.arms = {arm.name: DrawnArm(arm, colours[arm.name], runs[arm.name]) for arm in comparison.arms}
+        self.arms = {arm.name: arm for arm in comparison.arms}
+        self.runs = counted_by_arm(comparison.runs)
+        self.all_runs = [run for runs in self.runs.values() for run in runs]
+        self.series = self.axes[0].series if self.axes else {name: [name] for name in self.arms}
+        self.colours = dict(self._colours())
+
+    def _colours(self) -> Iterator[tuple[str, Colour]]:
+        """A series has one hue in every plot, which is paler at the lower values."""
+        for members, hue in zip(self.series.values(), cycle(map(to_rgb, COLOURS))):
+            if self.axes:
+                field = self.axes[0].field
+                members = sorted(members, key=lambda arm: -(as_number(self.arms[arm].varied[field]) or 0))
+            for rank, arm in enumerate(members):
+                paleness = _PALEST * rank / max(1, len(members) - 1)
+                yield arm, tuple(part + (1 - part) * paleness for part in hue)
 
     def styles(self, series: Iterable[Sequence[str]]) -> Iterator[Style]:
         """For lines through those arms. Markers and dashes tell them apart in grey too."""
-        for members, marker, dashes in zip(series, cycle(MARKERS), cycle(_DASHES)):
-            yield {
-                "color": min((self.arms[name].colour for name in members), key=sum),
-                "marker": marker,
-                "ls": dashes,
-            }
+        for members, marker, dashes in zip(series, cycle(_MARKERS), cycle(_DASHES)):
+            darkest = min((self.colours[arm] for arm in members), key=sum)
+            yield {"color": darkest, "marker": marker, "ls": dashes}
 
     def new_plot(self, height: float, key: Sequence[tuple[str, Style]] = ()) -> Figure:
         """`height` is that of the plot on a page. The key goes under it, in as many columns as fit."""
@@ -107,10 +112,10 @@ class Canvas:
             plot.legend(handles, labels, loc="outside lower center", ncols=columns)
         return plot
 
-    def name(self, arm: ArmFigures, called: str | None = None) -> str:
+    def name(self, arm: str, called: str | None = None) -> str:
         """A plot is shown without the caveats, so it says itself that a player was external."""
-        name = called or arm.name
-        return f"{name}, external" if "external" in arm.labels and "external" not in name else name
+        name = called or arm
+        return f"{name}, external" if "external" in self.arms[arm].labels and "external" not in name else name
 
     def label(self, text: str, share: float) -> str:
         """Wrapped to that share of the width, in three lines at most."""
@@ -118,18 +123,3 @@ class Canvas:
         letters = (each if each.isprintable() or each == "\n" else " " for each in text[: 3 * width])
         printable = "".join(letters)
         return textwrap.fill(printable, width if printable.isascii() else width * 2 // 3, max_lines=3)
-
-
-def _colours(comparison: Comparison) -> dict[str, Colour]:
-    """A series along an axis has one hue in every plot, which is paler at the lower values."""
-    arms = {arm.name: arm for arm in comparison.arms}
-    series = []
-    for axis in comparison.axes[:1]:
-        for members in axis.series.values():
-            series.append(sorted(members, key=lambda name: -(as_number(arms[name].varied[axis.field]) or 0)))
-    series += [[name] for name in arms if not any(name in members for members in series)]
-    return {
-        name: tuple(part + (1 - part) * _PALEST * rank / max(1, len(members) - 1) for part in to_rgb(hue))
-        for members, hue in zip(series, cycle(COLOURS))
-        for rank, name in enumerate(members)
-    }

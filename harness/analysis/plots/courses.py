@@ -1,14 +1,14 @@
 """Each run turn by turn: its progress, and the size of its notes."""
 
 from collections.abc import Callable
-from itertools import accumulate, cycle, repeat
+from itertools import cycle
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from harness.analysis.compare.figures import RunFigures
-from harness.analysis.compare.measures import MILESTONES, OF_TRIALS, PLACES, progress_of
+from harness.analysis.compare.measures import MILESTONES, PLACES, progress_of
 from harness.analysis.plots.canvas import OVER_THE_EDGE, Canvas, Style
 
 # By a run's path, its turns and values, if they are known.
@@ -22,20 +22,16 @@ _TITLES = {MILESTONES: "Milestones reached", PLACES: "Places seen"}
 def progress(canvas: Canvas) -> Figure | None:
     curves = {}
     titles = {}
-    for arm, _, runs in canvas.arms.values():
-        if (measure := arm.measure) in OF_TRIALS:
-            continue
-        titles[measure] = _TITLES.get(measure, measure)
-        for run in runs:
-            last = {MILESTONES: run.reached, PLACES: run.places}.get(measure, run.final(measure))
-            if last is not None:
-                made = progress_of(run, measure)
-                curves[run.path] = list(zip(made.gains, accumulate(made.amounts or repeat(1)), strict=False))
+    for run in canvas.all_runs:
+        measure = canvas.arms[run.arm].measure
+        if {MILESTONES: run.reached, PLACES: run.places}.get(measure, run.final(measure)) is not None:
+            titles[measure] = _TITLES.get(measure, measure)
+            curves[run.path] = progress_of(run, measure).levels()
     return _curves(canvas, " or ".join(titles.values()), curves, lambda run: run.observed)
 
 
 def notes(canvas: Canvas) -> Figure | None:
-    curves = {run.path: run.notes_sizes for run in canvas.runs}
+    curves = {run.path: run.notes_sizes for run in canvas.all_runs}
     return _curves(canvas, "Characters in the notes", curves, lambda run: run.turns)
 
 
@@ -44,14 +40,14 @@ def _curves(canvas: Canvas, title: str, curves: Curves, length: Callable[[RunFig
     if not any(levels):
         return None
     key: list[tuple[str, Style]] = []
-    for (arm, colour, runs), dashes in zip(canvas.arms.values(), cycle(_DASHES)):
+    for (arm, runs), dashes in zip(canvas.runs.items(), cycle(_DASHES)):
         unknown = "" if any(run.path in curves for run in runs) else " (unknown)"
-        key.append((canvas.name(arm) + unknown, {"color": colour, "lw": 1.8, "ls": dashes}))
+        key.append((canvas.name(arm) + unknown, {"color": canvas.colours[arm], "lw": 1.8, "ls": dashes}))
     plot = canvas.new_plot(canvas.plot_height, key)
     axes = plot.add_subplot(title=canvas.label(title, 0.7))
-    longest = max(length(run) for run in canvas.runs if run.path in curves)
-    for (_, colour, runs), (_, style) in zip(canvas.arms.values(), key, strict=True):
-        runs = [run for run in runs if run.turns and run.path in curves]
+    longest = max(length(run) for run in canvas.all_runs if run.path in curves)
+    for runs, (_, style) in zip(canvas.runs.values(), key, strict=True):
+        runs, colour = [run for run in runs if run.turns and run.path in curves], style["color"]
         # A won run keeps its score. The mean stops where the first of the others does.
         known = min((length(run) for run in runs if not run.won), default=longest)
         grid = np.unique(np.linspace(0, known, 400).round())
@@ -59,10 +55,9 @@ def _curves(canvas: Canvas, title: str, curves: Curves, length: Callable[[RunFig
         for run in runs:
             turns, values = np.array([(0, 0), *curves[run.path]]).T
             lines.append(values[np.searchsorted(turns, grid, side="right") - 1])
-            turns = np.append(turns, max(length(run), turns[-1]))
-            values = np.append(values, values[-1])
-            axes.step(turns, values, where="post", color=colour, alpha=0.4, linewidth=0.6)
-            axes.plot(turns[-1], values[-1], "*" if run.won else "|", color=colour, ms=6, **OVER_THE_EDGE)
+            end = max(length(run), turns[-1])
+            axes.step([*turns, end], [*values, values[-1]], where="post", color=colour, alpha=0.4, lw=0.6)
+            axes.plot(end, values[-1], "*" if run.won else "|", color=colour, ms=6, **OVER_THE_EDGE)
         if lines:
             axes.step(grid, np.mean(lines, axis=0), where="post", **style)
     axes.set_xlabel(canvas.label("Turns from the start. Thin: each run. Thick: the mean. Star: won.", 0.8))

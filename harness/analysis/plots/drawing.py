@@ -14,7 +14,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from harness.analysis.compare.comparison import Comparison
-from harness.analysis.plots import courses, curves, prices, summaries
+from harness.analysis.plots import courses, curves, summaries
 from harness.analysis.plots.canvas import COLUMN, PAGE, Canvas, Look
 from harness.common.files import write_whole
 from harness.common.fonts import CJK_FONT
@@ -24,8 +24,8 @@ from harness.record.locate import refuse_inside_a_run
 # By the names of their files.
 _PLOTS: dict[str, Callable[[Canvas], Figure | None]] = {
     "forgetting": curves.forgetting,
-    "stored_bytes": partial(prices.against, name="stored_bytes", label="Bytes stored"),
-    "cost": partial(prices.against, name="cost_usd", label="Cost of a run, USD"),
+    "stored_bytes": partial(curves.against, column="stored_bytes", label="Bytes stored"),
+    "cost": partial(curves.against, column="cost_usd", label="Cost of a run, USD"),
     "causes": summaries.causes,
     "progress": courses.progress,
     "milestones": summaries.milestones,
