@@ -64,7 +64,7 @@ class Site:
             turns = view.turns(block)
             self._store(turns, *here, "turns", block)
             self._store(memory.marked(block), *here, "notes", block)
-            played = [turn.played for turn in turns.turns if turn.played]
+            played = [turn.played for turn in turns["turns"] if turn.played]
             shown = {each.frame for each in played} | {each.next_frame for each in played}
             for frame in filter(None, shown):
                 (frames / f"{frame}.png").write_bytes(view.run.png(frame))
@@ -74,8 +74,8 @@ class Site:
                     self._store(value, *here, kind, number)
             advance()
         findings = Auditor(index).findings(math.inf)
-        if findings.problem:
-            raise InputError(findings.problem)
+        if findings["problem"]:
+            raise InputError(findings["problem"])
         self._store(findings, *here, "findings")
         self._store(view.habits(), *here, "habits")
         self._store(view.probes(), *here, "probes")

@@ -4,7 +4,6 @@ import copy
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import takewhile
 
 from msgspec import Struct
 
@@ -29,12 +28,6 @@ class Series(Struct):
     notes_chars: list[int] = []
 
 
-class SculptorMark(Struct, frozen=True):
-    turn: int
-    action: str
-    to_turn: int | None
-
-
 class TimelineMarks(Struct):
     """What the timeline shows. Version `n` of the notes was written at `rewrites[n - 1]`.
 
@@ -48,7 +41,7 @@ class TimelineMarks(Struct):
     forks: list[int] = []
     milestones: list[ev.Milestone] = []
     trials: list[tuple[int, bool]] = []
-    decisions: list[SculptorMark] = []
+    decisions: list[dict[str, object]] = []
     refusals: list[Refusal] = []
     servings: list[Serving] = []
 
@@ -129,6 +122,7 @@ class LogIndex:
         self._serving_log.add(event)
         self.ending = event if isinstance(event, ev.Ended) else None
         self.under_way = event if isinstance(event, ev.Asked) else None
+        marks = self.marks
         match event:
             case ev.Call() | ev.Lost():
                 self._pay(event)
@@ -136,23 +130,23 @@ class LogIndex:
                 self._close_turn(end)
             case ev.Notes():
                 self._notes_offsets.append(self.length)
-                self.marks.rewrites.append(event.turn)
+                marks.rewrites.append(event.turn)
                 self._notes_chars = len(event.text)
             case ev.Handoff(text=str()):
-                self.marks.handoffs.append(event.turn)
+                marks.handoffs.append(event.turn)
             case ev.Handoff() | ev.Cut(failed_handoff=True):
-                self.marks.failed_handoffs.append(event.turn)
+                marks.failed_handoffs.append(event.turn)
             case ev.Cut():
-                self.marks.cuts.append(event.turn)
+                marks.cuts.append(event.turn)
             case ev.Milestone() if event.number:
-                self.marks.milestones.append(event)
+                marks.milestones.append(event)
             case ev.Trial() if event.number not in self._trials_asked:
                 self._trials_asked.add(event.number)
-                self.marks.trials.append((event.turn, event.outcome == "right"))
+                marks.trials.append((event.turn, event.outcome == "right"))
             case ev.Sculpted():
-                self.marks.decisions.append(SculptorMark(event.turn, event.action, event.to_turn))
+                marks.decisions.append({"turn": event.turn, "action": event.action, "to_turn": event.to_turn})
             case ev.Forked():
-                self.marks.forks.append(event.turn)
+                marks.forks.append(event.turn)
                 self._player_cost = self._sculptor_cost = 0.0
                 self.series.player_cost = [None] * self.turns
                 self.series.sculptor_cost = [None] * self.turns
@@ -187,15 +181,19 @@ class FrozenRun(Run):
     status: str = ""
     limits: ev.Limits | None = None
 
-    def __init__(self, index: LogIndex, status: str) -> None:
+    def __init__(self, index: LogIndex, status: str | None = None) -> None:
         self.path, self.header = index.run.path, index.run.header
         self.length = index.length
-        self.status = status
+        self.status = status or index.status
         self.ending = index.ending
         self.limits = index.limits
         self.totals = copy.copy(index.totals)
-        if status == "killed" and index.under_way:
+        if self.status == "killed" and index.under_way:
             self.totals.count(index.under_way.lost())
 
     def read(self, offset: int = 0) -> Iterator[tuple[ev.Event, int]]:
-        return takewhile(lambda read: read[1] <= self.length, super().read(offset))
+        """It never looks at the next line, which may be a damaged one."""
+        for event, end in super().read(offset) if offset < self.length else ():
+            yield event, end
+            if end >= self.length:
+                return

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 _KEY_CHARS = 80
@@ -18,14 +18,6 @@ def distinct_names(folders: list[Path]) -> list[str]:
     choices = [endings(folder.resolve()) for folder in folders]
     counts = Counter(name for names in choices for name in names)
     return [next((name for name in names if counts[name] == 1), names[-1]) for names in choices]
-
-
-def lasting_name(folder: Path, others: Iterable[Path], created: Callable[[Path], float]) -> str:
-    """The shortest name that no older run goes by, so that no run played later can change it."""
-    namesakes = (other for other in others if other.name == folder.name and other != folder)
-    older = [other for other in namesakes if (created(other), other) < (created(folder), folder)]
-    taken = {name for other in older for name in endings(other)}
-    return next((name for name in endings(folder) if name not in taken), folder.name)
 
 
 def new_key(name: str, taken: Collection[str]) -> str:

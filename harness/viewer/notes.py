@@ -9,7 +9,7 @@ from harness.analysis.notes.diff import Piece, word_diff
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.tracker import Rewrite
 from harness.record.held import Held
-from harness.viewer.index import LogIndex
+from harness.viewer.index import FrozenRun, LogIndex
 
 # The fields of an `Origin` that the page shows.
 _blame = attrgetter("turn", "by", "survived", "reworded", "returned", "exact")
@@ -26,8 +26,8 @@ class MemoryView:
 
     def after(self, turn: int) -> Held:
         with self._lock:
-            for event, end in self._index.run.read(self._length):
-                if event.turn > turn or end > self._index.length:
+            for event, end in FrozenRun(self._index).read(self._length):
+                if event.turn > turn:
                     break
                 self._history.add(event)
                 self._length = end

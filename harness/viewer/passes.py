@@ -3,12 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-
-from msgspec import Struct
+from typing import Any
 
 from harness.analysis.notes.audit import Audit
-from harness.analysis.notes.causes import Miss
-from harness.analysis.notes.findings import Finding
 from harness.errors import InputError
 from harness.games.marking import Telling
 from harness.record.events import Played, Trial
@@ -33,22 +30,6 @@ class SlowPass:
             return True
 
 
-class Findings(Struct, kw_only=True):
-    """`places` gives the places seen by each turn, or None where that has no screenshot.
-
-    `tellings` has, by a wrong answer's turn, each screen that spoke of its fact: the turn, and the words.
-    Until it is `done`, only `through` is filled in.
-    """
-
-    through: int
-    done: bool
-    findings: list[Finding] = []
-    misses: list[Miss] = []
-    tellings: dict[int, list[tuple[int, str]]] = {}
-    places: list[int | None] = []
-    problem: str | None = None
-
-
 class Auditor:
     def __init__(self, index: LogIndex) -> None:
         self._index = index
@@ -60,18 +41,23 @@ class Auditor:
         self._marker = referee.marker if referee else None
         self._told: dict[str, list[tuple[int, Telling]]] = defaultdict(list)
 
-    def findings(self, seconds: float) -> Findings:
-        if not self._pass.advance(seconds):
-            return Findings(through=len(self._places), done=False)
-        return Findings(
-            through=len(self._places),
-            done=True,
-            findings=self._audit.findings(),
-            misses=list(self._audit.answers.misses),
-            tellings={miss.trial.turn: self._tellings(miss.trial) for miss in self._audit.answers.misses},
-            places=list(self._places),
-            problem=self._pass.problem,
-        )
+    def findings(self, seconds: float) -> dict[str, Any]:
+        """Until it is `done`, it says only `through` which turn it has come.
+
+        `places` gives the places seen by each turn, or None where that has no screenshot.
+        `tellings` has, by a wrong answer's turn, each screen that spoke of its fact: the turn, and the words.
+        """
+        done = self._pass.advance(seconds)
+        misses = list(self._audit.answers.misses) if done else []
+        return {
+            "through": len(self._places),
+            "done": done,
+            "findings": self._audit.findings() if done else [],
+            "misses": misses,
+            "tellings": {miss.trial.turn: self._tellings(miss.trial) for miss in misses},
+            "places": list(self._places) if done else [],
+            "problem": self._pass.problem,
+        }
 
     def _tellings(self, trial: Trial) -> list[tuple[int, str]]:
         about = [(turn, told) for turn, told in self._told[trial.subject] if turn <= trial.turn]

@@ -19,9 +19,9 @@ from harness.state import State
 from harness.viewer.conversations import Conversations
 from harness.viewer.index import BLOCK_TURNS, FrozenRun, LogIndex
 from harness.viewer.notes import MemoryView
-from harness.viewer.passes import Auditor, Findings, SlowPass
-from harness.viewer.probes import Probes, probes_stamp, read_probes
-from harness.viewer.turns import TurnBlock, read_block
+from harness.viewer.passes import Auditor, SlowPass
+from harness.viewer.probes import probes_stamp, read_probes
+from harness.viewer.turns import read_block
 
 if TYPE_CHECKING:
     from harness.analysis.compare.figures import Measured
@@ -64,15 +64,13 @@ class RunView:
             return time.monotonic() - started
 
     def row(self) -> dict[str, Any]:
-        """The run in a listing. Of one that has ended and has no trials, the log's tail will do at first."""
+        """The run in a listing. Until the log has been read, its last line will do if that says all."""
         with self._locks["index"]:
             header = self.run.header
-            run = None if self._index.length or header.has_trials else Run(self.run.path)
-            if not (run and run.ending):
-                run = FrozenRun(self.index(), self._status())
-            # Earlier releases left no slips in the tail, and an index that is still empty stands in.
-            tail_has_card = not self._index.length and run.ending and run.ending.slips
-            card = None if tail_has_card else self._index.score.card(run.status)
+            run, card = Run(self.run.path), None
+            if self._index.length or header.has_trials or not (run.ending and run.ending.slips):
+                run = self._snapshot()
+                card = self._index.score.card(run.status)
             row = msgspec.structs.asdict(summarise(run, card=card))
             del row["path"]
             milestones = (header.milestones or {}).get("milestone")
@@ -108,7 +106,7 @@ class RunView:
             self.check(check_seconds)
         return f"{self.run.header.id}-{self._index.length}-{self._status()}-{probes_stamp(self.run)}"
 
-    def turns(self, block: int) -> TurnBlock:
+    def turns(self, block: int) -> dict[str, Any]:
         with self._locks["index"]:
             return read_block(self.index(), block)
 
@@ -117,14 +115,14 @@ class RunView:
         return self.memory.marked(block)
 
     def habits(self) -> dict[str, str]:
-        return habits(notes_stats(FrozenRun(self.index(), self._status())))
+        return habits(notes_stats(self._snapshot()))
 
-    def findings(self, seconds: float) -> Findings:
+    def findings(self, seconds: float) -> dict[str, Any]:
         self.index()
         with self._locks["audit"]:
             return self._auditor().findings(seconds)
 
-    def probes(self) -> Probes:
+    def probes(self) -> dict[str, Any]:
         return read_probes(self.run, self.index().turns)
 
     def measured(self, *, afresh: bool = False) -> "Measured":
@@ -138,12 +136,15 @@ class RunView:
                 self._measured = moment, measure(run)
             return self._measured[1]
 
-    def _sound_run(self) -> FrozenRun:
+    def _snapshot(self) -> FrozenRun:
         with self._locks["index"]:
-            run = FrozenRun(self.index(), self._status())
-            if damage := self._damage():
-                raise InputError(damage)
-            return run
+            return FrozenRun(self.index(), self._status())
+
+    def _sound_run(self) -> FrozenRun:
+        run = self._snapshot()
+        if run.status == "damaged":
+            raise InputError(self._damage())
+        return run
 
     def _status(self) -> str:
         return "damaged" if self._damage() else self._index.status

@@ -1,13 +1,13 @@
 """A block of turns, as the page shows them."""
 
+from typing import Any
+
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from harness.common.paths import without_folders
 from harness.record import events as ev
-from harness.viewer.index import LogIndex
-
-_NO_RAW = Raw(b"null")
+from harness.viewer.index import FrozenRun, LogIndex
 
 
 class ShownTurn(Struct):
@@ -17,31 +17,28 @@ class ShownTurn(Struct):
     played: ev.Played | None = None
     events: list[ev.Event] = []
 
+    def add(self, event: ev.Event) -> None:
+        match event:
+            case ev.Played():
+                self.played = event
+            case ev.Call(reply=reply):
+                reply = replace(reply, raw=Raw(b"null"), served_by=without_folders(reply.served_by))
+                self.events.append(replace(event, reply=reply, sent=None))
+            case ev.Hooked():
+                self.events.append(replace(event, pieces=()))
+            case ev.Ended(outcome="waiting"):
+                pass  # An outside player's every command ends so, and that is no break.
+            case _ if not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted | ev.Effects):
+                self.events.append(event)
 
-class TurnBlock(Struct):
-    turns: list[ShownTurn]
-    notes: dict[int, ev.Notes]
 
-
-def read_block(index: LogIndex, block: int) -> TurnBlock:
+def read_block(index: LogIndex, block: int) -> dict[str, Any]:
     turns = {number: ShownTurn(index.version_after(number)) for number in index.turns_of(block)}
-    for event, end in index.run.read(index.block_offsets[block]):
+    for event, _ in FrozenRun(index).read(index.block_offsets[block]):
         if isinstance(event, ev.Played) and event.turn not in turns:
             break
         is_for_the_next = isinstance(event, ev.Hooked) and event.hook == "show"
         if turn := turns.get(event.turn + is_for_the_next):
-            if isinstance(event, ev.Played):
-                turn.played = event
-            elif isinstance(event, ev.Call):
-                reply = replace(event.reply, raw=_NO_RAW, served_by=without_folders(event.reply.served_by))
-                turn.events.append(replace(event, reply=reply, sent=None))
-            elif isinstance(event, ev.Hooked):
-                turn.events.append(replace(event, pieces=()))
-            elif isinstance(event, ev.Ended) and event.outcome == "waiting":
-                pass  # An outside player's every command ends so, and that is no break.
-            elif not isinstance(event, ev.Notes | ev.Checkpoint | ev.Opened | ev.Consulted | ev.Effects):
-                turn.events.append(event)
-        if end >= index.length:
-            break
-    versions = sorted({turn.version for turn in turns.values()})
-    return TurnBlock(list(turns.values()), {version: index.notes(version) for version in versions})
+            turn.add(event)
+    notes = {version: index.notes(version) for version in sorted({turn.version for turn in turns.values()})}
+    return {"turns": list(turns.values()), "notes": notes}

@@ -161,8 +161,8 @@ def test_on_clerk_the_trials_are_the_probe_and_nothing_is_paid():
 
 def test_a_probe_that_an_earlier_release_stored_is_still_shown_and_not_paid_for_again():
     run = package.open_run(copy_of("format-2/probed"))
-    (shown,) = read_probes(run, run.totals.turns).reports
-    assert (shown.reader, shown.questions) == ("kimi-k3", "milestones")
+    (shown,) = read_probes(run, run.totals.turns)["reports"]
+    assert (shown["reader"], shown["questions"]) == ("kimi-k3", "milestones")
     with Server() as server:
         again = report("probe", run.path, *server.options("kimi-k3"), env=ENV)
     assert {answer["answer"] for answer in again["answers"]} == {"cannot tell"} and not server.requests

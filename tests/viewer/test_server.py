@@ -7,6 +7,7 @@ import shutil
 import socket
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -15,9 +16,11 @@ import pytest
 from harness.record.run import Run
 from harness.viewer import web
 from harness.viewer.index import BLOCK_TURNS, LogIndex
+from harness.viewer.library import Library
 from harness.viewer.names import distinct_names, new_keys
 from tests.support import command
 from tests.support.browser import viewer
+from tests.support.scripted_runs import write_run
 
 
 def ask(address, path, method="GET", **headers):
@@ -128,6 +131,14 @@ def test_a_fork_with_new_notes_has_no_cost_of_its_own_before_it_plays(library):
     index = LogIndex(Run("fork"))
     index.catch_up()
     assert (index.series.player_cost, index.series.notes_chars[4] > 0) == ([None] * 5 + [0], True)
+
+
+def test_the_turns_before_a_damaged_line_keep_their_notes_and_habits():
+    log = write_run(Path("run"), 3, {2: "The key is in the shed."}).path / "events.jsonl"
+    log.write_bytes(log.read_bytes().replace(b'"call","turn":3,', b'"call","turn":,'))
+    view = Library([Path("run")]).view("run")
+    assert list(view.notes(0)) == [1] and view.habits()["Updates"] == "1, the last at turn 2"
+    assert view.row()["status"] == "damaged"
 
 
 def test_a_run_that_takes_the_folder_of_another_replaces_it(library, tmp_path):
