@@ -1,7 +1,7 @@
-import io
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,12 +10,12 @@ import typer
 
 from harness.cli.options import Json, new_app
 from harness.common.progress import Bars
-from harness.common.terminal import show, show_json
+from harness.common.terminal import say, show, show_json
 from harness.errors import InputError
-from harness.export import spreadsheet
 from harness.export.destination import choose_path, draft_of
 from harness.export.rows import each_turn
-from harness.export.tables import Per, Table, table_of
+from harness.export.spreadsheet import write_csv
+from harness.export.tables import Per, table_of
 from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
 from harness.viewer.names import distinct_names, new_key, new_keys
@@ -54,7 +54,12 @@ def export(
     found = find_runs(names)
     runs = dict(zip(distinct_names([run.path for run in found]), found, strict=True))
     if kind in ("jsonl", "csv") and (out is None or str(out) == "-"):
-        _print_rows(table_of(found, per, os.cpu_count() or 1), kind)
+        table = table_of(found, per, os.cpu_count() or 1)
+        if kind == "csv":
+            write_csv(table, sys.stdout.buffer)
+        else:
+            for record in table.records:
+                show_json(record, indent=0)
         return
     roots = [find_folder(name) for name in names]
     stem = new_key(roots[0].resolve().name, ()) if len(roots) == 1 else "runs"
@@ -63,7 +68,12 @@ def export(
     with draft_of(path, folder=is_folder) as draft, Bars() as bars:
         match kind:
             case "jsonl" | "csv":
-                _write_rows(table_of(found, per, os.cpu_count() or 1), kind, draft)
+                table = table_of(found, per, os.cpu_count() or 1)
+                with draft.open("wb") as data:
+                    if kind == "csv":
+                        write_csv(table, data)
+                    else:
+                        data.writelines(msgspec.json.encode(record) + b"\n" for record in table.records)
             case "html":
                 from harness.export.site import Site
                 from harness.viewer.library import Library
@@ -87,27 +97,21 @@ def export(
                 advance = bars.counter("Encoding", sum(map(len, chosen)))
                 for run, file, shown in zip(found, files, chosen, strict=True):
                     write_video(run, file, kind, turns=shown, fps=fps, thoughts=thoughts, advance=advance)
+    if kind == "zip" and roots != [found[0].path] and all(run.header.has_trials for run in found):
+        _say_if_unscored(found)
     written = path / "index.html" if kind == "html" else path
     show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
 
 
-def _print_rows(table: Table, kind: Format) -> None:
-    if kind == "jsonl":
-        for record in table.records:
-            show_json(record, indent=0)
-        return
-    assert isinstance(sys.stdout, io.TextIOWrapper)
-    sys.stdout.reconfigure(encoding=spreadsheet.ENCODING, newline="")
-    spreadsheet.write_csv(table, sys.stdout)
+def _say_if_unscored(runs: list[Run]) -> None:
+    """A zip is how a result of the benchmark is published."""
+    from harness.suite.admission import by_cell
+    from harness.suite.result import first_gap
 
-
-def _write_rows(table: Table, kind: Format, path: Path) -> None:
-    if kind == "jsonl":
-        with path.open("wb") as file:
-            file.writelines(msgspec.json.encode(record) + b"\n" for record in table.records)
-    else:
-        with path.open("w", encoding=spreadsheet.ENCODING, newline="") as text:
-            spreadsheet.write_csv(table, text)
+    with suppress(InputError):  # Other runs are no result.
+        if gap := first_gap(by_cell(runs)):
+            say(f"This result of the benchmark has no score, and `bench --check` will refuse it. {gap}")
+            say("The command that played it finishes what is missing.")
 
 
 def _choose_turns(run: Run, wanted: str, every: int) -> range:

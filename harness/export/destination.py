@@ -1,10 +1,9 @@
 """Where an export goes. It appears whole or not at all, replaces nothing, and never lies inside a run."""
 
-import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from harness.errors import InputError
 from harness.record.locate import refuse_inside_a_run
@@ -30,20 +29,19 @@ def draft_of(path: Path, *, folder: bool) -> Iterator[Path]:
     _refuse_occupied(path)
     if target == Path.cwd():
         raise InputError("This export needs a folder of its own, not the current one. Choose another --out.")
-    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.mkdir() if folder else draft.touch()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = TemporaryDirectory(".partial", ".", target.parent)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    try:
+    with scratch:
+        draft = Path(scratch.name, "draft")
+        draft.mkdir() if folder else draft.touch()
         yield draft
         _refuse_occupied(path)
         if target.exists():
             target.rmdir() if target.is_dir() else target.unlink()
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True) if folder else draft.unlink(missing_ok=True)
 
 
 def _refuse_occupied(path: Path) -> None:

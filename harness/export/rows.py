@@ -78,7 +78,8 @@ def rows(run: Run, name: str) -> Iterator[Row]:
 
     for turn in each_turn(run, notice):
         while readings and readings[0].turn <= turn.turn:
-            numbers = {**numbers, readings[0].name: readings.popleft().value}
+            reading = readings.popleft()
+            numbers = numbers | {reading.name: reading.value}
         # A rewound game asks again, and only the first answer counts.
         trial = turn.trial if turn.trial and turn.trial.number not in asked else None
         if trial:

@@ -1,21 +1,21 @@
 """Rows as CSV that a spreadsheet opens as text and numbers, never as formulas."""
 
+import codecs
 import csv
 import re
-from typing import TextIO
+from typing import BinaryIO
 
 from harness.common.terminal import inert
 from harness.export.tables import Table, flat
 
-# Without its byte order mark, Excel reads UTF-8 in the local code page.
-ENCODING = "utf-8-sig"
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest into rows of their own.
 _CELL_UNITS = 32_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
 
-def write_csv(table: Table, file: TextIO) -> None:
-    writer = csv.writer(file)
+def write_csv(table: Table, file: BinaryIO) -> None:
+    # Without its byte order mark, Excel reads UTF-8 in the local code page.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
     writer.writerow(map(_cell, table.columns))
     writer.writerows(map(_cell, map(flat(record).get, table.columns)) for record in table.records)
 

@@ -3,7 +3,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,8 +17,8 @@ from harness.replays.proof import Replay
 from harness.replays.rescore import false_ruling
 from harness.session.options import Options
 from harness.suite import definition as suite
-from harness.suite.admission import by_cell, cell_name
-from harness.suite.result import Result, score, why_unfinished
+from harness.suite.admission import by_cell
+from harness.suite.result import Result, first_gap, score, seeds_of
 
 
 def check_result(path: Path) -> Result:
@@ -37,21 +36,15 @@ def _check(folders: list[Path], path: Path) -> Result:
     runs = [Run(folder) for folder in folders]
     if not (cells := by_cell(runs)):
         raise InputError(f"{path} holds no runs.")
-    last_seed = max(seed for seed, _ in cells)
-    drawn = suite.seeds_around(last_seed)
-    assert drawn
-    # Only the last seeds may be missing, or the best could be picked.
-    seeds = range(drawn[0], last_seed + 1)
-    for cell in product(seeds, suite.BUDGETS):
-        if why := why_unfinished(cells.get(cell)):
-            raise InputError(f"{path} is incomplete. The run of {cell_name(cell)}: {why}.")
+    if gap := first_gap(cells):
+        raise InputError(f"{path} is incomplete. {gap}")
     with Bars() as bars, ExitStack() as threads:
         pool = ThreadPoolExecutor(os.cpu_count())
         threads.callback(pool.shutdown, cancel_futures=True)
         advance = bars.counter("Runs replayed", len(runs))
         for _ in pool.map(_replay, runs):
             advance()
-    result = score(cells, runs[0].header.setup, seeds, str(path))
+    result = score(cells, runs[0].header.setup, seeds_of(cells), str(path))
     for name, why in result.unfinished.items():
         raise InputError(f"{path} is incomplete. The run of {name}: {why}")
     return replace(result, checked=True)

@@ -97,6 +97,22 @@ def score(runs: dict[Cell, Run], setup: Setup, seeds: range, path: str) -> Resul
     return _with_score(result, rows, fmean(readings or [0]))
 
 
+def seeds_of(runs: dict[Cell, Run]) -> range:
+    """Those that a published result must have. Only the last may be missing, or the best could be picked."""
+    last_seed = max(seed for seed, _ in runs)
+    drawn = suite.seeds_around(last_seed)
+    assert drawn
+    return range(drawn[0], last_seed + 1)
+
+
+def first_gap(runs: dict[Cell, Run]) -> str | None:
+    """What keeps a published result from having a score."""
+    for cell in product(seeds_of(runs), suite.BUDGETS):
+        if why := why_unfinished(runs.get(cell)):
+            return f"The run of {cell_name(cell)}: {why}."
+    return None
+
+
 def why_unfinished(run: Run | None) -> str | None:
     if run is None:
         return "missing"

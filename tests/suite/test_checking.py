@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -190,6 +191,18 @@ def test_leaving_out_is_caught(run, left_out, named):
     for cell in left_out:
         shutil.rmtree(run_of(*cell))
     assert f"incomplete. The run of {named}: missing" in refusal(2)
+
+
+def test_an_export_says_that_an_unfinished_result_has_no_score(run):
+    def said(folder):
+        return harness("export", folder, "--format", "zip").stderr
+
+    assert "no score" not in said("result") + said(run)
+    log = run / "events.jsonl"
+    log.write_bytes(log.read_bytes().partition(b'{"type":"played","turn":51,')[0])
+    assert re.search("no score.*seed 9001 with 1,000 bytes: killed after turn 50 of 122", said("result"))
+    shutil.rmtree(run)
+    assert re.search("no score.*seed 9001 with 1,000 bytes: missing", said("result"))
 
 
 @pytest.mark.parametrize(("outcome", "exit_code"), [(None, 2), ("turn_limit", 2), ("won", 1), ("quit", 1)])
