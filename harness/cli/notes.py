@@ -1,5 +1,6 @@
 """`harness notes`: each subcommand imports only the analysis that it needs."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -19,6 +20,7 @@ Moment = Annotated[str, typer.Argument(metavar="RUN[@TURN]", help="A run as it e
 @app.callback()
 def notes() -> None:
     """Read, compare and audit a model's notes. All of it reads the record only, and calls no model."""
+    gc.set_threshold(200_000)  # A history's facts all stay alive, so collections would only cost time.
 
 
 @app.command("show")

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from harness.analysis.notes.cues import ASIDE
 from harness.analysis.notes.facts import Fact
 from harness.analysis.notes.tracker import ALIKE, Stay, Tracker, find_heirs, overlap
-from harness.analysis.notes.words import HAN, fold, words_of
+from harness.analysis.notes.words import HAN, fold, meanings_of
 from harness.games.terms import Terms
 from harness.record.held import Held
 
@@ -95,7 +95,7 @@ def _differ(one: Fact, other: Fact) -> bool:
 
 
 def _are_rivals(one: Fact, other: Fact) -> bool:
-    cores = (words_of(ASIDE.sub("", fact.says)) for fact in (one, other))
+    cores = (meanings_of(ASIDE.sub("", fact.says)) for fact in (one, other))
     return fold(one.subject) == fold(other.subject) and bool(one.value or overlap(*cores) >= ALIKE)
 
 

@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from harness.analysis.notes.cues import ASIDE, FactRole, denies, label_role, role_of
-from harness.analysis.notes.tokens import Token, content_of
-from harness.analysis.notes.words import DEEDS, ROUTINE, words_of
+from harness.analysis.notes.tokens import content_of, words_in
+from harness.analysis.notes.words import DEEDS, ROUTINE, meanings_of
 
 
 @dataclass(eq=False)
 class Fact:
-    """`text` is as it was written under its `label`, and `says` can be read alone.
+    """`text` is as it was written under its `label`, and `says` adds what it needs to be read alone.
 
-    Any fact that has all of its `words` `around` it says the same. Facts with one `key` are one.
-    A `value` is replaced by another for its subject and of its `trait`. A phrase has neither.
+    `words` are those that make it this fact, and `around` adds those of its label.
+    A pair has a `value` of some `trait`, such as a town. A phrase has neither.
     """
 
     key: str
@@ -29,8 +30,10 @@ class Fact:
 
     def holds(self, other: "Fact") -> bool:
         """`Ugo owes Ivo` does not hold `Ivo owes Ugo`, nor its denial."""
-        if not other.words <= self.around or self.value or other.value or self.key == other.key:
-            return other.words <= self.around
+        if not other.words <= self.around:
+            return False
+        if self.value or other.value or self.key == other.key:
+            return True
         own = (token.word for token in content_of(self.says))
         names = (token.word for token in content_of(other.text) if token.shape == "N")
         return all(name in own for name in names) and self.negative == other.negative
@@ -38,12 +41,12 @@ class Fact:
     @cached_property
     def particulars(self) -> frozenset[str]:
         """Its names and numbers. A capital that only begins a sentence makes no name."""
-
-        def is_particular(token: Token) -> bool:
-            return token.shape == "9" or bool(token.start and self.text[token.start].isupper())
-
+        if self.value:
+            return self.words & words_in(self.text)
         return self.words & {
-            token.word for token in content_of(self.text) if self.value or is_particular(token)
+            token.word
+            for token in content_of(self.text)
+            if token.shape == "9" or (token.start and self.text[token.start].isupper())
         }
 
     @cached_property
@@ -57,7 +60,7 @@ class Fact:
     @cached_property
     def meanings(self) -> frozenset[str]:
         """Its words in a form that outlasts rewording. In "Parcel: delivered" the label is one of them."""
-        return words_of(self.text if label_role(self.label) or len(self.text) > 24 else self.says)
+        return meanings_of(self.text if label_role(self.label) or len(self.text) > 24 else self.says)
 
     @property
     def deeds(self) -> frozenset[str]:
@@ -72,7 +75,7 @@ class Fact:
         return len(own & meanings) / max(1, len(own))
 
 
-class Placed(NamedTuple):
+class Placed(Struct, frozen=True, gc=False):
     """`page[start:end]` is the fact's own part of the page, and `quote` all that it takes to show it."""
 
     fact: Fact

@@ -52,6 +52,7 @@ class NotesHistory:
         self.versions: list[Rewrite] = []  # Those of the notes.
         self._frames: dict[int, str | None] = {}
         self._by_word: dict[str, list[Stay]] = defaultdict(list)
+        self._indexed = 0
         self._versions_through: list[int] = []
         for event in events:
             self.add(event)
@@ -66,13 +67,15 @@ class NotesHistory:
         if held.part == "notes":
             self.versions.append(rewrite)
         self._versions_through.append(len(self.versions))
-        for stay in rewrite.added:
-            for word in stay.fact.around:
-                self._by_word[word].append(stay)
         return rewrite
 
     def with_words(self, words: frozenset[str], since: int = 0) -> Iterator[Stay]:
         """The stays with all of them that began at rewrite `since` or later, in order."""
+        for rewrite in self.rewrites[self._indexed :]:  # Only now, since `stats` never asks.
+            for stay in rewrite.added:
+                for word in stay.fact.around:
+                    self._by_word[word].append(stay)
+        self._indexed = len(self.rewrites)
         fewest = min((self._by_word.get(word, []) for word in words), key=len, default=[])
         first = bisect_left(fewest, since, key=lambda stay: stay.began)
         return (fewest[at] for at in range(first, len(fewest)) if words <= fewest[at].fact.around)

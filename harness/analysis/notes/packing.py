@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.analysis.notes.tokens import Token, content_of, shapes_of
 from harness.games.terms import Terms
@@ -27,7 +28,7 @@ class Group(Struct):
 
 
 def groups_in(clause: str, terms: Terms) -> list[Group]:
-    """None, if the clause is prose."""
+    """There are none if the clause is prose."""
     if not terms.words and (_SIGN_OF_PROSE.search(clause) or not re.fullmatch("[N9w]+", shapes_of(clause))):
         return []
     clause = _OF_THE_REST.sub(lambda found: " " * len(found[0]), clause)
@@ -60,7 +61,7 @@ def _by_terms(item: list[Token], terms: Terms) -> list[Token]:
     kept = []
     for token in item:
         if token.word in terms.implied and token.word not in named:
-            kept.append(token._replace(word=terms.implied[token.word], shape="v"))
+            kept.append(replace(token, word=terms.implied[token.word], shape="v"))
         elif token.shape in "Nv":
             kept.append(token)
         elif token.word not in terms.words and (len(token.word) <= _SHORT_FORM or not token.word.isascii()):
@@ -72,12 +73,12 @@ def _by_capitals(item: list[Token], clause: str) -> list[Token]:
     """A capital begins a name, unless it follows its subject, as in `Rob Vale`, or only heads a list."""
     shapes = "".join("N" if token.shape == "N" else "w" for token in item)
     if shapes[0] == "N" and re.fullmatch("N{4,}", shapes) and _is_label(clause, item[0]):
-        return [item[0]._replace(shape="w"), *item[1:]]
+        return [replace(item[0], shape="w"), *item[1:]]
     if re.fullmatch("Nw+NN+", shapes) or (shapes[:2] == "NN" and _is_label(clause, item[0])):
         return _by_capitals(item[1:], clause)
     if shapes[0] == "w" or re.fullmatch("(Nw){2,}|(Nw+){3,}", shapes):
         return item
-    return [item[0], *(token._replace(shape="w") if token.shape == "N" else token for token in item[1:])]
+    return [item[0], *(replace(token, shape="w") if token.shape == "N" else token for token in item[1:])]
 
 
 def _grouped(items: list[list[Token]]) -> list[Group]:

@@ -4,19 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 from harness.analysis.notes.cues import label_role, role_of
 from harness.analysis.notes.facts import Fact, Placed
 from harness.analysis.notes.packing import Group, groups_in
-from harness.analysis.notes.tokens import content_of, shapes_of
+from harness.analysis.notes.tokens import content_of, shapes_of, words_in
 from harness.games.terms import NO_TERMS, Terms
 
-_BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)?")
+_BULLET = re.compile(r"\s*(?:[-*•·+>]\s+|\d{1,3}[.)]\s+|\d{1,3}、)")
 _HEADING = re.compile(
-    r"#{1,6}\s([^:：]{1,200})[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40})[:：]"
+    r"#{1,6}\s([^:：]{1,200})[:：]?|[*=\[【]+([^*=\]】:：]{1,40})[:：]?[*=\]】]+[:：]?|([^:：.。]{1,40}+)[:：]"
 )
 _LABEL = re.compile(
+    r"(?=[^:：【]*+.)"  # Most clauses have no colon, and this finds that out ten times as fast.
     r"[#*\s]*(?:([^\W\d][^\s:：,，.。;()（）=]{0,20}(?: [^\s:：,，.。;()（）=]{1,20}){0,3}|\(-?\d+, ?-?\d+\))"
     r"\s?(?:\([^()]{0,60}\))?\**[:：](?!/)\**|【(.{1,20}?)】)\s*(?=\W*\w)"
 )
@@ -30,64 +31,62 @@ _TRIM = " \t\r.,;|。，、；"
 _FEW_WORDS = 4
 
 
-# The facts of a clause, and the place at which it begins.
-Clause = tuple[int, list[Placed]]
-
-
 def read_page(text: str, terms: Terms = NO_TERMS) -> list[Placed]:
-    lines = _lines(text, terms)
-    return [each.moved(offset + start) for offset, line in lines for start, clause in line for each in clause]
+    return [each.moved(offset) for offset, line in _lines(text, terms) for each in line]
 
 
 def facts_of(text: str, terms: Terms = NO_TERMS) -> dict[str, Fact]:
-    return {
-        each.fact.key: each.fact for _, line in _lines(text, terms) for _, clause in line for each in clause
-    }
+    return {each.fact.key: each.fact for _, line in _lines(text, terms) for each in line}
 
 
 def clauses_of(line: str) -> list[str]:
     return [line[start:end] for start, end in _cut(line, _CLAUSE_END, 0)]
 
 
-def _lines(text: str, terms: Terms) -> Iterator[tuple[int, list[Clause]]]:
+def _lines(text: str, terms: Terms) -> Iterator[tuple[int, list[Placed]]]:
     offset, heading = 0, ""
     for line in text.split("\n"):
-        clauses, heading = _read_line(line, heading, terms)
-        yield offset, clauses
+        facts, heading = _read_line(line, heading, terms)
+        yield offset, facts
         offset += len(line) + 1
 
 
 def sections_of(text: str) -> Iterator[str]:
     """Headings, and labels that open no entry of a map or a list, as `Cedar: S way` does."""
-    under_heading, mentions = False, Counter(_CAPITALISED.findall(text))
+    under_heading, mentions = False, None
     for line in text.split("\n"):
-        title, own = _HEADING.fullmatch(line.strip()), _LABEL.match(line)
+        title = _HEADING.fullmatch(line.strip())
         under_heading = bool(title or (under_heading and line.strip()))
-        if found := title or own:
-            name = _name(found)
-            is_entry = under_heading or shapes_of(line[found.end() :][:2]) == "l" or mentions[name] > 1
-            if title or name.isupper() or label_role(name) or not is_entry:
+        if not (found := title or _LABEL.match(line)):
+            continue
+        name = _name(found)
+        if title or name.isupper() or label_role(name):
+            yield name
+        elif not under_heading and shapes_of(line[found.end() :][:2]) != "l":
+            mentions = mentions or Counter(_CAPITALISED.findall(text))
+            if mentions[name] <= 1:
                 yield name
 
 
 @lru_cache(maxsize=1024)
-def _read_line(line: str, heading: str, terms: Terms) -> tuple[list[Clause], str]:
+def _read_line(line: str, heading: str, terms: Terms) -> tuple[list[Placed], str]:
     """Also gives the heading that the next line stands under."""
     if title := _HEADING.fullmatch(line.strip()):
         return [], _name(title)
-    is_bullet = bool(line[: _after_bullet(line)].strip())
-    heading = "" if not is_bullet and _LABEL.match(line) else heading
-    clauses: list[Clause] = []
+    first = bullet.end() if (bullet := _BULLET.match(line)) else 0
+    if not bullet and _LABEL.match(line):
+        heading = ""
+    facts: list[Placed] = []
     label, opening = heading, ""
-    for start, end in _cut(line, _CLAUSE_END, _after_bullet(line)):
+    for start, end in _cut(line, _CLAUSE_END, first):
         found, label = _read_clause(line[start:end], label, opening, terms)
         # After a full stop, a line often changes the subject without a new label. Lessons go on.
         if not (line[end - 1] in ";；" or label_role(label) == "fact"):
             label = heading
-        if found and not clauses and line.startswith(f"- {found[0].fact.subject} "):
+        if found and not line[first:start].strip() and line.startswith(f"- {found[0].fact.subject} "):
             opening = found[0].fact.subject
-        clauses.append((start, found))
-    return clauses, heading
+        facts += [each.moved(start) for each in found]
+    return facts, heading
 
 
 @lru_cache(maxsize=2048)
@@ -102,9 +101,11 @@ def _read_clause(clause: str, label: str, opening: str, terms: Terms) -> tuple[l
         if groups and (terms.words or role_of(clause[lead:], label) == "fact"):
             pairs = (each for group in groups for each in _pairs(before, clause, group, label, terms))
             return [each.moved(-len(before)) for each in pairs], label
-    spans = ((start, clause[start:end].rstrip(_TRIM)) for start, end in _items(clause, lead))
-    phrases = ((start, _phrase(text, label, opening, terms)) for start, text in spans if content_of(text))
-    return [Placed(fact, start, start + len(fact.text), fact.text) for start, fact in phrases], label
+    phrases = []
+    for start, end in _items(clause, lead):
+        if content_of(text := clause[start:end].rstrip(_TRIM)):
+            phrases.append(Placed(_phrase(text, label, opening, terms), start, start + len(text), text))
+    return phrases, label
 
 
 def _pairs(before: str, clause: str, group: Group, label: str, terms: Terms) -> Iterator[Placed]:
@@ -113,26 +114,27 @@ def _pairs(before: str, clause: str, group: Group, label: str, terms: Terms) -> 
     for name, value in product(group.names, group.values):
         earlier, later = sorted((name, value), key=lambda token: token.start)
         own = name if len(group.names) > 1 and value is group.values[0] else value
-        start, end = (own if own.start >= first else later)[2:]
+        own = own if own.start >= first else later
+        start, end = own.start, own.end
         if earlier.start >= first and not text[earlier.end : later.start].strip(" =-"):
             start, end = earlier.start, later.end
         subject, written = text[name.start : name.end], text[value.start : value.end]
         says = " ".join(text[each.start : each.end] for each in (earlier, later))
         words = frozenset((name.word, value.word))
-        around = words.union(token.word for token in content_of(label) if not terms.words)
+        around = words if terms.words else words | words_in(label)
         trait = terms.traits.get(value.word, value.shape)
         fact = Fact(f"{name.word}\n{value.word}", says, says, label, subject, words, around, written, trait)
         yield Placed(fact, start, end, text[max(first, earlier.start) : later.end])
 
 
 def _phrase(text: str, label: str, opening: str, terms: Terms) -> Fact:
-    """A short one needs its label to say whose it is, as `E=Post Office` does."""
+    """A short phrase needs its label to say whose it is, as `E=Post Office` does."""
     tokens = content_of(text)
     owner = " ".join(filter(None, (opening, "" if label_role(label) else label)))
     leans = owner and (len(tokens) <= _FEW_WORDS or tokens[0].shape == "l")
     named = next((token for token in tokens if token.shape == "N"), tokens[0])
-    words = frozenset(token.word for token in content_of(f"{owner} {text}" if leans else text, terms))
-    around = words.union(token.word for token in content_of(f"{opening} {label}", terms))
+    words = words_in(f"{owner} {text}" if leans else text, terms)
+    around = words | words_in(f"{opening} {label}", terms)
     lead = owner if leans else label
     subject = owner if leans else text[named.start : named.end]
     return Fact(f"{lead}:\n{text}", text, f"{lead}: {text}" if lead else text, label, subject, words, around)
@@ -140,11 +142,10 @@ def _phrase(text: str, label: str, opening: str, terms: Terms) -> Fact:
 
 def _items(clause: str, lead: int) -> list[tuple[int, int]]:
     """In prose, a comma parts two facts only if each can stand alone."""
+    if len(pieces := _cut(clause, _ITEM_END, lead)) == 1:
+        return pieces
     spans: list[tuple[int, int]] = []
-    items = {
-        (start, end): shapes_of(clause[start:end].rstrip(_TRIM))
-        for start, end in _cut(clause, _ITEM_END, lead)
-    }
+    items = {(start, end): shapes_of(clause[start:end].rstrip(_TRIM)) for start, end in pieces}
     is_prose, open_ended = "-" in "".join(items.values()), False
     for (start, end), shapes in items.items():
         alone = len(re.sub("[-l]", "", shapes)) >= 2 or shapes.startswith("lN")
@@ -161,21 +162,17 @@ def _name(found: re.Match[str]) -> str:
     return found[found.lastindex or 0].strip("*# ")
 
 
-def _after_bullet(text: str) -> int:
-    return bullet.end() if (bullet := _BULLET.match(text)) else 0
-
-
-def _cut(text: str, marks: re.Pattern[str], start: int) -> Iterator[tuple[int, int]]:
+def _cut(text: str, marks: re.Pattern[str], start: int) -> list[tuple[int, int]]:
     """The spans between `marks` that stand outside brackets, without the white space around them."""
-    depth, ends = 0, []
+    depth, ends = 0, [start]
     for mark in marks.finditer(text, start):
+        end = mark.end()
         if mark[0] in "(（[)）]":
             depth = max(0, depth + (1 if mark[0] in "(（[" else -1))
-        elif not (
-            depth or (mark[0] == "." and _ABBREVIATION.search(text, max(0, mark.end() - 7), mark.end()))
-        ):
-            ends.append(mark.end())
-    for end in [*ends, len(text)]:
-        if (piece := text[start:end]).strip():
-            yield end - len(piece.lstrip()), start + len(piece.rstrip())
-        start = end
+        elif not depth and not (mark[0] == "." and _ABBREVIATION.search(text, max(0, end - 7), end)):
+            ends.append(end)
+    return [
+        (end - len(piece.lstrip()), start + len(piece.rstrip()))
+        for start, end in pairwise([*ends, len(text)])
+        if (piece := text[start:end]).strip()
+    ]

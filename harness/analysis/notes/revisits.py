@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from harness.analysis.notes.cues import Cue, denies
 from harness.analysis.notes.findings import Evidence, Finding, quoted
 from harness.analysis.notes.pages import facts_of
-from harness.analysis.notes.words import words_of
+from harness.analysis.notes.words import meanings_of
 from harness.record.events import Call
 
 _ONE_VISIT_TURNS = 5
@@ -56,6 +56,6 @@ def _admits(sentence: str) -> bool:
 
 
 def _mark(sentence: str, notes: str) -> str | None:
-    words = words_of(sentence) - words_of(_MARKS)
+    words = meanings_of(sentence) - meanings_of(_MARKS)
     marked = [each for each in facts_of(notes).values() if each.topic & words and _CHECKED(each.says)]
     return max(marked, key=lambda each: len(each.topic & words)).says if marked else None

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from harness.analysis.notes.facts import Fact
 from harness.analysis.notes.findings import Evidence, Finding, left_out, quoted
 from harness.analysis.notes.tracker import Rewrite, Stay
-from harness.analysis.notes.words import words_of
+from harness.analysis.notes.words import meanings_of
 
 STILL_SAID = 0.6
 _REMEMBERED = 100
 # A goal that is back sooner, beside its achievement, is only being finished.
 _PASSING_TURNS = 10
-_GET, _DELIVER = words_of("get"), words_of("deliver")
+_GET, _DELIVER = meanings_of("get"), meanings_of("deliver")
 
 
 @dataclass

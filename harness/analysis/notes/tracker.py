@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
 
 from harness.analysis.notes.cues import label_role
 from harness.analysis.notes.facts import Fact
@@ -35,7 +34,7 @@ class Stay:
 
 @dataclass(slots=True)
 class Rewrite:
-    """Of the `removed`, those are `lost` that left no heir, and that the memory no longer holds anywhere."""
+    """A `removed` fact is also `lost` if it left no heir, and the memory no longer holds it anywhere."""
 
     number: int
     turn: int
@@ -85,15 +84,17 @@ class Tracker:
 
 
 def find_heirs(removed: list[Stay], added: list[Stay]) -> None:
-    """The most alike first, and each at most once."""
+    """Pair old facts with the new ones that replace them: the most alike first, and each at most once."""
+    if not removed or not added:
+        return
     by_clue = defaultdict(list)
-    for at, stay in enumerate(added if removed else ()):
+    for at, stay in enumerate(added):
         for clue in _clues(stay.fact):
             by_clue[clue].append(at)
     candidates = []
-    for place, old in enumerate(removed if added else ()):
-        groups = (by_clue[clue] for clue in _clues(old.fact) if len(by_clue[clue]) <= _COMMON)
-        for at in set(chain.from_iterable(groups)):
+    for place, old in enumerate(removed):
+        groups = [by_clue[clue] for clue in _clues(old.fact) if clue in by_clue]
+        for at in {at for group in groups if len(group) <= _COMMON for at in group}:
             if (score := _likeness(old.fact, added[at].fact)) >= ALIKE:
                 candidates.append((-score, abs(place - at), place, at))
     for *_, place, at in sorted(candidates):
@@ -112,9 +113,10 @@ def _likeness(old: Fact, new: Fact) -> float:
     score = max(overlap(old.words, new.words), overlap(old.meanings, new.meanings))
     if old.label == new.label and label_role(old.label) in ("state", "goal"):
         return max(score, ALIKE)
-    names = (token.word for token in content_of(old.subject) if token.shape == "N")
-    is_alike = score >= ALIKE and new.around.issuperset(names)
-    return score if is_alike and (old.role, new.role) != ("fact", "goal") else 0.0
+    if score < ALIKE or (new.role == "goal" and old.role == "fact"):
+        return 0.0
+    names = {token.word for token in content_of(old.subject) if token.shape == "N"}
+    return score if names <= new.around else 0.0
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:

@@ -60,7 +60,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.lower())))
 
 
-def words_of(text: str) -> frozenset[str]:
+def meanings_of(text: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(_meanings, _TOKEN.findall(fold(text)))))
 
 
@@ -81,9 +81,9 @@ def _meanings(token: tuple[str, str, str]) -> list[str]:
     return [] if written in _EMPTY_WORDS else [word, *numbered]
 
 
-DEEDS = words_of("get deliver beat find catch open talk buy")
+DEEDS = meanings_of("get deliver beat find catch open talk buy")
 # Goals made only of these come and go all the time.
-ROUTINE = words_of(
+ROUTINE = meanings_of(
     "go move north south east west left right down top bottom exit enter leave return reach heal explore "
     "press wait try keep toward towards through out around way path use check finish advance dialog dialogue"
 )
