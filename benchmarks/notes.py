@@ -7,12 +7,14 @@ import resource
 import subprocess
 import sys
 import time
+from itertools import groupby
 from pathlib import Path
 
+from harness.analysis.gate import Gate
 from harness.analysis.notes.audit import audit
-from harness.analysis.signals import Signals
 from harness.api import play
 from harness.record.run import Run
+from harness.sculptor.policy import GATED
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import ForgetfulCourier, long_run
 
@@ -50,11 +52,13 @@ def commands(run: Run) -> dict[str, tuple[object, ...]]:
 
 def signal_milliseconds(run: Run) -> list[float]:
     """For each tenth of the run."""
-    signals, tenth, spent = Signals(run.png), len(run.turns) // 10, []
-    for first in range(0, len(run.turns), tenth):
+    gate, tenth = Gate(run.png, GATED), len(run.turns) // 10
+    spent = []
+    for _, events in groupby(run.events, lambda event: max(0, event.turn - 1) // tenth):
         before = time.process_time()
-        for turn in run.turns[first : first + tenth]:
-            signals.observe(turn.turn, turn.frame, turn.buttons, turn.notes)
+        for event in events:
+            gate.notice(event)
+            gate.trigger()
         spent.append(1000 * (time.process_time() - before) / tenth)
     return spent
 

@@ -6,6 +6,9 @@ that they are found again wherever the camera has scrolled. Its cells are a fixe
 line of text or a step across a still room.
 """
 
+from collections.abc import Callable
+from functools import lru_cache, partial
+
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
@@ -30,11 +33,6 @@ _RETRODDEN_AFTER_TURNS = 10
 _ODD = np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)
 
 
-class View(Struct, frozen=True):
-    landmarks: NDArray[np.uint32]
-    cells: NDArray[np.uint8]
-
-
 class Sighting(Struct, frozen=True):
     """`fresh_cells` look like no recent screen, and a screen `just_seen` has nothing that the last few lack.
 
@@ -49,9 +47,9 @@ class Sighting(Struct, frozen=True):
     retrodden: bool
 
 
-def view_of(frame: str, png: bytes) -> View:
-    pixels = np.asarray(at_console_size(frame, png).convert("L"))
-    return View(_landmarks(pixels), _cells(pixels))
+def _look(png_of: Callable[[str], bytes], frame: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    pixels = np.asarray(at_console_size(frame, png_of(frame)).convert("L"))
+    return _landmarks(pixels), _cells(pixels)
 
 
 def at_console_size(called: str, png: bytes) -> Image.Image:
@@ -89,7 +87,9 @@ def _cells(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 class ScreenMemory:
     """Landmarks share a table of fixed size, in which a newer one may push out an older."""
 
-    def __init__(self) -> None:
+    def __init__(self, png_of: Callable[[str], bytes]) -> None:
+        # Not a bound method: a cycle would keep the tables of each of many runs until a collection.
+        self._look = lru_cache(maxsize=64)(partial(_look, png_of))
         self._last_new_place = 0
         self._landmarks = np.zeros(1 << _TABLE_BITS, np.uint32)
         self._first_seen = np.zeros(1 << _TABLE_BITS, np.uint32)
@@ -98,25 +98,23 @@ class ScreenMemory:
         self._recent = np.zeros(0, np.uint8)
         self._screens = 0
 
-    def see(self, view: View) -> Sighting:
+    def see(self, frame: str) -> Sighting:
         """A new place is a screen whose landmarks were mostly first seen lately, and after the last one."""
         self._screens += 1
         now = self._screens
-        marks = view.landmarks
+        marks, cells = self._look(frame)
         slots = ((marks >> np.uint32(4)) & np.uint32((1 << _TABLE_BITS) - 1)).astype(np.intp)
         unknown = self._landmarks[slots] != marks
         self._landmarks[slots] = marks
         self._first_seen[slots[unknown]] = now
-        new_place = (
-            np.mean(self._first_seen[slots] > max(self._last_new_place, now - _LATEST_SCREENS))
-            > _NEW_PLACE_SHARE
-        )
+        seen_lately = self._first_seen[slots] > max(self._last_new_place, now - _LATEST_SCREENS)
+        new_place = np.mean(seen_lately) > _NEW_PLACE_SHARE
         if new_place:
             self._last_new_place = now
         self._crossed_at[slots[unknown | (self._crossed_at[slots] < self._last_new_place)]] = now
         crossed_before = self._crossed_at[slots] < max(0, now - _RETRODDEN_AFTER_TURNS)
         retrodden = np.mean(crossed_before) >= _RETRODDEN_SHARE
-        return Sighting(*self._compare(view.cells), bool(new_place), bool(retrodden))
+        return Sighting(*self._compare(cells), bool(new_place), bool(retrodden))
 
     def _compare(self, cells: NDArray[np.uint8]) -> tuple[int, bool, bool]:
         if self._recent.shape[1:] != cells.shape:

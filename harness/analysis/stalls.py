@@ -1,21 +1,22 @@
 """Spans of turns that go nowhere, found one turn at a time."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from harness.analysis.notes.cues import says_stuck
+from harness.analysis.notes.facts import Fact
+from harness.analysis.notes.pages import facts_of
 from harness.analysis.notes.revivals import STILL_SAID
-from harness.analysis.notes.tracker import Tracker
 from harness.emulator.interface import DIRECTIONS
 from harness.record.events import Number, Played
 from harness.sculptor.policy import GATE_VERSION
 
 if TYPE_CHECKING:
-    from harness.analysis.screens import ScreenMemory, Sighting, View
+    from harness.analysis.screens import ScreenMemory, Sighting
 
 StallCause = Literal["trapped", "circling", "same_buttons", "says_stuck"]
 DESCRIPTIONS: dict[StallCause, str] = {
@@ -53,41 +54,43 @@ class Stall(Struct, frozen=True):
         return self.end - self.start + 1
 
 
-class StallDetector:
-    """Time per turn and memory are bounded. NumPy and Pillow load with the first screenshot."""
+class StallLog:
+    """The `stalls` of a run so far, and its `places`: how many screens were mostly new scenery.
 
-    def __init__(self, read_png: Callable[[str], bytes], version: int = GATE_VERSION) -> None:
+    A new high in the referee's number `score` is a goal achieved, even on old ground.
+    """
+
+    def __init__(
+        self, read_png: Callable[[str], bytes], score: str | None = None, version: int = GATE_VERSION
+    ) -> None:
+        self.stalls: list[Stall] = []
         self.places = 0
-        self._memory: ScreenMemory | None = None
-        # Not a bound method: a cycle would keep the tables of each of many runs until a collection.
-        self._look = lru_cache(maxsize=64)(partial(_view, read_png))
-        self._trap, self._circle, self._notes = _Trap(), _Circle(_CIRCLING_RETREADS[version]), _NotesWatch()
+        self._read_png = read_png
+        self._score, self._best, self._scored = score, 0, False
+        self._trap = _Trap()
+        self._circle = _Circle(_CIRCLING_RETREADS[version])
+        self._notes = _NotesWatch()
         self._presses: deque[tuple[str, ...]] = deque(maxlen=_LONGEST_CYCLE)
         self._cycle_streaks = [0] * _LONGEST_CYCLE
         self._still_turns = self._blind_turns = 0
 
-    def observe(
-        self, turn: int, frame: str | None, buttons: Sequence[str], notes: str, scored: bool = False
-    ) -> Stall | None:
+    def count(self, number: Number) -> None:
+        if number.name == self._score and number.value > self._best:
+            self._best, self._scored = number.value, True
+
+    def add(self, played: Played, notes: str) -> Stall | None:
         """The stall that holds at this turn, if any."""
+        turn = played.turn
         walked = bool(self._presses) and _is_walk(self._presses[-1])
-        self._follow_buttons(tuple(buttons))
+        for back, earlier in enumerate(reversed(self._presses)):
+            self._cycle_streaks[back] = self._cycle_streaks[back] + 1 if played.buttons == earlier else 0
+        self._presses.append(played.buttons)
         self._notes.read(turn, notes)
-        if frame is None:
-            self._still_turns, self._blind_turns = 0, self._blind_turns + 1
-            return self._without_screenshot(turn)
-        sighting = self._see(frame)
-        self.places += sighting.new_place
-        self._still_turns, self._blind_turns = self._still_turns + 1 if sighting.just_seen else 0, 0
-        circling = self._circle.observe(
-            turn, sighting, walked, achieved=scored or self._notes.achieved == turn
-        )
-        trapped = self._trap.observe(turn, sighting)
-        return (
-            Stall(min(circling.start, trapped.start), turn, "trapped")
-            if circling and trapped
-            else circling or trapped
-        )
+        stall = self._on_screen(turn, played.frame, walked) if played.frame else self._unseen(turn)
+        self._scored = False
+        if stall:
+            self._join(stall)
+        return stall
 
     @property
     def repeating(self) -> int:
@@ -95,20 +98,28 @@ class StallDetector:
         turns = min(max(self._cycle_streaks), self._still_turns)
         return turns if turns >= _REPEATING_TURNS else 0
 
-    def _see(self, frame: str) -> "Sighting":
-        if self._memory is None:
-            from harness.analysis.screens import ScreenMemory
+    @cached_property
+    def _screens(self) -> "ScreenMemory":
+        from harness.analysis.screens import ScreenMemory  # It loads NumPy and Pillow.
 
-            self._memory = ScreenMemory()
-        return self._memory.see(self._look(frame))
+        return ScreenMemory(self._read_png)
 
-    def _follow_buttons(self, buttons: tuple[str, ...]) -> None:
-        for index, earlier in enumerate(reversed(self._presses)):
-            self._cycle_streaks[index] = self._cycle_streaks[index] + 1 if buttons == earlier else 0
-        self._presses.append(buttons)
+    def _on_screen(self, turn: int, frame: str, walked: bool) -> Stall | None:
+        sighting = self._screens.see(frame)
+        self.places += sighting.new_place
+        self._still_turns = self._still_turns + 1 if sighting.just_seen else 0
+        self._blind_turns = 0
+        achieved = self._scored or self._notes.achieved == turn
+        circling = self._circle.observe(turn, sighting, walked, achieved=achieved)
+        trapped = self._trap.observe(turn, sighting)
+        if circling and trapped:
+            return Stall(min(circling.start, trapped.start), turn, "trapped")
+        return circling or trapped
 
-    def _without_screenshot(self, turn: int) -> Stall | None:
-        stuck = min(self._blind_turns, self._notes.turns_stuck(turn))
+    def _unseen(self, turn: int) -> Stall | None:
+        self._still_turns = 0
+        self._blind_turns += 1
+        stuck = min(self._blind_turns, turn - self._notes.free)
         if stuck >= _SAYS_STUCK_TURNS:
             return Stall(turn - stuck + 1, turn, "says_stuck")
         repeats = min(self._blind_turns, max(self._cycle_streaks), turn - self._notes.grew)
@@ -116,11 +127,13 @@ class StallDetector:
         needed = _BLIND_REPEATING_TURNS * (1 if any(map(_is_walk, self._presses)) else 3)
         return Stall(turn - repeats + 1, turn, "same_buttons") if repeats >= needed else None
 
-
-def _view(read_png: Callable[[str], bytes], frame: str) -> "View":
-    from harness.analysis.screens import view_of
-
-    return view_of(frame, read_png(frame))
+    def _join(self, stall: Stall) -> None:
+        """Stalls that overlap or nearly touch are one."""
+        while self.stalls and stall.start <= self.stalls[-1].end + _JOINED_WITHIN_TURNS:
+            earlier = self.stalls.pop()
+            cause = earlier.cause if earlier.turns >= stall.turns - 1 else stall.cause
+            stall = Stall(min(earlier.start, stall.start), stall.end, cause)
+        self.stalls.append(stall)
 
 
 class _Trap:
@@ -170,60 +183,33 @@ class _Circle:
 
 
 class _NotesWatch:
-    """The last turns at which the notes `grew` by a fact, and turned a goal into one `achieved`."""
+    """The last turns at which the notes `grew`, called a goal `achieved`, and were `free` of "I am stuck"."""
 
     def __init__(self) -> None:
-        self.grew = self.achieved = 0
-        self._tracker = Tracker()
-        self._stuck_since: int | None = None
+        self.grew = self.achieved = self.free = 0
+        self._text = ""
+        self._facts: dict[str, Fact] = {}
+        self._stuck: set[str] = set()
 
     def read(self, turn: int, text: str) -> None:
-        if text == self._tracker.texts["notes"]:
-            return
-        rewrite = self._tracker.rewrite(turn, text)
-        if rewrite.added:
+        if text != self._text:
+            self._text = text
+            self._follow(turn, facts_of(text))
+        if not self._stuck:
+            self.free = turn
+
+    def _follow(self, turn: int, facts: dict[str, Fact]) -> None:
+        removed = [self._facts.pop(key) for key in self._facts.keys() - facts.keys()]
+        added = [fact for key, fact in facts.items() if key not in self._facts]
+        self._facts |= {fact.key: fact for fact in added}
+        self._stuck = (self._stuck & facts.keys()) | {fact.key for fact in added if says_stuck(fact.text)}
+        if added:
             self.grew = turn
-        deeds = [stay.fact for stay in rewrite.added if stay.fact.role == "done"]
-        goals = [stay.fact for stay in rewrite.removed if deeds and stay.fact.role == "goal"]
+        deeds = [fact for fact in added if fact.role == "done"]
+        goals = [fact for fact in removed if deeds and fact.role == "goal"]
         if any(deed.share_in(goal.meanings) >= STILL_SAID for deed in deeds for goal in goals):
             self.achieved = turn
-        stuck = any(says_stuck(stay.fact.text) for stay in self._tracker.stays["notes"].values())
-        self._stuck_since = (self._stuck_since or turn) if stuck else None
-
-    def turns_stuck(self, turn: int) -> int:
-        return turn - self._stuck_since + 1 if self._stuck_since else 0
 
 
 def _is_walk(buttons: tuple[str, ...]) -> bool:
     return bool(buttons) and sum(button in DIRECTIONS for button in buttons) >= 0.75 * len(buttons)
-
-
-class StallLog:
-    """The stalls of a run so far. Those that overlap or nearly touch are one.
-
-    A new high in the referee's number `score` is a goal achieved, even on old ground.
-    """
-
-    def __init__(self, read_png: Callable[[str], bytes], score: str | None = None) -> None:
-        self.stalls: list[Stall] = []
-        self._detector = StallDetector(read_png)
-        self._score, self._best, self._scored = score, 0, False
-
-    def count(self, number: Number) -> None:
-        if number.name == self._score and number.value > self._best:
-            self._best, self._scored = number.value, True
-
-    def add(self, played: Played, notes: str) -> None:
-        stall = self._detector.observe(played.turn, played.frame, played.buttons, notes, self._scored)
-        self._scored = False
-        while stall and self.stalls and stall.start <= self.stalls[-1].end + _JOINED_WITHIN_TURNS:
-            earlier = self.stalls.pop()
-            cause = earlier.cause if earlier.turns >= stall.turns - 1 else stall.cause
-            stall = Stall(min(earlier.start, stall.start), stall.end, cause)
-        if stall:
-            self.stalls.append(stall)
-
-    @property
-    def places(self) -> int:
-        """How many screens were mostly new scenery."""
-        return self._detector.places

@@ -1,14 +1,18 @@
 import random
+import re
 import tracemalloc
+from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
+from harness.analysis.gate import Gate
 from harness.analysis.notes.audit import audit
-from harness.analysis.signals import Signals
 from harness.analysis.stalls import StallLog
 from harness.api import play
 from harness.errors import InputError
 from harness.record import events as ev
+from harness.sculptor.policy import GATED
 from tests.analysis.notes.test_audit import ENGLISH, story
 from tests.support.courier_player import courier_player
 from tests.support.scripted_runs import landscape, long_run, prose, walking, with_text, write_run
@@ -23,13 +27,31 @@ def explore(run):
     return log
 
 
-def signals_of(run, *version):
-    signals = Signals(run.png, *version)
-    return [
-        each
-        for turn in run.turns
-        for each in signals.observe(turn.turn, turn.frame, turn.buttons, turn.notes)
-    ]
+class Signal(NamedTuple):
+    kind: str
+    turn: int
+    text: str
+
+    @property
+    def since(self):
+        number = int(re.search(r"\d+", self.text)[0])
+        return number if self.kind == "stall" else self.turn - number + 1
+
+
+def signals_of(run, version=GATED.gate_version):
+    gate, signals = Gate(run.png, replace(GATED, gate_version=version, cooldown_turns=1)), []
+    for event in run.events:
+        gate.notice(event)
+        if isinstance(event, ev.Played):
+            found = re.findall(r"(\w+): (.*?\.)(?:; |$)", gate.trigger() or "")
+            signals += [Signal(kind, event.turn, text) for kind, text in found]
+    return signals
+
+
+def after_writing(gate, turn, notes, frame=None):
+    gate.notice(ev.Notes(turn=turn, text=notes, by="player"))
+    gate.notice(ev.Played(turn=turn, frame=frame, buttons=("a",), frames=60, settled=True, next_frame=None))
+    return gate.trigger()
 
 
 def after_a_walk(then):
@@ -144,20 +166,20 @@ def test_lapses_of_the_notes_are_signalled_once(tmp_path):
 
 
 def test_a_rollback_is_not_signalled():
-    notes, signals = story(ENGLISH), Signals(bytes)
-    assert not any(signals.observe(turn, None, [str(turn)], notes[turn]) for turn in range(20, 141, 20))
-    signals.overwritten(140, notes[40], "rollback")
-    assert signals.observe(141, None, ["a"], notes[40]) == []
+    notes, gate = story(ENGLISH), Gate(bytes, GATED)
+    assert not any(after_writing(gate, turn, notes[turn]) for turn in range(20, 141, 20))
+    gate.notice(ev.Notes(turn=140, text=notes[40], by="rollback"))
+    assert after_writing(gate, 141, notes[40]) is None
 
 
 def test_memory_does_not_grow_with_the_run(tmp_path):
     run = long_run(tmp_path / "run", 1, 1, screenshots=True)
-    signals, rng, sizes = Signals(lambda frame: run.png(run.turns[0].frame)), random.Random(0), []
-    signals.observe(0, "warm", [], "")
+    gate, rng, sizes = Gate(lambda frame: run.png(run.turns[0].frame), GATED), random.Random(0), []
+    after_writing(gate, 0, "", "warm")
     tracemalloc.start()
     for turn in range(1, 6001):
         word = "".join(rng.choices("bcdfghklmnpr", k=6))
-        signals.observe(turn, None if turn % 50 else str(turn), ["a"], f"The {word} guards the {word[::-1]}.")
+        after_writing(gate, turn, f"The {word} guards the {word[::-1]}.", None if turn % 50 else str(turn))
         if turn % 1000 == 0:
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

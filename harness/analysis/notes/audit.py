@@ -9,7 +9,7 @@ from harness.analysis.notes.causes import AnswerLog
 from harness.analysis.notes.cues import names_obstacle
 from harness.analysis.notes.entrenchment import find_entrenched
 from harness.analysis.notes.false_claims import ClaimLog
-from harness.analysis.notes.findings import Evidence, Finding, counted
+from harness.analysis.notes.findings import Evidence, Finding, counted, first_and_last
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.losses import find_losses
 from harness.analysis.notes.revisits import Revisits
@@ -91,17 +91,16 @@ def _refusal_findings(refusals: list[Refusal], rewrites: list[Rewrite]) -> list[
     """One finding for all, which outranks every other once most writes are refused."""
     if not refusals:
         return []
-    first, last = refusals[0], refusals[-1]
     writes = len(refusals) + sum(rewrite.by == "player" for rewrite in rewrites)
     too_long = sum(refusal.too_long for refusal in refusals)
     finding = Finding(
         kind="refused",
-        turn=first.turn,
-        until=last.turn,
+        turn=refusals[0].turn,
+        until=refusals[-1].turn,
         text=f"The rule refused {len(refusals):,} of {counted(writes, 'write')}, {too_long:,} as too long.",
         weight=2 + 20 * len(refusals) / writes,
         consequence="lost_write",
-        evidence=tuple(Evidence(each.turn, "answered", each.answer) for each in dict.fromkeys([first, last])),
+        evidence=first_and_last([Evidence(each.turn, "answered", each.answer) for each in refusals]),
     )
     return [finding]
 

@@ -101,7 +101,6 @@ def names_obstacle(text: str) -> bool:
     return _OBSTACLE(ASIDE.sub("", text))
 
 
-@lru_cache(maxsize=1024)
 def says_stuck(text: str) -> bool:
     return _STUCK(text) and not _ADVICE(text)
 

@@ -26,6 +26,8 @@ def find_entrenched(history: NotesHistory, stalls: list[Stall], last_turn: int) 
         if end - start < _LONG_STALL_TURNS or len(first.fact.meanings) < 2 or first.fact.role == "done":
             continue
         certain, obstacle = is_certain(words), names_obstacle(words) and first.fact.role != "goal"
+        if not (certain or obstacle):
+            continue
         overlaps = {stall: max(0, min(end, stall.end) - max(start, stall.start)) for stall in stalls}
         stall = max(stalls, key=overlaps.__getitem__, default=None)
         stalled = sum(overlaps.values()) if stall and overlaps[stall] >= _LONG_STALL_TURNS else 0
@@ -39,7 +41,7 @@ def find_entrenched(history: NotesHistory, stalls: list[Stall], last_turn: int) 
             weight=1 + 1.5 * (certain + obstacle) + _SWEEPING(words) / 2 + min(6, stalled / 150),
             evidence=() if last is first else (Evidence(last.turn, "last wording", last.fact.says),),
         )
-        if stall and stalled and (certain or obstacle) and start <= stall.start + _ONSET_TURNS:
+        if stall and stalled and start <= stall.start + _ONSET_TURNS:
             during[stall].append(finding)
         elif (stalled and obstacle) or (certain and end - start >= _STAMPED_TURNS):
             yield finding

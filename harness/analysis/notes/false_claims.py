@@ -4,24 +4,27 @@ The referee's counts are exact. Whether memory states a claim is judged by its w
 """
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from harness.analysis.notes.cues import Cue
-from harness.analysis.notes.findings import Evidence, Finding, counted
+from harness.analysis.notes.findings import Evidence, Finding, counted, first_and_last
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.pages import clauses_of
-from harness.analysis.notes.tokens import content_of, shapes_of
+from harness.analysis.notes.tokens import shapes_of, words_in
 from harness.analysis.notes.words import fold
-from harness.record.events import Cut, Event, Handoff, Number, Played
+from harness.record.events import Event, Number, Played
+from harness.record.held import Held
 from harness.referee.files import Claims, MilestoneFile, Occasion
 
 _QUOTED_AROUND = 68
+_turn_of = attrgetter("turn")
 _NEVER = Occasion(count="", about=())
 _NO_CLAIMS = Claims(told=_NEVER, acted_on=_NEVER, stated_by=())
 # "It may be open" takes nothing back.
@@ -33,12 +36,9 @@ class ClaimMoment(NamedTuple):
 
     turn: int
     names: tuple[str, ...]
+    subject: frozenset[str]
     times: int
     since: int
-
-    @property
-    def subject(self) -> frozenset[str]:
-        return frozenset(map(fold, self.names))
 
 
 class Stance(NamedTuple):
@@ -47,6 +47,7 @@ class Stance(NamedTuple):
     turn: int
     words: Evidence | None = None
     denies: bool = False
+    ends_window: bool = False
 
     @property
     def holds(self) -> bool:
@@ -72,109 +73,99 @@ class ClaimLog:
     """`add` takes each event, which its `history` must also be given."""
 
     def __init__(self, file: MilestoneFile | None, history: NotesHistory) -> None:
-        self._claims = file.claims if file and file.claims else _NO_CLAIMS
+        self._claims = claims = file.claims if file and file.claims else _NO_CLAIMS
         self._score = (file and file.score) or ""
-        self._states, self._denies = map(_beginning_a_word, (self._claims.stated_by, self._claims.denied_by))
-        self._either = _beginning_a_word(self._claims.stated_by + self._claims.denied_by)
-        self._history = history
-        self._window_ends: list[int] = []
-        self._values: dict[str, dict[int, int]] = defaultdict(dict)
+        self._states = _beginning_a_word(claims.stated_by)
+        self._denies = _beginning_a_word(claims.denied_by)
+        self._either = _beginning_a_word(claims.stated_by + claims.denied_by)
+        self._memory = history.memory
+        # All the referee's numbers, after each turn that changed one.
+        self._numbers: dict[int, dict[str, int]] = {}
         self._turn = 0
 
     def add(self, event: Event) -> None:
         if isinstance(event, Number):
-            self._values[event.name][event.turn] = event.value
+            latest = next(reversed(self._numbers.values()), {})
+            self._numbers[event.turn] = latest | {event.name: event.value}
         elif isinstance(event, Played):
             self._turn = event.turn
-        elif isinstance(event, Handoff | Cut):
-            self._window_ends.append(event.turn)
 
     def latest_before(self, start: int) -> ClaimLife | None:
         """What became, after turn `start`, of the claim that had last been told or acted on."""
-        acts = self._moments(self._claims.acted_on)
+        acts = [*self._moments(self._claims.acted_on)]
         earlier = [each for each in (*self._moments(self._claims.told), *acts) if each.turn <= start]
-        if not (latest := max(earlier, key=lambda each: each.turn, default=None)):
+        if not (latest := max(earlier, key=_turn_of, default=None)):
             return None
-        return self._life(latest, acts, self._stances(latest.subject), start, self._turn)[0]
+        return _life(latest, acts, self._stances(latest.subject, self._cued_lines()), start, self._turn)[0]
 
     def findings(self) -> Iterator[Finding]:
-        tellings, acts = self._moments(self._claims.told), self._moments(self._claims.acted_on)
-        stances = {subject: self._stances(subject) for subject in {each.subject for each in tellings + acts}}
+        tellings, acts = [*self._moments(self._claims.told)], [*self._moments(self._claims.acted_on)]
+        subjects = {each.subject for each in tellings + acts}
+        lines = self._cued_lines() if subjects else []
+        stances = {subject: self._stances(subject, lines) for subject in subjects}
         for act in acts:
             yield self._act_finding(act, stances[act.subject])
-        for told in tellings:
-            again = (each.turn for each in tellings if each.subject == told.subject and each.turn > told.turn)
-            life, quotes = self._life(told, acts, stances[told.subject], told.turn, next(again, self._turn))
+        told_again = dict.fromkeys(subjects, self._turn)
+        for told in reversed(tellings):
+            life, quotes = _life(told, acts, stances[told.subject], told.turn, told_again[told.subject])
+            told_again[told.subject] = told.turn
             yield self._telling_finding(told.turn, life, quotes)
 
-    def _moments(self, occasion: Occasion) -> list[ClaimMoment]:
-        rises = dict(_rises(self._values[occasion.count]))
-        marks = sorted({0, *rises, *dict(_rises(self._values[self._score]))})
-        moments = []
-        for turn, times in rises.items():
-            names = tuple(filter(None, (_spelled(self._values[name], turn) for name in occasion.about)))
-            moments.append(ClaimMoment(turn, names, times, marks[bisect_left(marks, turn) - 1]))
-        return [moment for moment in moments if moment.names]
+    def _moments(self, occasion: Occasion) -> Iterator[ClaimMoment]:
+        since = 0
+        for (_, old), (turn, new) in pairwise(self._numbers.items()):
+            rises = {name: new[name] - value for name, value in old.items() if new[name] > value}
+            if occasion.count in rises and (names := _spelled(new, occasion.about)):
+                yield ClaimMoment(turn, names, frozenset(map(fold, names)), rises[occasion.count], since)
+            if occasion.count in rises or self._score in rises:
+                since = turn
 
-    def _stances(self, subject: frozenset[str]) -> list[Stance]:
+    def _cued_lines(self) -> list[tuple[Held, list[str]]]:
+        """The lines that may state or deny a claim, wherever they changed or a window ended."""
+        has_cue = cache(self._either.search)
+        changes: list[tuple[Held, list[str]]] = []
+        before: dict[str, list[str]] = {}
+        for held in self._memory.changes:
+            lines = list(filter(has_cue, held.text.splitlines()))
+            if held.ends_window or lines != before.get(held.part):
+                changes.append((held, lines))
+            before[held.part] = lines
+        return changes
+
+    def _stances(self, subject: frozenset[str], changes: list[tuple[Held, list[str]]]) -> list[Stance]:
         """The newest words decide, since a player cannot correct the handoff that it was given."""
+        clauses_in = cache(lambda line: [*self._clauses_about(subject, line)])
+        window_ends = {held.turn for held, _ in changes if held.ends_window}
         said: dict[str, dict[str, Stance]] = {"notes": {}, "handoff": {}}
         by_turn = {0: Stance(0)}
-        for rewrite in self._history.rewrites:
-            turn, part = rewrite.turn, rewrite.part
+        for held, lines in changes:
+            turn, part = held.turn, held.part
             said[part] = {
                 clause: said[part].get(clause)
                 or Stance(turn, Evidence(turn, f"in the {part}", clause), denies)
-                for clause, denies in self._clauses_about(subject, rewrite.text)
+                for line in lines
+                for clause, denies in clauses_in(line)
             }
             stances = (stance for clauses in said.values() for stance in clauses.values())
             newest = max(stances, key=lambda each: (each.turn, each.denies), default=Stance(turn))
-            by_turn[turn] = newest._replace(turn=turn)
+            by_turn[turn] = Stance(turn, newest.words, newest.denies, turn in window_ends)
         return list(by_turn.values())
 
-    def _clauses_about(self, subject: frozenset[str], page: str) -> Iterator[tuple[str, bool]]:
+    def _clauses_about(self, subject: frozenset[str], line: str) -> Iterator[tuple[str, bool]]:
         """With whether each denies the claim. Packed notes leave a name to the rest of the line, or out."""
-        for line in filter(self._either.search, page.splitlines()):
-            for clause in _sentences(line) if any(name in fold(line) for name in subject) else ():
-                if not (named := subject & _words(clause)):
-                    continue
-                stated, denied = self._states.search(clause), self._denies.search(clause)
-                is_whole = named == subject or (stated and subject <= _words(line))
-                cued = {_last_word(clause[: cue.start()]) for cue in self._either.finditer(clause)}
-                denies = bool(denied) and not _is_hedged(clause)
-                if (cue := stated or denied) and (stated or denies) and (is_whole or cued & subject):
-                    yield _around(cue), denies
-
-    def _life(
-        self, claim: ClaimMoment, acts: list[ClaimMoment], stances: list[Stance], start: int, end: int
-    ) -> tuple[ClaimLife, list[Evidence]]:
-        """With the first and last words on it. Once no conversation knows it, new words are a new claim."""
-        window_ends = (turn for turn in self._window_ends if max(start, claim.turn) < turn < end)
-        forgotten = next((turn for turn in window_ends if not _during(stances, turn, turn)[0].holds), end)
-        quotes: list[Evidence] = []
-        until, stands = start, False
-        for stance in _during(stances, start, forgotten):
-            if stands:
-                until = stance.turn
-            stands = stance.holds
-            if stance.words and (stands or stance.words.turn > claim.turn):
-                quotes.append(stance.words)
-                if stance.denies:
-                    break
-        own = [act for act in acts if act.subject == claim.subject and start < act.turn <= end]
-        life = ClaimLife(
-            names=claim.names,
-            kept_turns=(end if stands else until) - start,
-            kept_to_the_end=stands,
-            acted_on=sum(act.times for act in own),
-            acted_until=own[-1].turn - start if own else 0,
-            turns_spent=sum(act.turn - max(start, act.since) for act in own),
-        )
-        return life, list(dict.fromkeys(quotes[:1] + quotes[-1:]))
+        for clause in _sentences(line) if any(name in fold(line) for name in subject) else ():
+            if not (named := subject & words_in(clause)):
+                continue
+            stated, denied = self._states.search(clause), self._denies.search(clause)
+            is_whole = named == subject or (stated and subject <= words_in(line))
+            cued = {_last_word(clause[: cue.start()]) for cue in self._either.finditer(clause)}
+            denies = bool(denied) and not _is_hedged(clause)
+            if (cue := stated or denied) and (stated or denies) and (is_whole or cued & subject):
+                yield _around(cue), denies
 
     def _act_finding(self, act: ClaimMoment, stances: list[Stance]) -> Finding:
         held = [each.words for each in _during(stances, act.since, act.turn - 1) if each.holds and each.words]
-        text = f"One of the {self._claims.acted_on.count} ended here, about {_listed(act.names)}."
+        text = f"One of the {self._claims.acted_on.count} ended here, about {' and '.join(act.names)}."
         text += f" On the way, from turn {act.since + 1} to {act.turn}, "
         text += "memory held the claim." if held else "no words in memory were found to state the claim."
         return Finding(
@@ -182,7 +173,7 @@ class ClaimLog:
             turn=act.turn,
             text=text,
             weight=9 if held else 3,
-            evidence=tuple(dict.fromkeys(held[:1] + held[-1:])),
+            evidence=first_and_last(held),
             consequence="acted_on",
         )
 
@@ -191,7 +182,7 @@ class ClaimLog:
         kept = f"kept it for {counted(life.kept_turns, 'turn')}"
         if life.kept_to_the_end:
             kept += ", to the end" if until == self._turn else ", until it was made again"
-        text = f"The next screen makes a false claim about {_listed(life.names)}."
+        text = f"The next screen makes a false claim about {' and '.join(life.names)}."
         text += f" Memory {kept if life.kept_turns else 'was not found to keep it'}."
         if life.acted_on:
             text += f" {life.acted_on:,} of the {self._claims.acted_on.count} followed, the last at turn"
@@ -202,24 +193,48 @@ class ClaimLog:
             until=until,
             text=text,
             weight=9 + life.acted_on if life.acted_on else 2,
-            evidence=tuple(quotes),
+            evidence=first_and_last(quotes),
             consequence="acted_on" if life.acted_on else None,
         )
 
 
+def _life(
+    claim: ClaimMoment, acts: list[ClaimMoment], stances: list[Stance], start: int, end: int
+) -> tuple[ClaimLife, list[Evidence]]:
+    """With the words on it. Once no conversation knows it, new words are a new claim."""
+    quotes: list[Evidence] = []
+    until, stands = start, False
+    for stance in _during(stances, start, end):
+        if stands:
+            until = stance.turn
+        stands = stance.holds
+        if stance.words and (stands or stance.words.turn > claim.turn):
+            quotes.append(stance.words)
+            if stance.denies:
+                break
+        if stance.ends_window and stance.turn > start and not stands:
+            break
+    meanwhile = acts[bisect_right(acts, start, key=_turn_of) : bisect_right(acts, end, key=_turn_of)]
+    own = [act for act in meanwhile if act.subject == claim.subject]
+    life = ClaimLife(
+        names=claim.names,
+        kept_turns=(end if stands else until) - start,
+        kept_to_the_end=stands,
+        acted_on=sum(act.times for act in own),
+        acted_until=own[-1].turn - start if own else 0,
+        turns_spent=sum(act.turn - max(start, act.since) for act in own),
+    )
+    return life, quotes
+
+
 def _during(stances: list[Stance], start: int, end: int) -> list[Stance]:
     """The one that stood after turn `start`, and those that followed it by turn `end`."""
-    first, last = (bisect_right(stances, turn, key=lambda stance: stance.turn) for turn in (start, end))
-    return stances[first - 1 : last]
+    return stances[bisect_right(stances, start, key=_turn_of) - 1 : bisect_right(stances, end, key=_turn_of)]
 
 
-def _rises(values: dict[int, int]) -> Iterator[tuple[int, int]]:
-    return ((turn, new - old) for (_, old), (turn, new) in pairwise(values.items()) if new > old)
-
-
-def _spelled(values: dict[int, int], turn: int) -> str:
-    value = values.get(max((each for each in values if each <= turn), default=0), 0)
-    return (value & 0xFFFF_FFFF).to_bytes(4).decode("ascii", "replace").strip("\0 ")
+def _spelled(numbers: dict[str, int], names: tuple[str, ...]) -> tuple[str, ...]:
+    codes = ((numbers.get(name, 0) & 0xFFFF_FFFF).to_bytes(4) for name in names)
+    return tuple(word for code in codes if (word := code.decode("ascii", "replace").strip("\0 ")))
 
 
 def _beginning_a_word(cues: tuple[str, ...]) -> re.Pattern[str]:
@@ -237,10 +252,6 @@ def _sentences(line: str) -> list[str]:
     return sentences
 
 
-def _words(text: str) -> set[str]:
-    return {token.word for token in content_of(text)}
-
-
 def _last_word(text: str) -> str:
     """The last word, unless a hyphen ties it to the one before."""
     return fold(last[1]) if (last := re.search(r"(?<![\w-])(\w+)\W?$", text)) else ""
@@ -250,7 +261,3 @@ def _around(cue: re.Match[str]) -> str:
     """A map can put hundreds of characters in one clause."""
     start, end = max(0, cue.start() - _QUOTED_AROUND), cue.start() + _QUOTED_AROUND
     return "…" * bool(start) + cue.string[start:end] + "…" * (end < len(cue.string))
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    return " and ".join(names)

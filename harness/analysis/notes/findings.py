@@ -57,6 +57,10 @@ def left_out(turn: int, quotes: list[str], weight: float, by: str = "rewrite") -
     return Finding(kind="dropped", turn=turn, text=text, weight=weight, evidence=evidence)
 
 
+def first_and_last(evidence: list[Evidence]) -> tuple[Evidence, ...]:
+    return tuple(dict.fromkeys(evidence[:1] + evidence[-1:]))
+
+
 def quoted(text: str) -> str:
     return f"“{text}”" if len(text) <= _QUOTED_CHARS else f"“{text[: _QUOTED_CHARS - 1]}…”"
 

@@ -24,6 +24,10 @@ def is_collapse(rewrite: Rewrite) -> bool:
     return 2 * after <= before and before - after >= _COLLAPSED_BYTES
 
 
+def shrinkage(rewrite: Rewrite) -> str:
+    return f"The notes shrank from {len(rewrite.old_text):,} to {len(rewrite.text):,} characters"
+
+
 def find_losses(history: NotesHistory) -> Iterator[Finding]:
     for rewrite in history.versions:
         if rewrite.by == "player" and rewrite.lost and (finding := _finding(history, rewrite)):
@@ -57,8 +61,7 @@ def _finding(history: NotesHistory, rewrite: Rewrite) -> Finding | None:
         return None
     finding = left_out(rewrite.turn, quotes, min(len(quotes), 5) / 5)
     if is_wiped:
-        text = f"The notes shrank from {len(rewrite.old_text):,} to {len(rewrite.text):,} characters."
-        finding = replace(finding, kind="collapse", text=text, weight=2 + finding.weight)
+        finding = replace(finding, kind="collapse", text=f"{shrinkage(rewrite)}.", weight=2 + finding.weight)
     if restored:
         return finding.followed_by("restored", f"The page was restored at turn {restored}.")
     if relearnt:
