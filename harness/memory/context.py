@@ -23,7 +23,6 @@ class Context(Struct, frozen=True):
     turn_starts: tuple[int, ...] = ()
     turns_since_handoff: int = 0
     notes_in_doubt: bool = False
-    previous_input: int | None = None
     tokens: int = 0
     journal: Journal = Journal()
     unobserved: ObservedTurn | None = None

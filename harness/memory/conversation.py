@@ -15,7 +15,6 @@ from harness.memory.preamble import Preamble
 from harness.memory.windows.base import Ending
 from harness.memory.windows.handoff import handoff_in, notes_beside, room_for_handoff, tell_room
 from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
-from harness.models.trimming import CountWatch
 from harness.record.events import Call, Hooked
 from harness.rules import Hook, Rule
 from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, json_answer
@@ -57,7 +56,6 @@ class Conversation:
         self._window = WINDOWS[rule.window_kind](rule)
         self._no_press = rule.fill((rule.json_mode or rule.feedback).no_press)
         self._read_png = read_png
-        self._counts = CountWatch()
         self._exchange = _Exchange()
         self._said: list[str] = []
         self._host_compacts = rule.window_kind == "compacted"
@@ -167,8 +165,6 @@ class Conversation:
             tools=self.preamble.tools,
             messages=self._nudged(messages) if self._exchange.nudged else messages,
             json_schema=schema,
-            previous_input=self.context.previous_input,
-            counts_grow=self._counts.grow,
             is_handoff=asking == "handoff",
             compacts=asking == "handoff" and self._host_compacts,
         )
@@ -185,7 +181,6 @@ class Conversation:
         """Add the reply to `request(asking, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Heard(final=False)
-        counted = self._counts.hear(self.context.previous_input, reply, lambda: self.request(asking, frame))
         decision = self.decide(asking, reply)
         exchange = self._exchange
         if not exchange.has_begun:
@@ -208,7 +203,6 @@ class Conversation:
             self.context,
             messages=messages,
             notes_in_doubt=self.context.notes_in_doubt or bool(decision.refused_writes),
-            previous_input=None if exchange.nudged else counted,
             tokens=reply.usage.input if reply.usage else self.context.tokens,
         )
         if self.notebook.searches_the_past and goes_back(reply):

@@ -5,13 +5,13 @@ Every attempt that reached a model is priced here, whether or not a reply came o
 
 import math
 import time
-from functools import cache, partial
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from harness.models import tokens
-from harness.models.flex import expected_prices, flex_prices
-from harness.models.interface import ModelSettings, Quote, Reply, Request, Usage
+from harness.models.flex import flex_prices
+from harness.models.interface import ModelSettings, Prices, Quote, Reply, Request, Usage
 from harness.models.prices import cost_of
 
 # The shortest time for which a host keeps a prefix in its cache.
@@ -22,26 +22,19 @@ _FIRST_OUTPUT_TOKENS = 500
 class Tariff:
     """The prices of one model. Its estimates learn from the counts that this process has seen."""
 
-    def __init__(self, model: ModelSettings, flex: bool = False) -> None:
+    def __init__(self, model: ModelSettings) -> None:
         self._model = model
-        self._flex_prices = cache(partial(flex_prices, model))
-        self._expects_flex = flex and expected_prices(model, "flex") != model.prices
-        self._counted_replies = self._output = self._unseen_output = 0
+        self._counted_replies = self._output = 0
         self._listed_usd = self._reported_usd = 0.0
         self._cache_hit_at = -math.inf
 
     def quote(self, request: Request) -> Quote | None:
-        """None if the attempt is free, or nothing is known of its price."""
+        """None if the attempt is free or unpriced. A host may serve even flex at the standard price."""
         given = self._input(request)
-        likely = self._price(replace(given, output=self._usual_output), self._expects_flex)
-        if not likely:
+        if not (likely := self._price(replace(given, output=self._usual_output))):
             return None
         longest = self._model.max_output_tokens or 0
-        # A host may serve a flex request at the standard price.
-        uncached = (
-            Usage(given.input, output=longest),
-            Usage(cache_write=given.input, output=longest),
-        )
+        uncached = (Usage(given.input, output=longest), Usage(cache_write=given.input, output=longest))
         return Quote(round(likely, 6), round(max(self._price(usage) or 0 for usage in uncached), 6))
 
     def charge(self, request: Request, reply: Reply, *, whole: bool) -> Reply:
@@ -55,26 +48,25 @@ class Tariff:
         if reply.cost_usd is not None:
             return reply
         # A broken stream is taken to have had as much again to come, and at least a usual reply.
-        unseen = max(written, self._usual_output)
-        if whole:
-            unseen = self._unseen_output // (self._counted_replies or 1)
-        output = counted.output or min(written + unseen, self._model.max_output_tokens or written + unseen)
-        cost = self._price(
-            replace(counted if counted.input else self._input(request), output=output), reply.flex
-        )
+        output = written + max(written, self._usual_output)
+        if whole:  # It may have hidden as much reasoning as the counted ones.
+            output = max(written, self._output // (self._counted_replies or 1))
+        output = counted.output or min(output, self._model.max_output_tokens or output)
+        given = counted if counted.input else self._input(request)
+        cost = self._price(replace(given, output=output), reply.flex)
         return replace(reply, cost_usd=cost, estimated=bool(cost))
 
     @property
     def _usual_output(self) -> int:
-        if not self._counted_replies:
-            return _FIRST_OUTPUT_TOKENS
-        return self._output // self._counted_replies
+        return self._output // self._counted_replies if self._counted_replies else _FIRST_OUTPUT_TOKENS
+
+    @cached_property
+    def _flex_prices(self) -> Prices | None:
+        return flex_prices(self._model)
 
     def _learn(self, reply: Reply, counted: Usage) -> None:
         self._counted_replies += 1
-        self._expects_flex = reply.flex
         self._output += counted.output
-        self._unseen_output += max(0, counted.output - tokens.written_tokens(reply))
         self._cache_hit_at = time.monotonic() if counted.cache_read else -math.inf
         if reply.cost_usd is not None:
             self._reported_usd += reply.cost_usd
@@ -85,7 +77,7 @@ class Tariff:
         messages = request.messages
         prices = self._model.prices
         latest = max(0, len(messages) - len(request.new_messages) - 1)
-        earlier = request.previous_input or (
+        earlier = request.counts.get(latest) or (
             tokens.preamble_tokens(request) + tokens.message_tokens(self._model, messages[:latest])
         )
         new = tokens.message_tokens(self._model, messages[latest:])
@@ -97,7 +89,7 @@ class Tariff:
         return Usage(fresh_input=earlier + new - cached, cache_read=cached)
 
     def _listed(self, usage: Usage, flex: bool) -> float | None:
-        prices = self._flex_prices() if flex else self._model.prices
+        prices = self._flex_prices if flex else self._model.prices
         return None if prices is None else cost_of(usage, prices)
 
     def _price(self, usage: Usage, flex: bool = False) -> float | None:

@@ -3,7 +3,7 @@ gives no code of its own."""
 
 import re
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from harness.models.interface import Failure
 
@@ -59,18 +59,16 @@ MAX_RETRY_AFTER_SECONDS = 15 * 60
 ATTEMPTS_AT_A_FILTER = 3
 _ERROR_DEPTH = 5
 
-Cause = Literal[
-    "filtered",
-    "too_many_images",
-    "no_tool_calls",
-    "no_quota",
-    "over_the_rate_limit",
-    "daily_limit",
-]
+Cause = (
+    Failure
+    | Literal["filtered", "too_many_images", "no_tool_calls", "unreachable"]
+    | Literal["no_quota", "over_the_rate_limit", "daily_limit"]
+)
 _FAILURES: dict[Cause, Failure] = {
     "filtered": "rejected",
     "too_many_images": "context_overflow",
     "no_tool_calls": "rejected",
+    "unreachable": "outage",
     "no_quota": "no_balance",
     "over_the_rate_limit": "rejected",
     "daily_limit": "no_balance",
@@ -79,24 +77,25 @@ _FAILURES: dict[Cause, Failure] = {
 
 @dataclass(eq=False)
 class Setback(Exception):
-    """One attempt failed. `failure` is what the run ends with if it is the last.
+    """One attempt failed. An outage is retried for long, and another failure not, unless `attempts` says so.
 
-    An outage is retried for long, and another failure not at all, unless `attempts` says how often.
-    `cause` is one that has a remedy of its own. An attempt is `unanswered` if its host took the request
-    and said nothing, so that a model may have worked on it. A `busy` host had no room for it. Where the
-    host is `unreachable`, no model server answered: an outage if one has before, or else a wrong address.
+    It is `unanswered` if its host took the request and said nothing, so that a model may have worked on it.
+    A `busy` host had no room for it. An `unreachable` one is down if it has answered before, or else absent.
     """
 
-    failure: Failure
+    cause: Cause
     reason: str
     _: KW_ONLY
     status: int | None = None
     retry_after: float | None = None
     attempts: int | None = None
-    cause: Cause | None = None
     unanswered: bool = False
     busy: bool = False
-    unreachable: bool = False
+
+    @property
+    def failure(self) -> Failure:
+        """What the run ends with, if this attempt is the last."""
+        return _FAILURES.get(self.cause, cast(Failure, self.cause))
 
 
 def cut_stream() -> Setback:
@@ -127,19 +126,18 @@ def from_error(body: Any, status: int | None = None, retry_after: float | None =
     wait = _wait_named(words) if is_rate_limit else None
     retry_after = wait if retry_after is None else retry_after
     cause = _lasting_limit(said, retry_after) if is_rate_limit else _cause(said)
-    failure = _FAILURES[cause] if cause else _classify(status, set(codes), words, retry_after)
+    cause = cause or _classify(status, set(codes), words, retry_after)
     is_brief = wait <= MAX_RETRY_AFTER_SECONDS if wait else _THROTTLE.search(said)
-    if is_brief and not cause and status in (429, None) and failure == "no_balance":
-        failure = "outage"
+    if is_brief and status in (429, None) and cause == "no_balance":
+        cause = "outage"
     heading = " ".join([f"HTTP {status}" if status else "error in the stream", *codes[:1]])
     return Setback(
-        failure,
+        cause,
         f"{heading}: {words}" if words.strip() else heading,
         status=status,
         retry_after=retry_after,
         attempts=ATTEMPTS_AT_A_FILTER if cause == "filtered" else None,
-        cause=cause,
-        busy=failure == "outage" and (status in (408, 429, 503) or not _BUSY_CODES.isdisjoint(codes)),
+        busy=cause == "outage" and (status in (408, 429, 503) or not _BUSY_CODES.isdisjoint(codes)),
     )
 
 

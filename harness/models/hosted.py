@@ -7,37 +7,20 @@ import msgspec
 from msgspec.structs import replace
 
 from harness.models.connect import WIRES, connect, encode
-from harness.models.hosts import BUILTIN, host_of
+from harness.models.hosts import HOSTS, Host
 from harness.models.interface import (
     Message,
     Model,
     ModelSettings,
-    Quote,
     Reply,
     Request,
-    SideCall,
+    Supervisor,
     ToolResult,
+    Usage,
 )
 from harness.models.side_calls import side_calls_for
 from harness.models.transcript import in_terms_of
 from harness.models.wire import as_raw
-
-
-class _Unsupervised:
-    def attempting(self, quote: Quote) -> None:
-        pass
-
-    def lost(self, reason: str, fragment: Reply) -> None:
-        pass
-
-    def retrying(self, reason: str, wait: float) -> None:
-        time.sleep(wait)
-
-    def recorded(self, body: bytes) -> None:
-        pass
-
-    def called(self, call: SideCall) -> None:
-        pass
 
 
 class HostedPlayer:
@@ -49,10 +32,10 @@ class HostedPlayer:
         self._connection()  # A missing key is found out now.
 
     def __call__(self, request: Request) -> Reply:
-        sent = self._as_sent(request)
+        sent = replace(request, messages=in_the_hosts_form(request.messages, self.settings))
         body = encode(self.settings, sent)
         if (side_calls := side_calls_for(request)) is None:
-            return self._connection().ask(sent, body, _Unsupervised())
+            return self._connection().ask(sent, body, Supervisor())
         with side_calls.admitted() as supervisor:
             assert side_calls.request
             if (reply := supervisor.recorded(body)) is None:
@@ -60,15 +43,9 @@ class HostedPlayer:
                 reply = self._connection().ask(sent, body, supervisor)
                 seconds = round(time.monotonic() - began, 3)
                 transcript = in_terms_of(side_calls.request, request)
-                supervisor.called(SideCall(self.settings.name, body, transcript, reply, seconds))
+                supervisor.called(self.settings.name, body, transcript, reply, seconds)
         # The run has been charged, so whatever cost the player's reply comes to bear is the player's own.
         return replace(reply, relayed=True, cost_usd=reply.cost_usd and 0.0)
-
-    def _as_sent(self, request: Request) -> Request:
-        if self.settings.provider != BUILTIN:
-            request = replace(request, messages=in_the_hosts_form(request.messages, self.settings))
-        # The function may have changed the request, so its counts say nothing of trimming.
-        return replace(request, previous_input=None)
 
     def _connection(self) -> Model:
         """A sweep may call from several threads, and a connection follows one conversation at a time."""
@@ -80,27 +57,29 @@ class HostedPlayer:
 
 def in_the_hosts_form(messages: tuple[Message, ...], model: ModelSettings) -> tuple[Message, ...]:
     """A reply that this host did not give has no form of the host's yet, nor ids that are unique."""
-    host = host_of(model.provider)
-    wire = WIRES[host.wire]
+    if (host := HOSTS.get(model.provider)) is None:
+        return messages
     sent = list[Message]()
     ids = dict[str, str]()
     for at, message in enumerate(messages):
         if isinstance(message, Reply):
             ids = {}
-            if _wire_of(message.raw) != host.wire or _lacks_a_field(message, model):
+            # What came before it may have been changed, so its count of input says nothing of this request.
+            message = replace(message, usage=message.usage and Usage(output=message.usage.output))
+            if _wire_of(message.raw) != host.wire or _lacks_a_field(message, host, model):
                 ids = {call.id: f"own_{at}_{number}" for number, call in enumerate(message.calls)}
                 calls = tuple(replace(call, id=ids[call.id]) for call in message.calls)
                 message = replace(message, calls=calls)
-                message = replace(message, raw=as_raw(wire.written_out(message, host)))
+                message = replace(message, raw=as_raw(WIRES[host.wire].written_out(message, host)))
         elif isinstance(message, ToolResult):
             message = replace(message, call_id=ids.get(message.call_id, message.call_id))
         sent.append(message)
     return tuple(sent)
 
 
-def _lacks_a_field(reply: Reply, model: ModelSettings) -> bool:
+def _lacks_a_field(reply: Reply, host: Host, model: ModelSettings) -> bool:
     """Kimi and Gemini each want a field back that another host of the same wire format does not give."""
-    host, raw = host_of(model.provider), bytes(reply.raw)
+    raw = bytes(reply.raw)
     lacks_reasoning = host.needs_reasoning_content and b'"reasoning_content"' not in raw
     lacks_signature = host.signature_stand_in and reply.calls and b'"thought_signature"' not in raw
     return reply.served_by != model.model and bool(lacks_reasoning or lacks_signature)

@@ -1,7 +1,8 @@
 """What the rest of the harness knows of a model: a request goes in, and a reply comes out."""
 
 import base64
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -114,23 +115,23 @@ class ToolResult(Struct, frozen=True):
 Message = UserMessage | Reply | ToolResult
 
 
+def screenshots_in(messages: Iterable[Message]) -> list[Screenshot]:
+    parts = (part for each in messages if isinstance(each, UserMessage) for part in each.parts)
+    return [part for part in parts if isinstance(part, Screenshot)]
+
+
 class Request(Struct, frozen=True, kw_only=True):
     """All that a model is shown.
 
     Each call in a reply is followed by its result, and the last message is never a reply. Two user
     messages may stand side by side. With `json_schema`, the answer is asked for in that form and
-    there are no tools. `previous_input` is the token count of the latest request that this one
-    extends, by which a server that trims it is caught, and `counts_grow` says that the server's counts
-    have been seen to be real. These two and `is_handoff` are not sent. A request that `compacts` asks the
-    host itself for a summary.
+    there are no tools. `is_handoff` is not sent. A request that `compacts` asks the host for a summary.
     """
 
     system: str
     tools: tuple[Tool, ...]
     messages: tuple[Message, ...]
     json_schema: dict[str, Any] | None = None
-    previous_input: int | None = None
-    counts_grow: bool = False
     is_handoff: bool = False
     compacts: bool = False
 
@@ -149,9 +150,15 @@ class Request(Struct, frozen=True, kw_only=True):
     @property
     def screenshot(self) -> Screenshot:
         """The game as it stands. Every window opens with one."""
-        shown = (message.parts for message in reversed(self.messages) if isinstance(message, UserMessage))
-        screenshots = (part for parts in shown for part in reversed(parts) if isinstance(part, Screenshot))
-        return next(each for each in screenshots if not each.recalled)
+        shown = (each for message in reversed(self.messages) for each in reversed(screenshots_in([message])))
+        return next(each for each in shown if not each.recalled)
+
+    @property
+    def counts(self) -> dict[int, int]:
+        """By a reply's place, how many tokens the host counted before it. Its summary has none before it."""
+        replies = ((at, each) for at, each in enumerate(self.messages) if at and isinstance(each, Reply))
+        counts = {at: each.usage.input for at, each in replies if each.usage and not each.uprooted}
+        return {at: count for at, count in counts.items() if count}
 
 
 class Prices(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -221,18 +228,8 @@ class Quote(Struct, frozen=True):
     most_usd: float
 
 
-class SideCall(Struct, frozen=True):
-    """A request that a user's player made of `model`, in its wire form and in words, and the reply."""
-
-    model: str
-    body: bytes
-    transcript: str
-    reply: Reply
-    seconds: float
-
-
-class Supervisor(Protocol):
-    """Hears of each attempt to get a reply, and may end the asking by raising."""
+class Supervisor:
+    """Hears of each attempt to get a reply, and may end the asking by raising. This one only waits."""
 
     def attempting(self, quote: Quote) -> None:
         """A paid request is about to be sent."""
@@ -241,17 +238,18 @@ class Supervisor(Protocol):
         """The attempt reached a model and gave no reply. `fragment` holds what came, and the cost."""
 
     def retrying(self, reason: str, wait: float) -> None:
-        """Return after `wait` seconds."""
+        time.sleep(wait)
 
     def recorded(self, body: bytes) -> Reply | None:
         """The reply to this side call, if it was paid for before."""
 
-    def called(self, call: SideCall) -> None:
-        """A user's code has had a reply from a model of its own."""
+    def called(self, model: str, body: bytes, transcript: str, reply: Reply, seconds: float) -> None:
+        """A user's code has had a reply from a `model` of its own. `transcript` is the request in words."""
 
 
 class Model(Protocol):
     def ask(self, request: Request, body: bytes, supervisor: Supervisor) -> Reply:
         """Answer `request`. `body` is its wire form from `encode`, and is what must be sent."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return

@@ -59,7 +59,7 @@ class RemoteModel:
         self._retry_scale = number_from_environment("HARNESS_RETRY_SCALE", 1)
         self._contacted = False
         self._trim_watch = TrimWatch()
-        self._tariff = Tariff(settings, flex)
+        self._tariff = Tariff(settings)
         self._judge = Judge(settings.max_output_tokens)
         self._transport = Transport(url, host.headers, key, flex)
 
@@ -76,7 +76,7 @@ class RemoteModel:
                 return self._attempt(request, body, supervisor)
             except Setback as caught:
                 setback = caught
-            self._contacted |= not setback.unreachable
+            self._contacted |= setback.cause != "unreachable"
             reason = self._reason(setback)
             allowed = self._attempts_at(setback)
             if allowed == MAX_BUSY_ATTEMPTS:

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from msgspec.structs import replace
 
 from harness.errors import HarnessError, InputError
-from harness.models.interface import Reply, Request, Screenshot, Supervisor, UserMessage
+from harness.models.interface import Reply, Request, Supervisor, screenshots_in
 
 
 class SideCalls:
@@ -102,9 +102,9 @@ def side_calls_for(request: Request) -> SideCalls | None:
             "A model was asked from a child process that plays no run, where its cost can be neither "
             "recorded nor capped. Ask it from a thread instead."
         )
-    shown = _screenshots(request)
+    shown = set(screenshots_in(request.messages))
     for run in runs:
-        if run.request and shown & _screenshots(run.request):
+        if run.request and not shown.isdisjoint(screenshots_in(run.request.messages)):
             return run
     if (own := _of_this_thread.get()) in runs:
         return own
@@ -114,8 +114,3 @@ def side_calls_for(request: Request) -> SideCalls | None:
         "Several runs are playing, and a model was asked from another thread with none of their screenshots, "
         "so its cost has no run. Give jobs=1, or ask within contextvars.copy_context().run."
     )
-
-
-def _screenshots(request: Request) -> set[Screenshot]:
-    parts = (part for each in request.messages if isinstance(each, UserMessage) for part in each.parts)
-    return {part for part in parts if isinstance(part, Screenshot)}

@@ -79,7 +79,7 @@ class Transport:
             why = f"silence for {self._silence:g} s (the limit is HARNESS_SILENCE_SECONDS)"
             raise Setback("outage", why, unanswered=True) from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ValueError) as error:
-            raise Setback("outage", f"no connection: {error}", unreachable=True) from None
+            raise Setback("unreachable", f"no connection: {error}") from None
         except httpx.HTTPError as error:
             sent = not isinstance(error, httpx.WriteError | httpx.WriteTimeout)
             raise Setback("outage", f"the connection broke: {error}", unanswered=sent) from None
@@ -124,7 +124,7 @@ def _refusal(response: httpx.Response, data: bytes) -> Setback:
         return from_error(body)
     if isinstance(body, dict) and body.get("usage"):
         return Setback("rejected", "it answered in one piece, and replies must be streamed", unanswered=True)
-    return Setback("outage", f"HTTP {status}, but not a stream of events: {text}", unreachable=True)
+    return Setback("unreachable", f"HTTP {status}, but not a stream of events: {text}")
 
 
 def _seconds_to_wait(retry_after: str) -> float | None:

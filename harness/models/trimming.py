@@ -1,10 +1,12 @@
-"""Catching a server that drops old messages to fit its context, and says nothing."""
+"""Catching a server that drops old messages to fit its context, and says nothing.
 
-from collections.abc import Callable
-from itertools import takewhile
+Each reply in a window holds the count of its own request, and a request that extends another must count more.
+"""
+
+from itertools import pairwise, takewhile
 
 from harness.models.failures import Setback
-from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
+from harness.models.interface import Message, Reply, Request, UserMessage, screenshots_in
 
 # No vision encoder makes fewer tokens of a screenshot.
 MIN_SCREENSHOT_TOKENS = 16
@@ -13,57 +15,36 @@ _LEAST_SHARE_KEPT = 0.75
 
 
 class TrimWatch:
-    """A count that fails to grow has a second cause: the server may leave out what it had cached."""
+    """A count that fails to grow has a second cause: the server's counts may leave out what it had cached."""
 
+    _counts_grow = False
+    _counts_are_partial = False
     _doubted: Request | None = None
     _doubted_count = 0
 
     def trimmed(self, request: Request, reply: Reply) -> bool:
         """Raises a `Setback` to have the request repeated. Then all of it is cached, and the count tells."""
-        counted = reply.usage.input if reply.usage else 0
-        if not _fell_short(request, counted):
+        messages, counts = request.messages, [*request.counts.items()]
+        for (at, before), (_, after) in pairwise(counts):
+            self._counts_grow |= after >= before + MIN_SCREENSHOT_TOKENS
+            self._counts_are_partial |= after < before and after < before - _may_go(messages[:at])
+        if self._counts_are_partial or not (counts and reply.usage and reply.usage.input):
+            return False
+        (at, before), counted = counts[-1], reply.usage.input
+        # A count that stands still means a full context only on a server whose counts are real.
+        growth = MIN_SCREENSHOT_TOKENS * len(screenshots_in(messages[at:])) if self._counts_grow else 0
+        if counted >= before + growth - _may_go(messages[:at]):
             return False
         if request is self._doubted:
             return counted > self._doubted_count / 2
-        if not request.counts_grow and counted < _LEAST_SHARE_KEPT * (request.previous_input or 0):
+        if not self._counts_grow and counted < _LEAST_SHARE_KEPT * before:
             return False
         self._doubted = request
         self._doubted_count = counted
         raise Setback("outage", "the count of input tokens did not grow, so the server may be trimming")
 
 
-class CountWatch:
-    """What the log has shown of a server's counts: that they `grow`, or that they leave out its cache."""
-
-    def __init__(self) -> None:
-        self.grow = self._are_partial = False
-
-    def hear(self, previous_input: int | None, reply: Reply, request: Callable[[], Request]) -> int | None:
-        """The count for the next request to be held to. `reply` is one that was not taken for trimmed."""
-        if reply.usage and previous_input:
-            growth = reply.usage.input - previous_input
-            self._are_partial |= growth < 0 and _fell_short(request(), reply.usage.input)
-            self.grow |= growth >= MIN_SCREENSHOT_TOKENS
-        return reply.usage.input if reply.usage and not self._are_partial else None
-
-
-def _fell_short(request: Request, counted: int) -> bool:
-    """A request that extends another must count more tokens than it did, cached ones included."""
-    if not request.previous_input or not counted:
-        return False
-    *earlier, last = request.messages
-    parts = last.parts if isinstance(last, UserMessage) else ()
-    growth = counted - request.previous_input + (_thinking_that_may_go(earlier) if parts else 0)
-    least = MIN_SCREENSHOT_TOKENS * sum(isinstance(part, Screenshot) for part in parts)
-    # A count that stands still means a full context only on a server whose counts are real.
-    return growth < (least if request.counts_grow else 0)
-
-
-def _thinking_that_may_go(earlier: list[Message]) -> int:
-    """Templates such as Qwen's show thinking until the next user message, and drop it then.
-
-    The previous request showed some only if it ended in a tool result. Bytes bound tokens from above.
-    """
-    last_turn = takewhile(lambda message: not isinstance(message, UserMessage), reversed(earlier))
-    replies = [message for message in last_turn if isinstance(message, Reply)]
-    return sum(len(reply.thinking.encode()) for reply in replies[1:])
+def _may_go(shown: tuple[Message, ...]) -> int:
+    """Templates such as Qwen's drop thinking at the next user message. Bytes bound its tokens from above."""
+    last_turn = takewhile(lambda message: not isinstance(message, UserMessage), reversed(shown))
+    return sum(len(each.thinking.encode()) for each in last_turn if isinstance(each, Reply))

@@ -106,4 +106,4 @@ def _moment(run: Run, events: list[ev.Event], reader: ModelSettings, question: s
         )
     if reader.provider in HOSTS:
         messages = in_the_hosts_form(messages, reader)
-    return replace(request, messages=(*messages, aside), json_schema=None, previous_input=None)
+    return replace(request, messages=(*messages, aside), json_schema=None)

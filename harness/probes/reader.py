@@ -13,7 +13,7 @@ from harness.models.connect import connect, encode
 from harness.models.flex import expected_prices
 from harness.models.functions import FunctionModel
 from harness.models.hosts import HOSTS
-from harness.models.interface import Model, ModelError, Quote, Reply, Request, SideCall, Usage
+from harness.models.interface import Model, ModelError, Quote, Reply, Request, Supervisor, Usage
 from harness.models.prices import cost_of
 from harness.models.side_calls import SideCalls
 from harness.probes import store
@@ -30,8 +30,8 @@ from harness.session.setups import choose_model
 _OUTPUT_TOKENS = 300
 
 
-class MemoryReader:
-    """It is the `Supervisor` of its own requests. It connects only if something is not yet known.
+class MemoryReader(Supervisor):
+    """It is the supervisor of its own requests. It connects only if something is not yet known.
 
     After a `halt` it gives only the replies that it already has.
     """
@@ -102,11 +102,8 @@ class MemoryReader:
     def lost(self, reason: str, fragment: Reply) -> None:
         self._pay(fragment)
 
-    def recorded(self, body: bytes) -> None:
-        pass
-
-    def called(self, call: SideCall) -> None:
-        self._pay(call.reply)
+    def called(self, model: str, body: bytes, transcript: str, reply: Reply, seconds: float) -> None:
+        self._pay(reply)
 
     def retrying(self, reason: str, wait: float) -> None:
         wait_unless(wait, self._stop_if_due)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from harness.models.interface import Quote, Reply, SideCall
+from harness.models.interface import Quote, Reply, Supervisor
 from harness.record import events as ev
 from harness.record.budget import Budget, Exhausted
 from harness.record.header import Setup
@@ -26,8 +26,8 @@ SWEEP_CAP = "The next call could have passed the sweep's --max-cost."
 
 
 @dataclass(frozen=True)
-class Attempts:
-    """A `Supervisor`. `reason_to_stop` knows of the run's own cap, and `budget` is a sweep's.
+class Attempts(Supervisor):
+    """`reason_to_stop` knows of the run's own cap, and `budget` is a sweep's.
 
     The log has `paid` for some side calls already. Where a user's code `repeats` what it once did, they
     answer it in order, even if it words a request otherwise, as with a date.
@@ -68,17 +68,10 @@ class Attempts:
         at = next(places, 0 if self.repeats and self.paid else None)
         return None if at is None else self.paid.pop(at).reply
 
-    def called(self, call: SideCall) -> None:
-        sent = ev.Sent(digest(call.body), self.store_text(call.transcript), reply_digest(call.reply))
+    def called(self, model: str, body: bytes, transcript: str, reply: Reply, seconds: float) -> None:
+        sent = ev.Sent(digest(body), self.store_text(transcript), reply_digest(reply))
         self.record(
-            ev.Call(
-                turn=self.turn,
-                role="side",
-                model=call.model,
-                reply=call.reply,
-                seconds=call.seconds,
-                sent=sent,
-            )
+            ev.Call(turn=self.turn, role="side", model=model, reply=reply, seconds=seconds, sent=sent)
         )
 
     def _stop_if_due(self) -> None:

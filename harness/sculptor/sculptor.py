@@ -43,7 +43,6 @@ class Sculptor:
     def _forget(self) -> None:
         self._messages: tuple[Message, ...] = ()
         self._shown = 0
-        self._previous_input: int | None = None
 
     def notice(self, event: ev.Event) -> None:
         self.allowance.notice(event)
@@ -81,19 +80,13 @@ class Sculptor:
             last_turn=rollback_turns.stop - 1,
         )
         parts = _join_texts([*introduction, *spell_out(player.context.messages[self._shown :]), question])
-        return Request(
-            system=self._system,
-            tools=self._tools,
-            messages=(*self._messages, UserMessage(parts)),
-            previous_input=self._previous_input,
-        )
+        return Request(system=self._system, tools=self._tools, messages=(*self._messages, UserMessage(parts)))
 
     def hear(self, player: Conversation, turn: int, rollback_turns: range, reply: Reply) -> ev.Sculpted:
         if goes_back(reply):
             results = (ToolResult(call.id, self.policy.prompts.acknowledgement) for call in reply.calls)
             self._messages = (*self.request(player, turn, rollback_turns).messages, reply, *results)
             self._shown = len(player.context.messages)
-            self._previous_input = reply.usage.input if reply.usage else None
         try:
             decision = actions.read_decision(reply, rollback_turns, player.rule, player.context)
         except actions.InvalidDecision as problem:

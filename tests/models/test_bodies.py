@@ -57,7 +57,7 @@ def bodies(provider):
         ask_for_thinking=True,
     )
     return [
-        encode(plain, Request(system="Play.", tools=TOOLS, messages=messages, previous_input=5)),
+        encode(plain, Request(system="Play.", tools=TOOLS, messages=messages)),
         encode(full, Request(system="Play.", tools=(), messages=messages, json_schema=SCHEMA)),
     ]
 

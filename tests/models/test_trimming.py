@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import pytest
 
-from tests.support.conversation import talking_to
-from tests.support.server import Canned, in_order
+from tests.support.conversation import Conversation, talking_to
+from tests.support.server import Answer, Canned, in_order, press
 
 
 def counting(*counts, **delta):
@@ -14,12 +16,13 @@ def counting(*counts, **delta):
 @pytest.mark.parametrize("name", ["ollama/qwen3-vl", "some-model"])
 @pytest.mark.parametrize("context", range(2500, 4500, 250))
 def test_a_server_that_trims_is_caught_within_a_turn(name, context):
-    with talking_to(name, context=context, trims=True) as talk:
-        stops = [talk.turn().stop for _ in range(12)]
+    """Its turns are of one size. Among unequal ones, a count can go on growing for a turn more."""
+    with talking_to(name, lambda _: Answer("Go.", [press("a")]), context=context, trims=True) as talk:
+        caught = next(turn for turn in range(20) if talk.turn().stop == "trimmed")
     first_trimmed = next(
         turn for turn, prompt in enumerate(talk.server.prompts) if prompt.messages[0].role != "user"
     )
-    assert stops.index("trimmed") - first_trimmed in (0, 1)
+    assert caught - first_trimmed in (0, 1)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +45,14 @@ def test_thinking_that_a_template_drops_is_not_trimming():
     call = {"index": 0, "id": "1", "function": {"name": "update_notes", "arguments": "{}"}}
     with talking_to("vllm/x", counting(1000, 2100, 1500, reasoning="hm " * 1000, tool_calls=[call])) as talk:
         assert [talk.turn().stop, talk.say().stop, talk.turn().stop] == ["done"] * 3
+
+
+def test_a_new_process_knows_from_the_window_that_the_counts_grew():
+    with talking_to("ollama/x", counting(3700, 4096, 4096, 4096)) as talk:
+        assert [talk.turn().stop, talk.turn().stop] == ["done"] * 2
+        with closing(Conversation("ollama/x", talk.server.base_url("ollama/x"))) as resumed:
+            resumed.messages = talk.messages
+            assert resumed.turn().stop == "trimmed"
 
 
 def test_openrouter_is_told_not_to_compress():

@@ -11,7 +11,6 @@ from PIL import Image
 from harness.models.catalog import resolve_model
 from harness.models.connect import connect, encode
 from harness.models.interface import Reply, Request, Screenshot, Tool, ToolResult, UserMessage
-from harness.models.trimming import CountWatch
 from tests.support.server import Server
 
 BUTTONS = {
@@ -51,8 +50,7 @@ class Conversation:
         self.model = connect(self.settings, base_url=base_url, seed=seed)
         self.messages = ()
         self._json_mode = json_mode
-        self._handoff = self._previous_input = None
-        self._counts = CountWatch()
+        self._handoff = None
 
     def attempting(self, quote):
         pass
@@ -75,8 +73,6 @@ class Conversation:
             tools=() if self._json_mode else TOOLS,
             messages=messages,
             json_schema=SCHEMA if self._json_mode and not handoff else None,
-            previous_input=self._previous_input,
-            counts_grow=self._counts.grow,
             is_handoff=handoff,
         )
         line = msgspec.json.encode(self.model.ask(request, encode(self.settings, request), self))
@@ -84,8 +80,7 @@ class Conversation:
         reply = msgspec.json.decode(line, type=Reply)
         if reply.stop == "done" and (reply.calls or reply.text.strip()):
             messages += (reply, *(ToolResult(call.id, "ok") for call in reply.calls))
-        self._counts.hear(self._previous_input, reply, lambda: request)
-        self.messages, self._previous_input = messages, reply.usage and reply.usage.input
+        self.messages = messages
         return reply
 
     def turn(self, screen=None, notes=""):
@@ -94,7 +89,7 @@ class Conversation:
 
     def hand_off(self):
         reply = self.say("Write your handoff, in plain text.", handoff=True)
-        self.messages, self._handoff, self._previous_input = (), reply.text, None
+        self.messages, self._handoff = (), reply.text
         return reply
 
 
