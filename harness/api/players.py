@@ -6,12 +6,12 @@ from typing import Any
 import msgspec
 
 from harness.errors import InputError
-from harness.models.functions import OwnPlayer, Player, own_player
+from harness.models.functions import Player, own_player
 from harness.models.hosted import HostedPlayer
 from harness.models.interface import Reply, ToolCall
 from harness.session.keywords import options_from, with_keywords
 from harness.session.options import Command, Options
-from harness.session.setups import choose_setup
+from harness.session.setups import choose_model
 from harness.tools import ACT_NOTES, ACT_PRESS
 
 
@@ -19,7 +19,9 @@ from harness.tools import ACT_NOTES, ACT_PRESS
 def model(name: str, **options: Any) -> Player:
     """A model as a function from a request to a reply, for your own player to wrap."""
     chosen = options_with(name, None, options, "model")
-    return HostedPlayer(choose_setup(chosen).model, chosen.base_url)
+    if (settings := choose_model(chosen, None)) is None:
+        raise InputError("model takes the name of a model.")
+    return HostedPlayer(settings, chosen.base_url)
 
 
 def act(*buttons: str, notes: str | None = None, text: str = "") -> Reply:
@@ -38,24 +40,15 @@ def end_run(reason: str = "") -> Reply:
     return Reply(text=reason, stop="quit")
 
 
-def player_of(player: str | Player, name: str | None) -> str | OwnPlayer:
-    if not isinstance(player, str):
-        return own_player(player, name)
-    if name is not None:
-        raise InputError("name labels a function. A model is recorded under its own name.")
-    return player
-
-
 def options_with(
     player: str | Player | None, name: str | None, given: dict[str, Any], command: Command
 ) -> Options:
     if "model" in given:
         raise InputError(f"{command} has no option 'model'. Give the player as an argument.")
     options = options_from(given, command)
-    chosen = None if player is None else player_of(player, name)
-    if isinstance(chosen, OwnPlayer):
-        return replace(options, own_player=chosen)
-    return replace(options, model=chosen)
+    if player is None or isinstance(player, str):
+        return replace(options, model=player, name=name)
+    return replace(options, own_player=own_player(player, name))
 
 
 def _json(value: object) -> str:

@@ -1,7 +1,7 @@
 """Playing, stepping, resuming, forking and sweeping."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -10,22 +10,20 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from harness.analysis.rewards import Rewards
-from harness.analysis.scorecard import scorecard
-from harness.api.players import options_with, player_of
+from harness.api.players import options_with
 from harness.api.runs import Run, open_run
 from harness.common.progress import SECONDS_BETWEEN_LINES
-from harness.common.terminal import dollars, say
+from harness.common.terminal import say
 from harness.errors import InputError
-from harness.models.functions import OwnPlayer, Player, named, refuse_another
+from harness.models.functions import OwnPlayer, Player, named, own_player, refuse_another
 from harness.models.interface import Reply
 from harness.record.events import Ended, Event
 from harness.record.locate import find_moment
-from harness.session import launch
-from harness.session.display import expected_of, play_with_progress
+from harness.session import endings, launch
+from harness.session.display import play_with_progress
 from harness.session.interrupts import Interrupts
 from harness.session.keywords import with_keywords
 from harness.session.options import File
-from harness.session.outsiders import OUTSIDERS
 from harness.session.session import Session
 from harness.session.stepping import Stepper
 from harness.sweeps.display import play_sweep
@@ -143,8 +141,6 @@ def bench(
     """
     from harness.suite.command import bench_or_check  # It loads SciPy.
 
-    if player in OUTSIDERS:
-        options, name = options | {"name": name}, None
     chosen = options_with(player, name, options, "bench")
     published, drawn = (None if each is None else Path(each) for each in (check, figure))
     interrupted = Interrupts()
@@ -161,34 +157,34 @@ def _pass_on_failures(jobs: list[Job], interrupted: Interrupts) -> None:
 
 
 def _study_of(players: Sequence[Any], name: str | None, options: dict[str, Any]) -> Study:
+    """`name` labels the function, or if there is none, the agent or the person."""
     files = [each for each in players if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
-    if any(each in OUTSIDERS for each in players):
-        options, name = options | {"name": name}, None
-    entrants = list(_entrants((each for each in players if each not in files), name))
-    if len(files) > 1 or (name is not None and len(entrants) > 1):
+    entrants = list(_entrants([each for each in players if each not in files], name))
+    functions = sum(isinstance(each, OwnPlayer) for each in entrants)
+    if len(files) > 1 or (name is not None and functions > 1):
         raise InputError(
             "A sweep takes one file. `name` labels one player, and a dict such as {'a': f} several."
         )
-    return study_from(options, Path(files[0]) if files else None, entrants)
+    named_options = options if functions else options | {"name": name}
+    return study_from(named_options, Path(files[0]) if files else None, entrants)
 
 
-def _entrants(players: Iterable[Any], name: str | None) -> Iterator[str | OwnPlayer]:
-    for given in players:
-        if isinstance(given, Mapping):
-            yield from (player_of(player, label) for label, player in given.items())
-        elif isinstance(given, list | tuple):
-            yield from _entrants(given, name)
-        else:
-            yield player_of(given, name)
+def _entrants(given: Any, name: str | None) -> Iterator[str | OwnPlayer]:
+    if isinstance(given, Mapping):
+        yield from (own_player(function, label) for label, function in given.items())
+    elif isinstance(given, list | tuple):
+        for each in given:
+            yield from _entrants(each, name)
+    else:
+        yield given if isinstance(given, str) else own_player(given, name)
 
 
 def _played(opening: AbstractContextManager[Session]) -> Run:
     """A line for each turn would flood a notebook."""
     with opening as session, Interrupts() as interrupted:
-        ending = play_with_progress(session, interrupted, expected_of(session), SECONDS_BETWEEN_LINES)
-    how = f"{ending.outcome} after turn {ending.turn}, cost {dollars(ending.totals.own.cost_usd)}."
-    score = scorecard(session.run, ending).sentences()
-    say(" ".join([f"{session.run.path}:", how, *score, ending.detail]).rstrip())
+        ending = play_with_progress(session, interrupted, SECONDS_BETWEEN_LINES)
+    say("\n".join(endings.result(session.run, ending)))
+    say(ending.detail)
     interrupted.pass_on()
     if ending.outcome == "interrupted":
         raise KeyboardInterrupt

@@ -4,8 +4,8 @@ import gc
 import io
 import os
 import sys
+from collections import Counter
 from importlib import import_module
-from itertools import takewhile
 from typing import Any
 
 from harness import __version__
@@ -13,7 +13,7 @@ from harness.errors import HarnessError, InputError, is_the_users_own
 
 _TYPERS_CTRL_C = 130
 
-# Each command is the Typer `app` of a module in this package.
+# Each command has a module in this package.
 COMMANDS = {
     "play": ("play", "Play a new run. This is what happens without a command."),
     "resume": ("resume", "Continue a run exactly where it stopped."),
@@ -55,10 +55,17 @@ RUN is a folder, a name under logs/, or `latest`. RUN@TURN names a moment.
 
 
 def load_command(name: str) -> Any:
-    """Typer's own class for a command is private."""
+    """It is the function that is named as its module is, unless the module builds a Typer `app` itself."""
     from typer.main import get_command
 
-    return get_command(import_module(f"harness.cli.{COMMANDS[name][0]}").app)
+    from harness.cli.options import new_app
+
+    module_name, _ = COMMANDS[name]
+    module = import_module(f"harness.cli.{module_name}")
+    if (app := getattr(module, "app", None)) is None:
+        app = new_app()
+        app.command()(getattr(module, module_name))
+    return get_command(app)
 
 
 def dispatch(arguments: list[str]) -> None:
@@ -83,25 +90,15 @@ _AXES = ("--model", "--rule", "--effort", "--sculptor", "--plant", "--strike")
 
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:
     """Only the last would count, which a user who has just given a sweep two models does not expect."""
-    valued = {
-        name: option
-        for option in command.params
-        if not getattr(option, "is_flag", True)
-        for name in option.opts
-    }
-    seen, words = set(), iter(arguments)
-    for word in takewhile(lambda word: word != "--", words):
-        name, equals, _ = word.partition("=")
-        if word in getattr(command, "commands", ()):
-            return _refuse_repeats(command.commands[word], list(words))
-        if option := valued.get(name):
-            if option.name in seen and not option.multiple:
-                advice = " To play several, use `harness sweep`." if name in _AXES else ""
-                raise InputError(f"{name} is given more than once, and takes one value.{advice}")
-            seen.add(option.name)
-            if not equals:
-                next(words, None)
-    return None
+    from typer import Context
+
+    _, rest, given = command.make_parser(Context(command, resilient_parsing=True)).parse_args([*arguments])
+    for option, times in Counter(given).items():
+        if times > 1 and not (option.multiple or option.is_flag):
+            advice = " To play several, use `harness sweep`." if option.opts[0] in _AXES else ""
+            raise InputError(f"{option.opts[0]} is given more than once, and takes one value.{advice}")
+    if rest and rest[0] in getattr(command, "commands", ()):
+        _refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 def main() -> None:

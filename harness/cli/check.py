@@ -5,9 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from harness.cli.options import Json, new_app
-
-app = new_app()
+from harness.cli.options import Json
 
 _SAVE_NAMES = {
     "none": "none",
@@ -19,7 +17,6 @@ _SAVE_NAMES = {
 }
 
 
-@app.command()
 def check(
     name: Annotated[str, typer.Argument(metavar="ROM", help="A ROM, a zip, or a bundled game's name.")],
     core: Annotated[

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from harness.analysis import estimate as model
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.cli.run_options import takes
 from harness.common.terminal import say, show, show_json
 from harness.emulator.bundled import likely_last_turn
@@ -13,10 +13,7 @@ from harness.session.limits import tier_notice
 from harness.session.options import DEFAULT_TURNS, Options
 from harness.session.setups import choose_setup
 
-app = new_app()
 
-
-@app.command()
 @takes("play")
 def estimate(
     options: Options,

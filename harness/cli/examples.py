@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import new_app
 from harness.cli.runs import runs
 from harness.common.terminal import say
 from harness.export.archive import write_zip
@@ -14,12 +13,9 @@ from harness.export.destination import draft_of
 from harness.record.locate import LOGS
 from harness.record.run import Run
 
-app = new_app()
-
 _RESULT = "benchmark.zip"
 
 
-@app.command()
 def examples(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to create.")] = LOGS / "examples",
 ) -> None:

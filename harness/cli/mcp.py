@@ -2,7 +2,6 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import new_app
 from harness.cli.run_options import takes
 from harness.common.terminal import say
 from harness.drivers import joining
@@ -10,10 +9,7 @@ from harness.drivers.seat import Seat
 from harness.errors import InputError
 from harness.session.options import Options
 
-app = new_app()
 
-
-@app.command()
 @takes("agent")
 def mcp(
     options: Options,

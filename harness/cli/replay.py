@@ -3,16 +3,13 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import Json, RunName, new_app
+from harness.cli.options import Json, RunName
 from harness.cli.run_options import takes
 from harness.common.terminal import show, show_columns, show_json
 from harness.record.locate import find_run, refuse_inside_a_run
 from harness.session.options import Options
 
-app = new_app()
 
-
-@app.command()
 @takes("replay")
 def replay(
     name: RunName,

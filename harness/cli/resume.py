@@ -1,23 +1,18 @@
-from harness.cli.options import Json, RunName, new_app
+from harness.cli.options import Json, RunName
 from harness.cli.run_options import takes
 from harness.record.locate import find_run
 from harness.session.options import Options
 from harness.state import load
 
-app = new_app()
 
-
-@app.command()
 @takes("resume")
 def resume(name: RunName, options: Options, as_json: Json = False) -> None:
     """Continue a run exactly where it stopped. --turns and --max-cost extend a finished one."""
-    from harness.cli.outside import play_here
-    from harness.cli.playing import conclude
+    from harness.cli.playing import conclude, play_here
     from harness.session import launch
-    from harness.session.outsiders import with_outsider
 
     run = find_run(name)
     if ending := launch.standing_ending(run, options):
         conclude(load(run), ending, as_json)
     else:
-        play_here(launch.resume(run, with_outsider(options, run.header.setup.model)), as_json)
+        play_here(launch.resume(run, options), as_json)

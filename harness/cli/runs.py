@@ -4,16 +4,13 @@ from typing import Annotated
 import typer
 
 from harness.analysis.summary import Summary, summarise
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.errors import InputError
 from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import Run
 
-app = new_app()
 
-
-@app.command()
 def runs(
     folder: Annotated[
         str | None, typer.Argument(metavar="[DIR]", help="A folder of runs. Default: logs/.")

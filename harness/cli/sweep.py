@@ -5,13 +5,13 @@ from typing import Annotated, Any
 import typer
 
 from harness.analysis.summary import summarise
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.cli.run_options import takes
 from harness.cli.runs import score_cell, score_head
 from harness.common.terminal import dollars, say, show, show_columns, show_json
 from harness.record.events import FINISHED
 from harness.record.run import Run
-from harness.session.display import WHY
+from harness.session.endings import cause
 from harness.session.interrupts import Interrupts
 from harness.sweeps.arms import choose_arms
 from harness.sweeps.commands import single_commands
@@ -19,10 +19,7 @@ from harness.sweeps.display import advice_for_outsiders, introduce, play_sweep
 from harness.sweeps.plan import Plan, make_plan
 from harness.sweeps.study import study_from
 
-app = new_app()
 
-
-@app.command()
 @takes(
     "sweep",
     seed="The first seed. Default: 1.",
@@ -78,7 +75,7 @@ def tell_what_is_left(plan: Plan) -> None:
         say("The same command again finishes what is missing.")
         raise typer.Exit(1)
     if details := {each.detail for each in plan.missing if each.status == "cost_limit"}:
-        say(f"{max(details) or WHY['cost_limit']} To go on, raise it in the same command.")
+        say(f"{cause('cost_limit', max(details))} To go on, raise it in the same command.")
 
 
 def _show_commands(plan: Plan, as_json: bool) -> None:

@@ -18,7 +18,7 @@ class Bars:
     """Each bar is known by its name. A closed pipe or terminal is no reason to stop a paid run."""
 
     def __init__(self, seconds_between_lines: float = SECONDS_BETWEEN_LINES) -> None:
-        self.seconds_between_lines = seconds_between_lines
+        self._seconds_between_lines = seconds_between_lines
         self._said_at = time.monotonic()
         self._tasks: dict[str, TaskID] = {}
         self.live = _rich_bars() if progress.is_terminal and not progress.is_dumb_terminal else None
@@ -39,7 +39,7 @@ class Bars:
             if name not in self._tasks:
                 self._tasks[name] = self.live.add_task(inert(name), total=total, completed=done, notes="")
             self.live.update(self._tasks[name], total=total, completed=done, notes=inert("\n".join(notes)))
-        elif time.monotonic() - self._said_at >= self.seconds_between_lines:
+        elif time.monotonic() - self._said_at >= self._seconds_between_lines:
             self._said_at = time.monotonic()
             self.line("  ".join([f"{name} {done}/{total}", *notes]))
 

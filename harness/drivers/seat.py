@@ -11,14 +11,12 @@ from typing import Any, Self
 from harness.common.files import MAX_TEXT_BYTES, suggestion
 from harness.drivers import views
 from harness.errors import HarnessError, InputError
-from harness.models.functions import OwnPlayer
 from harness.models.interface import Reply, Request, Tool, ToolCall, ToolResult
 from harness.models.screening import screened
 from harness.record import events as ev
 from harness.record.held import MemoryLog
 from harness.record.run import Run
-from harness.session import launch
-from harness.session.display import WHY
+from harness.session import endings, launch
 from harness.session.options import Options
 from harness.session.session import Session
 from harness.session.stepping import Stepper
@@ -206,8 +204,7 @@ class Seat:
 
     def _open(self) -> Session:
         if self._session is None:
-            options = replace(self.options, own_player=OwnPlayer(self.run.header.setup.model))
-            self._session = self._resources.enter_context(launch.resume(self.run, options))
+            self._session = self._resources.enter_context(launch.resume(self.run, self.options))
         return self._session
 
     def _step(self) -> Stepper:
@@ -231,5 +228,5 @@ def _refuse_failure(ending: ev.Ended) -> None:
     advice = "Only its user can go on with it, by `harness resume`."
     if ending.outcome in _PAUSES:
         advice = "Once that is mended, look at where it stands before you answer again."
-    cause = ending.detail or WHY.get(ending.outcome, "")
+    cause = endings.cause(ending.outcome, ending.detail)
     raise HarnessError(f"The run stopped early ({ending.outcome}). {cause} {advice}")

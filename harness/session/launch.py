@@ -10,7 +10,7 @@ from harness.record.header import Setup
 from harness.record.inherit import inherit
 from harness.record.locate import new_folder
 from harness.record.run import EVENTS, Run
-from harness.record.writer import create_run, refuse_occupied
+from harness.record.writer import create_run
 from harness.session import fork_memory
 from harness.session.limits import choose_limits
 from harness.session.options import Options
@@ -48,7 +48,6 @@ def begin(setup: Setup, start: Start, options: Options) -> Iterator[Session]:
         session = Session(header, start.game, replace(options, tier=limits.tier), resources)
         labels = [f"from{start.turn}"] if parent else []
         folder = options.out or new_folder(setup.model.name, setup.rule_name, *labels)
-        refuse_occupied(folder)
         if parent and folder.resolve().is_relative_to(parent.path.resolve()):
             raise InputError("A fork cannot go inside its parent. Choose another --out.")
         with create_run(folder, header) as writer:

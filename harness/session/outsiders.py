@@ -17,7 +17,7 @@ def with_outsider(options: Options, before: ModelSettings | None = None) -> Opti
     """With the person or the agent who plays, if one does. `before` has played the run so far."""
     kind_before = (HUMAN if before.is_person else AGENT) if before and before.external else None
     kind = options.model or kind_before
-    if kind not in OUTSIDERS:
+    if options.own_player or kind not in OUTSIDERS:
         return options
     if kind == AGENT and options.name == HUMAN:
         raise InputError(f"The name {HUMAN} is kept for a person, who plays with `harness --model {HUMAN}`.")

@@ -47,16 +47,15 @@ class Session:
     # Set where this session has just made the run as a fork.
     forked: ev.Forked | None = None
     turns_forgotten = 0
+    _player: Model | None = None
     _sculptor: Model | None = None
     _gate: "Gate | None" = None
 
     def __init__(self, header: Header, game: GameFiles, options: Options, resources: ExitStack) -> None:
         setup = header.setup
-        if header.lineage:
-            parent = header.lineage[-1]
-            options = with_addresses(options, setup, [header.id, parent.id], parent.setup)
-        else:
-            options = with_addresses(options, setup, [header.id], None)
+        parent = header.lineage[-1] if header.lineage else None
+        run_ids = [header.id, parent.id] if parent else [header.id]
+        options = with_addresses(options, setup, run_ids, parent.setup if parent else None)
         self.header = header
         self.core = game.core
         self.options = options
@@ -66,8 +65,8 @@ class Session:
         self._game = resources.enter_context(closing(LiveGame(*game)))
         self._side_calls = resources.enter_context(closing(SideCalls()))
         if options.own_player:
-            self._player: Model = FunctionModel(options.own_player.function, self._side_calls)
-        else:
+            self._player = FunctionModel(options.own_player.function, self._side_calls)
+        elif not setup.model.external:
             self._player = self._connect(setup.model, options.base_url)
         if setup.sculptor:
             self._sculptor = self._connect(setup.sculptor.model, options.sculptor_base_url)
@@ -136,10 +135,11 @@ class Session:
         return agent
 
     def play(self, agent: Agent) -> ev.Ended:
-        """Let the run's own player play, until a limit, a failure or an interruption."""
+        """Play until a limit, a failure or an interruption. An agent's or person's run is left waiting."""
         if not self.ending:
             with self.recording_the_end():
-                self.end(agent.play(self._player))
+                due = agent.play(self._player) if self._player else agent.advance()
+                self.end(due if isinstance(due, Halt) else Halt("waiting"))
         assert self.ending
         return self.ending
 

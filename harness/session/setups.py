@@ -15,7 +15,7 @@ from harness.rules import Rule, fingerprint
 from harness.sculptor.policy import find_policy
 from harness.session.named_rules import find_rule, with_tool_mode
 from harness.session.options import OPTIONS, Options, flag_of, options_of
-from harness.session.outsiders import refuse_stray_options
+from harness.session.outsiders import refuse_stray_options, with_outsider
 from harness.session.own_notebook import load_notebook, with_own_notebook
 from harness.session.rule_changes import with_settings
 
@@ -23,7 +23,8 @@ from harness.session.rule_changes import with_settings
 def choose_setup(options: Options, before: Setup | None = None) -> Setup:
     """The setup of a new run, or of a fork of a run that had `before`."""
     rule_name, rule = _choose_rule(options, before)
-    if (model := choose_model(options, before.model if before else None)) is None:
+    earlier = before.model if before else None
+    if (model := choose_model(with_outsider(options, earlier), earlier)) is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
     refuse_stray_options(options, model)
     refuse_senseless(rule)

@@ -13,7 +13,7 @@ from harness.record import lock
 from harness.record.budget import write_cap
 from harness.record.events import FINISHED
 from harness.record.run import LOCK
-from harness.session.display import WHY
+from harness.session.endings import cause
 from harness.session.limits import tier_notice
 from harness.sweeps.arms import choose_arms
 from harness.sweeps.plan import Plan, make_plan
@@ -115,11 +115,7 @@ class _SweepDisplay:
         while self._runner.ended:
             job = self._runner.ended.popleft()
             self._ended += 1
-            why = (
-                ""
-                if job.status in (*FINISHED, "interrupted", "waiting")
-                else job.detail or WHY.get(job.status, "")
-            )
+            why = "" if job.status in FINISHED else cause(job.status, job.detail)
             ending = f"{job.status} at turn {job.turn}. {why or job.score}"
             bars.drop(job.folder.name)
             bars.line(f"[{self._ended}/{self._runs}] {job.folder.name}: {ending}".rstrip())

@@ -14,6 +14,7 @@ from harness.record.budget import SWEEP_FILE, read_cap
 from harness.record.events import Forked
 from harness.record.locate import LOGS, refuse_inside_a_run, run_folders, slug
 from harness.record.run import HEADER, Run
+from harness.session.limits import choose_limits
 from harness.session.options import DEFAULT_TURNS, Options
 from harness.sweeps.arms import PlannedArm, conditions_of
 from harness.sweeps.study import Study
@@ -59,6 +60,11 @@ class Job:
     @property
     def awaits_player(self) -> bool:
         return self.is_outside and self.status == "waiting" and (self.folder / HEADER).exists()
+
+    def is_laid_out(self, cap: float | None) -> bool:
+        if not (self.is_outside and self.run and self.run.status in ("waiting", "playing")):
+            return False
+        return self.run.limits == choose_limits(self.stating(cap), self.arm.setup)
 
     def stating(self, cap: float | None) -> Options:
         """No cap and the standard tier are said aloud, since a fork or a resume would keep earlier ones."""

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, ExitStack
 from harness.analysis.scorecard import scorecard
 from harness.errors import HarnessError
 from harness.models.connect import connect
+from harness.models.hosts import PYTHON
 from harness.record import events as ev
 from harness.record.attempts import SWEEP_CAP
 from harness.record.budget import Budget
@@ -18,7 +19,6 @@ from harness.session.addresses import refuse_straying_keys
 from harness.session.limits import choose_limits, costs_money
 from harness.session.session import Session
 from harness.session.starts import moment_of
-from harness.session.stepping import Stepper
 from harness.sweeps.plan import Job, Plan
 
 _TICK_SECONDS = 0.25
@@ -32,7 +32,7 @@ def check_ready(plan: Plan) -> None:
         parent = job.arm.start.parent
         choose_limits(job.stating(plan.cap), setup)
         refuse_straying_keys(options, setup, parent.header.setup if parent else None)
-        if not options.own_player:
+        if setup.model.provider != PYTHON:
             connect(setup.model, base_url=options.base_url, seed=0).close()
         if setup.sculptor:
             connect(setup.sculptor.model, base_url=options.sculptor_base_url, seed=0).close()
@@ -42,7 +42,7 @@ class Runner:
     def __init__(self, plan: Plan, should_stop: Callable[[], bool]) -> None:
         self.plan, self._should_stop = plan, should_stop
         self._budget = None if plan.cap is None else Budget(plan.folder, plan.cap)
-        self._waiting = deque(plan.missing)
+        self._waiting = iter(plan.missing)
         self.ended: deque[Job] = deque()
         # Dozens of emulators that start together would each take long enough to pass for hung.
         self._starting = threading.Semaphore(os.cpu_count() or 1)
@@ -59,10 +59,8 @@ class Runner:
         tick()
 
     def _work(self) -> None:
-        while not self._should_stop():
-            try:
-                job = self._waiting.popleft()
-            except IndexError:
+        for job in self._waiting:
+            if self._should_stop():
                 return
             try:
                 job.status, job.detail = self._play(job)
@@ -92,8 +90,8 @@ class Runner:
                 return "interrupted", ""
             if self._budget and costs_money(job.arm.setup) and self._budget.is_exhausted(job.arm.setup):
                 return "cost_limit", SWEEP_CAP
-            if job.is_outside:
-                return self._lay_out(job)
+            if job.is_laid_out(self.plan.cap):  # Its player may be at it now.
+                return "waiting", ""
             with self._open(job) as session:
                 job.status = "playing"
                 ending = session.play(session.begin([notice], before_request, self._budget))
@@ -101,19 +99,8 @@ class Runner:
             job.score = next(scorecard(session.run, ending).sentences(), "")
         return ending.outcome, ending.detail
 
-    def _lay_out(self, job: Job) -> tuple[ev.Outcome, str]:
-        """A run that its player can take up is left alone, for that player may be at it now."""
-        limits = choose_limits(job.stating(self.plan.cap), job.arm.setup)
-        if job.run and job.run.limits == limits and job.run.status in ("waiting", "playing"):
-            return "waiting", ""
-        with Stepper(self._open(job)) as stepper:
-            session = stepper.session
-        assert session.ending
-        return session.ending.outcome, session.ending.detail
-
     def _open(self, job: Job) -> AbstractContextManager[Session]:
-        start = job.arm.start
-        options = job.stating(self.plan.cap)
+        start, options = job.arm.start, job.stating(self.plan.cap)
         if job.run:
             return launch.resume(Run(job.folder), options)
         # A fork takes over the state that it starts from, so each needs its own.

@@ -18,7 +18,7 @@ from harness.record.run import HEADER, Run
 from harness.rules import Rule
 from harness.session.keywords import checked, options_from
 from harness.session.options import OPTIONS, Options, flag_of, options_of
-from harness.session.outsiders import AGENT, OUTSIDERS, with_outsider
+from harness.session.outsiders import AGENT, OUTSIDERS
 
 MAX_RUNS = 10_000
 NO_NOTEBOOK = "none"
@@ -84,7 +84,7 @@ class Study:
         if isinstance(player, OwnPlayer):
             return replace(options, own_player=player, **for_hosts)
         if player in OUTSIDERS:
-            return with_outsider(replace(options, model=player, **for_hosts))
+            return replace(options, model=player, **for_hosts)
         return replace(options, model=player)
 
 

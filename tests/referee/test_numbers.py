@@ -212,7 +212,7 @@ def test_a_file_of_numbers_alone_speaks_of_no_milestones():
     Path("blank.sav").write_bytes(bytes(32768))
     options = ["--milestones", file_of(SCORE), "--save", "blank.sav"]
     said = harness("--model", "random", "--rom", "scorer.gb", "--turns", 1, *options).stderr
-    assert "The referee reads score" in said and "turn 0: score is 0" in said and "milestones" not in said
+    assert "The referee reads score" in said and "score 0" in said and "milestones" not in said
     assert not any(isinstance(event, Milestone) for event in api.open_run("latest").events)
 
 
