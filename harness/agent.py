@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from harness.emulator.live_game import LiveGame
 from harness.emulator.position import Position
 from harness.memory.conversation import Asking
-from harness.memory.hooks import overflow
 from harness.memory.notebooks.custom import Custom
 from harness.memory.runner import NotebookRunner
 from harness.models.connect import encode
@@ -171,7 +170,7 @@ class Agent:
         role: Asking = "handoff" if call.role == "handoff" else "player"
         journal, tools = conversation.context.journal, conversation.notebook
         with self.notebook.running(journal, self.state.request(role), self.supervise(role)) as code:
-            with tools.running(code, conversation.reads_made) as effects:
+            with tools.running(code, conversation.exchange.reads) as effects:
                 conversation.decide(role, call.reply)
             self.record(ev.Effects(turn=call.turn, effects=tuple(effects)))
             if tools.failure:
@@ -187,7 +186,7 @@ class Agent:
         attempts = self.supervise(role, state.turn)
         with runner.running(conversation.context.journal, state.request(role), attempts) as code:
             done, saved = runner.hook(code, hook, conversation.method_call(hook, state.frame), state.turn)
-        if too_large := overflow(state.rule, conversation.context, done):
+        if too_large := conversation.overflow(done):
             raise Halt("over_budget", too_large)
         self.record(runner.stored(done, saved))
         runner.journal = None if hook == "save" else conversation.context.journal

@@ -6,6 +6,7 @@ that the loop could not have written at that point.
 
 from collections import deque
 from collections.abc import Iterator
+from copy import copy
 from typing import Literal
 
 import msgspec
@@ -16,7 +17,6 @@ from harness.emulator.position import Position, RecordedStep
 from harness.errors import InputError
 from harness.memory.context import Context, goes_back
 from harness.memory.conversation import Asking, Conversation
-from harness.memory.hooks import overflow
 from harness.memory.notebooks.custom import Custom
 from harness.models.interface import ModelSettings, Reply, Request
 from harness.models.transcript import what_is_new
@@ -160,7 +160,7 @@ class State:
             case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) if due in self.rule.hooks:
                 in_order = True
             case ev.Hooked():
-                in_order = due == event.hook and not overflow(self.rule, self.conversation.context, event)
+                in_order = due == event.hook and not self.conversation.overflow(event)
             case ev.Asked() | ev.Lost():
                 in_order, turn = due == event.role, self.turn_of(event.role)
             case ev.Call(sent=ev.Sent()):
@@ -270,8 +270,8 @@ class State:
                 self.sculptor.hear(self.conversation, self.turn, self._rollback_turns(), call.reply)
             )
             return
-        if call.role == "player" and self._keeps_moments and not self.conversation.in_mid_question:
-            self._moments[self.turn] = (self.conversation.context, self.position, self.frame)
+        if call.role == "player" and self._keeps_moments and not self.conversation.exchange.has_begun:
+            self._moments[self.turn] = (copy(self.conversation.context), self.position, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
         if call.reply.stop == "quit":
             self.verdict = "quit"
@@ -334,7 +334,7 @@ class State:
         elif decision.action == "rollback" and decision.to_turn is not None:
             context, position, frame = self._moments[decision.to_turn]
             self._change_notes(context.notes, "rollback")
-            self.conversation.restore(context)
+            self.conversation.restore(copy(context))
             if decision.rewind_game:
                 self.position, self.frame = position, frame
                 self.owed.append(ev.Scene(turn=self.turn, cause="rewind", frame=frame))
@@ -350,7 +350,7 @@ class State:
             held, self.conversation = self.conversation.context, self._new_conversation()
             fresh = Context(held.notes, fork.handoff)
             if fork.keeps_store:
-                fresh = replace(fresh, journal=held.journal, unobserved=held.unobserved, must_save=True)
+                fresh.journal, fresh.unobserved, fresh.must_save = held.journal, held.unobserved, True
             self.conversation.restore(fresh)
             self._change_notes(fork.notes, "user")
             self._moments.clear()

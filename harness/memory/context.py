@@ -1,4 +1,4 @@
-"""All that the player carries from one request to the next. It is a value, so a rollback is a swap."""
+"""What the player carries between requests. Its fields are values, so a copy keeps a moment."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ from harness.models.interface import Message, Reply
 from harness.rules import Hook
 
 
-class Context(Struct, frozen=True):
+class Context(Struct):
     """`messages` is the window, in which each turn begins at one of `turn_starts`.
 
     `tokens` is the window's size by its host's latest count. `past` is the reach of a search.

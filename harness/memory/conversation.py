@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import Console
 from harness.memory.context import Context, goes_back
-from harness.memory.hooks import after_hook, after_tools, hook_due
 from harness.memory.journal import Journal, MethodCall, ObservedTurn
 from harness.memory.kinds import WINDOWS
 from harness.memory.preamble import Preamble
@@ -34,19 +33,19 @@ class Heard(Struct, frozen=True):
     handoff: str | None = None
 
 
-class _Exchange(Struct):
+class Exchange(Struct):
     """The replies to one question so far. After a discarded reply it is `nudged`."""
 
     has_begun: bool = False
     attempts: int = 0
     reads: int = 0
-    partial_replies: int = 0
+    partial_replies_left: int = MAX_PARTIAL_REPLIES
     nudged: bool = False
     has_made_room: bool = False
 
 
 class Conversation:
-    """Only its own methods change it. `context` is a value, which `restore` takes back."""
+    """Only its own methods change it. `restore` takes back a copy of an earlier `context`."""
 
     def __init__(self, rule: Rule, console: Console, read_png: Callable[[str], bytes]) -> None:
         self.rule = rule
@@ -56,7 +55,7 @@ class Conversation:
         self._window = WINDOWS[rule.window_kind](rule)
         self._no_press = rule.fill((rule.json_mode or rule.feedback).no_press)
         self._read_png = read_png
-        self._exchange = _Exchange()
+        self.exchange = Exchange()
         self._said: list[str] = []
         self._host_compacts = rule.window_kind == "compacted"
 
@@ -65,24 +64,19 @@ class Conversation:
         return self.context.notes
 
     @property
-    def in_mid_question(self) -> bool:
-        return self._exchange.has_begun
-
-    @property
-    def reads_made(self) -> int:
-        return self._exchange.reads
-
-    @property
-    def partial_replies_left(self) -> int:
-        return MAX_PARTIAL_REPLIES - self._exchange.partial_replies
-
-    @property
     def ending_due(self) -> Ending | None:
         return self._window.due(self.context)
 
     @property
     def hook_due(self) -> Hook | None:
-        return hook_due(self.rule, self.context, bool(self.ending_due)) if self.rule.hooks else None
+        """The state is saved before the player is asked for a handoff, which gets the room that is left."""
+        context, hooks = self.context, self.rule.hooks
+        if not hooks:
+            return None
+        if context.unobserved or context.must_save:
+            return "observe" if context.unobserved else "save"
+        wanted: tuple[Hook, ...] = ("compact", "save") if self.ending_due else ("show",)
+        return next((each for each in wanted if each in hooks and each not in context.hooks_run), None)
 
     @property
     def shown(self) -> str | None:
@@ -94,7 +88,7 @@ class Conversation:
         return room_for_handoff(self.rule, self.notebook, self.notes, self.context.journal.size)
 
     def write_notes(self, notes: str) -> None:
-        self.context = replace(self.context, notes=notes)
+        self.context.notes = notes
 
     def count_turn(self, frame: str, turn: int, buttons: tuple[str, ...]) -> None:
         """`frame` is the screenshot that the turn showed."""
@@ -103,20 +97,13 @@ class Conversation:
             self.notebook.past.add_turn(frame, self._said)
         self._said = []
         if "observe" in self.rule.hooks:
-            replies = (
-                each for each in context.messages[context.turn_starts[-1] :] if isinstance(each, Reply)
-            )
-            text = "\n".join(filter(None, map(self._spoken, replies)))
-            seen = ObservedTurn(turn, Screenshot(frame, self._read_png), text, buttons, self.notes)
-            context = replace(context, unobserved=seen)
-        turns = context.turns_since_handoff + 1
-        self.context = replace(
-            context,
-            turns_since_handoff=turns,
-            past=self.notebook.past.reach,
-            hooks_run=frozenset(),
-            shown=None,
-        )
+            turns_own = context.messages[context.turn_starts[-1] :]
+            said = (self._spoken(each) for each in turns_own if isinstance(each, Reply))
+            screenshot, text = Screenshot(frame, self._read_png), "\n".join(filter(None, said))
+            context.unobserved = ObservedTurn(turn, screenshot, text, buttons, self.notes)
+        context.turns_since_handoff += 1
+        context.past = self.notebook.past.reach
+        context.hooks_run, context.shown = frozenset(), None
 
     def method_call(self, hook: Hook, frame: str) -> MethodCall:
         match hook:
@@ -126,12 +113,38 @@ class Conversation:
                 return MethodCall(hook, (self.notes, self.request("handoff", frame)))
         return MethodCall(hook, (self.notes,) if hook == "show" else ())
 
+    def overflow(self, done: Hooked) -> str | None:
+        """What would be too large, if this answer of a custom notebook's stood."""
+        rule = self.rule
+        if done.hook == "observe" and (size := len((done.text or "").encode())) > rule.page_bytes:
+            return f"The notebook's `observe` made a page of {size:,} bytes, over {rule.page_bytes:,}."
+        handoff = (done.text if done.hook == "compact" else self.context.compacted) or ""
+        if done.hook in ("compact", "save") and rule.over_budget(self.notes, handoff, done.size):
+            return (
+                f"The page ({len(self.notes.encode()):,} bytes), the handoff ({len(handoff.encode()):,}) and "
+                f"the saved state ({done.size:,}) pass memory_bytes, which is {rule.memory_bytes:,}."
+            )
+        return None
+
     def hear_hook(self, done: Hooked, frame: str, side_calls: tuple[Call, ...]) -> None:
-        call = replace(self.method_call(done.hook, frame), side_calls=side_calls)
-        self.context = after_hook(self.context, done, call)
+        context = self.context
+        context.journal = context.journal.then([self.method_call(done.hook, frame)], side_calls)
+        context.hooks_run |= {done.hook}
+        match done.hook:
+            case "observe":
+                context.unobserved = None
+            case "show":
+                context.shown = self.notes if done.text is None else done.text
+            case "compact":
+                context.compacted = done.text
+            case "save":
+                context.journal, context.must_save = Journal(done.pieces, done.size), False
 
     def hear_tools(self, calls: list[MethodCall], side_calls: tuple[Call, ...]) -> None:
-        self.context = after_tools(self.context, calls, side_calls)
+        """Tools that are called at a handoff may change the state, which is then saved again."""
+        if calls:
+            self.context.journal = self.context.journal.then(calls, side_calls)
+            self.context.hooks_run -= {"save"}
 
     def hand_off(self, handoff: str | None) -> None:
         """Without a handoff the conversation stands, and another is asked for a window later."""
@@ -151,7 +164,7 @@ class Conversation:
 
     def restore(self, context: Context) -> None:
         self.context, self.notebook.past.reach = context, context.past
-        self._exchange = _Exchange()
+        self.exchange = Exchange()
         self._said = []
 
     def request(self, asking: Asking, frame: str) -> Request:
@@ -159,11 +172,11 @@ class Conversation:
         messages = self._messages(asking, frame)
         if schema and asking == "handoff":
             # It is first asked for as plain text. Only a model that fails at that is held to a schema.
-            schema = HANDOFF_SCHEMA if self.in_mid_question else None
+            schema = HANDOFF_SCHEMA if self.exchange.has_begun else None
         return Request(
             system=self.preamble.system,
             tools=self.preamble.tools,
-            messages=self._nudged(messages) if self._exchange.nudged else messages,
+            messages=self._nudged(messages) if self.exchange.nudged else messages,
             json_schema=schema,
             is_handoff=asking == "handoff",
             compacts=asking == "handoff" and self._host_compacts,
@@ -173,23 +186,25 @@ class Conversation:
         """What a reply asks for. It changes nothing."""
         if not goes_back(reply) or (asking == "handoff" and self.rule.mechanics.lenient_handoff):
             return Decision()
-        return self.preamble.toolbox.read(
-            reply, self.notes, may_press=asking == "player", reads_made=self.reads_made
-        )
+        toolbox, reads = self.preamble.toolbox, self.exchange.reads
+        return toolbox.read(reply, self.notes, may_press=asking == "player", reads_made=reads)
 
     def hear(self, asking: Asking, frame: str, reply: Reply) -> Heard:
         """Add the reply to `request(asking, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Heard(final=False)
         decision = self.decide(asking, reply)
-        exchange = self._exchange
-        if not exchange.has_begun:
-            self._begin(asking, frame)
+        context, exchange = self.context, self.exchange
+        earlier, context.messages = context.messages, self._messages(asking, frame)
+        if asking == "player" and not exchange.has_begun:
+            context.turn_starts += (len(earlier),)
+            context.notes_in_doubt = False
+        exchange.has_begun = True
         exchange.reads += len(decision.readings)
-        exchange.partial_replies += reply.partial
+        exchange.partial_replies_left -= reply.partial
         # Neither reading nor a part of a reply is a mistake, so they use up no re-ask.
         is_interim = bool(decision.readings) and not any(result.is_error for result in decision.results)
-        is_interim |= reply.partial and exchange.partial_replies <= MAX_PARTIAL_REPLIES
+        is_interim |= reply.partial and exchange.partial_replies_left >= 0
         exchange.attempts += not is_interim
         remarks = self._tell(reply, decision)
         if asking == "player":
@@ -197,28 +212,17 @@ class Conversation:
         else:
             answer = self._hear_handoff(reply, decision, is_interim, remarks)
         # A host that fails to summarise is asked the same again.
-        stands = asking == "handoff" and self._host_compacts and answer.handoff is None
-        messages = self.context.messages if stands else self._extended(reply, decision, remarks)
-        self.context = replace(
-            self.context,
-            messages=messages,
-            notes_in_doubt=self.context.notes_in_doubt or bool(decision.refused_writes),
-            tokens=reply.usage.input if reply.usage else self.context.tokens,
-        )
+        if not (asking == "handoff" and self._host_compacts and answer.handoff is None):
+            context.messages = self._extended(reply, decision, remarks)
+        context.notes_in_doubt |= bool(decision.refused_writes)
+        context.tokens = reply.usage.input if reply.usage else context.tokens
         if self.notebook.searches_the_past and goes_back(reply):
-            self._said += self._words_of(reply, decision)
+            known = set(self.notes.split("\n"))
+            written = (line for line in (decision.notes or "").split("\n") if line not in known)
+            self._said += [self._spoken(reply), *written]
         if answer.final:
-            self._exchange = _Exchange()
+            self.exchange = Exchange()
         return answer
-
-    def _begin(self, asking: Asking, frame: str) -> None:
-        context = self.context
-        messages = self._messages(asking, frame)
-        if asking == "player":
-            starts = (*context.turn_starts, len(context.messages))
-            context = replace(context, turn_starts=starts, notes_in_doubt=False)
-        self.context = replace(context, messages=messages)
-        self._exchange.has_begun = True
 
     def _tell(self, reply: Reply, decision: Decision) -> list[str]:
         """What has no call to answer, as in JSON mode, is told in a user message."""
@@ -249,11 +253,11 @@ class Conversation:
             remarks.clear()
         elif buttons is None and not is_interim:
             remarks.append(self._no_press)
-        final = buttons is not None or self._exchange.attempts > rule.reasks
+        final = buttons is not None or self.exchange.attempts > rule.reasks
         return Heard(final, decision.notes, buttons)
 
     def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
-        rule, exchange, saved = self.rule, self._exchange, self.context.journal.size
+        rule, exchange, saved = self.rule, self.exchange, self.context.journal.size
         notes = self.notes if decision.notes is None else decision.notes
         if rule.mechanics.lenient_handoff:
             has_text = goes_back(reply) and reply.text.strip()
@@ -280,7 +284,7 @@ class Conversation:
         return Heard(final, decision.notes)
 
     def _extended(self, reply: Reply, decision: Decision, remarks: list[str]) -> tuple[Message, ...]:
-        messages, exchange = self.context.messages, self._exchange
+        messages, exchange = self.context.messages, self.exchange
         is_discarded = self.rule.mechanics.discard_without_call and not decision.has_calls and not remarks
         if is_discarded and exchange.attempts <= self.rule.reasks:
             exchange.nudged = True
@@ -306,16 +310,9 @@ class Conversation:
         answer = json_answer(reply) if self.rule.json_mode else None
         return str(answer.get("thought") or answer.get("handoff") or "") if answer else reply.text
 
-    def _words_of(self, reply: Reply, decision: Decision) -> list[str]:
-        known = set(self.notes.split("\n"))
-        return [
-            self._spoken(reply),
-            *(line for line in (decision.notes or "").split("\n") if line not in known),
-        ]
-
     def _messages(self, asking: Asking, frame: str) -> tuple[Message, ...]:
         rule, context = self.rule, self.context
-        if self.in_mid_question or (asking == "handoff" and self._host_compacts):
+        if self.exchange.has_begun or (asking == "handoff" and self._host_compacts):
             return context.messages
         if asking == "handoff":
             room = tell_room(rule, self.notebook, context.notes, context.journal.size)
@@ -331,9 +328,6 @@ class Conversation:
         if shows_notes and (page := self.shown) is not None:
             notes.append(rule.fill(rule.prompts.notes_frame, notes=page or rule.mechanics.empty_notes or ""))
         before, after = (opening, notes) if rule.mechanics.image_first else (opening + notes, [])
-        parts: list[str | Screenshot] = [
-            "\n\n".join(filter(None, before)),
-            Screenshot(frame, self._read_png),
-            *after,
-        ]
+        text = "\n\n".join(filter(None, before))
+        parts: list[str | Screenshot] = [text, Screenshot(frame, self._read_png), *after]
         return (*context.messages, UserMessage(tuple(filter(None, parts))))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.models.interface import Screenshot
 from harness.record.events import Call
@@ -19,8 +20,6 @@ class ObservedTurn(Struct, frozen=True):
 
 
 class MethodCall(Struct, frozen=True):
-    """The calls of one reply share their `side_calls`, which stand with the first."""
-
     method: str
     arguments: tuple[Any, ...]
     side_calls: tuple[Call, ...] = ()
@@ -32,3 +31,7 @@ class Journal(Struct, frozen=True):
     pieces: tuple[str, ...] | None = None
     size: int = 0
     since: tuple[MethodCall, ...] = ()
+
+    def then(self, calls: list[MethodCall], side_calls: tuple[Call, ...]) -> "Journal":
+        """The calls of one reply share their `side_calls`, which stand with the first."""
+        return replace(self, since=(*self.since, replace(calls[0], side_calls=side_calls), *calls[1:]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from harness.models.interface import Quote, Reply, Supervisor
 from harness.record import events as ev
-from harness.record.budget import Budget, Exhausted
+from harness.record.budget import Budget
 from harness.record.header import Setup
 from harness.record.run import digest, reply_digest
 
@@ -49,11 +49,10 @@ class Attempts(Supervisor):
         if self.budget is None:
             self.record(asked)
             return
-        try:
-            while not self.budget.admit(self.setup, asked, self.record):
-                self._stop_if_due()
-        except Exhausted:
-            raise Halt("cost_limit", SWEEP_CAP) from None
+        while not self.budget.admit(self.setup, asked, self.record):
+            if self.budget.is_exhausted(self.setup):
+                raise Halt("cost_limit", SWEEP_CAP)
+            self._stop_if_due()
 
     def lost(self, reason: str, fragment: Reply) -> None:
         self.record(ev.Lost(turn=self.turn, role=self.role, reason=reason, reply=fragment))

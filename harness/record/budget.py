@@ -51,10 +51,6 @@ def write_cap(folder: Path, cap: float | None) -> None:
     write_whole(folder / SWEEP_FILE, msgspec.json.encode(_SweepFile(FORMAT, cap)) + b"\n", durable=True)
 
 
-class Exhausted(Exception):
-    """One more call could pass the cap."""
-
-
 class _Follower(Account):
     """The account of a run that someone else may be writing."""
 
@@ -108,15 +104,14 @@ class Budget:
                     self._reserved.remove(dearest)
 
     def admit(self, setup: Setup, asked: Asked, write: Callable[[Asked], None]) -> bool:
-        """Write `asked` if its request may go out now. False means: ask again, as others are under way."""
+        """Write `asked` if its request may go out now. Others that are under way may yet leave it room."""
         with self._changed:
             with self._other_processes.acquire(poll_interval=0.002):
                 spent, set_aside = self._catch_up()
-                if not fits(self.cap, spent, dearest := self._dearest(setup)):
-                    raise Exhausted
                 if setup.model.provider != PYTHON:  # Functions would wait for each other for ever.
                     set_aside += sum(self._reserved)
-                if not set_aside or fits(self.cap, spent + set_aside, dearest or asked.likely_usd):
+                coming = self._dearest(setup) or (asked.likely_usd if set_aside else 0)
+                if fits(self.cap, spent + set_aside, coming):
                     write(asked)
                     return True
             self._changed.wait(_POLL_SECONDS)

@@ -30,7 +30,7 @@ def assert_agrees_with_state(run):
         if isinstance(event, Call) and event.role == "player":
             context, held = state.conversation.context, following.now
             assert (held.notes, held.handoff) == (context.notes, context.handoff or "")
-            if not state.conversation.in_mid_question:
+            if not state.conversation.exchange.has_begun:
                 assert whole.after(event.turn - 1) == held
             if not context.messages:
                 assert framed("handoff", state.request("player").new_text) == held.handoff
