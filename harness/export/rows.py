@@ -9,7 +9,7 @@ from harness.analysis.refusals import RefusalLog
 from harness.common.paths import without_folders
 from harness.record.events import Cut, Event, Number, Trial
 from harness.record.run import Run
-from harness.record.turns import Turn, TurnGrouper
+from harness.record.turns import Turn, turns_in
 from harness.referee.files import recorded_file
 
 TRIAL_FIELDS = tuple(name for name in Trial.__struct_fields__ if name not in ("turn", "at"))
@@ -48,14 +48,12 @@ class Row(Struct, kw_only=True):
 
 
 def each_turn(run: Run, listen: Callable[[Event], None] = lambda event: None) -> Iterator[Turn]:
-    """A turn is whole once the next has been played, so no more than two are held."""
-    grouper = TurnGrouper()
-    for event, _ in run.read():
-        listen(event)
-        grouper.add(event)
-        if len(grouper.turns) > 1:
-            yield grouper.turns.pop(0)
-    yield from grouper.turns
+    def events() -> Iterator[Event]:
+        for event, _ in run.read():
+            listen(event)
+            yield event
+
+    return turns_in(events())
 
 
 def rows(run: Run, name: str) -> Iterator[Row]:

@@ -15,7 +15,7 @@ from harness.models.hosts import PYTHON
 from harness.models.interface import Reply
 from harness.record.events import Asked, Ended, Event, Limits, Opened, Totals
 from harness.record.header import FORMAT, Header
-from harness.record.turns import Turn, TurnGrouper
+from harness.record.turns import Turn, turns_in
 
 HEADER = "run.json"
 EVENTS = "events.jsonl"
@@ -105,10 +105,7 @@ class Run:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        grouper = TurnGrouper()
-        for event in self.events:
-            grouper.add(event)
-        return grouper.turns
+        return list(turns_in(self.events))
 
     @cached_property
     def ending(self) -> Ended | None:

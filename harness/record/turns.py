@@ -1,22 +1,13 @@
 """The log as a researcher thinks of it: one entry for each turn."""
 
+from collections.abc import Iterable, Iterator
+
 from msgspec import Struct
 
-from harness.record.events import (
-    Call,
-    Event,
-    Handoff,
-    Lost,
-    Milestone,
-    Notes,
-    Played,
-    Sculpted,
-    Totals,
-    Trial,
-)
+from harness.record import events as ev
 
 
-class Turn(Struct, kw_only=True):
+class Turn(Struct):
     """A played turn, with what followed it: a handoff, the referee's scores, a sculptor's decision.
 
     `frame` names the screenshot that was shown, and `notes` is the page as it stands after the turn.
@@ -28,12 +19,12 @@ class Turn(Struct, kw_only=True):
     buttons: tuple[str, ...]
     frames: int
     notes: str
-    calls: list[Call]
-    lost: list[Lost] = []
+    calls: list[ev.Call]
+    lost: list[ev.Lost]
     handoff: str | None = None
-    milestones: tuple[Milestone, ...] = ()
-    sculpted: Sculpted | None = None
-    trial: Trial | None = None
+    milestones: tuple[ev.Milestone, ...] = ()
+    sculpted: ev.Sculpted | None = None
+    trial: ev.Trial | None = None
 
     @property
     def text(self) -> str:
@@ -44,9 +35,9 @@ class Turn(Struct, kw_only=True):
         return "\n".join(filter(None, (call.reply.thinking for call in self.calls if call.role == "player")))
 
     @property
-    def totals(self) -> Totals:
-        totals = Totals()
-        attempts: list[Event] = [*self.calls, *self.lost]
+    def totals(self) -> ev.Totals:
+        totals = ev.Totals()
+        attempts: list[ev.Event] = [*self.calls, *self.lost]
         for attempt in attempts:
             totals.count(attempt)
         return totals
@@ -57,44 +48,33 @@ class Turn(Struct, kw_only=True):
         return self.totals.own.cost_usd if self.calls else None
 
 
-class TurnGrouper:
-    """Builds `turns` one event at a time, so that a run in progress can be followed."""
-
-    def __init__(self) -> None:
-        self.turns: list[Turn] = []
-        self._notes = ""
-        self._calls: list[Call] = []
-        self._lost: list[Lost] = []
-
-    def add(self, event: Event) -> None:
-        last = self.turns[-1] if self.turns and self.turns[-1].turn == event.turn else None
-        if isinstance(event, Call):
-            (last.calls if last else self._calls).append(event)
-        elif isinstance(event, Lost):
-            (last.lost if last else self._lost).append(event)
-        elif isinstance(event, Played):
-            self.turns.append(
-                Turn(
-                    turn=event.turn,
-                    at=event.at,
-                    frame=event.frame,
-                    buttons=event.buttons,
-                    frames=event.frames,
-                    notes=self._notes,
-                    calls=self._calls,
-                    lost=self._lost,
-                )
-            )
-            self._calls, self._lost = [], []
-        elif isinstance(event, Notes):
-            self._notes = event.text
-            if last:
-                last.notes = event.text
-        elif last and isinstance(event, Handoff):
-            last.handoff = event.text
-        elif last and isinstance(event, Milestone) and event.number:
-            last.milestones += (event,)
-        elif last and isinstance(event, Trial):
-            last.trial = event
-        elif last and isinstance(event, Sculpted):
-            last.sculpted = event
+def turns_in(events: Iterable[ev.Event]) -> Iterator[Turn]:
+    """A turn is whole once the next has been played, so only one is held at a time."""
+    last: Turn | None = None
+    notes, calls, lost = "", list[ev.Call](), list[ev.Lost]()
+    for event in events:
+        played = last if last and last.turn == event.turn else None
+        match event:
+            case ev.Call():
+                (played.calls if played else calls).append(event)
+            case ev.Lost():
+                (played.lost if played else lost).append(event)
+            case ev.Played(turn=turn, at=at):
+                if last:
+                    yield last
+                last = Turn(turn, at, event.frame, event.buttons, event.frames, notes, calls, lost)
+                calls, lost = [], []
+            case ev.Notes():
+                notes = event.text
+                if played:
+                    played.notes = notes
+            case ev.Handoff() if played:
+                played.handoff = event.text
+            case ev.Milestone() if played and event.number:
+                played.milestones += (event,)
+            case ev.Trial() if played:
+                played.trial = event
+            case ev.Sculpted() if played:
+                played.sculpted = event
+    if last:
+        yield last
