@@ -49,8 +49,8 @@ def export(
     timelapse (mp4, gif). An export never replaces a file."""
     if kind not in ("mp4", "gif") and (thoughts or (turns, every, fps) != (None, None, None)):
         raise InputError("--thoughts, --turns, --every and --fps are for mp4 and gif.")
-    if kind not in ("jsonl", "csv") and per != "turn":
-        raise InputError("--per is for jsonl and csv.")
+    if kind not in ("jsonl", "csv") and (per != "turn" or str(out) == "-"):
+        raise InputError("--per and --out - are for jsonl and csv.")
     found = find_runs(names)
     runs = dict(zip(distinct_names([run.path for run in found]), found, strict=True))
     if kind in ("jsonl", "csv") and (out is None or str(out) == "-"):

@@ -7,8 +7,6 @@ from pathlib import Path
 from harness.record import events as ev
 from harness.record.run import EVENTS, HEADER, SUFFIXES, Run, Store
 
-_CHUNK_BYTES = 1 << 20
-
 
 def write_zip(runs: dict[str, Run], path: Path, advance: Callable[[], None]) -> None:
     """`runs` are by the folder that each is to unpack into."""
@@ -48,10 +46,8 @@ def _pack(archive: zipfile.ZipFile, folder: str, run: Run, advance: Callable[[],
             case ev.Call(sent=ev.Sent() as sent):
                 add("texts", sent.text)
     # A run in progress has grown meanwhile, and its later lines name files that were not packed.
-    log = archive.open(_entry(f"{folder}/{EVENTS}"), "w", force_zip64=length > zipfile.ZIP64_LIMIT // 2)
-    with (run.path / EVENTS).open("rb") as source, log:
-        while chunk := source.read(min(_CHUNK_BYTES, length - source.tell())):
-            log.write(chunk)
+    with (run.path / EVENTS).open("rb") as log:
+        archive.writestr(_entry(f"{folder}/{EVENTS}"), log.read(length))
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

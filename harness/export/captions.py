@@ -1,9 +1,7 @@
 """The text under a timelapse."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -17,6 +15,9 @@ _LONGEST_TEXT = 1000
 _BRIGHT, _DIM = 255, 205
 # A line may break after any Chinese or Japanese character.
 _WORD = re.compile(r"[^ \u2e80-\u9fff\uff00-\uffef]{1,20} ?|.")
+
+# A picture of each word.
+Line = list[Image.Image]
 
 
 class Captions:
@@ -35,8 +36,8 @@ class Captions:
         caption = Image.new("L", self.size)
         [heading] = self._lines(left, self._room, 1)
         self._paste(caption, heading, _MARGIN, 0, _BRIGHT)
-        for line in self._lines(right, self._room - _width(heading) - _SIZE, 1):
-            self._paste(caption, line, _MARGIN + self._room - _width(line), 0, _BRIGHT)
+        [beside] = self._lines(right, self._room - _width(heading) - _SIZE, 1)
+        self._paste(caption, beside, _MARGIN + self._room - _width(beside), 0, _BRIGHT)
         for row, line in enumerate(self._lines(thought, self._room, _THOUGHT_LINES), 1):
             self._paste(caption, line, _MARGIN, row, _DIM)
         return caption
@@ -46,31 +47,27 @@ class Captions:
         ImageDraw.Draw(picture).text((0, _LINE // 2), word, 255, self._font, "lm")
         return picture
 
-    def _lines(self, text: str, room: int, most: int) -> list[list[Image.Image]]:
-        lines = list(islice(self._wrapped(inert(" ".join(text[:_LONGEST_TEXT].split())), room), most + 1))
-        if len(lines) > most:
-            last, ellipsis = lines[most - 1], self._word("…")
-            while last and _width(last) + ellipsis.width > room:
-                last.pop()
-            last.append(ellipsis)
-        return lines[:most]
-
-    def _wrapped(self, text: str, room: int) -> Iterator[list[Image.Image]]:
-        line: list[Image.Image] = []
-        for word in map(self._word, _WORD.findall(text)):
-            if line and _width(line) + word.width > room:
-                yield line
-                line = []
-            line.append(word)
-        if line:
-            yield line
+    def _lines(self, text: str, room: int, most: int) -> list[Line]:
+        lines: list[Line] = [[]]
+        for word in map(self._word, _WORD.findall(inert(" ".join(text[:_LONGEST_TEXT].split())))):
+            line = lines[-1]
+            if not line or _width(line) + word.width <= room:
+                line.append(word)
+            elif len(lines) < most:
+                lines.append([word])
+            else:
+                line.append(self._word("…"))
+                while len(line) > 1 and _width(line) > room:
+                    del line[-2]
+                break
+        return lines
 
     @staticmethod
-    def _paste(caption: Image.Image, line: list[Image.Image], x: int, row: int, shade: int) -> None:
+    def _paste(caption: Image.Image, line: Line, x: int, row: int, shade: int) -> None:
         for word in line:
             caption.paste(shade, (x, _MARGIN + row * _LINE), word)
             x += word.width
 
 
-def _width(line: list[Image.Image]) -> int:
+def _width(line: Line) -> int:
     return sum(word.width for word in line)

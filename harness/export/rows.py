@@ -1,6 +1,6 @@
 """One row for each turn."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -65,19 +65,17 @@ def rows(run: Run, name: str) -> Iterator[Row]:
     kept: dict[int, int] = {}
     numbers: dict[str, int] = {}
     asked: set[int] = set()
-    readings: deque[Number] = deque()
+    readings: defaultdict[int, dict[str, int]] = defaultdict(dict)
 
     def notice(event: Event) -> None:
         refused[event.turn] += len(refusals.add(event))
         if isinstance(event, Cut):
             kept[event.turn] = event.kept
         elif isinstance(event, Number):
-            readings.append(event)
+            readings[max(1, event.turn)][event.name] = event.value
 
     for turn in each_turn(run, notice):
-        while readings and readings[0].turn <= turn.turn:
-            reading = readings.popleft()
-            numbers = numbers | {reading.name: reading.value}
+        numbers = numbers | readings.pop(turn.turn, {})
         # A rewound game asks again, and only the first answer counts.
         trial = turn.trial if turn.trial and turn.trial.number not in asked else None
         if trial:

@@ -51,6 +51,7 @@ def test_a_linked_screenshot_stops_an_export_and_leaves_nothing(run, kind):
     ("arguments", "cause"),
     [
         (["csv", "--thoughts"], "are for mp4 and gif"),
+        (["zip", "--out", "-"], "are for jsonl and csv"),
         (["gif", "--turns", "ten"], "takes a range"),
         (["gif", "--turns", "500-"], "has played 105"),
         (["gif", "--fps", "nan"], "--fps must be"),

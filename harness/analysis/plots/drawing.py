@@ -48,8 +48,8 @@ def draw(comparison: Comparison) -> dict[str, str]:
 
 def refuse_folder(folder: Path) -> None:
     refuse_inside_a_run(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and --plots names a folder.")
+    for place in filter(Path.is_file, (folder, *folder.parents)):
+        raise InputError(f"{place} is a file, and --plots names a folder.")
 
 
 def write_plots(comparison: Comparison, folder: Path) -> list[str]:

@@ -298,6 +298,13 @@ def test_plots_never_go_into_a_run(folder):
     assert "outside the runs" in harness("compare", run, "--plots", run / "plots", expect=2).stderr
 
 
+@pytest.mark.parametrize("place", ["file", "file/plots"])
+def test_plots_that_have_no_folder_are_refused_before_the_runs_are_read(folder, place):
+    Path("file").touch()
+    done = harness("compare", folder, "--plots", place, expect=2)
+    assert "file is a file" in done.stderr and not done.stdout
+
+
 def test_measuring_a_run_leaves_nothing_large_to_the_collector(folder):
     gc.collect()
     gc.disable()
