@@ -31,7 +31,9 @@ Timings = Iterator[tuple[str, float]]
 def run(scratch: Path) -> None:
     os.environ["CHEAP_MODEL"] = "scribe"  # It writes the store's handoffs.
     for design, options in DESIGNS.items():
-        _report(f"Clerk, {design}", {n: _clerk(scratch / design / game, options) for game, n in CLERK.items()})
+        _report(
+            f"Clerk, {design}", {n: _clerk(scratch / design / game, options) for game, n in CLERK.items()}
+        )
     _report("courier-long", {n: _courier(scratch / f"courier-{n}", n) for n in COURIER_TURNS})
 
 

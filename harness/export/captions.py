@@ -16,8 +16,7 @@ _BRIGHT, _DIM = 255, 205
 # A line may break after any Chinese or Japanese character.
 _WORD = re.compile(r"[^ \u2e80-\u9fff\uff00-\uffef]{1,20} ?|.")
 
-# A picture of each word.
-Line = list[Image.Image]
+WordPictures = list[Image.Image]
 
 
 class Captions:
@@ -47,8 +46,8 @@ class Captions:
         ImageDraw.Draw(picture).text((0, _LINE // 2), word, 255, self._font, "lm")
         return picture
 
-    def _lines(self, text: str, room: int, most: int) -> list[Line]:
-        lines: list[Line] = [[]]
+    def _lines(self, text: str, room: int, most: int) -> list[WordPictures]:
+        lines: list[WordPictures] = [[]]
         for word in map(self._word, _WORD.findall(inert(" ".join(text[:_LONGEST_TEXT].split())))):
             line = lines[-1]
             if not line or _width(line) + word.width <= room:
@@ -63,11 +62,11 @@ class Captions:
         return lines
 
     @staticmethod
-    def _paste(caption: Image.Image, line: Line, x: int, row: int, shade: int) -> None:
+    def _paste(caption: Image.Image, line: WordPictures, x: int, row: int, shade: int) -> None:
         for word in line:
             caption.paste(shade, (x, _MARGIN + row * _LINE), word)
             x += word.width
 
 
-def _width(line: Line) -> int:
+def _width(line: WordPictures) -> int:
     return sum(word.width for word in line)

@@ -75,13 +75,16 @@ def next_step(state: State, ending: Ended) -> str:
         case "no_action" | "no_handoff" if state.latest_reply.stop == "cut_off":
             return f"Its replies reach the output cap. To raise it: {fork} --max-output-tokens N"
         case "no_action" | "no_handoff" if was_markup(state.latest_reply):
-            return f"Turn on the server's parsers for reasoning and tools, and then: {resume}"
+            advice = "Turn on the server's parsers for reasoning and tools, and then"
+            return f"Its replies hold the model's own markup, such as control tokens. {advice}: {resume}"
         case "no_action" if state.latest_reply.stop == "refused":
             return f"It declines to play. To go on with another: {fork} --model M"
-        case "no_action" if state.rule.json_mode:
-            return "Check that the server parses reasoning, and that it enforces `response_format`."
-        case "no_action":
+        case "no_action" if not state.rule.json_mode:
             return f"If it cannot call tools: {fork} --tool-mode json"
+        case "no_action" if state.latest_reply.thinking and not state.latest_reply.text.strip():
+            return "Its replies hold reasoning and no answer. Check the server's reasoning parser."
+        case "no_action":
+            return "Its replies are not the JSON asked for. Check that the server enforces `response_format`."
         case "no_decision":
             return f"To go on with another: {fork} --sculptor M"
         case "won" if ending.totals.trials:
