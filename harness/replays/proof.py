@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import cache, partial
 
 import msgspec
@@ -33,17 +34,14 @@ from harness.session.starts import game_of
 from harness.state import Inconsistent, State
 
 
+@dataclass(eq=False)
 class Mismatch(Exception):
     """`recorded` and `replayed` are two texts or two PNGs, where there are two to show."""
 
-    def __init__(
-        self, turn: int, what: str, recorded: str | bytes | None = None, replayed: str | bytes | None = None
-    ) -> None:
-        super().__init__(what)
-        self.turn = turn
-        self.what = what
-        self.recorded = recorded
-        self.replayed = replayed
+    turn: int
+    what: str
+    recorded: str | bytes | None = None
+    replayed: str | bytes | None = None
 
 
 class Replay:
@@ -65,7 +63,7 @@ class Replay:
         self._other_core = core.info != run.header.core
         self._own_checkpoints: dict[str, bytes] = {}
         self._good_frames: set[str] = set()
-        self._size_of_piece = cache(lambda name: len(run.stored("checkpoints", name)))
+        self._size_of = cache(lambda name: len(run.stored("checkpoints", name)))
         self._mismatches: list[Mismatch] = []
         self._thread = threading.local()
 
@@ -100,12 +98,7 @@ class Replay:
         try:
             for event in state.walk():
                 self._events.append((state.position, event))
-                if fault := false_claim(state, event):
-                    raise Mismatch(event.turn, fault)
-                if isinstance(event, ev.Call) and event.sent:
-                    self._check_request(state, event, event.sent)
-                if isinstance(event, ev.Hooked):
-                    self._check_pieces(event)
+                self._check_event(state, event)
                 if isinstance(event, ev.Checkpoint) or (isinstance(event, ev.Sculpted) and event.rewind_game):
                     yield state.position, event
         except Inconsistent as error:
@@ -116,31 +109,29 @@ class Replay:
         self._events.append((state.position, None))
         yield state.position, None
 
+    def _check_event(self, state: State, event: ev.Event) -> None:
+        if fault := false_claim(state, event):
+            raise Mismatch(event.turn, fault)
+        try:
+            if isinstance(event, ev.Call) and event.sent:
+                self._check_request(state, event, event.sent)
+            if isinstance(event, ev.Hooked) and (size := sum(map(self._size_of, event.pieces))) != event.size:
+                raise Mismatch(event.turn, f"the notebook's state has {size:,} bytes, and not {event.size:,}")
+        except InputError as error:
+            raise Mismatch(event.turn, str(error).rstrip(".")) from error
+
     def _check_request(self, state: State, call: ev.Call, sent: ev.Sent) -> None:
+        recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
         if call.role == "side":  # The user's code made it, so it cannot be built again.
-            self.run.stored("texts", sent.text)
             return
         request = state.request(call.role)
         text = state.transcript(request)
-        try:
-            same = digest(encode(state.model(call.role), request)) == sent.body
-            recorded = with_plain_line_ends(self.run.stored("texts", sent.text).decode(errors="replace"))
-        except InputError as error:
-            raise Mismatch(call.turn, str(error).rstrip(".")) from error
-        if recorded != text or not same:
-            what = "is not the one that was sent"
-            if recorded == text:
-                what = "has other bytes than were sent, in a reply, a picture or a setting"
+        if recorded != text:
+            raise Mismatch(call.turn, f"the {call.role} request is not the one that was sent", recorded, text)
+        if digest(encode(state.model(call.role), request)) != sent.body:
+            what = "has other bytes than were sent, in a reply, a picture or a setting"
             raise Mismatch(call.turn, f"the {call.role} request {what}", recorded, text)
         self.requests += 1
-
-    def _check_pieces(self, saved: ev.Hooked) -> None:
-        try:
-            size = sum(map(self._size_of_piece, saved.pieces))
-        except InputError as error:
-            raise Mismatch(saved.turn, str(error).rstrip(".")) from error
-        if size != saved.size:
-            raise Mismatch(saved.turn, f"the notebook's state has {size:,} bytes, and not {saved.size:,}")
 
     def _check_stretch(self, position: Position, end: ev.Event | None) -> None:
         steps = position.steps
