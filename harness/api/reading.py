@@ -57,9 +57,14 @@ def compare(
 
 def table(*runs: Runs, per: Literal["turn", "run"] = "turn") -> "DataFrame":
     """The rows of `harness export`, as a pandas DataFrame."""
-    from harness.export.tables import data_frame
+    from harness.export.tables import flat, table_of
 
-    return data_frame(all_runs(runs), per)
+    try:
+        from pandas import DataFrame
+    except ImportError:
+        raise InputError("harness.table needs pandas. Install it with `pip install pandas`.") from None
+    found = table_of(all_runs(runs), per)
+    return DataFrame(map(flat, found.records), columns=found.columns)
 
 
 @with_keywords("probe")

@@ -13,9 +13,9 @@ from harness.common.progress import Bars
 from harness.common.terminal import say, show, show_json
 from harness.errors import InputError
 from harness.export.destination import choose_path, draft_of
-from harness.export.rows import each_turn
 from harness.export.spreadsheet import write_csv
 from harness.export.tables import Per, table_of
+from harness.record.events import Played
 from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
 from harness.viewer.names import distinct_names, new_key, new_keys
@@ -122,6 +122,6 @@ def _choose_turns(run: Run, wanted: str, every: int) -> range:
     turns = range(max(1, int(span[1] or 1)), min(played, int(span[2] or played)) + 1, every)
     if not turns:
         raise InputError(f"There are no such turns: {run.name} has played {played:,}.")
-    if not any(turn.frame for turn in each_turn(run) if turn.turn in turns):
+    if not any(isinstance(each, Played) and each.frame and each.turn in turns for each, _ in run.read()):
         raise InputError(f"{run.name} has no screenshots to make a video of.")
     return turns

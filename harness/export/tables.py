@@ -1,24 +1,18 @@
 """Runs as a table, with a row for each turn or for each run. Every row says which arm it belongs to."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
-
-from msgspec.structs import asdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
 
 from harness.analysis.compare.arms import find_arms
 from harness.analysis.compare.conditions import identify
 from harness.errors import InputError
-from harness.export.rows import TRIAL_FIELDS, Row, rows
+from harness.export.rows import TRIAL_FIELDS, Record, plain_columns, rows
 from harness.record.events import Sculpted
 from harness.record.run import Run
 from harness.referee.files import recorded_file
 from harness.viewer.names import distinct_names
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 Per = Literal["turn", "run"]
-Record = dict[str, Any]
 
 # The columns of a comparison that a run's row has under another name, or not at all.
 _OWN_NAMES = {
@@ -46,20 +40,19 @@ def table_of(runs: Sequence[Run], per: Per, processes: int = 1) -> Table:
         records = [{"run": name} | label | figures for name, label, figures in named]
         return Table(list(dict.fromkeys(name for record in records for name in flat(record))), iter(records))
     files = [recorded_file(run.header) for run in runs]
-    columns = [name for name in Row.__struct_fields__ if name not in ("trial", "numbers")]
-    columns += labels[0]
+    columns = ["run", *plain_columns(runs[0]), *labels[0]]
     if any(file and file.trials for file in files):
         columns += [f"trial_{name}" for name in TRIAL_FIELDS]
     columns += dict.fromkeys(f"numbers_{name}" for file in files if file for name in file.number_names)
     turns = (
-        asdict(row) | label
+        {"run": name} | row | label
         for run, name, label in zip(runs, names, labels, strict=True)
-        for row in rows(run, name)
+        for row in rows(run, (event for event, _ in run.read()))
     )
     return Table(columns, turns)
 
 
-def flat(record: Mapping[str, Any]) -> Record:
+def flat(record: Record) -> Record:
     """A nested table becomes columns, as `trial_kind`."""
     cells: Record = {}
     for name, value in record.items():
@@ -68,15 +61,6 @@ def flat(record: Mapping[str, Any]) -> Record:
         else:
             cells[name] = value
     return cells
-
-
-def data_frame(runs: Sequence[Run], per: Per) -> "DataFrame":
-    try:
-        from pandas import DataFrame
-    except ImportError:
-        raise InputError("harness.table needs pandas. Install it with `pip install pandas`.") from None
-    table = table_of(runs, per)
-    return DataFrame(map(flat, table.records), columns=table.columns)
 
 
 def _labels(runs: Sequence[Run]) -> Iterator[Record]:

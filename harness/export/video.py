@@ -13,9 +13,8 @@ from PIL import GifImagePlugin, Image
 from harness.analysis.screens import at_console_size
 from harness.emulator.interface import SCREEN_SIZES
 from harness.export.captions import Captions
-from harness.export.rows import each_turn
 from harness.record.run import Run
-from harness.record.turns import Turn
+from harness.record.turns import Turn, turns_in
 
 VideoFormat = Literal["mp4", "gif"]
 # A screenshot at the console's own size, and the caption that goes under its enlargement.
@@ -46,7 +45,7 @@ def write_video(
     label = " (assisted)" * run.assisted + " (external)" * run.external
 
     def stills() -> Iterator[Still]:
-        for turn in each_turn(run):
+        for turn in turns_in(event for event, _ in run.read()):
             if turn.turn >= turns.stop:
                 return
             if turn.turn in turns:

@@ -33,7 +33,7 @@ def test_every_report_counts_them():
     assert [line.split()[0] for line in log[3:]] == ["refused", "1", "refused", "refused"]
     assert report("notes", "diff", "run@1", "run")["refused_writes"] == {"old": 1, "new": 3}
     assert api.audit(run)[0].text == "The rule refused 3 of 4 writes, 2 as too long."
-    assert [row.refused_writes for row in rows(run, "run")] == [1, 0, 1, 1]
+    assert [row["refused_writes"] for row in rows(run, run.events)] == [1, 0, 1, 1]
     shown = " ".join(harness("compare", "run").stdout.split())
     assert "notes over budget 2.0 notes writes refused 3.0" in shown and "run (3 of 4)" in shown
 
@@ -51,7 +51,7 @@ def test_each_write_of_a_reply_or_a_handoff_counts_and_a_discarded_reply_does_no
         *[Answer(calls=[press("a")])] * 3,
         Answer(calls=[notes(LONG)]),
     )
-    assert [row.refused_writes for row in rows(run, "run")] == [2, 0, 0, 1]
+    assert [row["refused_writes"] for row in rows(run, run.events)] == [2, 0, 0, 1]
 
 
 def test_a_fork_reads_each_turn_by_the_rule_that_was_in_force():
@@ -59,7 +59,7 @@ def test_a_fork_reads_each_turn_by_the_rule_that_was_in_force():
         playing.play(server, rule=playing.rule_file(max_notes_bytes=500), turns=2, out="run")
         address = ["--base-url", server.base_url("kimi-k3")]
         harness("fork", "run@2", "--rule", "new", "--turns", 3, "--out", "fork", *address, env=server.env)
-    assert [row.refused_writes for row in rows(Run("fork"), "fork")] == [1, 1, 0]
+    assert [row["refused_writes"] for row in rows(Run("fork"), Run("fork").events)] == [1, 1, 0]
     assert notes_stats(Run("fork")).refused_writes == 2
     assert api.compare("fork").runs[0].notes.refused_writes == 0
 
