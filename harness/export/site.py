@@ -9,13 +9,13 @@ from pathlib import Path
 import msgspec
 
 from harness.errors import InputError
-from harness.viewer.conversations import Conversations
+from harness.state import State
+from harness.viewer.auditor import Auditor
+from harness.viewer.conversations import conversations_in
 from harness.viewer.index import BLOCK_TURNS
 from harness.viewer.library import Library
-from harness.viewer.notes import MemoryView
 from harness.viewer.page import page_files
 from harness.viewer.pairs import Pair
-from harness.viewer.passes import Auditor
 from harness.viewer.run_view import RunView
 
 # Pairs grow with the square of the runs. These are enough for every pair of 12 runs.
@@ -56,24 +56,22 @@ class Site:
         here = "runs", view.key
         self._store(view.outline(called=view.run.name), *here, "outline")
         # Not the view's own, which would hold every run's analyses to the end.
-        conversations = Conversations(view.run)
-        memory = MemoryView(index)
+        auditor = Auditor(index)
+        state = State(view.run) if view.run.header.setup.rule else None
         frames = self._folder.joinpath("data", *here, "frames")
         frames.mkdir()
         for block in range(index.blocks):
             turns = view.turns(block)
             self._store(turns, *here, "turns", block)
-            self._store(memory.marked(block), *here, "notes", block)
+            self._store(auditor.notes(block), *here, "notes", block)
             played = [turn.played for turn in turns["turns"] if turn.played]
             shown = {each.frame for each in played} | {each.next_frame for each in played}
             for frame in filter(None, shown):
                 (frames / f"{frame}.png").write_bytes(view.run.png(frame))
-            if view.run.header.setup.rule:
-                self._store(conversations.block(block), *here, "requests", block)
-                for kind, number, value in conversations.drain(everything=block == index.blocks - 1):
-                    self._store(value, *here, kind, number)
+            if state:
+                self._store(conversations_in(state, block), *here, "requests", block)
             advance()
-        findings = Auditor(index).findings(math.inf)
+        findings = auditor.findings(math.inf)
         if findings["problem"]:
             raise InputError(findings["problem"])
         self._store(findings, *here, "findings")

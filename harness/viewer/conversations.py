@@ -1,15 +1,9 @@
-"""What the models were sent, rebuilt from the log by the code that sent it.
+"""What the models were sent, rebuilt from the log by the code that sent it."""
 
-A window is a series of requests of which each extends the last, so only its longest is kept.
-"""
-
-import threading
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.analysis.notes.diff import diff_memories
@@ -23,120 +17,87 @@ from harness.state import State
 from harness.viewer.index import BLOCK_TURNS
 
 
-class SentRequest(Struct):
-    """The first `length` messages of a window. `body` is the hash that the run recorded for its bytes."""
+class _Rebuilt(NamedTuple):
+    """`body` is the hash that the run recorded for the request's bytes."""
 
-    turn: int
     role: ev.Role
-    window: int
-    length: int
-    body: str
-
-
-class _Window(NamedTuple):
     model: ModelSettings
     request: Request
     body: str
 
 
-class Conversations:
-    def __init__(self, run: Run) -> None:
-        self._state = cache(lambda: State(run))
-        self._lock = threading.Lock()
-        self._requests: dict[int, list[SentRequest]] = {}
-        self._windows: dict[int, _Window] = {}
-        # The latest window of the player, and of the sculptor.
-        self._open: dict[str, int] = {}
-        self._interventions: dict[int, dict[str, Any]] = {}
-        self._before_sculptor: dict[str, Any] | None = None
+def conversations_in(state: State, block: int) -> dict[str, Any]:
+    """A block's requests, and the player's memory around each change that a sculptor made to it.
 
-    def block(self, block: int) -> list[SentRequest]:
-        self._read_through((block + 1) * BLOCK_TURNS)
-        return list(self._requests.get(block, ()))
-
-    def window(self, number: int) -> dict[str, Any]:
-        """It is `verified` if its longest request, rebuilt, has the hash that the run recorded."""
-        if number not in self._windows:
-            raise InputError("There is no such request.")
-        model, request, body = self._windows[number]
-        return {
-            "model": model.name,
-            "system": request.system,
-            "tools": request.tools,
-            "json_schema": request.json_schema,
-            "messages": list(map(_shown, request.messages)),
-            "verified": digest(encode(model, request)) == body,
-        }
-
-    def body(self, block: int, number: int) -> bytes:
-        """The bytes of a block's request."""
-        requests = self.block(block)
-        if number >= len(requests):
-            raise InputError("There is no such request.")
-        sent = requests[number]
-        model, request, _ = self._windows[sent.window]
-        body = encode(model, replace(request, messages=request.messages[: sent.length]))
-        if digest(body) != sent.body:
-            raise InputError("The rebuilt request does not have the hash that the run recorded.")
-        return body
-
-    def intervention(self, turn: int) -> dict[str, Any]:
-        self._read_through(turn)
-        if turn not in self._interventions:
-            raise InputError(f"No sculptor changed the context at turn {turn}.")
-        return self._interventions[turn]
-
-    def drain(self, *, everything: bool) -> Iterator[tuple[str, int, dict[str, Any]]]:
-        """Give up what can no longer change, so that an export holds little at a time."""
-        self._requests.clear()
-        if everything:
-            self._open.clear()
-        for number in sorted(self._windows.keys() - self._open.values()):
-            yield "windows", number, self.window(number)
-            del self._windows[number]
-        while self._interventions:
-            yield "interventions", *self._interventions.popitem()
-
-    def _read_through(self, turn: int) -> None:
-        with self._lock:
-            state = self._state()
-            for event in chain(state.walk(turn), [None]):
-                before = self._before_sculptor
-                if before and not state.owed:  # Its decision has been applied.
-                    after = _memory(state)
-                    old, new = (replace(BLANK, notes=memory["notes"]) for memory in (before, after))
-                    diff = diff_memories(old, new, state.run.header.terms).rows
-                    self._interventions[state.turn] = {"before": before, "after": after, "diff": diff}
-                    self._before_sculptor = None
-                match event:
-                    case ev.Call(role="player" | "handoff" | "sculptor" as role, sent=ev.Sent(body=body)):
-                        self._keep(state, role, body)
-                    case ev.Sculpted(action="rewrite_context" | "rollback"):
-                        self._before_sculptor = _memory(state)
-
-    def _keep(self, state: State, role: ev.Role, body: str) -> None:
-        model = state.model(role)
-        request = state.request(role)
-        reader = "sculptor" if role == "sculptor" else "player"
-        number = self._open.get(reader, -1)
-        last = self._windows.get(number)
-        if not (last and last.model == model and _extends(request, last.request)):
-            number = self._open[reader] = max(self._open.values(), default=-1) + 1
-        self._windows[number] = _Window(model, request, body)
-        sent = SentRequest(state.turn_of(role), role, number, len(request.messages), body)
-        self._requests.setdefault((sent.turn - 1) // BLOCK_TURNS, []).append(sent)
+    A window is a series of requests of which each extends the last, so only its longest is given.
+    """
+    requests: list[dict[str, Any]] = []
+    windows: dict[int, _Rebuilt] = {}
+    interventions = {}
+    before = None
+    for event in chain(_walk(state, block), [None]):
+        if before and not state.owed:  # The decision has been applied.
+            after = _memory(state)
+            old, new = (replace(BLANK, notes=memory["notes"]) for memory in (before, after))
+            diff = diff_memories(old, new, state.run.header.terms).rows
+            interventions[state.turn] = {"before": before, "after": after, "diff": diff}
+            before = None
+        if isinstance(event, ev.Sculpted) and event.action in ("rewrite_context", "rollback"):
+            before = _memory(state)
+        elif event and (sent := _rebuilt(state, event)):
+            extended = (number for number in reversed(windows) if _extends(sent, windows[number]))
+            window = next(extended, len(windows))
+            windows[window] = sent
+            place = {"window": window, "length": len(sent.request.messages)}
+            requests.append({"turn": event.turn, "role": sent.role, "body": sent.body} | place)
+    return {
+        "requests": requests,
+        "windows": list(map(_window, windows.values())),
+        "interventions": interventions,
+    }
 
 
-def _extends(request: Request, earlier: Request) -> bool:
+def request_bytes(run: Run, block: int, number: int) -> bytes:
+    state = State(run)
+    requests = (_rebuilt(state, event) for event in _walk(state, block))
+    for place, sent in enumerate(filter(None, requests)):
+        if place == number and digest(body := encode(sent.model, sent.request)) == sent.body:
+            return body
+    raise InputError("No such request can be rebuilt with the hash that the run recorded.")
+
+
+def _walk(state: State, block: int) -> Iterator[ev.Event]:
+    """`state` must not have gone past the block's start."""
+    start = block * BLOCK_TURNS
+    return (event for event in state.walk(start + BLOCK_TURNS) if event.turn > start)
+
+
+def _rebuilt(state: State, event: ev.Event) -> _Rebuilt | None:
+    if isinstance(event, ev.Call) and event.sent and (role := event.role) != "side":
+        return _Rebuilt(role, state.model(role), state.request(role), event.sent.body)
+    return None
+
+
+def _extends(sent: _Rebuilt, earlier: _Rebuilt) -> bool:
+    new, old = sent.request, earlier.request
     return (
-        (request.system, request.tools, request.json_schema)
-        == (earlier.system, earlier.tools, earlier.json_schema)
-        and len(request.messages) >= len(earlier.messages)
-        and all(
-            new is old or (not isinstance(old, Reply) and _shown(new) == _shown(old))
-            for new, old in zip(request.messages, earlier.messages, strict=False)
-        )
+        (sent.model, new.system, new.tools) == (earlier.model, old.system, old.tools)
+        and new.json_schema == old.json_schema
+        and len(new.messages) >= len(old.messages)
+        and all(a is b or _shown(a) == _shown(b) for a, b in zip(new.messages, old.messages, strict=False))
     )
+
+
+def _window(longest: _Rebuilt) -> dict[str, Any]:
+    _, model, request, body = longest
+    return {
+        "model": model.name,
+        "system": request.system,
+        "tools": request.tools,
+        "json_schema": request.json_schema,
+        "messages": list(map(_shown, request.messages)),
+        "verified": digest(encode(model, request)) == body,
+    }
 
 
 def _memory(state: State) -> dict[str, Any]:

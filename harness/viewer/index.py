@@ -63,10 +63,11 @@ class LogIndex:
         self._refusal_log = RefusalLog(run.header)
         self._serving_log = ServingLog()
         self.marks = TimelineMarks(refusals=self._refusal_log.refusals, servings=self._serving_log.servings)
-        self.block_offsets = [0]
-        self._notes_offsets: list[int] = []
+        self._notes = ev.Notes(turn=0, at=0, text="", by="player")
+        # Each block's offset in the log, with the number and the text of the notes that stood there.
+        self.block_starts = [(0, 0, self._notes)]
         self._trials_asked: set[int] = set()
-        self._notes_chars = self._input = self._cached = 0
+        self._input = self._cached = 0
         self._player_cost = self._sculptor_cost = 0.0
 
     @property
@@ -102,15 +103,6 @@ class LogIndex:
     def version_after(self, turn: int) -> int:
         return bisect_right(self.marks.rewrites, turn)
 
-    def notes(self, version: int) -> ev.Notes:
-        """Version 0 is the blank page."""
-        if not version:
-            return ev.Notes(turn=0, at=0, text="", by="player")
-        event, _ = next(self.run.read(self._notes_offsets[version - 1]), (None, 0))
-        if not isinstance(event, ev.Notes):
-            raise InputError(f"The log of {self.run.name} was changed while it was being read.")
-        return event
-
     def _add(self, event: ev.Event, end: int) -> None:
         if isinstance(event, ev.Played) and event.turn != self.turns + 1:
             raise self.run.damage(self.length, f"turn {event.turn} follows turn {self.turns}")
@@ -129,9 +121,8 @@ class LogIndex:
             case ev.Played():
                 self._close_turn(end)
             case ev.Notes():
-                self._notes_offsets.append(self.length)
                 marks.rewrites.append(event.turn)
-                self._notes_chars = len(event.text)
+                self._notes = event
             case ev.Handoff(text=str()):
                 marks.handoffs.append(event.turn)
             case ev.Handoff() | ev.Cut(failed_handoff=True):
@@ -157,7 +148,7 @@ class LogIndex:
             self.series.player_cost[self.turns - 1 :] = [round(self._player_cost, 6)]
             self.series.sculptor_cost[self.turns - 1 :] = [round(self._sculptor_cost, 6)]
         if isinstance(event, ev.Played | ev.Notes) and event.turn == self.turns > 0:
-            self.series.notes_chars[self.turns - 1 :] = [self._notes_chars]
+            self.series.notes_chars[self.turns - 1 :] = [len(self._notes.text)]
 
     def _pay(self, call: ev.Call | ev.Lost) -> None:
         if call.role == "sculptor":
@@ -172,7 +163,7 @@ class LogIndex:
         self.series.cache_percent.append(100 * self._cached // self._input if self._input else None)
         self._input = self._cached = 0
         if self.turns % BLOCK_TURNS == 0:
-            self.block_offsets.append(end)
+            self.block_starts.append((end, len(self.marks.rewrites), self._notes))
 
 
 class FrozenRun(Run):

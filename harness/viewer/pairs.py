@@ -6,7 +6,8 @@ from typing import Any
 from harness.analysis.habits import knowledge
 from harness.analysis.notes.diff import diff_memories
 from harness.errors import InputError
-from harness.viewer.index import BLOCK_TURNS
+from harness.record.held import MemoryLog
+from harness.viewer.index import BLOCK_TURNS, FrozenRun
 from harness.viewer.run_view import RunView
 
 Turns = tuple[int, int]
@@ -16,8 +17,9 @@ class Pair:
     """Under each lock, every step has a turn of each run. Step 0 is the start."""
 
     def __init__(self, *views: RunView) -> None:
-        self._views = views
         left, right = (view.index() for view in views)
+        self._terms = left.run.header.terms
+        self._memories = [MemoryLog(event for event, _ in FrozenRun(each).read()) for each in (left, right)]
         last = left.turns, right.turns
         if not all(last):
             raise InputError("Both runs need a turn before they can stand side by side.")
@@ -40,12 +42,12 @@ class Pair:
         """A step's `diff` is a place in `diffs`, and `switched` is the like step under the other lock."""
         if lock not in self._steps:
             raise InputError("Two runs are locked by turn or by milestone.")
-        left, right = (view.memory for view in self._views)
+        left, right = self._memories
         other = self._steps["milestone" if lock == "turn" else "turn"]
         steps, diffs, compared = [], [], None
         for turns in self._steps[lock][1 + block * BLOCK_TURNS :][:BLOCK_TURNS]:
             if (memories := (left.after(turns[0]), right.after(turns[1]))) != compared:
-                diffs.append(knowledge(diff_memories(*memories, left.terms), "the left", "the right"))
+                diffs.append(knowledge(diff_memories(*memories, self._terms), "the left", "the right"))
                 compared = memories
             steps.append({"turns": turns, "diff": len(diffs) - 1, "switched": bisect_left(other, turns[:1])})
         return {"steps": steps, "diffs": diffs}

@@ -4,7 +4,7 @@ import shlex
 import threading
 import time
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +16,8 @@ from harness.analysis.summary import summarise
 from harness.errors import InputError
 from harness.record.run import EVENTS, Run
 from harness.state import State
-from harness.viewer.conversations import Conversations
+from harness.viewer.auditor import Auditor
 from harness.viewer.index import BLOCK_TURNS, FrozenRun, LogIndex
-from harness.viewer.notes import MemoryView
-from harness.viewer.passes import Auditor, SlowPass
 from harness.viewer.probes import probes_stamp, read_probes
 from harness.viewer.turns import read_block
 
@@ -31,15 +29,12 @@ class RunView:
     def __init__(self, key: str, name: str, folder: Path) -> None:
         self.key = key
         self.name = name
-        self._index = index = LogIndex(Run(folder))
+        self._index = LogIndex(Run(folder))
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
-        self.memory = MemoryView(index)
-        self._auditor = cache(lambda: Auditor(index))
-        self._state = cache(lambda: State(index.run))
-        # Only folding a whole log tells whether it follows from itself.
-        self._soundness = SlowPass(lambda: self._state().walk())
+        self._auditor = cache(Auditor)
+        self._state = cache(partial(State, self.run))
+        self._inconsistency: str | None = None
         self._measured: tuple[str, Measured] | None = None
-        self.conversations = Conversations(index.run)
 
     @property
     def run(self) -> Run:
@@ -54,13 +49,20 @@ class RunView:
         """Follow the run no further, so that all parts of an export end at the same event."""
         self._index.run = self._sound_run()
 
+    def auditor(self) -> Auditor:
+        return self._auditor(self.index())
+
     def check(self, seconds: float) -> float:
-        """Look further into the log for damage, and say how long that took."""
-        with self._locks["soundness"]:
+        """Look further for damage, and say how long that took. Only folding a whole log shows it all."""
+        with self._locks["state"]:
             started = time.monotonic()
             self.index()
-            if self.run.header.setup.rule and not self.run.header.imported:
-                self._soundness.advance(seconds)
+            if self.run.header.setup.rule and not (self.run.header.imported or self._inconsistency):
+                deadline = time.monotonic() + seconds
+                try:
+                    all(time.monotonic() < deadline for _ in self._state().walk())
+                except InputError as error:
+                    self._inconsistency = str(error)
             return time.monotonic() - started
 
     def row(self) -> dict[str, Any]:
@@ -110,17 +112,8 @@ class RunView:
         with self._locks["index"]:
             return read_block(self.index(), block)
 
-    def notes(self, block: int) -> dict[int, dict[str, Any]]:
-        self.index()
-        return self.memory.marked(block)
-
     def habits(self) -> dict[str, str]:
         return habits(notes_stats(self._snapshot()))
-
-    def findings(self, seconds: float) -> dict[str, Any]:
-        self.index()
-        with self._locks["audit"]:
-            return self._auditor().findings(seconds)
 
     def probes(self) -> dict[str, Any]:
         return read_probes(self.run, self.index().turns)
@@ -151,11 +144,11 @@ class RunView:
 
     def _damage(self) -> str | None:
         """What is wrong with the log, and the next step."""
-        damage = self._soundness.problem or self._index.damage
+        damage = self._inconsistency or self._index.damage
         if not damage:
             return None
         advice = f"{damage} Restore {EVENTS} from a copy"
-        if self._soundness.problem and self._state().turn > 1:
+        if self._inconsistency and self._state().turn > 1:
             fork = f"harness fork {self._as_argument()}@{self._state().turn - 1}"
             return f"{advice}, or go on from before the damage: {fork}"
         return f"{advice}."

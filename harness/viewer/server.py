@@ -15,6 +15,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from harness.errors import HarnessError, InputError
+from harness.state import State
+from harness.viewer.conversations import conversations_in, request_bytes
 from harness.viewer.library import Library
 from harness.viewer.page import page_files
 from harness.viewer.pairs import Pair
@@ -52,14 +54,12 @@ def _answers(library: Library) -> dict[str, Callable[..., object]]:
         run + "/outline": RunView.outline,
         run + "/revision": lambda view: view.revision(_CHECK_SECONDS),
         run + "/turns/{block:int}": RunView.turns,
-        run + "/notes/{block:int}": RunView.notes,
+        run + "/notes/{block:int}": lambda view, block: view.auditor().notes(block),
         run + "/habits": RunView.habits,
-        run + "/findings": lambda view: view.findings(_AUDIT_SECONDS),
+        run + "/findings": lambda view: view.auditor().findings(_AUDIT_SECONDS),
         run + "/probes": RunView.probes,
-        run + "/requests/{block:int}": lambda view, block: view.conversations.block(block),
-        run + "/requests/{block:int}/{number:int}": lambda view, *at: Raw(view.conversations.body(*at)),
-        run + "/windows/{number:int}": lambda view, number: view.conversations.window(number),
-        run + "/interventions/{turn:int}": lambda view, turn: view.conversations.intervention(turn),
+        run + "/requests/{block:int}": lambda view, block: conversations_in(State(view.run), block),
+        run + "/requests/{block:int}/{number:int}": lambda view, *at: Raw(request_bytes(view.run, *at)),
         run + "/frames/{frame}.png": _screenshot,
         "/{name:path}": partial(file_response, page_files(exported=False)),
     }

@@ -34,11 +34,14 @@ class ShownTurn(Struct):
 
 def read_block(index: LogIndex, block: int) -> dict[str, Any]:
     turns = {number: ShownTurn(index.version_after(number)) for number in index.turns_of(block)}
-    for event, _ in FrozenRun(index).read(index.block_offsets[block]):
+    offset, version, standing = index.block_starts[block]
+    notes = {version: standing}
+    for event, _ in FrozenRun(index).read(offset):
         if isinstance(event, ev.Played) and event.turn not in turns:
             break
+        if isinstance(event, ev.Notes):
+            notes[version + len(notes)] = event
         is_for_the_next = isinstance(event, ev.Hooked) and event.hook == "show"
         if turn := turns.get(event.turn + is_for_the_next):
             turn.add(event)
-    notes = {version: index.notes(version) for version in sorted({turn.version for turn in turns.values()})}
     return {"turns": list(turns.values()), "notes": notes}

@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.viewer.conversations import Conversations
+from harness.state import State
+from harness.viewer.conversations import conversations_in, request_bytes
 from tests.support import playing
 from tests.support.server import Answer, Server, in_order, play, press
 
@@ -15,9 +16,8 @@ def test_every_request_is_rebuilt_across_unusable_replies_and_handoffs(model, op
     stumbles = in_order(Answer(stop="refused"), Answer("I wonder."), Answer(calls=[press("jump")]), then=play)
     with Server(stumbles, keep=True) as server:
         run = playing.play(server, model, turns=7, rule=playing.rule_file(handoff_every=3), **options)
-    conversations = Conversations(run)
-    requests = conversations.block(0)
-    assert [conversations.body(0, number) for number in range(len(requests))] == server.bodies
-    windows = [window for _, _, window in conversations.drain(everything=True)]
+    block = conversations_in(State(run), 0)
+    requests, windows = block["requests"], block["windows"]
+    assert [request_bytes(run, 0, number) for number in range(len(requests))] == server.bodies
     # In JSON mode a handoff is asked for without the schema, so each is kept as a window of its own.
     assert len(requests) > 9 and [window["verified"] for window in windows] == [True] * (5 if options else 3)

@@ -18,6 +18,7 @@ from harness.viewer import web
 from harness.viewer.index import BLOCK_TURNS, LogIndex
 from harness.viewer.library import Library
 from harness.viewer.names import distinct_names, new_keys
+from harness.viewer.turns import read_block
 from tests.support import command
 from tests.support.browser import viewer
 from tests.support.scripted_runs import write_run
@@ -70,7 +71,7 @@ def test_it_is_read_only_under_a_strict_policy(served):
         "/data/runs/hostile/frames/..%2Frun.json.png",
         "/data/runs/hostile/frames/nothing.png",
         "/data/runs/hostile/turns/99999999999999999999",
-        "/data/runs/hostile/windows/999",
+        "/data/runs/hostile/requests/0/999",
         "/data/pairs/hostile/seed1/other/0",
         "/data/comparisons/nothing",
     ],
@@ -98,10 +99,11 @@ def test_links_out_of_the_given_folder_are_not_followed(library, tmp_path):
 def test_the_bytes_are_those_that_the_host_received_and_reading_alters_nothing(served, library):
     before = contents(library / "logs/sculpted")
     received = (library / "bodies").read_bytes().split(b"\0")
-    assert len(json.loads(ask(served, "/data/runs/sculpted/requests/0").body)) == len(received) > 20
+    block = json.loads(ask(served, "/data/runs/sculpted/requests/0").body)
+    assert len(block["requests"]) == len(received) > 20 and "9" in block["interventions"]
     for number, body in enumerate(received):
         assert ask(served, f"/data/runs/sculpted/requests/0/{number}").body == body
-    for part in ("outline", "turns/0", "notes/0", "findings", "measure", "interventions/9"):
+    for part in ("outline", "turns/0", "notes/0", "findings", "measure"):
         assert ask(served, f"/data/runs/sculpted/{part}").status == 200
     assert contents(library / "logs/sculpted") == before
 
@@ -117,10 +119,10 @@ def test_an_index_that_grew_in_torn_pieces_agrees_with_the_record(library, tmp_p
             log.write(data[start : start + 777])
         index.catch_up()
     assert (index.damage, index.totals) == (None, whole.totals)
-    assert len(index.block_offsets) == 1 + len(whole.turns) // BLOCK_TURNS
-    assert [index.notes(index.version_after(turn.turn)).text for turn in whole.turns] == [
-        turn.notes for turn in whole.turns
-    ]
+    assert len(index.block_starts) == 1 + len(whole.turns) // BLOCK_TURNS
+    blocks = [read_block(index, block) for block in range(index.blocks)]
+    shown = [block["notes"][turn.version].text for block in blocks for turn in block["turns"]]
+    assert shown == [turn.notes for turn in whole.turns]
     assert index.series.notes_chars == [len(turn.notes) for turn in whole.turns]
     assert index.series.sculptor_cost[-1] == pytest.approx(whole.totals.sculptor.cost_usd, abs=1e-6)
     assert index.series.player_cost[-1] == pytest.approx(whole.totals.player.cost_usd, abs=1e-6)
@@ -137,7 +139,7 @@ def test_the_turns_before_a_damaged_line_keep_their_notes_and_habits():
     log = write_run(Path("run"), 3, {2: "The key is in the shed."}).path / "events.jsonl"
     log.write_bytes(log.read_bytes().replace(b'"call","turn":3,', b'"call","turn":,'))
     view = Library([Path("run")]).view("run")
-    assert list(view.notes(0)) == [1] and view.habits()["Updates"] == "1, the last at turn 2"
+    assert list(view.auditor().notes(0)) == [1] and view.habits()["Updates"] == "1, the last at turn 2"
     assert view.row()["status"] == "damaged"
 
 

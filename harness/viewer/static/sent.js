@@ -22,19 +22,19 @@ function showSent(data, turn) {
       return fill(body, el("p", "This run was imported. Its log holds the replies but not the requests, so what the model was sent is not known."));
     }
     const [block] = data.place(turn);
-    const all = await load("runs", data.key, "requests", block);
+    const { requests: all, windows } = await data.cache.get("requests", block);
     const requests = Object.entries(all).filter(([, request]) => request.turn === turn);
     const shown = el("div");
-    const show = async (number) => fill(shown, await describeRequest(data, all[number], ["requests", block, number]));
+    const show = (number) => fill(shown, describeRequest(data, all[number], windows, ["requests", block, number]));
     const labels = requests.map(([number, { role }], at) => [number, `${at + 1}. ${role}`]);
     const [[first]] = requests;
-    await show(first);
-    fill(body, requests.length > 1 && choice("Request", Object.fromEntries(labels), first, (number) => show(number).catch(complain)), shown);
+    show(first);
+    fill(body, requests.length > 1 && choice("Request", Object.fromEntries(labels), first, show), shown);
   });
 }
 
-async function describeRequest(data, request, bytesAt) {
-  const window = await load("runs", data.key, "windows", request.window);
+function describeRequest(data, request, windows, bytesAt) {
+  const window = windows[request.window];
   const messages = messageList(data, window.messages.slice(0, request.length));
   const schema = window.json_schema;
   const json = (value) => el("pre", JSON.stringify(value, null, 2));
@@ -58,7 +58,8 @@ async function describeRequest(data, request, bytesAt) {
 
 function showIntervention(data, turn) {
   return showRebuilt(data, `The player's memory before and after the sculptor, at turn ${count(turn)}`, async (body) => {
-    const { before, after, diff } = await load("runs", data.key, "interventions", turn);
+    const { interventions } = await data.cache.get("requests", data.place(turn)[0]);
+    const { before, after, diff } = interventions[turn];
     const context = ({ messages, handoff }) =>
       el("div", messages.length ? messageList(data, messages) : callout("violet", "The next window opens with", prose(handoff ?? "nothing but the notes")));
     fill(
