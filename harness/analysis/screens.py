@@ -63,14 +63,18 @@ def at_console_size(called: str, png: bytes) -> Image.Image:
 
 
 def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
-    hashes = pixels.astype(np.uint32) + np.uint32(1)
+    height, width = pixels.shape
+    flat = pixels.astype(np.uint32).ravel() + np.uint32(1)  # One long row is twice as quick as many.
     reach = 1
     while reach < _PATCH:
-        hashes = hashes[:, :-reach] * _ODD[0] + hashes[:, reach:]
-        hashes = hashes[:-reach] * _ODD[1] + hashes[reach:]
-        hashes ^= hashes >> np.uint32(15)
+        for step, odd in zip((reach, reach * width), _ODD, strict=True):
+            flat, further = flat[:-step] * odd, flat[step:]
+            flat += further
+        flat ^= flat >> np.uint32(15)
         reach *= 2
-    hashes *= _ODD[0]
+    hashes = (
+        np.ndarray((height - _PATCH + 1, width - _PATCH + 1), np.uint32, flat, 0, (4 * width, 4)) * _ODD[0]
+    )
     chosen = np.sort(hashes[hashes < 1 << (32 - _ONE_PATCH_IN_BITS)])
     # The first patch stands in for a blank screen, whose one hash may not be chosen.
     return np.append(chosen[1:][chosen[1:] != chosen[:-1]], chosen[:1] if chosen.size else hashes[0, :1])

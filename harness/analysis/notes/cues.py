@@ -93,14 +93,17 @@ _INTENT = re.compile(
 )
 
 
+@lru_cache(maxsize=2048)
 def is_certain(text: str) -> bool:
     return _CERTAIN(text) and not is_unsure(text)
 
 
+@lru_cache(maxsize=2048)
 def names_obstacle(text: str) -> bool:
     return _OBSTACLE(ASIDE.sub("", text))
 
 
+@lru_cache(maxsize=2048)
 def says_stuck(text: str) -> bool:
     return _STUCK(text) and not _ADVICE(text)
 

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from harness.analysis.notes.cues import ASIDE
 from harness.analysis.notes.facts import Fact
-from harness.analysis.notes.tracker import ALIKE, Stay, Tracker, find_heirs, overlap
+from harness.analysis.notes.tracker import ALIKE, Stay, Tracker, find_heirs, likeness, overlap
 from harness.analysis.notes.words import HAN, fold, meanings_of
 from harness.games.terms import Terms
 from harness.record.held import Held
@@ -60,7 +60,7 @@ def diff_memories(a: Held, b: Held, terms: Terms) -> MemoryDiff:
     kept = [stay for stay in old if second.holder_of(stay.fact)]
     removed = [stay for stay in old if not second.holder_of(stay.fact)]
     keys = {stay.fact.key for stay in old}
-    find_heirs(removed, [stay for stay in new if stay.fact.key not in keys])
+    find_heirs(removed, [stay for stay in new if stay.fact.key not in keys], likeness)
     added = [stay for stay in new if not stay.forerunner and not first.holder_of(stay.fact)]
     changed = [(stay, stay.heir) for stay in removed if stay.heir]
     lost = [stay for stay in removed if not stay.heir]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from harness.analysis.notes.cues import ASIDE, FactRole, denies, label_role, role_of
 from harness.analysis.notes.tokens import content_of, words_in
-from harness.analysis.notes.words import DEEDS, ROUTINE, meanings_of
+from harness.analysis.notes.words import DEEDS, ROUTINE, fold, meanings_of
 
 
 @dataclass(eq=False)
@@ -61,6 +61,11 @@ class Fact:
     def meanings(self) -> frozenset[str]:
         """Its words in a form that outlasts rewording. In "Parcel: delivered" the label is one of them."""
         return meanings_of(self.text if label_role(self.label) or len(self.text) > 24 else self.says)
+
+    @cached_property
+    def clues(self) -> frozenset[str]:
+        """A fact that replaces it shares one of these."""
+        return frozenset([fold(self.subject)]) if self.value else self.around | self.meanings
 
     @property
     def deeds(self) -> frozenset[str]:

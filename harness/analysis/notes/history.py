@@ -47,7 +47,7 @@ class NotesHistory:
     """`add` takes one event at a time, so that a run in progress can be followed."""
 
     def __init__(self, events: Iterable[Event] = (), terms: Terms = NO_TERMS) -> None:
-        self.tracker, self.memory = Tracker(terms), MemoryLog()
+        self.tracker, self.memory = Tracker(terms, remember=1 << 15), MemoryLog()
         self.rewrites: list[Rewrite] = []
         self.versions: list[Rewrite] = []  # Those of the notes.
         self._frames: dict[int, str | None] = {}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from harness.analysis.notes.cues import label_role, role_of
 from harness.analysis.notes.facts import Fact, Placed
@@ -21,58 +21,74 @@ _LABEL = re.compile(
     r"[#*\s]*(?:([^\W\d][^\s:：,，.。;()（）=]{0,20}(?: [^\s:：,，.。;()（）=]{1,20}){0,3}|\(-?\d+, ?-?\d+\))"
     r"\s?(?:\([^()]{0,60}\))?\**[:：](?!/)\**|【(.{1,20}?)】)\s*(?=\W*\w)"
 )
-_CLAUSE_END = re.compile(r"[(（\[)）\]]|[;。！？；]+|[.!?]+[*\"”']{0,4}(?=\s|$)")
-_ITEM_END = re.compile(r"[(（\[)）\]]|(?<!\d),+|,(?!-?\d)|[，、|]")
+# Each begins with one set of marks, which is several times as quick to search for as a choice of patterns.
+_CLAUSE_END = re.compile(
+    r"[(（\[)）\];。！？；.!?]"
+    r"(?:(?<=[(（\[)）\]])|(?<![.!?])[;。！？；]*|[.!?]*[*\"”']{0,4}(?=\s|$))"
+)
+_ITEM_END = re.compile(r"[(（\[)）\]，、|,](?:(?<!,)|(?<!\d,),*|(?!-?\d))")  # Not the comma in 3,4.
 _ABBREVIATION = re.compile(r"\b(?:mt|mr|mrs|ms|dr|prof|st|vs|lv|e\.g|i\.e|approx)\.$", re.IGNORECASE)
 _CONDITION = re.compile(r"\W*(?:(?:if|when|once|after|before|to|unless)\b|如果|若|当)", re.IGNORECASE)
 _CONTINUES = re.compile(r"(?:and|or|but|so|then|which|because|with|not|no)\b|但|所以|然后|再", re.IGNORECASE)
-_CAPITALISED = re.compile("[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 _TRIM = " \t\r.,;|。，、；"
 _FEW_WORDS = 4
+_REMEMBERED_LINES = 2048
+_names_in = lru_cache(_REMEMBERED_LINES)(re.compile("[A-Z][a-z]+(?: [A-Z][a-z]+)*").findall)
 
 
 def read_page(text: str, terms: Terms = NO_TERMS) -> list[Placed]:
-    return [each.moved(offset) for offset, line in _lines(text, terms) for each in line]
+    placed, offset, heading = list[Placed](), 0, ""
+    for line in text.split("\n"):
+        own, _, heading = _read_line(line, heading, terms)
+        placed += (each.moved(offset) for each in own)
+        offset += len(line) + 1
+    return placed
 
 
 def facts_of(text: str, terms: Terms = NO_TERMS) -> dict[str, Fact]:
-    return {each.fact.key: each.fact for _, line in _lines(text, terms) for each in line}
+    """Only the lines that a rewrite changed are read again. The rest give the very same facts."""
+    facts, heading = dict[str, Fact](), ""
+    for line in text.split("\n"):
+        _, own, heading = _read_line(line, heading, terms)
+        facts |= own
+    return facts
 
 
 def clauses_of(line: str) -> list[str]:
     return [line[start:end] for start, end in _cut(line, _CLAUSE_END, 0)]
 
 
-def _lines(text: str, terms: Terms) -> Iterator[tuple[int, list[Placed]]]:
-    offset, heading = 0, ""
-    for line in text.split("\n"):
-        facts, heading = _read_line(line, heading, terms)
-        yield offset, facts
-        offset += len(line) + 1
-
-
 def sections_of(text: str) -> Iterator[str]:
     """Headings, and labels that open no entry of a map or a list, as `Cedar: S way` does."""
+    lines = text.split("\n")
     under_heading, mentions = False, None
-    for line in text.split("\n"):
-        title = _HEADING.fullmatch(line.strip())
-        under_heading = bool(title or (under_heading and line.strip()))
-        if not (found := title or _LABEL.match(line)):
-            continue
-        name = _name(found)
-        if title or name.isupper() or label_role(name):
+    for line in lines:
+        name, is_sure, under_heading = _section_in(line, under_heading)
+        if name is not None and not is_sure:
+            mentions = mentions or Counter(chain.from_iterable(map(_names_in, lines)))
+        if name is not None and (is_sure or not mentions or mentions[name] <= 1):
             yield name
-        elif not under_heading and shapes_of(line[found.end() :][:2]) != "l":
-            mentions = mentions or Counter(_CAPITALISED.findall(text))
-            if mentions[name] <= 1:
-                yield name
 
 
-@lru_cache(maxsize=1024)
-def _read_line(line: str, heading: str, terms: Terms) -> tuple[list[Placed], str]:
-    """Also gives the heading that the next line stands under."""
+@lru_cache(maxsize=_REMEMBERED_LINES)
+def _section_in(line: str, under_heading: bool) -> tuple[str | None, bool, bool]:
+    """Its name, whether that is one even if the page uses it again, and whether a heading stands."""
     if title := _HEADING.fullmatch(line.strip()):
-        return [], _name(title)
+        return _name(title), True, True
+    if not (label := _LABEL.match(line)):
+        return None, False, under_heading and bool(line.strip())
+    name = _name(label)
+    if name.isupper() or label_role(name):
+        return name, True, under_heading
+    is_entry = under_heading or shapes_of(line[label.end() :][:2]) == "l"
+    return None if is_entry else name, False, under_heading
+
+
+@lru_cache(maxsize=_REMEMBERED_LINES)
+def _read_line(line: str, heading: str, terms: Terms) -> tuple[list[Placed], dict[str, Fact], str]:
+    """Its facts in their places and by their keys, and the heading that the next line stands under."""
+    if title := _HEADING.fullmatch(line.strip()):
+        return [], {}, _name(title)
     first = bullet.end() if (bullet := _BULLET.match(line)) else 0
     if not bullet and _LABEL.match(line):
         heading = ""
@@ -86,7 +102,7 @@ def _read_line(line: str, heading: str, terms: Terms) -> tuple[list[Placed], str
         if found and not line[first:start].strip() and line.startswith(f"- {found[0].fact.subject} "):
             opening = found[0].fact.subject
         facts += [each.moved(start) for each in found]
-    return facts, heading
+    return facts, {each.fact.key: each.fact for each in facts}, heading
 
 
 @lru_cache(maxsize=2048)

@@ -13,11 +13,12 @@ from harness.games.terms import NO_TERMS, Terms
 Shape = Literal["N", "9", "w", "l", "-", "v"]
 
 _TOKEN = re.compile(
-    rf"""(?P<name>\(-?\d+,\ ?-?\d+\) | (?<![\w,])-?\d+,-?\d+(?![\w,]))  # A place on a map.
+    rf"""\ ?(?:(?P<plain>(?![Tt][Oo][ -]) [A-Za-z][a-z]++ (?![\w'’]))  # The usual word, found quickly.
+    | (?P<name>\(-?\d+,\ ?-?\d+\) | (?<![\w,])-?\d+,-?\d+(?![\w,]))  # A place on a map.
     | (?P<number>(?:(?<!\w)-)?\d+(?:[./:]\d+)*)
     | (?P<filler>{HAN_FILLERS} | \w++(?<=\wn)['’]t)
     | (?P<han>(?:(?!{HAN_FILLERS})[{HAN}])+)
-    | (?P<word>(?i:to[ -]do)\b | [A-Z]+(?![a-z]) | [^\W\d_{HAN}][^\W\d_A-Z{HAN}]*)(?:['’][a-z]+)?""",
+    | (?P<word>(?i:to[ -]do)\b | [A-Z]+(?![a-z]) | [^\W\d_{HAN}][^\W\d_A-Z{HAN}]*)(?:['’][a-z]+)?)""",
     re.VERBOSE,
 )
 

@@ -1,13 +1,14 @@
 """The one tracker: which facts each rewrite brought and took, and what became of those that it took."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.analysis.notes.cues import label_role
 from harness.analysis.notes.facts import Fact
 from harness.analysis.notes.pages import facts_of
 from harness.analysis.notes.tokens import content_of
-from harness.analysis.notes.words import fold
 from harness.games.terms import NO_TERMS, Terms
 from harness.record.held import MemoryPart
 
@@ -49,13 +50,17 @@ class Rewrite:
 
 
 class Tracker:
-    """It keeps only what the memory holds now. `history.py` keeps the past."""
+    """It keeps only what the memory holds now. `history.py` keeps the past.
 
-    def __init__(self, terms: Terms = NO_TERMS) -> None:
+    A line of a map goes back and forth between a few wordings, so it pays to `remember` some comparisons.
+    """
+
+    def __init__(self, terms: Terms = NO_TERMS, remember: int = 0) -> None:
         self.terms = terms
+        self._likeness = lru_cache(remember)(likeness)
         self.texts: dict[MemoryPart, str] = {"notes": "", "handoff": ""}
         self.stays: dict[MemoryPart, dict[str, Stay]] = {"notes": {}, "handoff": {}}
-        self._by_word: dict[str, dict[Stay, None]] = {}
+        self._by_word: dict[str, dict[Stay, None]] = defaultdict(dict)
         self._count = 0
 
     def holder_of(self, fact: Fact) -> Stay | None:
@@ -71,42 +76,38 @@ class Tracker:
         for stay in added:
             stays[stay.fact.key] = stay
             for word in stay.fact.around:
-                self._by_word.setdefault(word, {})[stay] = None
+                self._by_word[word][stay] = None
         for stay in removed:
             stay.ended = number
             for word in stay.fact.around:
                 del self._by_word[word][stay]
                 if not self._by_word[word]:
                     del self._by_word[word]
-        find_heirs(removed, added)
+        find_heirs(removed, added, self._likeness)
         lost = [stay for stay in removed if not stay.heir and not self.holder_of(stay.fact)]
         return Rewrite(number, turn, by, part, text, old_text, before, added, removed, lost)
 
 
-def find_heirs(removed: list[Stay], added: list[Stay]) -> None:
+def find_heirs(removed: list[Stay], added: list[Stay], likeness: Callable[[Fact, Fact], float]) -> None:
     """Pair old facts with the new ones that replace them: the most alike first, and each at most once."""
     if not removed or not added:
         return
     by_clue = defaultdict(list)
     for at, stay in enumerate(added):
-        for clue in _clues(stay.fact):
+        for clue in stay.fact.clues:
             by_clue[clue].append(at)
+    telling = {clue: group for clue, group in by_clue.items() if len(group) <= _COMMON}
     candidates = []
     for place, old in enumerate(removed):
-        groups = [by_clue[clue] for clue in _clues(old.fact) if clue in by_clue]
-        for at in {at for group in groups if len(group) <= _COMMON for at in group}:
-            if (score := _likeness(old.fact, added[at].fact)) >= ALIKE:
+        for at in set().union(*filter(None, map(telling.get, old.fact.clues))):
+            if (score := likeness(old.fact, added[at].fact)) >= ALIKE:
                 candidates.append((-score, abs(place - at), place, at))
-    for *_, place, at in sorted(candidates):
+    for _, _, place, at in sorted(candidates):
         if removed[place].heir is None and added[at].forerunner is None:
             removed[place].heir, added[at].forerunner = added[at], removed[place].fact
 
 
-def _clues(fact: Fact) -> frozenset[str]:
-    return frozenset([fold(fact.subject)]) if fact.value else fact.around | fact.meanings
-
-
-def _likeness(old: Fact, new: Fact) -> float:
+def likeness(old: Fact, new: Fact) -> float:
     """`Location: the lab` becomes `Location: Route 1`. But Ugo's password does not become Ivo's."""
     if old.value and new.value:
         return float(old.trait == new.trait)
