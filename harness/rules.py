@@ -10,10 +10,8 @@ from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import fields, replace
 
-from harness import prompts
-from harness.emulator.interface import STANDARD_CONTROLS, Controls
+from harness.emulator.interface import Controls
 from harness.models.interface import Tool
 
 Text = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
@@ -200,51 +198,3 @@ def fill(text: str, **values: object) -> str:
 def fingerprint(frozen: object) -> str:
     """The first 16 hex digits of the SHA-256 of its compact JSON, with keys sorted."""
     return hashlib.sha256(msgspec.json.encode(frozen, order="sorted")).hexdigest()[:16]
-
-
-NEW = Rule(
-    handoff_every=20,
-    notes_shown="every_turn",
-    max_notes_bytes=8000,
-    max_presses=40,
-    reasks=2,
-    max_forfeited_turns=5,
-    max_failed_handoffs=5,
-    failed_handoff="ends_window",
-    controls=STANDARD_CONTROLS,
-    prompts=Prompts(
-        system=prompts.SYSTEM_PROMPT,
-        memory=prompts.MEMORY_PROMPT,
-        handoff=prompts.SUMMARY_PROMPT,
-        opening=prompts.OPENING,
-        handoff_frame=prompts.HANDOFF_FRAME,
-        notes_frame=prompts.NOTES_FRAME,
-    ),
-    tools=Tools(
-        press_name="press_button",
-        press_description=prompts.PRESS_DESCRIPTION,
-        buttons_description=prompts.BUTTONS_DESCRIPTION,
-        notes_name="update_notes",
-        notes_description=prompts.NOTES_DESCRIPTION,
-        page_description=prompts.PAGE_DESCRIPTION,
-    ),
-    # Each text is the constant of its name, in capitals.
-    feedback=Feedback(
-        **{each.name: getattr(prompts, each.name.upper()) for each in fields(Feedback) if each.required}
-    ),
-)
-
-OLD = replace(
-    NEW,
-    prompts=replace(NEW.prompts, memory=prompts.OLD_MEMORY_PROMPT, handoff=prompts.OLD_SUMMARY_PROMPT),
-    tools=replace(NEW.tools, notes_description=prompts.OLD_NOTES_DESCRIPTION),
-)
-
-LEAN = replace(NEW, notes_shown="window_start")
-
-JSON_MODE = JsonMode(
-    instructions=prompts.JSON_PROMPT,
-    opening=prompts.JSON_OPENING,
-    no_press=prompts.JSON_NO_PRESS,
-    no_handoff=prompts.JSON_NO_HANDOFF,
-)

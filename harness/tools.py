@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +14,9 @@ from harness.errors import InputError
 from harness.models.interface import Reply, Tool, ToolCall, ToolResult
 from harness.models.wire import parse_arguments, too_deep
 from harness.rules import Rule
+
+if TYPE_CHECKING:
+    from harness.memory.notebooks.base import Kind
 
 STRING = {"type": "string"}
 # The ids and names of the calls that `harness.act` makes.
@@ -40,28 +44,22 @@ class Effect(Struct, frozen=True):
 
 
 class Decision(Struct):
-    """What a reply asks for. `buttons` is None if nothing is to be pressed, and empty for a wait."""
+    """What a reply asks for. `buttons` is None if nothing is to be pressed, and empty for a wait.
+
+    Once heard, it is `final` if it ends its question: with `buttons` or a `handoff`, unless it failed.
+    """
 
     buttons: tuple[str, ...] | None = None
     notes: str | None = None
     results: list[ToolResult] = []
     readings: list[tuple[ToolResult, Effect]] = []
     refused_writes: list[Mistake] = []
+    handoff: str | None = None
+    final: bool = False
 
     @property
     def has_calls(self) -> bool:
         return any(result.call_id for result in self.results)
-
-
-class NotebookTools(Protocol):
-    """What the toolbox needs of a notebook. memory/notebooks/ has the kinds."""
-
-    tools: tuple[Tool, ...]
-    reading_tools: tuple[str, ...]
-
-    def json_fields(self) -> dict[str, Any]: ...
-    def calls_in(self, answer: dict[str, Any]) -> list[tuple[str, Any]]: ...
-    def use(self, page: str, tool: str, arguments: dict[str, Any]) -> Effect: ...
 
 
 def object_schema(properties: dict[str, Any], *, optional: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -92,19 +90,27 @@ def json_answer(reply: Reply) -> dict[str, Any] | None:
     return read_arguments(_CODE_FENCE.sub(r"\1", reply.text.strip()))
 
 
-def read_json_handoff(reply: Reply) -> str | None:
-    """Small models answer a handoff with one more action, which must not become their memory."""
-    answer = json_answer(reply) or {}
+def handoff_in(reply: Reply, rule: Rule) -> str | None:
+    """Text beside a call is usually a remark on that call, and so no handoff."""
+    if reply.calls:
+        return None
+    answer = (json_answer(reply) if rule.json_mode else None) or {}
     text = answer.get("handoff")
     if isinstance(text, str):
         return text if text.strip() else None
+    # Small models answer a handoff with one more action, which must not become their memory.
     return None if "buttons" in answer or "handoff" in answer else reply.text
+
+
+def notes_tool(tools: Sequence[Tool]) -> Tool | None:
+    """The tool that takes nothing but notes, if the rule has one."""
+    return next((tool for tool in tools[1:] if list(tool.arguments) == ["notes"]), None)
 
 
 class Toolbox:
     """The player's actions under one rule, on one console: pressing, and the notebook's tools."""
 
-    def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: NotebookTools) -> None:
+    def __init__(self, rule: Rule, buttons: tuple[str, ...], notebook: "Kind") -> None:
         self._rule = rule
         self._buttons = buttons
         self._notebook = notebook
@@ -126,9 +132,8 @@ class Toolbox:
     def fitted(self, reply: Reply) -> Reply:
         """`harness.act` cannot see the rule, so its calls get the names of this one's tools."""
         press, *others = self.tools
-        takes_notes = next((tool for tool in others if list(tool.arguments) == ["notes"]), None)
         names = {ACT_PRESS: press.name}
-        if takes_notes:
+        if takes_notes := notes_tool(self.tools):
             names[ACT_NOTES] = takes_notes.name
         elif others and any((call.id, call.name) == ACT_NOTES for call in reply.calls):
             raise InputError(
@@ -138,7 +143,7 @@ class Toolbox:
         calls = (replace(call, name=names.get((call.id, call.name), call.name)) for call in reply.calls)
         return replace(reply, calls=tuple(calls))
 
-    def calls_of(self, reply: Reply, *, may_press: bool) -> tuple[ToolCall, ...] | None:
+    def _calls_of(self, reply: Reply, *, may_press: bool) -> tuple[ToolCall, ...] | None:
         """An answer in JSON mode stands for calls, each with its name for an id. A broken one gives None."""
         if reply.calls or not self._rule.json_mode or not may_press:
             return reply.calls
@@ -154,7 +159,7 @@ class Toolbox:
         press_name = self._rule.tools.press_name
         feedback = self._rule.feedback
         say = self._rule.fill
-        if (calls := self.calls_of(reply, may_press=may_press)) is None:
+        if (calls := self._calls_of(reply, may_press=may_press)) is None:
             return Decision(results=[ToolResult("", say(feedback.broken_json), True)])
         decision = Decision()
         names = [tool.name for tool in self.tools]

@@ -157,7 +157,7 @@ def test_json_mode_asks_for_the_same_two_actions():
     assert run.turns[2].handoff == "The handoff."
     assert [bool(prompt.json_schema) for prompt in server.prompts] == [True] * 4 + [False, True]
     assert not any(prompt.tools for prompt in server.prompts)
-    assert prompts.JSON_NO_PRESS in all_text(server.prompts[3])
+    assert prompts.JSON_MODE.no_press in all_text(server.prompts[3])
     assert run.header.setup.rule_name == "quick+json"
     command("replay", run.path)
 

@@ -15,8 +15,9 @@ from harness.memory.editions import BY_NAME, SHIPPED, rules_called
 from harness.models.catalog import resolve_model
 from harness.models.connect import encode
 from harness.models.interface import Reply, ToolCall
+from harness.prompts import JSON_MODE, NEW
 from harness.record.run import digest
-from harness.rules import NEW, fingerprint
+from harness.rules import fingerprint
 from harness.sculptor.policy import EDITIONS, POLICIES, find_policy
 from harness.session.named_rules import find_rule, to_toml
 from tests.support.command import harness, report
@@ -105,7 +106,7 @@ def test_shipped_rules_and_policies_are_frozen():
     }
     assert found == PINNED_RULES
     assert {name: fingerprint(policy) for name, policy in EDITIONS.items()} == PINNED_POLICIES
-    assert fingerprint(rules.JSON_MODE) == PINNED_JSON_MODE
+    assert fingerprint(JSON_MODE) == PINNED_JSON_MODE
     listed = {row["name"]: row["fingerprint"] for row in report("rules")}
     assert listed == {name: fingerprint(rule) for name, rule in BY_NAME.items()}
     assert [listed[f"{name}-1"] for name in ("old", "new", "lean")] == [

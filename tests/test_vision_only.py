@@ -34,10 +34,10 @@ def test_every_part_of_every_request_is_accounted_for(model, name, rom):
         run = play(server, model, rule=name, rom=rom, turns=45)
     rule = SHIPPED[name]
     pages = {"", *(turn.notes for turn in run.turns)}
-    allowed = {prompts.OPENING, rule.prompts.handoff, "ok", "saved"}
-    allowed |= {prompts.NOTES_FRAME.replace("{notes}", page) for page in pages}
-    allowed |= {prompts.HANDOFF_FRAME.replace("{handoff}", answer.text) for answer in answers}
-    system = prompts.SYSTEM_PROMPT.format(press_tool="press_button", memory=rule.prompts.memory)
+    allowed = {prompts.NEW.prompts.opening, rule.prompts.handoff, "ok", "saved"}
+    allowed |= {prompts.NEW.prompts.notes_frame.replace("{notes}", page) for page in pages}
+    allowed |= {prompts.NEW.prompts.handoff_frame.replace("{handoff}", answer.text) for answer in answers}
+    system = prompts.NEW.prompts.system.format(press_tool="press_button", memory=rule.prompts.memory)
     said = {(answer.text, answer.thinking) for answer in answers}
 
     newest = []
@@ -62,6 +62,6 @@ def test_every_part_of_every_request_is_accounted_for(model, name, rom):
 
 
 def test_no_prompt_names_a_game():
-    words = " ".join(text for name, text in vars(prompts).items() if name.isupper())
+    words = " ".join(str(text) for name, text in vars(prompts).items() if name.isupper())
     assert "screenshot" in words
     assert not re.search(r"pok[eé]mon|courier|firered|nintendo|parcel|badge", words, re.IGNORECASE)

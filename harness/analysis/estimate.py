@@ -9,17 +9,18 @@ from msgspec.structs import replace
 from harness.common.terminal import dollars, duration
 from harness.emulator.interface import SCREEN_SIZES, Console
 from harness.errors import InputError
-from harness.memory.kinds import WINDOWS
 from harness.memory.preamble import Preamble
+from harness.memory.windows import ending_of
 from harness.models.flex import expected_prices
 from harness.models.hosts import BUILTIN
 from harness.models.interface import ModelSettings, Tier, Usage
 from harness.models.prices import cost_of
 from harness.models.tokens import TOOL_USE_TOKENS, picture_tokens
+from harness.prompts import NEW, OLD
 from harness.record.events import Call
 from harness.record.header import Setup
 from harness.record.run import Run
-from harness.rules import NEW, OLD, Rule
+from harness.rules import Rule
 from harness.sculptor.policy import policy_of
 
 # Each kind of call, and how often it is made.
@@ -196,7 +197,7 @@ def _calls(model: ModelSettings, rule: Rule, console: Console, habits: Habits, t
     handoff = min(habits.handoff_tokens, (rule.memory_bytes or math.inf) * habits.tokens_per_notes_char / 2)
     length = min(turns, _LONGEST_WINDOW) if rule.window_kind == "whole" else rule.handoff_every
     length = max(1, min(length, math.ceil(((rule.handoff_tokens or 1e12) - known) / later)))
-    has_handoff = WINDOWS[rule.window_kind].ends_in == "handoff"
+    has_handoff = ending_of(rule.window_kind) == "handoff"
     after_the_first = max(0, 1 - length / max(turns, 1))
     carried = handoff if has_handoff or not rule.window else later * rule.window.keep_turns * after_the_first
     if rule.window_kind == "masked":

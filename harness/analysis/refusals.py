@@ -7,11 +7,10 @@ from msgspec import Struct
 from harness.memory.context import goes_back
 from harness.memory.notebooks.custom import Custom
 from harness.memory.preamble import Preamble
-from harness.memory.windows.handoff import handoff_in, notes_beside
 from harness.record.events import Call, Effects, Event, Forked, Hooked, Notes
 from harness.record.header import Header
 from harness.rules import Rule
-from harness.tools import Mistake, TooLong
+from harness.tools import Mistake, TooLong, handoff_in
 
 
 class Refusal(Struct, frozen=True):
@@ -85,7 +84,7 @@ class RefusalLog:
         ).refused_writes
         try:
             if call.role == "handoff":
-                notes_beside(handoff_in(call.reply, rule) or "", rule, notebook, self._notes, self._saved)
+                notebook.beside(handoff_in(call.reply, rule) or "", self._notes, self._saved)
         except TooLong as too_long:
             refused.append(too_long)
         return refused

@@ -7,12 +7,13 @@ from typing import Any
 from msgspec import Struct
 
 from harness.drivers import views
-from harness.drivers.seat import HOLDS_MARKUP, Seat, call_of, notes_tool
+from harness.drivers.seat import HOLDS_MARKUP, Seat, call_of
 from harness.emulator.interface import BUTTONS
 from harness.errors import InputError
 from harness.memory.notebooks.page import Page
 from harness.models.interface import Reply, Screenshot, ToolResult
 from harness.models.screening import screened
+from harness.tools import notes_tool
 
 _SENTENCE_ON_TOOLS = re.compile(r"[^.\n]*\btool\b[^.\n]*\.?")
 

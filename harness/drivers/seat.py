@@ -11,7 +11,7 @@ from typing import Any, Self
 from harness.common.files import MAX_TEXT_BYTES, suggestion
 from harness.drivers import views
 from harness.errors import HarnessError, InputError
-from harness.models.interface import Reply, Request, Tool, ToolCall, ToolResult
+from harness.models.interface import Reply, Request, ToolCall, ToolResult
 from harness.models.screening import screened
 from harness.record import events as ev
 from harness.record.held import MemoryLog
@@ -32,11 +32,6 @@ _FORFEITED = "Too many answers had no press, so that turn was forfeited."
 
 def call_of(tool: str, arguments: dict[str, Any]) -> ToolCall:
     return ToolCall("", tool, json.dumps(arguments, ensure_ascii=False))
-
-
-def notes_tool(tools: Sequence[Tool]) -> Tool | None:
-    """The tool that takes nothing but notes, if the rule has one."""
-    return next((tool for tool in tools[1:] if list(tool.arguments) == ["notes"]), None)
 
 
 class Seat:

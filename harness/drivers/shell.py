@@ -12,11 +12,12 @@ from msgspec import Struct
 from harness.common import user_index
 from harness.common.files import write_whole
 from harness.drivers import views
-from harness.drivers.seat import Seat, call_of, notes_tool
+from harness.drivers.seat import Seat, call_of
 from harness.errors import HarnessError, InputError
 from harness.models.interface import Request, ToolCall
 from harness.record.run import Run
 from harness.session.options import Options
+from harness.tools import notes_tool
 
 _TOLD_TO_STOP = "told-to-stop"
 

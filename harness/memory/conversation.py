@@ -9,28 +9,17 @@ from msgspec.structs import replace
 from harness.emulator.interface import Console
 from harness.memory.context import Context, goes_back
 from harness.memory.journal import Journal, MethodCall, ObservedTurn
-from harness.memory.kinds import WINDOWS
 from harness.memory.preamble import Preamble
-from harness.memory.windows.base import Ending
-from harness.memory.windows.handoff import handoff_in, notes_beside, room_for_handoff, tell_room
+from harness.memory.windows import Ending, after_cut, ending_of, is_full
 from harness.models.interface import Message, Reply, Request, Screenshot, UserMessage
 from harness.record.events import Call, Hooked
 from harness.rules import Hook, Rule
-from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, json_answer
+from harness.tools import HANDOFF_SCHEMA, Decision, TooLong, handoff_in, json_answer
 
 Asking = Literal["player", "handoff"]
 
 # For one question. Any more use up its re-asks.
 MAX_PARTIAL_REPLIES = 100
-
-
-class Heard(Struct, frozen=True):
-    """What a reply came to. `final` ends the question, with `buttons` or `handoff` unless it failed."""
-
-    final: bool
-    notes: str | None = None
-    buttons: tuple[str, ...] | None = None
-    handoff: str | None = None
 
 
 class Exchange(Struct):
@@ -52,7 +41,6 @@ class Conversation:
         self.context = Context()
         self.preamble = Preamble(rule, console)
         self.notebook = self.preamble.notebook
-        self._window = WINDOWS[rule.window_kind](rule)
         self._no_press = rule.fill((rule.json_mode or rule.feedback).no_press)
         self._read_png = read_png
         self.exchange = Exchange()
@@ -65,7 +53,7 @@ class Conversation:
 
     @property
     def ending_due(self) -> Ending | None:
-        return self._window.due(self.context)
+        return ending_of(self.rule.window_kind) if is_full(self.rule, self.context) else None
 
     @property
     def hook_due(self) -> Hook | None:
@@ -85,7 +73,7 @@ class Conversation:
 
     @property
     def room(self) -> int | None:
-        return room_for_handoff(self.rule, self.notebook, self.notes, self.context.journal.size)
+        return self.notebook.room(self.notes, self.context.journal.size)
 
     def write_notes(self, notes: str) -> None:
         self.context.notes = notes
@@ -151,11 +139,12 @@ class Conversation:
         self.notebook.past.add_words(self._said)
         if handoff is None:
             self._open_window(replace(self.context, turns_since_handoff=0))
-        else:
-            self._open_window(self._window.hand_off(self.context, handoff))
+        else:  # A host's summary opens the next window as it came, since it is signed.
+            summary = self.context.messages[-1:] if self._host_compacts else ()
+            self._open_window(replace(self.context.emptied(handoff), messages=summary))
 
     def cut(self, handoff: str | None = None) -> None:
-        self._open_window(replace(self._window.cut(self.context), handoff=handoff))
+        self._open_window(replace(after_cut(self.rule.window, self.context), handoff=handoff))
 
     def _open_window(self, context: Context) -> None:
         """What a notebook does not save goes with the window, or it would be memory that no budget counts."""
@@ -189,10 +178,10 @@ class Conversation:
         toolbox, reads = self.preamble.toolbox, self.exchange.reads
         return toolbox.read(reply, self.notes, may_press=asking == "player", reads_made=reads)
 
-    def hear(self, asking: Asking, frame: str, reply: Reply) -> Heard:
+    def hear(self, asking: Asking, frame: str, reply: Reply) -> Decision:
         """Add the reply to `request(asking, frame)`, and what the rule says back to it."""
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
-            return Heard(final=False)
+            return Decision()
         decision = self.decide(asking, reply)
         context, exchange = self.context, self.exchange
         earlier, context.messages = context.messages, self._messages(asking, frame)
@@ -208,11 +197,11 @@ class Conversation:
         exchange.attempts += not is_interim
         remarks = self._tell(reply, decision)
         if asking == "player":
-            answer = self._hear_turn(decision, is_interim, remarks)
+            self._hear_turn(decision, is_interim, remarks)
         else:
-            answer = self._hear_handoff(reply, decision, is_interim, remarks)
+            self._hear_handoff(reply, decision, is_interim, remarks)
         # A host that fails to summarise is asked the same again.
-        if not (asking == "handoff" and self._host_compacts and answer.handoff is None):
+        if not (asking == "handoff" and self._host_compacts and decision.handoff is None):
             context.messages = self._extended(reply, decision, remarks)
         context.notes_in_doubt |= bool(decision.refused_writes)
         context.tokens = reply.usage.input if reply.usage else context.tokens
@@ -220,9 +209,9 @@ class Conversation:
             known = set(self.notes.split("\n"))
             written = (line for line in (decision.notes or "").split("\n") if line not in known)
             self._said += [self._spoken(reply), *written]
-        if answer.final:
+        if decision.final:
             self.exchange = Exchange()
-        return answer
+        return decision
 
     def _tell(self, reply: Reply, decision: Decision) -> list[str]:
         """What has no call to answer, as in JSON mode, is told in a user message."""
@@ -245,19 +234,18 @@ class Conversation:
             if result.is_error or (bare and result.call_id != press and result.text not in bare)
         ]
 
-    def _hear_turn(self, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
-        rule, buttons = self.rule, decision.buttons
+    def _hear_turn(self, decision: Decision, is_interim: bool, remarks: list[str]) -> None:
+        rule = self.rule
         if rule.mechanics.any_call_ends_turn and decision.has_calls and not is_interim:
-            buttons = buttons or ()
+            decision.buttons = decision.buttons or ()
         if rule.mechanics.discard_without_call and not decision.has_calls:
             remarks.clear()
-        elif buttons is None and not is_interim:
+        elif decision.buttons is None and not is_interim:
             remarks.append(self._no_press)
-        final = buttons is not None or self.exchange.attempts > rule.reasks
-        return Heard(final, decision.notes, buttons)
+        decision.final = decision.buttons is not None or self.exchange.attempts > rule.reasks
 
-    def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> Heard:
-        rule, exchange, saved = self.rule, self.exchange, self.context.journal.size
+    def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> None:
+        rule, exchange = self.rule, self.exchange
         notes = self.notes if decision.notes is None else decision.notes
         if rule.mechanics.lenient_handoff:
             has_text = goes_back(reply) and reply.text.strip()
@@ -266,8 +254,10 @@ class Conversation:
             handoff = handoff_in(reply, rule) if goes_back(reply) else None
         if handoff is not None:
             try:
-                kept = notes_beside(handoff, rule, self.notebook, notes, saved)
-                return Heard(True, None if kept == notes else kept, handoff=handoff)
+                kept = self.notebook.beside(handoff, notes, self.context.journal.size)
+                decision.notes = None if kept == notes else kept
+                decision.handoff, decision.final = handoff, True
+                return
             except TooLong as refusal:
                 remarks.append(str(refusal))
         # Making room for the handoff is what the rule has just asked for, but only once.
@@ -275,13 +265,19 @@ class Conversation:
         if makes_room and not exchange.has_made_room:
             exchange.has_made_room = True
             exchange.attempts -= not is_interim
-        final = exchange.attempts > rule.reasks
+        decision.final = exchange.attempts > rule.reasks
         if not is_interim:
-            again = rule.feedback.handoff_skipped if final else (rule.json_mode or rule.feedback).no_handoff
-            remarks.append(rule.fill(again))
+            again = (rule.json_mode or rule.feedback).no_handoff
+            remarks.append(rule.fill(rule.feedback.handoff_skipped if decision.final else again))
             if handoff is None:
-                remarks += tell_room(rule, self.notebook, notes, saved)
-        return Heard(final, decision.notes)
+                remarks += self._tell_room(notes)
+
+    def _tell_room(self, notes: str) -> list[str]:
+        rule, saved = self.rule, self.context.journal.size
+        if not rule.budget or (room := self.notebook.room(notes, saved)) is None:
+            return []
+        used = len(notes.encode()) + saved
+        return [rule.fill(rule.budget.room, memory_bytes=rule.memory_bytes, used=used, room=room)]
 
     def _extended(self, reply: Reply, decision: Decision, remarks: list[str]) -> tuple[Message, ...]:
         messages, exchange = self.context.messages, self.exchange
@@ -315,8 +311,7 @@ class Conversation:
         if self.exchange.has_begun or (asking == "handoff" and self._host_compacts):
             return context.messages
         if asking == "handoff":
-            room = tell_room(rule, self.notebook, context.notes, context.journal.size)
-            question = [rule.fill(rule.prompts.handoff), *room]
+            question = [rule.fill(rule.prompts.handoff), *self._tell_room(context.notes)]
             return (*context.messages, UserMessage((" ".join(question),)))
         opening, notes = [], []
         if not context.turn_starts:

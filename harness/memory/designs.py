@@ -1,6 +1,7 @@
 """Building a rule from a notebook, a window and a budget, in words that are true of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -8,30 +9,31 @@ from harness import prompts
 from harness.common.files import suggestion
 from harness.common.toml import convert
 from harness.errors import InputError
-from harness.memory.kinds import NOTEBOOKS, WINDOWS
+from harness.memory.kinds import NOTEBOOKS
 from harness.memory.notebooks.append import Append
-from harness.memory.notebooks.base import JSON_TEXTS
 from harness.memory.preamble import Preamble
-from harness.rules import JSON_MODE, NEW, OLD, BudgetTexts, Chords, NotebookRule, Rule, WindowRule, fill
+from harness.memory.windows import WINDOWS, ending_of
+from harness.prompts import JSON_TEXTS, NEW, OLD
+from harness.rules import NotebookRule, Rule, fill
+
+T = TypeVar("T")
 
 _USUAL_BOUND = "about 1,000 tokens"
 _PLACE = "holds {bound}"
-_JSON_WITH_FIELDS = replace(
-    JSON_MODE, instructions=prompts.JSON_PROMPT_WITH_FIELDS, no_press=prompts.JSON_NO_BUTTONS
-)
 _WITHOUT_NOTES = {
-    prompts.SYSTEM_PROMPT: prompts.SYSTEM_PROMPT.replace(prompts.NOTES_ARE_GUESSES, ""),
-    prompts.SUMMARY_PROMPT: prompts.SUMMARY_PROMPT.replace(prompts.NOTES_ARE_KEPT, ""),
+    NEW.prompts.system: NEW.prompts.system.replace(prompts.NOTES_ARE_GUESSES, ""),
+    NEW.prompts.handoff: NEW.prompts.handoff.replace(prompts.NOTES_ARE_KEPT, ""),
 }
 _WITH_NOTES = {without: usual for usual, without in _WITHOUT_NOTES.items()}
 
 
 def with_notebook(rule: Rule, name: str) -> Rule:
     """The passages about the notebook become the kind's own. Any other text of the user's stays."""
-    kind = NOTEBOOKS[_known(name, [*NOTEBOOKS], "notebook")]
+    kind = _kind_called(name, NOTEBOOKS, "notebook")
     table = {"kind": name, "max_reads": kind.max_reads, "texts": kind.texts | JSON_TEXTS}
     swaps = _WITHOUT_NOTES if name == "none" else _WITH_NOTES
     system, handoff = (swaps.get(text, text) for text in (rule.prompts.system, rule.prompts.handoff))
+    unknown_tool = NEW.feedback.unknown_tool if name == "page" else prompts.UNKNOWN_TOOL_AMONG
     changed = replace(
         rule,
         notebook=None if name == "page" else convert(table, NotebookRule, name),
@@ -42,52 +44,36 @@ def with_notebook(rule: Rule, name: str) -> Rule:
             notes_description=kind.tool_description,
             page_description=kind.argument_description,
         ),
-        feedback=replace(
-            rule.feedback, unknown_tool=prompts.UNKNOWN_TOOL if name == "page" else prompts.UNKNOWN_TOOL_AMONG
-        ),
+        feedback=replace(rule.feedback, unknown_tool=unknown_tool),
         budget=None,
     )
     return with_json_mode(changed) if rule.json_mode else changed
 
 
 def with_window(rule: Rule, name: str) -> Rule:
-    kind = WINDOWS[_known(name, [*WINDOWS], "window")]
-    if name == "handoff":
-        return replace(rule, window=None, failed_handoff=NEW.failed_handoff)
-    table = {
-        "kind": name,
-        "passage": kind.passage,
-        "placeholder": kind.placeholder,
-        "keep_turns": kind.keep_turns,
-    }
-    failed_handoff = NEW.failed_handoff if kind.ends_in == "handoff" else None
-    return replace(rule, window=convert(table, WindowRule, name), failed_handoff=failed_handoff)
+    window = _kind_called(name, WINDOWS, "window")
+    failed_handoff = NEW.failed_handoff if ending_of(name) == "handoff" else None
+    return replace(rule, window=window, failed_handoff=failed_handoff)
 
 
 def with_json_mode(rule: Rule) -> Rule:
-    return replace(rule, json_mode=_JSON_WITH_FIELDS if rule.notebook else JSON_MODE)
+    return replace(rule, json_mode=prompts.JSON_WITH_FIELDS if rule.notebook else prompts.JSON_MODE)
 
 
 def with_chords(rule: Rule) -> Rule:
     described = replace(
         rule.tools, press_description=prompts.CHORDS_DESCRIPTION, buttons_description=prompts.CHORDS_LIST
     )
-    return replace(
-        rule, tools=described, chords=Chords(max_buttons=3, max_frames=120, refusal=prompts.BAD_CHORD)
-    )
+    return replace(rule, tools=described, chords=prompts.CHORDS)
 
 
 def completed(rule: Rule, before: Rule = NEW) -> Rule:
     """With the texts that its goal and its budget need, and passages that state the real bound."""
-    words, budget = rule.prompts, None
-    if rule.memory_bytes:
-        gives_way = rule.notebook_kind == "append"
-        room = Append.budget_room if gives_way else prompts.BUDGET_ROOM
-        budget = rule.budget or BudgetTexts(
-            passage=prompts.BUDGET_PASSAGE, room=room, too_long=prompts.BUDGET_TOO_LONG
-        )
-        if gives_way:
-            words = replace(words, handoff=_WITHOUT_NOTES.get(words.handoff, words.handoff))
+    words, usual = rule.prompts, prompts.BUDGET
+    if rule.memory_bytes and rule.notebook_kind == "append":
+        usual = replace(usual, room=Append.budget_room)
+        words = replace(words, handoff=_WITHOUT_NOTES.get(words.handoff, words.handoff))
+    budget = (rule.budget or usual) if rule.memory_bytes else None
     words = replace(words, goal_frame=(words.goal_frame or prompts.GOAL_FRAME) if rule.goal else None)
     rule = replace(rule, prompts=words, budget=budget)
     if rule.notebook_kind == "none" or _bound(rule) == _bound(before) == _USUAL_BOUND:
@@ -173,12 +159,12 @@ def beyond_the_budget(rule: Rule) -> str | None:
     return " and ".join(found) if found and rule.memory_bytes else None
 
 
-def _known(name: str, kinds: list[str], part: str) -> str:
+def _kind_called(name: str, kinds: Mapping[str, T], part: str) -> T:
     if name not in kinds:
         raise InputError(
             f"There is no {part} {name!r}.{suggestion(name, kinds)} The kinds are {', '.join(kinds)}."
         )
-    return name
+    return kinds[name]
 
 
 def design(notebook: str = "page", window: str = "handoff", memory_bytes: int | None = None) -> Rule:

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from harness.emulator.interface import ACTION_CONTROLS, FIRST_CONTROLS
 from harness.memory.designs import design, with_chords
-from harness.prompts import EVIDENCE_SENTENCE, MEMORY_PROMPT
-from harness.rules import LEAN, NEW, OLD, Rule
+from harness.prompts import EVIDENCE_SENTENCE, NEW, OLD
+from harness.rules import Rule
 
 
 class Edition(NamedTuple):
@@ -31,16 +31,16 @@ _TIMING = _Mend(2, {"controls": FIRST_CONTROLS}, "its button timing loses presse
 _HANDOFF = _Mend(3, {"failed_handoff": None}, "a failed handoff leaves the conversation standing")
 _BUDGET = _Mend(3, {"failed_handoff": None}, "a failed handoff erases the last one too")
 
+_LEAN = replace(NEW, notes_shown="window_start")
+_EVIDENCE = replace(NEW, prompts=replace(NEW.prompts, memory=f"{NEW.prompts.memory} {EVIDENCE_SENTENCE}"))
+_ACTION = replace(with_chords(NEW), controls=ACTION_CONTROLS)
+
 # Each rule as it is today, what it is, and its mends from the latest back. None that is here ever changes.
 _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
     "old": (OLD, "the harness dictates what the notes and the handoff hold", [_HANDOFF, _TIMING]),
     "new": (NEW, "a bounded blank page (the default)", [_HANDOFF, _TIMING]),
-    "lean": (LEAN, "as new, with the notes shown once in each window", [_HANDOFF, _TIMING]),
-    "evidence": (
-        replace(NEW, prompts=replace(NEW.prompts, memory=f"{MEMORY_PROMPT} {EVIDENCE_SENTENCE}")),
-        "as new, and each claim is to be kept with its source and its evidence",
-        [],
-    ),
+    "lean": (_LEAN, "as new, with the notes shown once in each window", [_HANDOFF, _TIMING]),
+    "evidence": (_EVIDENCE, "as new, and each claim is to be kept with its source and its evidence", []),
     "tight": (design(memory_bytes=500), "as new, with 500 bytes for the notes and the handoff", [_BUDGET]),
     "no-memory": (design("none", "wipe"), "no notes, and the conversation is wiped: the floor", []),
     "notes-only": (design(window="wipe"), "as new, and the conversation is wiped with no handoff", []),
@@ -57,11 +57,7 @@ _RULES: dict[str, tuple[Rule, str, list[_Mend]]] = {
     "masked": (design(window="masked"), "as new, and the words stay in place of a handoff", []),
     "compacted": (design(window="compacted"), "as new, and Anthropic's host writes the summary", []),
     "whole": (design("none", "whole"), "no notes, and the conversation is never cut: the ceiling", []),
-    "action": (
-        replace(with_chords(NEW), controls=ACTION_CONTROLS),
-        "as new, with holds and chords, and little settling",
-        [_HANDOFF],
-    ),
+    "action": (_ACTION, "as new, with holds and chords, and little settling", [_HANDOFF]),
 }
 # The rules that came after format 2. In a run of an earlier format, such a name is that of a user's file.
 _FIRST_FORMAT = {"evidence": 3, "masked": 3, "compacted": 3}

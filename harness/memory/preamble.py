@@ -3,8 +3,8 @@
 from harness.emulator.interface import BUTTONS, Console
 from harness.errors import InputError
 from harness.memory.kinds import NOTEBOOKS
-from harness.memory.notebooks.base import JSON_TEXTS
 from harness.models.interface import Tool
+from harness.prompts import JSON_TEXTS
 from harness.rules import Rule
 from harness.tools import Toolbox
 

@@ -12,7 +12,8 @@ from harness.common.terminal import one_line
 from harness.common.toml import convert, overlay
 from harness.errors import InputError
 from harness.memory.designs import completed, with_chords, with_notebook, with_window
-from harness.rules import MAX_PAGE_BYTES, NEW, Rule, fingerprint
+from harness.prompts import NEW
+from harness.rules import MAX_PAGE_BYTES, Rule, fingerprint
 from harness.session.settings import Typed, spelled
 
 _SHOWN_VALUE = re.compile(r"[\w.,: -]{1,24}")

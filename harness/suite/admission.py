@@ -10,10 +10,11 @@ from harness.errors import InputError
 from harness.memory.editions import BY_NAME
 from harness.models.hosts import BUILTIN, PYTHON
 from harness.models.players import BUILTIN_NAMES
+from harness.prompts import NEW
 from harness.record.header import Header, Setup
 from harness.record.run import Run
 from harness.referee.files import table_for
-from harness.rules import NEW, Rule
+from harness.rules import Rule
 from harness.session.named_rules import ToolMode, with_tool_mode
 from harness.session.rule_changes import with_settings
 from harness.suite import definition as suite

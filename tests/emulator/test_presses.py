@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 import harness
-from harness import rules
+from harness import prompts
 from harness.emulator.cores import choose_core
 from harness.emulator.interface import FIRST_CONTROLS, STANDARD_CONTROLS
 from harness.emulator.lost_presses import compare_lists
@@ -21,7 +21,7 @@ def seen(monkeypatch):
     """Plays lists of presses, and returns the counts on the screenshot that follows each."""
 
     def play(rom, lists, controls=STANDARD_CONTROLS):
-        monkeypatch.setitem(editions.BY_NAME, "new", replace(rules.NEW, controls=controls))
+        monkeypatch.setitem(editions.BY_NAME, "new", replace(prompts.NEW, controls=controls))
         shown, left = [], iter(lists)
 
         def player(request):

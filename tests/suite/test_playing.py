@@ -10,7 +10,8 @@ from msgspec.structs import fields, replace
 import harness as api
 from harness.errors import InputError
 from harness.memory.editions import SHIPPED
-from harness.rules import NEW, Rule
+from harness.prompts import NEW
+from harness.rules import Rule
 from harness.session.options import Options
 from harness.suite import definition as suite
 from harness.suite.admission import refuse_rule

@@ -7,8 +7,8 @@ from harness.emulator.cores import choose_core
 from harness.emulator.game import EmulatedGame
 from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.rom import load_rom
+from harness.prompts import NEW
 from harness.referee.game_memory import read_memory
-from harness.rules import NEW
 from tests.support.courier_screen import read_screen
 
 PROGRESS_ADDRESS = {"courier": 0xC000, "courier-gba": 0x02000000}

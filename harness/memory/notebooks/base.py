@@ -2,24 +2,22 @@
 
 from typing import Any, ClassVar
 
-from harness import prompts
 from harness.memory.past import Past
 from harness.models.interface import Tool
+from harness.prompts import NEW
 from harness.rules import Rule
-from harness.tools import Effect, Mistake, object_schema, strict
+from harness.tools import Effect, Mistake, TooLong, object_schema, strict
 
 READS = 6
-# Every notebook but the plain page has these, to describe its tools in JSON mode.
-JSON_TEXTS = {"json_field": prompts.JSON_FIELD, "json_only_reading": prompts.JSON_ONLY_READING}
 
 
 class Kind:
     """The class attributes are the words with which a rule takes up this kind. Play uses only the rule's."""
 
-    passage: ClassVar[str] = prompts.MEMORY_PROMPT
-    tool_name: ClassVar[str] = "update_notes"
-    tool_description: ClassVar[str] = prompts.NOTES_DESCRIPTION
-    argument_description: ClassVar[str] = prompts.PAGE_DESCRIPTION
+    passage: ClassVar[str] = NEW.prompts.memory
+    tool_name: ClassVar[str] = NEW.tools.notes_name
+    tool_description: ClassVar[str] = NEW.tools.notes_description
+    argument_description: ClassVar[str] = NEW.tools.page_description
     texts: ClassVar[dict[str, str]] = {}
     max_reads: ClassVar[int] = 0
 
@@ -46,6 +44,22 @@ class Kind:
     def shrunk(self, page: str, most_bytes: int) -> str:
         """The page when a handoff needs its room. Most kinds give up nothing."""
         return page
+
+    def room(self, page: str, saved: int) -> int | None:
+        """For a handoff, beside the page and what has been `saved`. A host's summary has no bound."""
+        if not self.rule.memory_bytes or self.rule.window:
+            return None
+        return self.rule.memory_bytes - len(self.shrunk(page, 0).encode()) - saved
+
+    def beside(self, handoff: str, page: str, saved: int) -> str:
+        """The page as it outlives the window with this handoff. Raises `TooLong` if the two do not fit."""
+        rule, room = self.rule, self.room(page, saved)
+        if not (rule.budget and rule.memory_bytes) or room is None:
+            return page
+        size = len(handoff.encode())
+        if size > room:
+            raise TooLong(rule.fill(rule.budget.too_long, excess=size - room, room=room))
+        return self.shrunk(page, rule.memory_bytes - size)
 
     @classmethod
     def with_line(cls, page: str, line: str) -> str:

@@ -11,7 +11,7 @@ from harness.tools import STRING, Effect, Mistake, object_schema
 
 class Recall(Page):
     passage = (
-        f"{prompts.MEMORY_PROMPT} Besides, search_past finds what you said or noted on any earlier turn, and "
+        f"{Page.passage} Besides, search_past finds what you said or noted on any earlier turn, and "
         "see_again shows you an earlier screenshot."
     )
     texts: ClassVar = {

@@ -1,1 +1,0 @@
-"""What becomes of the conversation: a file for each kind."""
