@@ -16,6 +16,7 @@ from harness.api import play
 from harness.record.run import Run
 from harness.sculptor.policy import GATED
 from tests.support.courier_player import courier_player
+from tests.support.long_runs import play_long
 from tests.support.scripted_runs import ForgetfulCourier, long_run
 
 REPEATS = 2
@@ -79,6 +80,14 @@ def lost_passwords(scratch: Path) -> None:
     print(f"Flawless player: {sum(len(audit(each)) for each in flawless)} findings in {len(flawless)} runs")
 
 
+def real_map(scratch: Path) -> None:
+    """Over a hundred short lines, of which dozens change at once. Only the audit looks at the screenshots."""
+    played = play_long(scratch / "map", seed=1, turns=2_000, memory_bytes=4_000)
+    print("2,000 turns of courier-long, whose map is rewritten in each. Targets: 2 s, and 5 s for the audit.")
+    for name, arguments in commands(played).items():
+        print(f"{name:<24}{cpu_seconds('notes', *arguments):>14.2f}")
+
+
 def run(scratch: Path) -> None:
     lost_passwords(scratch)
     long_run(scratch / "other", 2_000, 2_000)
@@ -96,3 +105,4 @@ def run(scratch: Path) -> None:
     print(f"{'with screenshots (5 s)':<24}{short:>14.2f}{long:>14.2f}{long / short:>8.1f}x")
     first, *_, last = signal_milliseconds(large)
     print(f"Live signals over 20,000 turns: {first:.2f} ms a turn in the first tenth, {last:.2f} in the last")
+    real_map(scratch)

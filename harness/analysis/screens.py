@@ -72,9 +72,8 @@ def _landmarks(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
             flat += further
         flat ^= flat >> np.uint32(15)
         reach *= 2
-    hashes = (
-        np.ndarray((height - _PATCH + 1, width - _PATCH + 1), np.uint32, flat, 0, (4 * width, 4)) * _ODD[0]
-    )
+    corners = (height - _PATCH + 1, width - _PATCH + 1)  # Of the patches that do not wrap round an edge.
+    hashes = np.ndarray(corners, np.uint32, flat, strides=(4 * width, 4)) * _ODD[0]
     chosen = np.sort(hashes[hashes < 1 << (32 - _ONE_PATCH_IN_BITS)])
     # The first patch stands in for a blank screen, whose one hash may not be chosen.
     return np.append(chosen[1:][chosen[1:] != chosen[:-1]], chosen[:1] if chosen.size else hashes[0, :1])

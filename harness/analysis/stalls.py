@@ -12,6 +12,7 @@ from harness.analysis.notes.facts import Fact
 from harness.analysis.notes.pages import facts_of
 from harness.analysis.notes.revivals import STILL_SAID
 from harness.emulator.interface import DIRECTIONS
+from harness.games.terms import NO_TERMS
 from harness.record.events import Number, Played
 from harness.sculptor.policy import GATE_VERSION
 
@@ -194,7 +195,7 @@ class _NotesWatch:
     def read(self, turn: int, text: str) -> None:
         if text != self._text:
             self._text = text
-            self._follow(turn, facts_of(text))
+            self._follow(turn, facts_of(text, NO_TERMS))
         if not self._stuck:
             self.free = turn
 

@@ -1,12 +1,18 @@
-"""`harness notes`: each subcommand imports only the analysis that it needs."""
+"""`harness notes`"""
 
 import gc
 from typing import Annotated
 
 import typer
+from msgspec import to_builtins
 
+from harness.analysis.notes.audit import Audit
+from harness.analysis.notes.history import NotesHistory
+from harness.analysis.notes.stats import notes_stats
+from harness.analysis.notes.trace import trace
 from harness.analysis.refusals import RefusalLog
 from harness.cli import notes_reports as reports
+from harness.cli.notes_diff import diff
 from harness.cli.options import Json, RunName, new_app
 from harness.common.terminal import say, show_document, show_json
 from harness.record.held import MemoryLog
@@ -55,21 +61,10 @@ def log(
     versions.sort(key=lambda version: (version.turn, version.at))
     refusals = RefusalLog(run.header, run.events).refusals
     notices = reports.on_refusals(len(refusals))
-    reports.present(run, versions, json, lambda: reports.log_lines(versions, refusals, full), notices)
+    reports.present(run, versions, json, reports.log_lines(versions, refusals, full), notices)
 
 
-@app.command()
-def diff(
-    old: Annotated[str, typer.Argument(metavar="A", help="RUN or RUN@TURN.")],
-    new: Annotated[str, typer.Argument(metavar="B", help="The same run at another turn, or another run.")],
-    side_by_side: Annotated[bool, typer.Option("--side-by-side", "-y", help="Two columns.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Leave nothing out.")] = False,
-    json: Json = False,
-) -> None:
-    """Compare the memory at two moments. For two runs: how each keeps it, and what only one knows."""
-    from harness.cli.notes_diff import show_diff
-
-    show_diff(find_moment(old), find_moment(new), side_by_side=side_by_side, full=full, as_json=json)
+app.command()(diff)
 
 
 @app.command()
@@ -78,8 +73,6 @@ def stats(
     json: Json = False,
 ) -> None:
     """Give the figures of each run's note-keeping. With --json, a list with one object a run."""
-    from harness.analysis.notes.stats import notes_stats
-
     runs = find_runs(names)
     figures = [notes_stats(runs.pop(0)) for _ in range(len(runs))]  # One run's events in memory at a time.
     if json:
@@ -91,33 +84,27 @@ def stats(
 @app.command()
 def blame(moment: Moment, json: Json = False) -> None:
     """For each fact in memory: its first turn, that turn's screenshot, and the rewrites it has survived."""
-    from msgspec import to_builtins
-
-    from harness.analysis.notes.history import NotesHistory
-
     run, turn = find_moment(moment)
     history = NotesHistory((event for event in run.events if event.turn <= turn), run.header.terms)
     origins = history.blame()
     paths = [str(run.stored_path("frames", each.frame)) if each.frame else None for each in origins]
     result = [{**to_builtins(each), "screenshot": path} for each, path in zip(origins, paths, strict=True)]
     notices = reports.on_refusals(reports.refused_by(run, turn))
-    reports.present(run, result, json, lambda: reports.blame_lines(origins, paths), notices)
+    reports.present(run, result, json, reports.blame_lines(origins, paths), notices)
 
 
-@app.command()
-def trace(
+@app.command("trace")
+def trace_belief(
     name: RunName,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A belief, or a few of its words.")],
     full: Annotated[bool, typer.Option("--full", help="Print every repetition.")] = False,
     json: Json = False,
 ) -> None:
     """Follow one belief through notes, handoffs and thoughts."""
-    from harness.analysis.notes.trace import trace as trace_belief
-
     run = find_run(name)
-    mentions = trace_belief(run.events, text, run.header.terms)
+    mentions = trace(run.events, text, run.header.terms)
     notices = reports.on_refusals(reports.refused_by(run, run.totals.turns))
-    reports.present(run, mentions, json, lambda: reports.trace_lines(mentions, full), notices)
+    reports.present(run, mentions, json, reports.trace_lines(mentions, full), notices)
 
 
 @app.command()
@@ -129,14 +116,9 @@ def audit(
     json: Json = False,
 ) -> None:
     """Find where memory failed and something came of it, most important first."""
-    from harness.analysis.notes.audit import Audit
-    from harness.analysis.notes.causes import by_cause
-
     run = find_run(name)
     audited = Audit(run, run.events)
     leads = audited.findings(all=True)
     findings = [lead for lead in leads if every or lead.consequence]
-    notices = [*reports.on_screenshots(run), *reports.on_answers(by_cause(audited.answers.misses))]
-    hidden = len(leads) - len(findings)
-    lines = reports.audit_lines(findings, top, full, hidden)
-    reports.present(run, findings[:top], json, lambda: lines, notices)
+    lines = reports.audit_lines(findings, top, full, hidden=len(leads) - len(findings))
+    reports.present(run, findings[:top], json, lines, reports.on_audit(run, audited.answers.misses))

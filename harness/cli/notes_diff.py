@@ -1,7 +1,9 @@
 """`harness notes diff`. Without colour, changed words are marked [-so-] and {+so+}."""
 
 from collections import Counter
+from typing import Annotated
 
+import typer
 from msgspec.structs import asdict
 from rich.table import Table
 from rich.text import Text
@@ -10,11 +12,11 @@ from harness.analysis.habits import knowledge
 from harness.analysis.notes.diff import FactDiff, MemoryDiff, Piece, diff_memories
 from harness.analysis.notes.stats import notes_stats
 from harness.cli import notes_reports as reports
+from harness.cli.options import Json
 from harness.common.terminal import inert, one_line, results, show, show_json
 from harness.record.held import MemoryLog
+from harness.record.locate import find_moment
 from harness.record.run import Run
-
-RunAtTurn = tuple[Run, int]
 
 _MARKS = {"same": " ", "changed": "~", "added": "+", "removed": "-"}
 _OLD = ("red", "[-", "-]")
@@ -22,26 +24,34 @@ _NEW = ("green", "{+", "+}")
 _SHOWN_SUBJECTS = 8
 
 
-def show_diff(old: RunAtTurn, new: RunAtTurn, *, side_by_side: bool, full: bool, as_json: bool) -> None:
-    one_run = old[0].path.resolve() == new[0].path.resolve()
-    moments = {"old": old, "new": (old[0], new[1]) if one_run else new}  # Its log is then read once.
-    a, b = (MemoryLog(run.events).after(turn) for run, turn in moments.values())
-    diff = diff_memories(a, b, old[0].header.terms)
+def diff(
+    old: Annotated[str, typer.Argument(metavar="A", help="RUN or RUN@TURN.")],
+    new: Annotated[str, typer.Argument(metavar="B", help="The same run at another turn, or another run.")],
+    side_by_side: Annotated[bool, typer.Option("--side-by-side", "-y", help="Two columns.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Leave nothing out.")] = False,
+    json: Json = False,
+) -> None:
+    """Compare the memory at two moments. For two runs: how each keeps it, and what only one knows."""
+    (a, a_turn), (b, b_turn) = find_moment(old), find_moment(new)
+    one_run = a.path.resolve() == b.path.resolve()
+    moments = {"old": (a, a_turn), "new": (a if one_run else b, b_turn)}  # One log is read once.
+    before, after = (MemoryLog(run.events).after(turn) for run, turn in moments.values())
+    found = diff_memories(before, after, a.header.terms)
     versions = {side: MemoryLog(run.events).version_after(turn) for side, (run, turn) in moments.items()}
     refused = {side: reports.refused_by(*moment) for side, moment in moments.items()}
     figures = [] if one_run else [notes_stats(*moment) for moment in moments.values()]
-    if as_json:
-        reports.label(old[0], *([] if one_run else [new[0]]))
-        show_json({"stats": figures, **versions, **asdict(diff), "refused_writes": refused})
+    if json:
+        reports.label(a, *([] if one_run else [b]))
+        show_json({"stats": figures, **versions, **asdict(found), "refused_writes": refused})
         return
-    if figures:
-        reports.print_stats(figures)
-    for sign, (side, (run, turn)) in zip(("---", "+++"), moments.items() if one_run else (), strict=False):
-        show(f"{sign} {reports.title(run)}: {reports.describe(versions[side], turn, refused[side])}")
+    reports.print_stats(figures)
+    if one_run:
+        for sign, side, turn in ("---", "old", a_turn), ("+++", "new", b_turn):
+            show(f"{sign} {reports.title(a)}: {reports.describe(versions[side], turn, refused[side])}")
     if one_run or side_by_side:
-        _print_rows(diff, side_by_side, full)
+        _print_rows(found, side_by_side, full)
     else:
-        _print_knowledge(diff, old[0], new[0], None if full else _SHOWN_SUBJECTS)
+        _print_knowledge(found, a, b, None if full else _SHOWN_SUBJECTS)
 
 
 def _print_knowledge(diff: MemoryDiff, a: Run, b: Run, most: int | None) -> None:

@@ -2,22 +2,23 @@
 
 import textwrap
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from rich.table import Table
+
+from harness.analysis.habits import habits
+from harness.analysis.notes.causes import Miss, by_cause
 from harness.analysis.notes.findings import Finding, counted, quoted
+from harness.analysis.notes.history import Origin
+from harness.analysis.notes.stats import NotesStats
+from harness.analysis.notes.trace import Mention
 from harness.analysis.refusals import Refusal, RefusalLog
 from harness.common.terminal import inert, one_line, results, say, show_json
 from harness.record.events import Played
 from harness.record.held import Version
 from harness.record.run import Run
-
-if TYPE_CHECKING:
-    from harness.analysis.notes.causes import MissCause
-    from harness.analysis.notes.history import Origin
-    from harness.analysis.notes.stats import NotesStats
-    from harness.analysis.notes.trace import Mention
 
 _RUNS_PER_TABLE = 3
 _SHOWN_EVIDENCE = 2
@@ -48,21 +49,15 @@ def refused_by(run: Run, turn: int) -> int | None:
     return sum(refusal.turn <= turn for refusal in log.refusals) if log.known else None
 
 
-def on_screenshots(run: Run) -> list[str]:
-    blind = sum(isinstance(event, Played) and not event.frame for event in run.events)
-    return (
-        [f"Most stalls cannot be seen in the {counted(blind, 'turn')} with no screenshot."] if blind else []
-    )
+def on_audit(run: Run, misses: list[Miss]) -> Iterator[str]:
+    if blind := sum(isinstance(event, Played) and not event.frame for event in run.events):
+        yield f"Most stalls cannot be seen in the {counted(blind, 'turn')} with no screenshot."
+    if misses:
+        counts = (f"{count} {cause.replace('_', ' ')}" for cause, count in by_cause(misses).items() if count)
+        yield f"Wrong answers: {', '.join(counts)}. The viewer lists each."
 
 
-def on_answers(causes: "dict[MissCause, int]") -> list[str]:
-    counts = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in causes.items() if count)
-    return [f"Wrong answers: {counts}. The viewer lists each."] if counts else []
-
-
-def present(
-    run: Run, result: object, json: bool, lines: Callable[[], Iterable[str]], notices: list[str]
-) -> None:
+def present(run: Run, result: object, json: bool, lines: Iterator[str], notices: Iterable[str]) -> None:
     """`notices` say what the result leaves out. Beside JSON they go to standard error."""
     if json:
         label(run)
@@ -70,7 +65,7 @@ def present(
             say(notice)
         show_json(result)
     else:
-        print(inert("\n".join([title(run), *notices, *lines()])))
+        print(inert("\n".join([title(run), *notices, *lines])))
 
 
 def describe(version: Version, turn: int, refused: int | None) -> str:
@@ -124,7 +119,7 @@ def _first_change(old: str, new: str) -> str:
     return ". ".join(part.rstrip(".") for part in parts if part not in old)
 
 
-def blame_lines(origins: "list[Origin]", screenshots: list[str | None]) -> Iterator[str]:
+def blame_lines(origins: list[Origin], screenshots: list[str | None]) -> Iterator[str]:
     if not origins:
         yield "The notes are empty."
         return
@@ -142,15 +137,15 @@ def blame_lines(origins: "list[Origin]", screenshots: list[str | None]) -> Itera
         yield from (f"{turn:>6}  {path}" for turn, path in sorted(paths.items()))
 
 
-def trace_lines(mentions: "list[Mention]", full: bool) -> Iterator[str]:
+def trace_lines(mentions: list[Mention], full: bool) -> Iterator[str]:
     if not mentions:
         yield "Nothing in the notes, handoffs or thoughts matches. Try fewer words."
         return
     for repeated, group in groupby(mentions, lambda mention: mention.stage == "repeated"):
         span = list(group)
         if repeated and len(span) > 2 and not full:
-            sources = [mention.source for mention in span]
-            counts = ", ".join(f"{source} {sources.count(source):,}" for source in dict.fromkeys(sources))
+            sources = Counter(mention.source for mention in span)
+            counts = ", ".join(f"{source} {count:,}" for source, count in sources.items())
             times = f"{len(span):,} times until turn {span[-1].turn}"
             yield f"{span[0].turn:>6}  {'repeated':<9} {times} ({counts})"
             continue
@@ -172,19 +167,14 @@ def audit_lines(findings: list[Finding], top: int | None, full: bool, hidden: in
             yield _hanging(" " * 7, f"{each.what} @{each.turn}: {each.quote if full else quoted(each.quote)}")
 
 
-def print_stats(figures: "list[NotesStats]") -> None:
-    from rich.table import Table
-
-    from harness.analysis.habits import habits
-
+def print_stats(figures: list[NotesStats]) -> None:
     for start in range(0, len(figures), _RUNS_PER_TABLE):
         runs = figures[start : start + _RUNS_PER_TABLE]
         table = Table(box=None, pad_edge=False)
         table.add_column(no_wrap=True, style="bold")
         for stats in runs:
-            table.add_column(
-                inert(_labelled(stats.run, stats.assisted, stats.imported, stats.external)), overflow="fold"
-            )
+            name = _labelled(stats.run, stats.assisted, stats.imported, stats.external)
+            table.add_column(inert(name), overflow="fold")
         columns = list(map(habits, runs))
         for name in columns[0]:
             if any(cells := [column[name] for column in columns]):

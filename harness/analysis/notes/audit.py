@@ -39,7 +39,6 @@ class Audit:
         self._refusal_log = RefusalLog(run.header)
         self._revivals, self._revisits = Revivals(), Revisits()
         self._lapses: list[Finding] = []
-        self._turn = 0
         for event in events:
             self.add(event)
 
@@ -54,10 +53,8 @@ class Audit:
             self._revisits.add(event, notes)
         elif isinstance(event, Number):
             self.stall_log.count(event)
-        elif isinstance(event, Played):
-            self._turn = event.turn
-            if not self._has_trials:
-                self.stall_log.add(event, notes)
+        elif isinstance(event, Played) and not self._has_trials:
+            self.stall_log.add(event, notes)
 
     def findings(self, *, all: bool = False) -> list[Finding]:
         """Those that had a consequence, and then with `all` the rest."""
@@ -70,7 +67,7 @@ class Audit:
             *self._lapses,
             *_before_stalls(losses, stalls),
             *(_stall_finding(stall, rewrites) for stall in stalls),
-            *find_entrenched(self.history, stalls, self._turn),
+            *find_entrenched(self.history, stalls),
             *self._revisits.findings(),
         ]
         if self._has_trials:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -116,25 +117,14 @@ def _by_subject(stays: Iterable[Stay]) -> list[Known]:
 
 def word_diff(old: str, new: str) -> tuple[list[Piece], list[Piece]]:
     before, after = _WORD.findall(old), _WORD.findall(new)
-    blocks = Indel.opcodes(before, after)
-    return (
-        _joined(
-            Piece("".join(before[each.src_start : each.src_end]), each.tag != "equal") for each in blocks
-        ),
-        _joined(
-            Piece("".join(after[each.dest_start : each.dest_end]), each.tag != "equal") for each in blocks
-        ),
-    )
+    edits = Indel.editops(before, after)
+    deleted = {edit.src_pos for edit in edits if edit.tag == "delete"}
+    inserted = {edit.dest_pos for edit in edits if edit.tag == "insert"}
+    return _pieces(before, deleted), _pieces(after, inserted)
 
 
-def _joined(parts: Iterable[Piece]) -> list[Piece]:
+def _pieces(words: list[str], changed: set[int]) -> list[Piece]:
     """Changed words with only a space between them are one change."""
-    pieces: list[Piece] = []
-    for part in filter(lambda part: part.text, parts):
-        text = part.text
-        if part.changed and len(pieces) > 1 and not pieces[-1].changed and pieces[-1].text.isspace():
-            text = pieces.pop().text + text
-        if pieces and pieces[-1].changed == part.changed:
-            text = pieces.pop().text + text
-        pieces.append(Piece(text, part.changed))
-    return pieces
+    changed |= {at + 1 for at in changed if at + 2 in changed and words[at + 1].isspace()}
+    spans = groupby(range(len(words)), changed.__contains__)
+    return [Piece("".join(words[at] for at in span), is_changed) for is_changed, span in spans]

@@ -18,11 +18,12 @@ _ONSET_TURNS = 20
 _SWEEPING = Cue("all any every no nothing never", "所有 任何 全部")
 
 
-def find_entrenched(history: NotesHistory, stalls: list[Stall], last_turn: int) -> Iterator[Finding]:
+def find_entrenched(history: NotesHistory, stalls: list[Stall]) -> Iterator[Finding]:
     """Many beliefs stand through any long stall, so only the weightiest is said to lead to it."""
     during = defaultdict(list)
     for first, last, words in _beliefs(history):
-        start, end = first.turn, last_turn if last.ended is None else history.rewrites[last.ended].turn
+        start = first.turn
+        end = history.last_turn if last.ended is None else history.rewrites[last.ended].turn
         if end - start < _LONG_STALL_TURNS or len(first.fact.meanings) < 2 or first.fact.role == "done":
             continue
         certain, obstacle = is_certain(words), names_obstacle(words) and first.fact.role != "goal"

@@ -19,7 +19,7 @@ from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.pages import clauses_of
 from harness.analysis.notes.tokens import shapes_of, words_in
 from harness.analysis.notes.words import fold
-from harness.record.events import Event, Number, Played
+from harness.record.events import Event, Number
 from harness.record.held import Held
 from harness.referee.files import Claims, MilestoneFile, Occasion
 
@@ -78,17 +78,14 @@ class ClaimLog:
         self._states = _beginning_a_word(claims.stated_by)
         self._denies = _beginning_a_word(claims.denied_by)
         self._either = _beginning_a_word(claims.stated_by + claims.denied_by)
-        self._memory = history.memory
+        self._history = history
         # All the referee's numbers, after each turn that changed one.
         self._numbers: dict[int, dict[str, int]] = {}
-        self._turn = 0
 
     def add(self, event: Event) -> None:
         if isinstance(event, Number):
             latest = next(reversed(self._numbers.values()), {})
             self._numbers[event.turn] = latest | {event.name: event.value}
-        elif isinstance(event, Played):
-            self._turn = event.turn
 
     def latest_before(self, start: int) -> ClaimLife | None:
         """What became, after turn `start`, of the claim that had last been told or acted on."""
@@ -96,7 +93,8 @@ class ClaimLog:
         earlier = [each for each in (*self._moments(self._claims.told), *acts) if each.turn <= start]
         if not (latest := max(earlier, key=_turn_of, default=None)):
             return None
-        return _life(latest, acts, self._stances(latest.subject, self._cued_lines()), start, self._turn)[0]
+        stances = self._stances(latest.subject, self._cued_lines())
+        return _life(latest, acts, stances, start, self._history.last_turn)[0]
 
     def findings(self) -> Iterator[Finding]:
         tellings, acts = [*self._moments(self._claims.told)], [*self._moments(self._claims.acted_on)]
@@ -105,7 +103,7 @@ class ClaimLog:
         stances = {subject: self._stances(subject, lines) for subject in subjects}
         for act in acts:
             yield self._act_finding(act, stances[act.subject])
-        told_again = dict.fromkeys(subjects, self._turn)
+        told_again = dict.fromkeys(subjects, self._history.last_turn)
         for told in reversed(tellings):
             life, quotes = _life(told, acts, stances[told.subject], told.turn, told_again[told.subject])
             told_again[told.subject] = told.turn
@@ -125,7 +123,7 @@ class ClaimLog:
         has_cue = cache(self._either.search)
         changes: list[tuple[Held, list[str]]] = []
         before: dict[str, list[str]] = {}
-        for held in self._memory.changes:
+        for held in self._history.memory.changes:
             lines = list(filter(has_cue, held.text.splitlines()))
             if held.ends_window or lines != before.get(held.part):
                 changes.append((held, lines))
@@ -181,7 +179,7 @@ class ClaimLog:
         until = turn + life.kept_turns
         kept = f"kept it for {counted(life.kept_turns, 'turn')}"
         if life.kept_to_the_end:
-            kept += ", to the end" if until == self._turn else ", until it was made again"
+            kept += ", to the end" if until == self._history.last_turn else ", until it was made again"
         text = f"The next screen makes a false claim about {' and '.join(life.names)}."
         text += f" Memory {kept if life.kept_turns else 'was not found to keep it'}."
         if life.acted_on:

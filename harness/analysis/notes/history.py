@@ -69,6 +69,10 @@ class NotesHistory:
         self._versions_through.append(len(self.versions))
         return rewrite
 
+    @property
+    def last_turn(self) -> int:
+        return next(reversed(self._frames), 0)
+
     def with_words(self, words: frozenset[str], since: int = 0) -> Iterator[Stay]:
         """The stays with all of them that began at rewrite `since` or later, in order."""
         for rewrite in self.rewrites[self._indexed :]:  # Only now, since `stats` never asks.

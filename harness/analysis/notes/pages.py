@@ -45,6 +45,7 @@ def read_page(text: str, terms: Terms = NO_TERMS) -> list[Placed]:
     return placed
 
 
+@lru_cache(maxsize=2)  # The tracker and the stalls each ask for the same page.
 def facts_of(text: str, terms: Terms = NO_TERMS) -> dict[str, Fact]:
     """Only the lines that a rewrite changed are read again. The rest give the very same facts."""
     facts, heading = dict[str, Fact](), ""

@@ -107,7 +107,7 @@ def notes_stats(run: Run, turn: int | None = None) -> NotesStats:
     lost = (
         stay.fact.says for each in reversed(history.versions) if each.by == "player" for stay in each.lost
     )
-    ends = (turns * tenth / _SIZES for tenth in range(1, _SIZES + 1))
+    ends = (turns * tenth // _SIZES for tenth in range(1, _SIZES + 1))
     return NotesStats(
         **asdict(notes_figures(history, log.refusals if log.known else None)),
         run=run.name,
@@ -117,12 +117,9 @@ def notes_stats(run: Run, turn: int | None = None) -> NotesStats:
         imported=run.header.imported,
         external=run.external,
         turns=turns,
-        sizes=[
-            next((len(each.text) for each in reversed(history.versions) if each.turn <= end), 0)
-            for end in ends
-        ],
+        sizes=[len(history.memory.after(end).notes) for end in ends],
         certain=list(filter(is_certain, said)),
-        doubtful=[each for each in said if is_unsure(each)],
+        doubtful=list(filter(is_unsure, said)),
         last_lost=list(dict.fromkeys(lost))[:_EXAMPLES],
         failed_handoffs=card.failed_handoffs,
         unknown_tool_calls=card.unknown_tool_calls,
