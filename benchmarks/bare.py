@@ -7,8 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from harness.emulator import seeds
+from harness.emulator.checkpoints import Snapshot
 from harness.emulator.cores import Core
-from harness.emulator.interface import STANDARD_CONTROLS
+from harness.emulator.interface import STANDARD_CONTROLS, Step
 from harness.emulator.rom import Rom
 
 # The buttons of a turn, and all the frames that it ran.
@@ -36,6 +37,31 @@ def bare_seconds(
 def at_fixed_length(turns: Sequence[Turn], frames: int = 130) -> list[Turn]:
     """The same presses in turns of one length, as the Game Boy's targets are stated."""
     return [(buttons, frames) for buttons, _ in turns]
+
+
+def frames_alone_seconds(rom: Rom, steps: Sequence[Step]) -> float:
+    """CPU seconds for the very frames of the steps after the boot, on PyBoy with nothing drawn."""
+    from harness.emulator.machine import Machine
+    from harness.emulator.pyboy_core import PyBoyCore
+
+    calls: list[tuple[int, Sequence[str]]] = []
+
+    class NotingCore(PyBoyCore):
+        def run(self, frames: int, buttons: Sequence[str] = ()) -> None:
+            calls.append((frames, buttons))
+            super().run(frames, buttons)
+
+    machine = Machine(NotingCore, None, rom.data, rom.cartridge, Snapshot(rom.info.sha256, "pyboy"))
+    boot = machine.step(steps[0])
+    calls.clear()
+    for step in steps[1:]:
+        machine.step(step)
+    run, _ = _pyboy(seeds.with_seed(rom.data, steps[0].seed) if seeds.takes_seed(rom.data) else rom.data)
+    run(boot.frames, None)
+    started = time.process_time()
+    for frames, buttons in calls:
+        run(frames, buttons[0] if buttons else None)
+    return time.process_time() - started
 
 
 def _measure(rom: Rom, core: Core, turns: list[Turn], boot_frames: int, seed: int) -> float:
@@ -70,6 +96,7 @@ def _pyboy(data: bytes) -> tuple[Runner, Runner]:
 
     pyboy = PyBoy(io.BytesIO(data), window="null", sound_emulated=False, no_input=True, log_level="CRITICAL")
     pyboy.set_emulation_speed(0)
+    pyboy.screen.image.readonly = True  # As in the harness, to spare a copy with each `tick`.
 
     def run(frames: int, button: str | None) -> None:
         if button:

@@ -7,8 +7,9 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -35,8 +36,9 @@ _PASSED_VARIABLES = (
 )
 # The package is loaded by its file, since the folder that holds it may be the user's current one.
 _START = """
-import sys
+import gc, sys
 from importlib import import_module, util
+gc.disable()
 package, core, *sys.path[:] = sys.argv[1:]
 spec = util.spec_from_file_location("harness", package)
 sys.modules["harness"] = util.module_from_spec(spec)
@@ -51,23 +53,31 @@ def worker_environment() -> dict[str, str]:
     return {**passed, "TZ": "UTC0", "OPENBLAS_NUM_THREADS": "1"}
 
 
+@cache
+def _decoder(result_type: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(tuple[result_type | None, str])
+
+
 class Worker:
     """`setup` goes with the first request, so that the constructor need not wait for the process."""
 
     def __init__(self, core_name: str, *setup: object) -> None:
         import_path = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != Path.cwd()]
+        lifeline, held_end = os.pipe()
+        self._lifeline = os.fdopen(held_end, "wb")
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, str(_PACKAGE / "__init__.py"), core_name, *import_path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=lifeline,
             cwd=_PACKAGE,
             env=worker_environment(),
             # In a group of its own, the worker does not hear the terminal's Ctrl-C.
             process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._unsent = [setup]
+        os.close(lifeline)
+        self._unsent = pickle.dumps(setup)
         self._closed = threading.Event()
         self._seconds = 0.0
         self._deadline = math.inf
@@ -83,10 +93,8 @@ class Worker:
             raise EmulatorError("The emulator has stopped.")
         patience = START_SECONDS if self._unsent else PATIENCE_SECONDS
         self._deadline = self._seconds + patience + frames * PATIENCE_SECONDS_PER_FRAME
-        self._unsent.append((method, arguments))
         try:
-            reply_type = tuple[result_type | None, str]  # type: ignore[valid-type]
-            result, failure = msgspec.json.decode(self._exchange(), type=reply_type)
+            result, failure = _decoder(result_type).decode(self._exchange(pickle.dumps((method, arguments))))
             if failure:
                 raise EmulatorError(f"The emulator failed: {failure}")
         except (OSError, msgspec.DecodeError) as error:
@@ -103,13 +111,14 @@ class Worker:
 
     def close(self) -> None:
         self._closed.set()
+        self._lifeline.close()
         with suppress(OSError), self._process:
             self._process.kill()
 
-    def _exchange(self) -> bytes:
+    def _exchange(self, request: bytes) -> bytes:
         assert self._process.stdin and self._process.stdout
-        while self._unsent:
-            pickle.dump(self._unsent.pop(0), self._process.stdin)
+        self._process.stdin.write(self._unsent + request)
+        self._unsent = b""
         self._process.stdin.flush()
         return self._process.stdout.readline()
 

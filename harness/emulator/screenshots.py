@@ -63,14 +63,19 @@ def encode_png(pixels: Pixels, scale: int) -> bytes:
     from PIL import Image
 
     height, width = pixels.shape
-    image = Image.frombuffer("RGBA", (width, height), pixels, "raw", "RGBA", 0, 1)
-    if counted := image.getcolors(256):
-        colours = np.sort(np.array([colour for _, colour in counted], np.uint8).view(np.uint32).ravel())
-        image = Image.fromarray(colours.searchsorted(pixels).astype(np.uint8))
-        image.putpalette(colours.tobytes(), "RGBX")
-    else:
-        image = image.convert("RGB")
-    return _png(image.resize((width * scale, height * scale), Image.Resampling.NEAREST))
+    # A screen has far fewer runs of one colour than pixels.
+    flat = pixels.ravel()
+    starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1], [True])))
+    runs = flat[starts[:-1]]
+    colours = np.array(sorted(set(runs.tolist())), np.uint32)
+    values = colours.searchsorted(runs).astype(np.uint8) if len(colours) <= 256 else runs
+    large = values.repeat(np.diff(starts) * scale).reshape(height, -1).repeat(scale, axis=0)
+    size = (width * scale, height * scale)
+    if len(colours) > 256:
+        return _png(Image.frombytes("RGB", size, large, "raw", "RGBX"))
+    image = Image.frombytes("P", size, large)
+    image.putpalette(colours.tobytes(), "RGBX")
+    return _png(image)
 
 
 def sheet_of(pictures: dict[str, "Image"], columns: int) -> bytes:

@@ -197,7 +197,7 @@ def _contents(cells: Pixels, places: np.typing.NDArray[np.intp]) -> "zip[tuple[i
 
 
 def _is_one_colour(pixels: Pixels) -> bool:
-    return bool(pixels.min() == pixels.max())
+    return bool((pixels == pixels.flat[0]).all())
 
 
 def _flat_rows(pixels: Pixels) -> int:

@@ -18,10 +18,10 @@ def warm_emulators():
 def forking_subprocess(warm):
     """What `harness.emulator.process` is given in place of the module `subprocess`."""
 
-    def start(command, *, env, cwd, **_):
+    def start(command, *, env, cwd, stderr, **_):
         code, *arguments = command[command.index("-c") + 1 :]
         (their_input, our_input), (our_output, their_output) = os.pipe(), os.pipe()
-        streams = [their_input, their_output, os.open(os.devnull, os.O_WRONLY)]
+        streams = [their_input, their_output, os.dup(stderr)]
         try:
             worker = fork(warm(), code, arguments, streams, env, cwd)
         finally:

@@ -1,0 +1,118 @@
+"""Parts of PyBoy 2.8.1 that its API does not reach. Each structure follows the `.pxd` file of its class."""
+
+import gc
+from ctypes import Structure, c_double, c_int, c_uint8, c_uint64, c_void_p, sizeof
+
+from pyboy import PyBoy
+from pyboy.core.cartridge.base_mbc import BaseMBC
+from pyboy.core.cartridge.rtc import RTC
+from pyboy.core.cpu import CPU
+from pyboy.core.lcd import LCD, LCDCRegister, Renderer, STATRegister
+from pyboy.core.mb import Motherboard
+
+_VERTICAL_BLANK = 1
+_STATUS_INTERRUPTS = 0b0111_1000
+_LAST_LINE = 143
+_LINE_CYCLES = 456
+# Each line opens with a search for its sprites.
+_SEARCH_CYCLES = 80
+
+
+class Clock(Structure):
+    """Copied directly, because PyBoy's own way does not repeat.
+
+    Loading a state drops the latched time, adds the wall time since the save, and then adds every cycle
+    since power-on a second time.
+    """
+
+    _fields_ = (
+        ("latch_enabled", c_int),
+        ("wall_time", c_double),
+        ("locked", c_int),
+        ("registers_and_latches", c_uint8 * 12),
+        ("cycles_into_second", c_uint64),
+        ("last_cycle", c_uint64),
+    )
+
+
+class _Cpu(Structure):
+    _fields_ = (
+        ("interrupt_master_enable", c_int),
+        ("interrupt_queued", c_int),
+        ("halted", c_int),
+        ("unused", c_uint8 * 16),
+        ("raised_interrupts", c_uint8),
+        ("enabled_interrupts", c_uint8),
+    )
+
+
+class _Lcd(Structure):
+    _fields_ = (
+        ("disable_renderer", c_int),
+        ("tiles_and_sprites", c_uint8 * 8352),
+        ("scroll", c_int),
+        ("flags", c_int * 6),
+        ("line", c_uint8),
+        ("clock", c_uint64),
+        ("next_event", c_uint64),
+    )
+
+
+class Frames:
+    """Runs frames to the same pixels and the same state as PyBoy's `tick`, with less work.
+
+    Many games sleep from the top of a frame to its vertical blank. Nothing can then see the lines pass,
+    so a frame that is not drawn goes straight to its last line.
+    """
+
+    def __init__(self, pyboy: PyBoy) -> None:
+        self._tick = pyboy.tick
+        self._cpu = _Cpu.from_buffer(_fields(pyboy, CPU))
+        self._lcd = _Lcd.from_buffer(_fields(pyboy, LCD))
+        self._status = _fields(pyboy, LCD, STATRegister)
+        self._control = _fields(pyboy, LCD, LCDCRegister)
+        self._window_line = _fields(pyboy, LCD, Renderer).cast("i")[-2:]
+        self._last_layout: tuple[int, int] | None = None
+
+    def run(self, frames: int, draw: bool) -> None:
+        """`draw` leaves the picture of the last frame on the screen."""
+        # Only a whole drawn frame resets the window's count of lines. Until then a picture can be wrong.
+        drawn = min(frames, 1 if self._window_line[0] == -1 else 2) if draw else 0
+        while frames and self._cpu.enabled_interrupts == _VERTICAL_BLANK:
+            layout = self._layout_if_asleep()
+            # A state records the layout of every line, so one frame must have passed in full with it.
+            if frames > drawn and layout and layout == self._last_layout:
+                self._lcd.line = _LAST_LINE
+                self._lcd.next_event = _LAST_LINE * _LINE_CYCLES + _SEARCH_CYCLES
+            self._last_layout = layout
+            self._tick(1, frames <= drawn, False)
+            frames -= 1
+        if frames:
+            self._last_layout = None
+            if frames > 1:
+                self._tick(frames - 1, drawn == 2, False)
+            self._tick(1, draw, False)
+
+    def _layout_if_asleep(self) -> tuple[int, int] | None:
+        cpu = self._cpu
+        is_waking = cpu.interrupt_queued or cpu.raised_interrupts & _VERTICAL_BLANK
+        is_at_top = self._lcd.next_event == _SEARCH_CYCLES
+        if cpu.halted and not is_waking and is_at_top and not self._status[0] & _STATUS_INTERRUPTS:
+            return self._lcd.scroll, self._control[0]
+        return None
+
+
+def clock_of(pyboy: PyBoy) -> Clock:
+    fields = _fields(pyboy, BaseMBC, RTC)
+    if len(fields) != sizeof(Clock):
+        raise RuntimeError("this build of PyBoy has a clock that cannot be pinned; use --core mgba")
+    return Clock.from_buffer(fields)
+
+
+def _fields(pyboy: PyBoy, *path: type) -> memoryview:
+    """The memory of the part to which `path` leads, after Python's header and a pointer to its methods."""
+    part = pyboy
+    for kind in (Motherboard, *path):
+        part = next(held for held in gc.get_referents(part) if isinstance(held, kind))
+    whole = (c_uint8 * type(part).__basicsize__).from_address(id(part))
+    return memoryview(whole).cast("B")[object.__basicsize__ + sizeof(c_void_p) :]
