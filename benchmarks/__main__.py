@@ -26,6 +26,7 @@ STANDARD = (
     "drivers",
 )
 ON_REQUEST = (
+    "crowd",
     "lapses",
     "endurance",
     "games",

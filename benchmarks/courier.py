@@ -1,4 +1,4 @@
-"""How long Courier takes to win, and how far players without memory get. It takes about half an hour."""
+"""How long Courier takes to win, and how far players without memory get."""
 
 import shutil
 from pathlib import Path
@@ -9,8 +9,8 @@ from tests.support.courier_game import MILESTONES, stage_after
 from tests.support.courier_player import blanked_player, courier_player
 
 ROMS = ("courier", "courier-gba")
-SOLVED_SEEDS = 200
-BASELINE_SEEDS = 10
+SOLVED_SEEDS = 30
+BASELINE_SEEDS = 4
 
 
 def run(scratch: Path) -> None:

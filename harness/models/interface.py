@@ -3,7 +3,6 @@
 import base64
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from msgspec import Raw, Struct, field
@@ -20,14 +19,17 @@ class Screenshot:
         self.frame = frame
         self.recalled = recalled
         self._read_png = read_png
+        self._base64 = ""
 
     @property
     def png(self) -> bytes:
         return self._read_png(self.frame)
 
-    @cached_property
+    @property
     def base64(self) -> str:
-        return base64.b64encode(self.png).decode()
+        # On Python 3.11 a `cached_property` has one lock, for which all the runs of a sweep would queue.
+        self._base64 = self._base64 or base64.b64encode(self.png).decode()
+        return self._base64
 
 
 class Tool(Struct, frozen=True):

@@ -6,7 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
 from itertools import chain, islice
+from ssl import SSLContext
 
 import httpx
 from httpx_sse import EventSource
@@ -48,6 +50,12 @@ def endpoint(base_url: str, path: str) -> httpx.URL:
     raise InputError("--base-url must look like http://127.0.0.1:8080/v1, with no password in it.")
 
 
+@cache
+def _certificates(*variables_that_httpx_reads: str | None) -> SSLContext:
+    """Loading them is slow, and a sweep opens a connection for each run."""
+    return httpx.create_ssl_context()
+
+
 class Transport:
     """It follows no redirect, so a key goes to one address only."""
 
@@ -61,6 +69,7 @@ class Transport:
                 headers=own | headers | ({"authorization": f"Bearer {key}"} if key else {}),
                 timeout=httpx.Timeout(self._silence, connect=CONNECT_SECONDS),
                 follow_redirects=False,
+                verify=_certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")),
                 # A proxy could not reach this machine's own server, and need not see its key.
                 trust_env=url.host not in _LOOPBACK,
             )

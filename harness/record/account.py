@@ -19,7 +19,6 @@ class Account:
         return not self.dearest and self._unpriced_calls >= _MOST_UNPRICED_CALLS
 
     def notice(self, event: Event) -> None:
-        self.under_way = event if isinstance(event, Asked) else None
         if isinstance(event, Call | Lost):
             # Format 1 left a reply without counts unpriced. It counts like the dearest before it.
             cost = self.dearest if event.reply.cost_usd is None else event.reply.cost_usd
@@ -27,6 +26,8 @@ class Account:
             self.spent, self.dearest = self.spent + cost, max(self.dearest, cost)
         elif isinstance(event, Forked):
             self.spent = self.dearest = self._unpriced_calls = 0
+        # Last, so that another thread never finds a request neither under way nor paid for.
+        self.under_way = event if isinstance(event, Asked) else None
 
 
 def fits(cap: float | None, spent: float, dearest: float) -> bool:

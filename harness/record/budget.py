@@ -9,7 +9,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -51,25 +51,38 @@ def write_cap(folder: Path, cap: float | None) -> None:
     write_whole(folder / SWEEP_FILE, msgspec.json.encode(_SweepFile(FORMAT, cap)) + b"\n", durable=True)
 
 
-class _Follower(Account):
-    """The account of a run that someone else may be writing."""
+class _Follower:
+    """The account of one run. Unless it is played here, someone else may be writing its log."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__()
-        self.run = run
+    def __init__(self, run: Run, played_here: Account | None = None) -> None:
+        self.models = _models(run.header.setup)
+        self.account = played_here or Account()
+        self._run, self._is_played_here = run, played_here is not None
         self._log, self._length = run.path / EVENTS, 0
 
-    def catch_up(self) -> None:
-        if self._log.stat().st_size > self._length:
-            for event, end in self.run.read(self._length):
-                self.notice(event)
-                self._length = end
+    def standing(self) -> tuple[float, float]:
+        """What it has spent, and the most that its request under way can add."""
+        self._catch_up()
+        if (asked := self.account.under_way) is None:
+            return self.account.spent, 0
+        if self._is_played_here or is_locked(self._run.path / LOCK):
+            return self.account.spent, asked.most_usd
+        # Its process was killed, unless it has ended since its log was read.
+        self._catch_up()
+        return self.account.spent + (asked.likely_usd if self.account.under_way else 0), 0
+
+    def _catch_up(self) -> None:
+        with suppress(FileNotFoundError):  # What a deleted run spent stays spent.
+            if not self._is_played_here and self._log.stat().st_size > self._length:
+                for event, end in self._run.read(self._length):
+                    self.account.notice(event)
+                    self._length = end
 
 
 class Budget:
     def __init__(self, folder: Path, cap: float) -> None:
         self.folder, self.cap = folder, cap
-        self._accounts: dict[str, _Follower] = {}
+        self._followers: dict[str, _Follower] = {}
         self._reserved: list[float] = []
         self._changed = threading.Condition()
         self._other_processes = FileLock(folder / ".budget", thread_local=False)
@@ -80,6 +93,18 @@ class Budget:
         folder = run.resolve().parent
         cap = cap or read_cap(folder)
         return Budget(folder, cap) if cap and cap < math.inf and (folder / SWEEP_FILE).exists() else None
+
+    @contextmanager
+    def playing(self, run: Run, account: Account) -> Iterator[None]:
+        """Dozens of runs at once would otherwise read each other's logs before every request."""
+        name = run.path.resolve().name
+        with self._changed:
+            self._followers[name] = _Follower(run, account)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._followers[name] = _Follower(run)
 
     def is_exhausted(self, setup: Setup) -> bool:
         with self._changed:
@@ -119,26 +144,15 @@ class Budget:
 
     def _catch_up(self) -> tuple[float, float]:
         """What is spent, and the most that the requests under way can add."""
-        names = {entry.name for entry in os.scandir(self.folder) if not entry.name.startswith(".")}
-        for name in names - self._accounts.keys():
-            if (self.folder / name / HEADER).exists():
-                self._accounts[name] = _Follower(Run(self.folder / name))
-        spent = set_aside = 0.0
-        for name, account in self._accounts.items():
-            if name in names:  # What a deleted run spent stays spent.
-                account.catch_up()
-            spent += account.spent
-            if account.under_way and is_locked(account.run.path / LOCK):
-                set_aside += account.under_way.most_usd
-            elif account.under_way:
-                # Its process was killed, unless it has ended since its log was read.
-                before = account.spent
-                account.catch_up()
-                spent += account.spent - before + (account.under_way.likely_usd if account.under_way else 0)
-        return spent, set_aside
+        for name in {entry.name for entry in os.scandir(self.folder)} - self._followers.keys():
+            if not name.startswith(".") and (self.folder / name / HEADER).exists():
+                self._followers[name] = _Follower(Run(self.folder / name))
+        standings = [follower.standing() for follower in self._followers.values()]
+        return sum(spent for spent, _ in standings), sum(aside for _, aside in standings)
 
     def _dearest(self, setup: Setup) -> float:
-        alike = (each for each in self._accounts.values() if _models(each.run.header.setup) == _models(setup))
+        models = _models(setup)
+        alike = (each.account for each in self._followers.values() if each.models == models)
         return max((account.dearest for account in alike), default=0.0)
 
 

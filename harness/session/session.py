@@ -110,6 +110,8 @@ class Session:
         self._game.reach(self.state.position)  # A run that cannot go on is left as it is.
         self._check_screenshots()
         self._writer.drop_after(self.state.log_length)
+        if budget := budget or Budget.around(self.run.path, self.options.sweep_max_cost):
+            self._resources.enter_context(budget.playing(self.run, self.state.account))
         keeper = self.scorekeeper
         agent = Agent(
             state=self.state,
@@ -124,7 +126,7 @@ class Session:
             else None,
             referee=(lambda: keeper.watch(self._game.game)) if keeper else None,
             gate=self._gate.trigger if self._gate else None,
-            budget=budget or Budget.around(self.run.path, self.options.sweep_max_cost),
+            budget=budget,
             listeners=[*listeners, self._gate.notice] if self._gate else listeners,
             interrupted=interrupted,
         )
