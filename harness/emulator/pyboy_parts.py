@@ -14,6 +14,7 @@ _VERTICAL_BLANK = 1
 _STATUS_INTERRUPTS = 0b0111_1000
 _LAST_LINE = 143
 _LINE_CYCLES = 456
+_FRAME_CYCLES = 70_224
 # Each line opens with a search for its sprites.
 _SEARCH_CYCLES = 80
 
@@ -73,6 +74,8 @@ class Frames:
         self._control = _fields(pyboy, LCD, LCDCRegister)
         self._window_line = _fields(pyboy, LCD, Renderer).cast("i")[-2:]
         self._last_layout: tuple[int, int] | None = None
+        if self._lcd.next_event != _FRAME_CYCLES:
+            raise RuntimeError("this build of PyBoy is laid out in an unknown way; use --core mgba")
 
     def run(self, frames: int, draw: bool) -> None:
         """`draw` leaves the picture of the last frame on the screen."""

@@ -32,7 +32,8 @@ def test_frames_lead_to_the_same_pictures_and_states_as_plain_ticks(name):
             for frames, buttons in ((10, [button]), (lots.choice([1, 2, 6, 40, 200]), [])):
                 quick.run(frames, buttons)
                 run_plainly(plain, frames, buttons)
-            assert (picture := quick.screen().tobytes()) == plain.screen().tobytes()
+            picture = quick.screen().tobytes()
+            assert picture == plain.screen().tobytes()
             pictures.add(picture)
             slept += quick._frames._last_layout is not None
         state, _ = quick.save()
