@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -94,7 +95,8 @@ class Worker:
         patience = START_SECONDS if self._unsent else PATIENCE_SECONDS
         self._deadline = self._seconds + patience + frames * PATIENCE_SECONDS_PER_FRAME
         try:
-            result, failure = _decoder(result_type).decode(self._exchange(pickle.dumps((method, arguments))))
+            reply = self._exchange(pickle.dumps((method, arguments)))
+            result, failure = _decoder(cast(Hashable, result_type)).decode(reply)
             if failure:
                 raise EmulatorError(f"The emulator failed: {failure}")
         except (OSError, msgspec.DecodeError) as error:
