@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from msgspec.structs import fields, replace
 
@@ -109,9 +108,10 @@ def _faults_of_run(header: Header) -> Iterator[str]:
         yield "it is a fork"
     if setup.sculptor:
         yield "it had a sculptor"
-    if header.rom != suite.installed_game().info:
+    game = suite.installed_game()
+    if header.rom != game.info:
         yield f"it was played on another game or edition, {header.rom.name} ({header.rom.sha256[:8]})"
-    if header.milestones != _installed_referee():
+    if header.milestones != table_for(None, game):
         yield "it had another referee"
     if header.save:
         yield "it began from a battery save"
@@ -133,11 +133,6 @@ def _faults_of_run(header: Header) -> Iterator[str]:
         model.external and model.provider != PYTHON
     ):
         yield f"its player {model.name} is falsely labelled"
-
-
-@cache
-def _installed_referee() -> object:
-    return table_for(None, suite.installed_game())
 
 
 def differences(one: Setup, other: Setup) -> Iterator[str]:

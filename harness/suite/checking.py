@@ -2,7 +2,6 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,9 +37,7 @@ def _check(folders: list[Path], path: Path) -> Result:
         raise InputError(f"{path} holds no runs.")
     if gap := first_gap(cells):
         raise InputError(f"{path} is incomplete. {gap}")
-    with Bars() as bars, ExitStack() as threads:
-        pool = ThreadPoolExecutor(os.cpu_count())
-        threads.callback(pool.shutdown, cancel_futures=True)
+    with Bars() as bars, ThreadPoolExecutor(os.cpu_count()) as pool:
         advance = bars.counter("Runs replayed", len(runs))
         for _ in pool.map(_replay, runs):
             advance()

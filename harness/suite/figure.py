@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from harness.analysis.plots.canvas import COLOURS, Look
-from harness.analysis.plots.drawing import printing, saved
+from harness.analysis.plots.drawing import saved, styled
 from harness.common.files import write_whole
 from harness.suite import definition as suite
 from harness.suite.report import heading, headline
@@ -20,7 +20,7 @@ _BASELINE_STYLES = {"scribe": "--", "random": ":"}
 
 
 def with_figure(result: Result, path: Path) -> Result:
-    with printing(_LOOK):
+    with styled(_LOOK):
         plot = Figure((_LOOK.width, 3.7), layout="constrained")
         axes = plot.add_subplot(xscale="log", xlabel="Bytes of memory", ylabel="Retention")
         _draw_curve(axes, result)

@@ -1,6 +1,5 @@
 """`harness compare` for a group of runs, with its plots."""
 
-import base64
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,17 +25,12 @@ def compare_views(views: Sequence[RunView], unread: Sequence[dict[str, str]] = (
             left_out.append({"name": view.name, "problem": without_folders(str(error))})
     comparison = compare_measured(measured)
     tables = [replace(table, runs=[keys[path] for path in table.runs]) for table in report(comparison)]
-    # As pictures, in which no script can run.
-    plots = {
-        name: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-        for name, svg in draw(comparison).items()
-    }
     return {
         "tables": tables,
         "verdict": comparison.verdict,
         "conclusion": comparison.conclusion,
         "caveats": comparison.caveats,
-        "plots": plots,
+        "plots": draw(comparison),
         "compared": len(measured),
         "left_out": left_out,
     }

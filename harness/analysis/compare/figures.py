@@ -162,12 +162,10 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
     turn_limit = None if part.limit is None else part.limit - part.start
     won_at = min((each.turn for each in milestones or () if each.final and each.turn), default=None)
     known_turns = max(len(played), turn_limit or 0) if gave_up else len(played)
-    # A game of trials has one screen and no walking.
-    explores = not (part.file and part.file.trials)
-    place_turns, stalls = part.exploration() if explores else ([], [])
     blind = sum(not event.frame for event in played)
-    seen = explores and blind <= _MOST_BLIND_SHARE * len(played)
-    history, misses, claim = part.memory()
+    seen = part.explores and blind <= _MOST_BLIND_SHARE * len(played)
+    history = part.history
+    misses = [miss for miss in part.answers.misses if miss.trial.turn > part.start]
     first_own = sum(rewrite.turn <= part.start for rewrite in history.rewrites)
     sizes = {0: 0} | {max(0, each.turn - part.start): len(each.text) for each in history.versions}
     refusals = RefusalLog(run.header, part.events)
@@ -197,12 +195,12 @@ def measure(run: Run, rescored: Rescored | None = None, last_turn: int | None = 
         trials_before=max((each.number for each in part.inherited if isinstance(each, Trial)), default=0),
         numbers=part.numbers(),
         line=part.line(),
-        claim=claim,
-        places=len(place_turns) if known_turns and seen else None,
-        place_turns=place_turns if seen else [],
+        claim=part.claims.latest_before(part.start),
+        places=len(part.place_turns) if known_turns and seen else None,
+        place_turns=part.place_turns if seen else [],
         turns_without_screenshot=blind,
-        stalled_turns=sum(stall.turns for stall in stalls) if seen else None,
-        stalls=stalls,
+        stalled_turns=sum(stall.turns for stall in part.stalls) if seen else None,
+        stalls=part.stalls,
         notes=notes_figures(history, refusals.own if refusals.known else None, first_own),
         notes_sizes=list(sizes.items()),
         wrong_by_cause=by_cause(misses) if card.trials else None,

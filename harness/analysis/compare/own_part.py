@@ -1,7 +1,6 @@
 """Reading the part of a log that is a run's own. Every turn that is given counts from the run's start."""
 
 import math
-from collections.abc import Iterator
 from heapq import merge
 from itertools import pairwise
 
@@ -9,13 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.analysis.compare.conditions import own_fork
-from harness.analysis.notes.causes import AnswerLog, Miss
-from harness.analysis.notes.false_claims import ClaimLife, ClaimLog
+from harness.analysis.notes.causes import AnswerLog
+from harness.analysis.notes.false_claims import ClaimLog
 from harness.analysis.notes.history import NotesHistory
 from harness.analysis.notes.trace import is_held
 from harness.analysis.stalls import Stall, StallLog
-from harness.record.events import Event, Milestone, Notes, Number, Played, Totals
-from harness.record.held import MemoryLog
+from harness.record.events import Milestone, Number, Played, Totals
 from harness.record.run import Run
 from harness.referee.judge import Referee, Rescored, Scored
 
@@ -59,6 +57,13 @@ class OwnPart:
             self.totals = Totals()
             for event in self.events:
                 self.totals.count(event)
+        # A game of trials has one screen and no walking.
+        self.explores = not (self.file and self.file.trials)
+        self.place_turns: list[int] = []
+        self.history = NotesHistory((), run.header.terms)
+        self.answers = AnswerLog(self.history)
+        self.claims = ClaimLog(self.file, self.history)
+        self.stalls = self._follow()
 
     def milestones(self) -> list[Scored] | None:
         if self.referee is None or not self.referee.file.goals:
@@ -74,46 +79,31 @@ class OwnPart:
                 values.setdefault(event.name, {})[max(0, event.turn - self.start)] = event.value
         return {name: list(by_turn.items()) for name, by_turn in values.items()}
 
-    def exploration(self) -> tuple[list[int], list[Stall]]:
-        """The turns that found a new place, and the stalls. A place that a fork's parent saw is not new."""
-        log = StallLog(self.run.png, self.file.score if self.file else None)
-        notes = ""
-        place_turns = []
+    def _follow(self) -> list[Stall]:
+        """Give each event to the logs, and return the stalls. A place that a fork's parent saw is not new."""
         start = self.start
-        for event in self._with_judged_numbers():
-            if isinstance(event, Notes):
-                notes = event.text
-            elif isinstance(event, Number):
-                log.count(event)
-            elif isinstance(event, Played):
-                before = log.places
-                log.add(event, notes)
-                if log.places > before and event.turn > start:
-                    place_turns.append(event.turn - start)
-        own = [stall for stall in log.stalls if stall.end > start]
-        return place_turns, [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
-
-    def memory(self) -> tuple[NotesHistory, list[Miss], ClaimLife | None]:
-        """Its whole history, its own wrong answers, and what became of a false claim before a fork."""
-        history = NotesHistory((), self.run.header.terms)
-        answers = AnswerLog(history)
-        claims = ClaimLog(self.file, history)
-        for event in self._with_judged_numbers():
-            for log in (history, answers, claims):
-                log.add(event)
-        misses = [miss for miss in answers.misses if miss.trial.turn > self.start]
-        return history, misses, claims.latest_before(self.start)
-
-    def _with_judged_numbers(self) -> Iterator[Event]:
+        log = StallLog(self.run.png, self.file.score if self.file else None)
         rest = (event for event in self.events if not isinstance(event, Number))
-        return merge(rest, self._numbers, key=lambda event: event.turn)
+        for event in merge(rest, self._numbers, key=lambda event: event.turn):
+            self.history.add(event)
+            self.answers.add(event)
+            self.claims.add(event)
+            if isinstance(event, Number):
+                log.count(event)
+            elif isinstance(event, Played) and self.explores:
+                before = log.places
+                log.add(event, self.history.memory.now.notes)
+                if log.places > before and event.turn > start:
+                    self.place_turns.append(event.turn - start)
+        own = [stall for stall in log.stalls if stall.end > start]
+        return [Stall(max(1, each.start - start), each.end - start, each.cause) for each in own]
 
     def line(self) -> LineLife | None:
         if not (fork := self.fork) or not (fork.planted or fork.struck):
             return None
         lines = [fork.planted] if fork.planted else fork.struck
         terms, stands = self.run.header.terms, {0: bool(fork.planted)}
-        for held in MemoryLog(self.events).changes:
+        for held in self.history.memory.changes:
             if (turn := held.turn - self.start) > 0:
                 stands[turn] = any(is_held(line, (held.notes, held.handoff), terms) for line in lines)
         changes = [turn for before, turn in pairwise(stands) if stands[turn] != stands[before]]

@@ -41,9 +41,8 @@ _drawing = threading.Lock()
 
 def draw(comparison: Comparison) -> dict[str, str]:
     """SVG text by name, for each plot that has something to show."""
-    with _styled(PAGE):
-        drawn = {name: saved(plot, "svg").decode() for name, plot in _plots(Canvas(comparison, PAGE))}
-    return {name: "<svg" + text.partition("<svg")[2] for name, text in drawn.items()}
+    with styled(PAGE):
+        return {name: saved(plot, "svg").decode() for name, plot in _plots(Canvas(comparison, PAGE))}
 
 
 def refuse_folder(folder: Path) -> None:
@@ -57,7 +56,7 @@ def write_plots(comparison: Comparison, folder: Path) -> list[str]:
     pages = draw(comparison)
     for name, svg in pages.items():
         write_whole(folder / f"{name}.svg", svg.encode())
-    with printing(COLUMN):
+    with styled(COLUMN):
         for name, plot in _plots(Canvas(comparison, COLUMN)):
             for kind in ("pdf", "png"):
                 write_whole(folder / f"{name}.{kind}", saved(plot, kind))
@@ -73,16 +72,10 @@ def _plots(canvas: Canvas) -> Iterator[tuple[str, Figure]]:
 
 
 @contextmanager
-def _styled(look: Look) -> Iterator[None]:
+def styled(look: Look) -> Iterator[None]:
     with _drawing, matplotlib.rc_context(look.style), warnings.catch_warnings():  # type: ignore[arg-type]
+        matplotlib.rcParams["font.family"] = ["DejaVu Sans", _cjk_family(), "sans-serif"]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
-
-
-@contextmanager
-def printing(look: Look) -> Iterator[None]:
-    """For files that hold their own letters."""
-    with _styled(look), matplotlib.rc_context({"font.family": ["DejaVu Sans", _cjk_family()]}):
         yield
 
 

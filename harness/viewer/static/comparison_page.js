@@ -21,7 +21,8 @@ function describeComparison(comparison) {
   const tallLast = ([one], [other]) => (one === "milestones") - (other === "milestones");
   const listsRuns = (table) => table.runs.length > 0;
   const results = tables.filter((table) => !listsRuns(table));
-  const plot = ([name, src]) => el("figure.card", el("img", { src, alt: `Plot of ${spaced(name)}. The tables below give its figures.` }));
+  // As pictures, in which no script can run.
+  const plot = ([name, svg]) => el("figure.card", el("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: `Plot of ${spaced(name)}. The tables below give its figures.` }));
   return [
     callout(...VERDICTS[verdict], conclusion.map((text) => prose(text)), caveats.map((text) => prose(text, ".faint"))),
     left_out.map(({ name, problem }) => callout("red", `${name} is left out`, prose(problem))),
