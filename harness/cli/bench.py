@@ -46,7 +46,10 @@ def bench(
     from harness.suite.report import show_result
 
     plan, result = bench_or_check(options, fresh_seeds, check, figure, Interrupts())
-    show_json(result) if as_json else show_result(result)
+    if as_json:
+        show_json(result)
+    else:
+        show_result(result)
     if plan and result.retention:
         say(f"To publish: harness export {shlex.quote(result.path)} --format zip")
     elif plan:

@@ -44,7 +44,8 @@ def compare(
     """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""
     from harness.analysis.compare.reading import measure_runs
 
-    runs, rescore = find_runs(names), None
+    runs = find_runs(names)
+    rescore = None
     if plots:
         from harness.analysis.plots.drawing import refuse_folder, write_plots
 

@@ -100,7 +100,10 @@ def export(
     if kind == "zip" and roots != [found[0].path] and all(run.header.has_trials for run in found):
         _say_if_unscored(found)
     written = path / "index.html" if kind == "html" else path
-    show_json({"path": str(written), "runs": list(runs)}) if as_json else show(written)
+    if as_json:
+        show_json({"path": str(written), "runs": list(runs)})
+    else:
+        show(written)
 
 
 def _say_if_unscored(runs: list[Run]) -> None:

@@ -17,7 +17,8 @@ def write_zip(runs: dict[str, Run], path: Path, advance: Callable[[], None]) -> 
 
 def _pack(archive: zipfile.ZipFile, folder: str, run: Run, advance: Callable[[], None]) -> None:
     """Only what the record names is packed, so a file that merely lies in the folder stays behind."""
-    header, length = run.header, 0
+    header = run.header
+    length = 0
     packed: set[tuple[Store, str]] = set()
 
     def add(store: Store, name: str | None) -> None:

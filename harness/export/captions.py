@@ -9,10 +9,13 @@ from harness.common.fonts import CJK_FONT
 from harness.common.terminal import inert
 
 _SIMPLIFIED_CHINESE_FACE = 2
-_SIZE, _LINE, _MARGIN = 18, 26, 10
+_SIZE = 18
+_LINE = 26
+_MARGIN = 10
 _THOUGHT_LINES = 6
 _LONGEST_TEXT = 1000
-_BRIGHT, _DIM = 255, 205
+_BRIGHT = 255
+_DIM = 205
 # A line may break after any Chinese or Japanese character.
 _WORD = re.compile(r"[^ \u2e80-\u9fff\uff00-\uffef]{1,20} ?|.")
 

@@ -14,7 +14,8 @@ def choose_path(out: Path | None, stem: str, suffix: str) -> Path:
     if out and not (suffix and out.is_dir()):
         return out
     folder = out or Path()
-    path, copies = folder / f"{stem}{suffix}", 1
+    path = folder / f"{stem}{suffix}"
+    copies = 1
     while path.exists():
         copies += 1
         path = folder / f"{stem}-{copies}{suffix}"
@@ -36,11 +37,16 @@ def draft_of(path: Path, *, folder: bool) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     with scratch:
         draft = Path(scratch.name, "draft")
-        draft.mkdir() if folder else draft.touch()
+        if folder:
+            draft.mkdir()
+        else:
+            draft.touch()
         yield draft
         _refuse_occupied(path)
-        if target.exists():
-            target.rmdir() if target.is_dir() else target.unlink()
+        if target.is_dir():
+            target.rmdir()
+        else:
+            target.unlink(missing_ok=True)
         draft.rename(target)
 
 

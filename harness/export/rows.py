@@ -24,7 +24,8 @@ def plain_columns(run: Run) -> list[str]:
 
 def rows(run: Run, events: Iterable[Event]) -> Iterator[Record]:
     """What the record does not tell is None."""
-    assisted, external = run.assisted, run.external
+    assisted = run.assisted
+    external = run.external
     forked_at = run.header.lineage[-1].turn if run.header.lineage else 0
     # A fork may bring in a referee, which has seen nothing of the turns up to there.
     referee = recorded_file(run.header)

@@ -100,7 +100,8 @@ def cell_name(cell: Cell) -> str:
 
 
 def _faults_of_run(header: Header) -> Iterator[str]:
-    setup, model = header.setup, header.setup.model
+    setup = header.setup
+    model = header.setup.model
     if header.imported or setup.rule is None:
         yield "it was imported"
         return

@@ -26,7 +26,8 @@ def bench_or_check(
     if check:
         if fresh or any(getattr(options, field.name) for field in fields(options)):
             raise InputError("--check takes all from the result, and no option of play.")
-        plan, result = None, check_result(check)
+        plan = None
+        result = check_result(check)
     else:
         plan, result = play_suite(options, fresh, interrupted)
         figure = figure or plan.folder / _FIGURE

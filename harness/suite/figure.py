@@ -45,7 +45,8 @@ def _draw_curve(axes: Axes, result: Result) -> None:
         suite.BUDGETS, means, "o-", color=COLOURS[0], lw=1.8, ms=5, label="this result (small dots: seeds)"
     )
     for point in result.curve:
-        at, mean = point.memory_bytes, point.retention
+        at = point.memory_bytes
+        mean = point.retention
         axes.plot([at] * len(point.by_seed), point.by_seed, "o", color=COLOURS[0], alpha=0.45, ms=3.5, mew=0)
         if mean.low is not None and mean.high is not None:
             axes.vlines(at, mean.low, mean.high, color=COLOURS[0])

@@ -116,7 +116,8 @@ def first_gap(runs: dict[Cell, Run]) -> str | None:
 def why_unfinished(run: Run | None) -> str | None:
     if run is None:
         return "missing"
-    turns, status = run.totals.turns, run.status
+    turns = run.totals.turns
+    status = run.status
     has_ended = status in COMPLETE and (status != "turn_limit" or turns == suite.TURNS)
     return None if has_ended or turns > suite.TURNS else f"{status} after turn {turns} of {suite.TURNS}"
 

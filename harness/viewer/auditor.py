@@ -66,7 +66,10 @@ class Auditor:
                 return event.turn > last_turn
             self._length = end
             try:
-                self._audit.history.add(event) if self._problem else self._add(event)
+                if self._problem:
+                    self._audit.history.add(event)
+                else:
+                    self._add(event)
             except InputError as error:
                 self._problem = str(error)
         return True

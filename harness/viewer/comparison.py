@@ -15,7 +15,8 @@ from harness.viewer.run_view import RunView
 
 def compare_views(views: Sequence[RunView], unread: Sequence[dict[str, str]] = ()) -> dict[str, Any]:
     """A run that cannot be measured is named, and does not stop the rest."""
-    measured, left_out = [], list(unread)
+    measured = []
+    left_out = list(unread)
     keys = {}
     for view in views:
         try:

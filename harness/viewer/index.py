@@ -173,7 +173,8 @@ class FrozenRun(Run):
     limits: ev.Limits | None = None
 
     def __init__(self, index: LogIndex, status: str | None = None) -> None:
-        self.path, self.header = index.run.path, index.run.header
+        self.path = index.run.path
+        self.header = index.run.header
         self.length = index.length
         self.status = status or index.status
         self.ending = index.ending

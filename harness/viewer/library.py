@@ -44,7 +44,8 @@ class _Entry(Struct):
             self.view = RunView(self.key, self.name, self.folder)
         self.view.name = self.name
         self.stamp = stamp
-        self.size, self.time = log.st_size, log.st_mtime_ns
+        self.size = log.st_size
+        self.time = log.st_mtime_ns
         return self.view
 
 

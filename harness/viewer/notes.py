@@ -15,11 +15,13 @@ def marked(history: NotesHistory, version: int) -> dict[str, Any]:
     """A version's facts with their origins, and what its rewrite took from the version before."""
     rewrite = history.versions[version - 1]
     news = {stay.fact.says: stay.forerunner for stay in rewrite.added}
-    statements, done = [], 0
+    statements = []
+    done = 0
     for origin in sorted(history.origins(rewrite, rewrite.number), key=attrgetter("start")):
         if origin.start < done:  # In `Jack,Yara Ash moth`, two facts share the last word.
             continue
-        pieces, done = [Piece(origin.text, origin.says in news)], origin.end
+        pieces = [Piece(origin.text, origin.says in news)]
+        done = origin.end
         if (before := news.get(origin.says)) and not before.value:
             pieces = word_diff(before.text, origin.text)[1]
         statements.append((_cuts(pieces, origin.start), _blame(origin)))

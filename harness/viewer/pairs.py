@@ -44,7 +44,9 @@ class Pair:
             raise InputError("Two runs are locked by turn or by milestone.")
         left, right = self._memories
         other = self._steps["milestone" if lock == "turn" else "turn"]
-        steps, diffs, compared = [], [], None
+        steps = []
+        diffs = []
+        compared = None
         for turns in self._steps[lock][1 + block * BLOCK_TURNS :][:BLOCK_TURNS]:
             if (memories := (left.after(turns[0]), right.after(turns[1]))) != compared:
                 diffs.append(knowledge(diff_memories(*memories, self._terms), "the left", "the right"))

@@ -60,7 +60,9 @@ class RunView:
             if self.run.header.setup.rule and not (self.run.header.imported or self._inconsistency):
                 deadline = time.monotonic() + seconds
                 try:
-                    all(time.monotonic() < deadline for _ in self._state().walk())
+                    for _ in self._state().walk():
+                        if time.monotonic() >= deadline:
+                            break
                 except InputError as error:
                     self._inconsistency = str(error)
             return time.monotonic() - started
@@ -69,7 +71,8 @@ class RunView:
         """The run in a listing. Until the log has been read, its last line will do if that says all."""
         with self._locks["index"]:
             header = self.run.header
-            run, card = Run(self.run.path), None
+            run = Run(self.run.path)
+            card = None
             if self._index.length or header.has_trials or not (run.ending and run.ending.slips):
                 run = self._snapshot()
                 card = self._index.score.card(run.status)

@@ -66,10 +66,13 @@ def own_fork(header: Header, events: Iterable[Event]) -> tuple[Forked | None, li
 
 def _start(header: Header, fork: Forked | None, inherited: list[Event]) -> RunStart:
     past: list[object] = [header.save]
-    seed, turn, parent = header.seed, 0, None
+    seed = header.seed
+    turn = 0
+    parent = None
     label = f"seed {seed}" + (f", save {header.save[:6]}" if header.save else "")
     if header.imported:
-        label, past = "unknown", [header.id]
+        label = "unknown"
+        past = [header.id]
     elif fork:
         past += [seed, *((each.buttons, each.next_frame) for each in inherited if isinstance(each, Played))]
         seed = fork.reseed or 0

@@ -102,7 +102,8 @@ class OwnPart:
         if not (fork := self.fork) or not (fork.planted or fork.struck):
             return None
         lines = [fork.planted] if fork.planted else fork.struck
-        terms, stands = self.run.header.terms, {0: bool(fork.planted)}
+        terms = self.run.header.terms
+        stands = {0: bool(fork.planted)}
         for held in self.history.memory.changes:
             if (turn := held.turn - self.start) > 0:
                 stands[turn] = any(is_held(line, (held.notes, held.handoff), terms) for line in lines)

@@ -47,7 +47,8 @@ def _curves(canvas: Canvas, title: str, curves: Curves, length: Callable[[RunFig
     axes = plot.add_subplot(title=canvas.label(title, 0.7))
     longest = max(length(run) for run in canvas.all_runs if run.path in curves)
     for runs, (_, style) in zip(canvas.runs.values(), key, strict=True):
-        runs, colour = [run for run in runs if run.turns and run.path in curves], style["color"]
+        runs = [run for run in runs if run.turns and run.path in curves]
+        colour = style["color"]
         # A won run keeps its score. The mean stops where the first of the others does.
         known = min((length(run) for run in runs if not run.won), default=longest)
         grid = np.unique(np.linspace(0, known, 400).round())

@@ -38,7 +38,8 @@ def milestones(canvas: Canvas) -> Figure | None:
             axes.plot(turns, [row] * len(turns), "o", color=colour, alpha=0.7, ms=3.5, mew=0)
             if times.turns.value:
                 axes.plot(times.turns.value, row, "|", color=colour, ms=9, mew=1.8)
-            share, edge = f"{times.reached}/{times.of}", axes.get_yaxis_transform()
+            share = f"{times.reached}/{times.of}"
+            edge = axes.get_yaxis_transform()
             axes.text(1.01, row, share, transform=edge, color=colour, va="center", size="small")
     _name_rows(axes, [canvas.label(name, 0.3) for name in names])
     axes.set_yticks(np.arange(len(names)) + 0.5, minor=True)
@@ -81,7 +82,8 @@ def panels(canvas: Canvas) -> Figure | None:
         for row, (arm, runs) in enumerate(canvas.runs.items()):
             values = [value * scale for value in _values(column, runs) if value is not None]
             spread = np.linspace(-0.25, 0, len(values))
-            mean, colour = canvas.arms[arm].mean(column), canvas.colours[arm]
+            mean = canvas.arms[arm].mean(column)
+            colour = canvas.colours[arm]
             axes.plot(values, row + spread, "o", color=colour, alpha=0.7, ms=3.5, mew=0, **OVER_THE_EDGE)
             if not values:
                 absent = "unknown" if column.suits(runs[0]) else "-"
