@@ -34,6 +34,8 @@ MIN_FREE_BYTES = 1 << 20
 _STILL_SCREENS = 4
 _UNCOUNTED_REPLIES = 3
 
+Listener = Callable[[ev.Event], None]
+
 
 @dataclass(frozen=True)
 class Question:
@@ -46,7 +48,7 @@ class Question:
     asked_at: float = field(default_factory=time.monotonic)
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Agent:
     """`referee` and `gate` come from outside. They can only add events, and never touch a request."""
 
@@ -59,7 +61,7 @@ class Agent:
     referee: Callable[[], Sequence[ev.Event]] | None = None
     gate: Callable[[], str | None] | None = None
     budget: Budget | None = None
-    listeners: Sequence[Callable[[ev.Event], None]] = ()
+    listeners: list[Listener] = field(default_factory=list)
     interrupted: Callable[[], bool] = lambda: False
     _scored: Position | None = None
     _alive_at: int = 0
@@ -73,7 +75,8 @@ class Agent:
         while isinstance(due := self.advance(), Question):
             with budget.reserving(self.state.setup) if budget else nullcontext(True) as may_ask:
                 if may_ask:
-                    self.answer(due, self.fitted(self._ask(player, due)))
+                    reply = player.ask(due.request, due.body, self.supervise(due.role))
+                    self.answer(due, self.fitted(reply))
         return due
 
     def advance(self) -> Question | Halt:
@@ -110,9 +113,8 @@ class Agent:
         reply, role = screened(question.request, reply), question.role
         seconds = round(time.monotonic() - question.asked_at, 3)
         sent = ev.Sent(digest(question.body), question.text, reply_digest(reply))
-        self.record(
-            ev.Call(turn=self.state.turn_of(role), role=role, reply=reply, seconds=seconds, sent=sent)
-        )
+        turn = self.state.turn_of(role)
+        self.record(ev.Call(turn=turn, role=role, reply=reply, seconds=seconds, sent=sent))
 
     def record(self, event: ev.Event) -> None:
         self.state.expect(event)
@@ -140,9 +142,6 @@ class Agent:
         request = self.state.request(role)
         text = self.writer.store_text(self.state.transcript(request))
         return Question(role, request, encode(self.state.model(role), request), text)
-
-    def _ask(self, model: Model, question: Question) -> Reply:
-        return model.ask(question.request, question.body, self.supervise(question.role))
 
     def _step(self) -> None:
         state, step = self.state, self.state.step
@@ -211,20 +210,20 @@ class Agent:
         assert self.sculptor and self.state.sculptor
         question = self._question("sculptor")
         try:
-            self.answer(question, self._ask(self.sculptor, question))
+            reply = self.sculptor.ask(question.request, question.body, self.supervise("sculptor"))
+            self.answer(question, reply)
         except ModelError as error:
             # An outage may pass, but only at a sculptor that has been known to work.
             if error.failure in ("bad_key", "no_balance") or not self.state.sculptor.has_answered:
                 raise Halt(error.failure, f"The sculptor cannot be asked. {error}") from None
-            self.record(self.state.sculptor.failure(self.state.turn, f"{error.failure}: {error}"))
+            self.record(self.state.sculptor.passing(self.state.turn, f"{error.failure}: {error}"))
 
     def _reason_to_stop(self) -> Halt | None:
         state, limits = self.state, self.state.limits
         if state.verdict == "context_overflow":
             advice = HOSTS.get(state.setup.model.provider, HOSTS[CUSTOM]).context_advice
-            return Halt(
-                state.verdict, f"The server dropped part of the conversation without saying so. {advice}"
-            )
+            cause = "The server dropped part of the conversation without saying so."
+            return Halt(state.verdict, f"{cause} {advice}")
         if state.verdict:
             return Halt(state.verdict)
         if state.sculptor and state.sculptor.is_failing:

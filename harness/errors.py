@@ -19,8 +19,3 @@ class InputError(HarnessError):
 
 def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-def is_the_users_own(error: BaseException) -> bool:
-    """Whether a user's notebook raised it. Its traceback has then been shown."""
-    return NOTEBOOK_FAULT in getattr(error, "__notes__", ())

@@ -47,7 +47,7 @@ class Game(Stepper):
 
     def __init__(self, opening: AbstractContextManager[Session], ending: Ended | None = None) -> None:
         self._rewards: Rewards | None = None
-        super().__init__(opening, ending, [self._notice])
+        super().__init__(opening, self._notice, ending)
         self.request()
         if referee := self.session.referee:
             self._rewards = Rewards(self.session.run, referee)

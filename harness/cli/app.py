@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from harness import __version__
-from harness.errors import HarnessError, InputError, is_the_users_own
+from harness.errors import NOTEBOOK_FAULT, HarnessError, InputError
 
 _TYPERS_CTRL_C = 130
 
@@ -113,8 +113,8 @@ def main() -> None:
     try:
         dispatch(sys.argv[1:])
     except Exception as error:
-        if is_the_users_own(error):
-            sys.exit(1)
+        if NOTEBOOK_FAULT in getattr(error, "__notes__", ()):
+            sys.exit(1)  # Its traceback has been shown.
         if not isinstance(error, HarnessError | OSError):
             raise
         from harness.common.terminal import say

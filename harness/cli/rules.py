@@ -6,9 +6,9 @@ import typer
 from harness.cli.options import Json, new_app
 from harness.common.terminal import inert, results, show, show_columns, show_data, show_json
 from harness.common.toml import flattened
-from harness.memory.editions import BY_NAME, EDITIONS, SHIPPED
+from harness.memory.editions import BY_NAME, EDITIONS
 from harness.rules import fingerprint
-from harness.sculptor.policy import POLICIES, find_policy, is_policy
+from harness.sculptor.policy import find_policy, is_policy
 from harness.session.named_rules import find_rule, to_toml
 
 app = new_app()
@@ -17,11 +17,13 @@ Name = Annotated[
     str, typer.Argument(metavar="RULE", help="A shipped rule or policy, a file of either, or a run.")
 ]
 
-ABOUT = {
-    "gated": "the sculptor is asked when a free signal fires (the default)",
-    "conservative": "the sculptor is asked after every turn, and told to hold back",
-    "targeted": "the sculptor is asked after every turn, and told to step in",
-}
+# Each with its name, its edition, and what it does.
+_POLICIES = [
+    ("gated", "gated-2", "the sculptor is asked when a free signal fires (the default)"),
+    ("conservative", "", "the sculptor is asked after every turn, and told to hold back"),
+    ("targeted", "", "the sculptor is asked after every turn, and told to step in"),
+    ("", "gated-1", "gated with the earlier, slower signal"),
+]
 
 
 @app.callback(invoke_without_command=True)
@@ -32,20 +34,12 @@ def rules(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         show_json([{"name": name, "fingerprint": fingerprint(rule)} for name, rule in BY_NAME.items()])
         return
-    editions = [(name, each) for name in SHIPPED for each in EDITIONS[name]]
-    editions.sort(key=lambda entry: entry[1].rule is not SHIPPED[entry[0]])
-    rows = [
-        [name * (each.rule is SHIPPED[name]), each.name, fingerprint(each.rule), each.about]
-        for name, each in editions
-    ]
+    latest = [(name, each[0]) for name, each in EDITIONS.items()]
+    earlier = [("", edition) for each in EDITIONS.values() for edition in each[1:]]
+    rows = [[name, each.name, fingerprint(each.rule), each.about] for name, each in latest + earlier]
     show_columns(["rule", "edition", "fingerprint", ""], rows)
     show("")
-    rows = [
-        [name, "gated-2" * (name == "gated"), fingerprint(POLICIES[name]), ABOUT[name]] for name in POLICIES
-    ]
-    rows.append(
-        ["", "gated-1", fingerprint(find_policy("gated-1")[1]), "gated with the earlier, slower signal"]
-    )
+    rows = [[name, edition, fingerprint(_find(name or edition)), about] for name, edition, about in _POLICIES]
     show_columns(["policy", "edition", "fingerprint", ""], rows)
 
 
@@ -70,10 +64,8 @@ def diff(first: Name, second: Name, as_json: Json = False) -> None:
         show("They are the same.")
     for key in keys:
         results.print(key, style="bold")
-        for sign, style, name, value in (
-            ("-", "red", first, before.get(key)),
-            ("+", "green", second, after.get(key)),
-        ):
+        for sign, style, name, table in (("-", "red", first, before), ("+", "green", second, after)):
+            value = table.get(key)
             shown = "(not set)" if value is None else value
             results.print(inert(f"{sign} {name}: {shown}"), style=style, soft_wrap=True)
         show("")

@@ -22,10 +22,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: Path) -> str:
     """UTF-8 text, with or without the byte order mark and line ends that Windows editors add."""
     try:
-        text = read_bytes(path, limit).decode("utf-8-sig")
+        text = read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     return text.replace("\r\n", "\n")

@@ -14,8 +14,7 @@ from harness.referee.files import table_for
 from harness.session import launch
 from harness.session.limits import choose_limits
 from harness.session.options import Options
-from harness.session.outsiders import AGENT
-from harness.session.setups import choose_setup
+from harness.session.setups import AGENT, choose_setup
 from harness.session.starts import game_of
 
 
@@ -30,7 +29,8 @@ def join(run: str | None, options: Options) -> Run:
         _refuse_changes(found, options)
         return found
     with launch.start(replace(options, model=AGENT, out=None if run is None else Path(run))) as session:
-        session.play(session.begin())
+        session.begin()
+        session.play()
     return Run(session.run.path)
 
 

@@ -204,7 +204,7 @@ class Seat:
 
     def _step(self) -> Stepper:
         if self._stepper is None:
-            self._stepper = Stepper(nullcontext(self._open()), listeners=[self._notice])
+            self._stepper = Stepper(nullcontext(self._open()), self._notice)
         return self._stepper
 
 

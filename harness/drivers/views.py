@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from harness.models.interface import Request, Screenshot, ToolResult, UserMessage
+from harness.models.interface import Request, Screenshot, ToolResult, UserMessage, parts_in
 from harness.models.transcript import spell_out
 
 TextOrPicture = str | Screenshot
@@ -39,8 +39,7 @@ def latest(request: Request) -> PlayerView:
     """For a player who has followed along."""
     new = request.new_messages
     screenshot = request.screenshot
-    said = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in new)
-    parts = [part for some in said for part in some]
+    parts = list(parts_in(new))
     has_error = any(isinstance(each, ToolResult) and each.is_error for each in new)
     return PlayerView(
         "handoff" if request.is_handoff else "press",

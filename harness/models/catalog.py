@@ -20,7 +20,6 @@ _SHORTENED = re.compile(r"…/.*@[0-9a-f]{8}", re.DOTALL)
 
 def resolve_model(
     name: str,
-    *,
     own_address: bool = False,
     effort: str | None = None,
     max_output_tokens: int | None = None,

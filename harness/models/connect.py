@@ -52,4 +52,4 @@ def connect(settings: ModelSettings, *, base_url: str | None, seed: int, tier: T
     from harness.models.remote import RemoteModel
 
     host = host_of(settings.provider)
-    return RemoteModel(settings, host, WIRES[host.wire], base_url, has_flex(settings.provider, tier))
+    return RemoteModel(settings, WIRES[host.wire], base_url, has_flex(settings.provider, tier))

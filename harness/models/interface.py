@@ -2,7 +2,7 @@
 
 import base64
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, Protocol
 
 from msgspec import Raw, Struct, field
@@ -117,9 +117,13 @@ class ToolResult(Struct, frozen=True):
 Message = UserMessage | Reply | ToolResult
 
 
+def parts_in(messages: Iterable[Message]) -> Iterator[str | Screenshot]:
+    for message in messages:
+        yield from message.parts if isinstance(message, UserMessage) else (message.text,)
+
+
 def screenshots_in(messages: Iterable[Message]) -> list[Screenshot]:
-    parts = (part for each in messages if isinstance(each, UserMessage) for part in each.parts)
-    return [part for part in parts if isinstance(part, Screenshot)]
+    return [part for part in parts_in(messages) if isinstance(part, Screenshot)]
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -146,8 +150,7 @@ class Request(Struct, frozen=True, kw_only=True):
     @property
     def new_text(self) -> str:
         """The words of `new_messages`: answers to the latest calls, the notes, or a question."""
-        parts = (each.parts if isinstance(each, UserMessage) else (each.text,) for each in self.new_messages)
-        return "\n\n".join(part for some in parts for part in some if isinstance(part, str))
+        return "\n\n".join(part for part in parts_in(self.new_messages) if isinstance(part, str))
 
     @property
     def screenshot(self) -> Screenshot:

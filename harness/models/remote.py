@@ -17,7 +17,7 @@ from harness.errors import InputError
 from harness.models.catalog import full_name
 from harness.models.charging import Tariff
 from harness.models.failures import MAX_RETRY_AFTER_SECONDS, Setback
-from harness.models.hosts import Host
+from harness.models.hosts import HOSTS
 from harness.models.interface import ModelSettings, Reply, Request, Supervisor
 from harness.models.keys import address_redactor, find_key, key_redactor
 from harness.models.remedies import explain
@@ -39,16 +39,14 @@ _REASON_WIDTH = 400
 
 
 class RemoteModel:
-    def __init__(
-        self, settings: ModelSettings, host: Host, wire: Wire, base_url: str | None, flex: bool
-    ) -> None:
+    def __init__(self, settings: ModelSettings, wire: Wire, base_url: str | None, flex: bool) -> None:
+        host = self._host = HOSTS[settings.provider]
         address = base_url if base_url is not None or settings.own_address else host.url
         if address is None:
             raise InputError(f"{settings.name} was played at an address of the user's own. Give --base-url.")
         url = endpoint(address, wire.PATH)
         key = find_key(host)
         self._settings = settings
-        self._host = host
         self._wire = wire
         self._flex = flex
         self._real_name = full_name(settings.model)
@@ -107,10 +105,10 @@ class RemoteModel:
         if quote := self._tariff.quote(request):
             supervisor.attempting(quote)
         reader = self._wire.Reader(self._host, request, self._hide_key)
+        # Only a host's summary stands before the first user message.
+        is_compacted = request.compacts or any(isinstance(first, Reply) for first in request.messages[:1])
         try:
-            self._transport.post(
-                body, reader, self._host.compaction_headers if _is_compacted(request) else {}
-            )
+            self._transport.post(body, reader, self._host.compaction_headers if is_compacted else {})
         except Setback as setback:
             if not reader.begun and not setback.unanswered:
                 raise
@@ -135,8 +133,3 @@ class RemoteModel:
     def _reason(self, setback: Setback) -> str:
         said = self._hide_address(self._hide_key(whole_text(setback.reason)))
         return one_line(without_folders(said), _REASON_WIDTH).rstrip(".")
-
-
-def _is_compacted(request: Request) -> bool:
-    """Only a host's summary stands before the first user message."""
-    return request.compacts or any(isinstance(first, Reply) for first in request.messages[:1])

@@ -3,6 +3,8 @@
 It only grows while the player's window does, so each request is a cached prefix and what is new since.
 """
 
+from msgspec.structs import replace
+
 from harness.memory.context import goes_back
 from harness.memory.conversation import Conversation
 from harness.models.interface import Message, Reply, Request, Screenshot, ToolResult, UserMessage
@@ -90,16 +92,11 @@ class Sculptor:
         try:
             decision = actions.read_decision(reply, rollback_turns, player.rule, player.context)
         except actions.InvalidDecision as problem:
-            return self.failure(turn, str(problem), reply.cost_usd)
-        return ev.Sculpted(
-            turn=turn,
-            trigger=self.trigger or "",
-            cost_usd=reply.cost_usd,
-            rewind_game=self.setup.rewind_game and decision["action"] == "rollback",
-            **decision,
-        )
+            return self.passing(turn, str(problem), reply.cost_usd)
+        rewinds = self.setup.rewind_game and decision["action"] == "rollback"
+        return replace(self.passing(turn, None, reply.cost_usd), rewind_game=rewinds, **decision)
 
-    def failure(self, turn: int, problem: str, cost_usd: float | None = 0.0) -> ev.Sculpted:
+    def passing(self, turn: int, problem: str | None, cost_usd: float | None = 0.0) -> ev.Sculpted:
         return ev.Sculpted(
             turn=turn,
             action="pass_through",

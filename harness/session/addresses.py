@@ -1,6 +1,5 @@
 """Where a run's models are reached. An address comes from this user, and never from a run."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +12,17 @@ from harness.record.header import Setup
 from harness.session.options import Options, flag_of
 
 
+def models_of(setup: Setup, options: Options) -> list[tuple[str, ModelSettings, str | None]]:
+    """Each between the option that holds its address, and that address."""
+    pairs = zip(("base_url", "sculptor_base_url"), setup.models, strict=False)
+    return [(option, model, getattr(options, option)) for option, model in pairs]
+
+
 def with_addresses(options: Options, setup: Setup, run_ids: list[str], parent: Setup | None) -> Options:
     """An address that is not given is the one at which the first of these runs reached the model."""
     recalled: dict[str, Any] = {}
-    for option, model in _models(setup):
-        if getattr(options, option) is not None:
+    for option, model, address in models_of(setup, options):
+        if address is not None:
             continue
         # A run that began at its provider's host may have been resumed elsewhere, with another key.
         known = (user_index.recall("address", _entry(run_id, option, model)) for run_id in run_ids)
@@ -32,29 +37,25 @@ def with_addresses(options: Options, setup: Setup, run_ids: list[str], parent: S
 
 
 def remember_addresses(options: Options, setup: Setup, run_id: str) -> None:
-    for option, model in _models(setup):
-        if (address := getattr(options, option)) is not None:
+    for option, model, address in models_of(setup, options):
+        if address is not None:
             user_index.remember("address", _entry(run_id, option, model), address)
 
 
 def refuse_straying_keys(options: Options, setup: Setup, parent: Setup | None) -> None:
     """A provider has one key variable. A gateway's key in it must not reach the provider too."""
-    redirected = {model.provider for option, model in _models(setup) if getattr(options, option) is not None}
+    models = models_of(setup, options)
+    redirected = {model.provider for _, model, address in models if address is not None}
     if parent:
         redirected |= {model.provider for model in parent.models if model.own_address}
-    for option, model in _models(setup):
+    for option, model, address in models:
         host = HOSTS.get(model.provider)
-        if host and getattr(options, option) is None and model.provider in redirected and has_key(host):
+        if host and address is None and model.provider in redirected and has_key(host):
             raise InputError(
                 f"The key in {host.key_variable} goes to an address that you gave, and {model.name} would "
                 f"take it to {host.url} as well. "
                 f"Give {flag_of(option)} too: that address, or this one if you mean it."
             )
-
-
-def _models(setup: Setup) -> Iterator[tuple[str, ModelSettings]]:
-    """Each with the option that holds its address."""
-    return zip(("base_url", "sculptor_base_url"), setup.models, strict=False)
 
 
 def _entry(run_id: str, option: str, model: ModelSettings) -> str:

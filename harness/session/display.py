@@ -69,6 +69,10 @@ class RunDisplay:
     def _last_turn(self) -> int:
         return max(self._likely_last, self._state.turn)
 
+    def _still_to_come(self, so_far: float) -> float:
+        turn = self._state.turn
+        return so_far / (turn - self._first_turn) * (self._last_turn - turn)
+
     def _watch_server(self, call: ev.Call) -> None:
         before = self._served_by
         self._served_by = call.reply.served_by or before
@@ -77,26 +81,27 @@ class RunDisplay:
             self._say(call.turn, f"the model is now served by {change}")
 
     def _watch_cost(self) -> None:
-        played = self._state.turn - self._first_turn
+        turn = self._state.turn
         spent = self._state.account.spent - self._spent_before
-        projected, top = spent / played * (self._last_turn - self._first_turn), self._top_of_estimate
-        if played >= _TURNS_TO_PROJECT_FROM and projected > top:
+        projected = spent + self._still_to_come(spent)
+        top = self._top_of_estimate
+        if turn - self._first_turn >= _TURNS_TO_PROJECT_FROM and projected > top:
             self._top_of_estimate = math.inf
             self._say(
-                self._state.turn,
+                turn,
                 f"the cost is now projected at {dollars(projected)}, above the top of the estimate, "
                 f"{dollars(top)}. To set a cap, press Ctrl-C and resume with --max-cost.",
             )
 
     def _figures(self) -> Iterator[str]:
-        turn, own = self._state.turn, self._state.totals.own
-        played, left = turn - self._first_turn, self._last_turn - turn
+        own = self._state.totals.own
         yield f"cost {dollars(own.cost_usd)}"
         if own.cost_usd:
-            yield f"projected {dollars(own.cost_usd + (own.cost_usd - self._spent_before) / played * left)}"
+            rest = self._still_to_come(own.cost_usd - self._spent_before)
+            yield f"projected {dollars(own.cost_usd + rest)}"
         if own.usage.input:
             yield f"cache {own.usage.cache_read / own.usage.input:.0%}"
-        yield f"left {duration(left * (time.monotonic() - self._started) / played)}"
+        yield f"left {duration(self._still_to_come(time.monotonic() - self._started))}"
         for name, value in self._numbers.items():
             if name not in self._spelling:
                 yield f"{one_line(name, 80)} {value:,}"
@@ -104,4 +109,5 @@ class RunDisplay:
 
 def play_with_progress(session: Session, stop: Callable[[], bool], seconds_between_lines: float) -> ev.Ended:
     with Bars(seconds_between_lines) as bars:
-        return session.play(session.begin([RunDisplay(session, bars).notice], stop))
+        session.begin([RunDisplay(session, bars).notice])
+        return session.play(stop)

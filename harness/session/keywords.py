@@ -2,13 +2,14 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, get_args
 
 import msgspec
 
 from harness.common.files import suggestion
 from harness.errors import InputError
+from harness.rules import Rule
 from harness.session.options import OPTIONS, Command, Options, flag_of, options_of
 from harness.session.settings import plain
 
@@ -17,15 +18,17 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def options_from(given: Mapping[str, object], command: Command) -> Options:
     """The command line, Python and a study's file all pass here."""
-    allowed = options_of(command)
-    values = {}
-    for name, value in given.items():
-        if name not in allowed:
-            hint = "" if name in OPTIONS else suggestion(name, allowed)
-            raise InputError(f"{command} has no option {name!r}.{hint} It takes {', '.join(allowed)}.")
-        if value is not None:
-            values[name] = checked(name, value)
-    return Options(**values)
+    refuse_unknown(given, options_of(command), command)
+    return Options(**{name: checked(name, value) for name, value in given.items() if value is not None})
+
+
+def refuse_unknown(given: Iterable[str], known: list[str], source: object) -> None:
+    for name in given:
+        if name not in known:
+            hint = "" if name in OPTIONS else suggestion(name, known)
+            if name in Rule.__struct_fields__ and "set" in known:
+                hint = " A field of the rule goes under `set`" + " or `vary`" * ("vary" in known) + "."
+            raise InputError(f"{source} has no option {name!r}.{hint} It takes {', '.join(known)}.")
 
 
 def checked(name: str, given: object) -> Any:

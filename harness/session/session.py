@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from harness import __version__
-from harness.agent import Agent
+from harness.agent import Agent, Listener
 from harness.common.paths import without_folders
 from harness.emulator.interface import EmulatorError
 from harness.emulator.live_game import LiveGame
@@ -14,7 +13,7 @@ from harness.errors import InputError, is_disk_full
 from harness.memory.runner import NotebookRunner
 from harness.models.connect import connect
 from harness.models.functions import FunctionModel
-from harness.models.interface import Model, ModelError, ModelSettings, Screenshot, UserMessage
+from harness.models.interface import Model, ModelError, ModelSettings, screenshots_in
 from harness.models.side_calls import SideCalls
 from harness.record import events as ev
 from harness.record.attempts import Halt
@@ -31,9 +30,6 @@ from harness.session.own_notebook import notebook_for
 from harness.session.starts import GameFiles
 from harness.state import State, load
 
-if TYPE_CHECKING:
-    from harness.analysis.gate import Gate
-
 
 class Session:
     """Opening one checks the keys and starts the game, before any folder exists. `attach` adds the run.
@@ -41,15 +37,16 @@ class Session:
     It lasts until its `resources` are closed.
     """
 
+    agent: Agent
     state: State
     limits: ev.Limits
     ending: ev.Ended | None = None
+    scorekeeper: Scorekeeper | None = None
     # Set where this session has just made the run as a fork.
     forked: ev.Forked | None = None
     turns_forgotten = 0
     _player: Model | None = None
     _sculptor: Model | None = None
-    _gate: "Gate | None" = None
 
     def __init__(self, header: Header, game: GameFiles, options: Options, resources: ExitStack) -> None:
         setup = header.setup
@@ -84,63 +81,50 @@ class Session:
 
     def attach(self, run: Run, inherited: State | None = None) -> None:
         """A fork gives the state of the part that it inherits, which need not be folded again."""
-        self._writer = self._game.store = self._resources.enter_context(Writer(run))
+        writer = self._game.store = self._resources.enter_context(Writer(run))
         sculptor = self.header.setup.sculptor
+        # A sculptor needs more of the past than the parent's state may have kept.
+        state = self.state = inherited if inherited and not sculptor else State(run)
+        state.run = run
+        agent = self.agent = Agent(state, writer, self._game, self._side_calls, self._sculptor)
         if sculptor and (policy := policy_of(sculptor)).consult == "on_signal":
             from harness.analysis.gate import Gate
 
-            self._gate = Gate(run.png, policy)
-        # A sculptor needs more of the past than the parent's state may have kept.
-        self.state = inherited if inherited and not sculptor else State(run)
-        self.state.run = run
-        for event in self.state.walk():
-            if self._gate:
-                self._gate.notice(event)
-        self.limits = self.state.limits
-        self.scorekeeper = Scorekeeper(self.referee, run) if self.referee else None
+            gate = Gate(run.png, policy)
+            agent.gate = gate.trigger
+            agent.listeners.append(gate.notice)
+        for event in state.walk():
+            for listener in agent.listeners:
+                listener(event)
+        self.limits = state.limits
+        if self._notebook:
+            agent.notebook = NotebookRunner(self._notebook, state.rule.memory_bytes, writer, self._side_calls)
+        if self.referee:
+            keeper = self.scorekeeper = Scorekeeper(self.referee, run)
+            agent.referee = lambda: keeper.watch(self._game.game)
 
-    def begin(
-        self,
-        listeners: Sequence[Callable[[ev.Event], None]] = (),
-        interrupted: Callable[[], bool] = lambda: False,
-        budget: Budget | None = None,
-    ) -> Agent:
+    def begin(self, listeners: Sequence[Listener] = (), budget: Budget | None = None) -> None:
         """Whoever drives the agent does so within `recording_the_end`. A sweep's runs share a `budget`."""
+        agent = self.agent
         remember_addresses(self.options, self.header.setup, self.header.id)
         self._game.reach(self.state.position)  # A run that cannot go on is left as it is.
         self._check_screenshots()
-        self._writer.drop_after(self.state.log_length)
-        if budget := budget or Budget.around(self.run.path, self.options.sweep_max_cost):
-            self._resources.enter_context(budget.playing(self.run, self.state.account))
-        keeper = self.scorekeeper
-        agent = Agent(
-            state=self.state,
-            writer=self._writer,
-            game=self._game,
-            side_calls=self._side_calls,
-            sculptor=self._sculptor,
-            notebook=NotebookRunner(
-                self._notebook, self.state.rule.memory_bytes, self._writer, self._side_calls
-            )
-            if self._notebook
-            else None,
-            referee=(lambda: keeper.watch(self._game.game)) if keeper else None,
-            gate=self._gate.trigger if self._gate else None,
-            budget=budget,
-            listeners=[*listeners, self._gate.notice] if self._gate else listeners,
-            interrupted=interrupted,
-        )
+        agent.writer.drop_after(self.state.log_length)
+        agent.listeners[:0] = listeners
+        agent.budget = budget or Budget.around(self.run.path, self.options.sweep_max_cost)
+        if agent.budget:
+            self._resources.enter_context(agent.budget.playing(self.run, self.state.account))
         with self.recording_the_end():
             if killed_during := self.state.account.under_way:
                 agent.record(killed_during.lost())
             agent.record(self.opened(self.state.turn, self.limits))
-        return agent
 
-    def play(self, agent: Agent) -> ev.Ended:
+    def play(self, interrupted: Callable[[], bool] = lambda: False) -> ev.Ended:
         """Play until a limit, a failure or an interruption. An agent's or person's run is left waiting."""
+        self.agent.interrupted = interrupted
         if not self.ending:
             with self.recording_the_end():
-                due = agent.play(self._player) if self._player else agent.advance()
+                due = self.agent.play(self._player) if self._player else self.agent.advance()
                 self.end(due if isinstance(due, Halt) else Halt("waiting"))
         assert self.ending
         return self.ending
@@ -184,23 +168,17 @@ class Session:
         )
         with suppress(OSError):  # A run without its last line resumes just the same.
             if abruptly:
-                self._writer.drop_after(state.log_length)
+                self.agent.writer.drop_after(state.log_length)
             for event in (*unanswered, self.ending):
-                self._writer.append(event)
+                self.agent.writer.append(event)
 
     def _check_screenshots(self) -> None:
         """Those of the window are about to be sent again, unless the player keeps its own context."""
         if not self.state.frame or self.header.setup.model.external:
             return
-        messages = self.state.request("player").messages
-        for part in (part for each in messages if isinstance(each, UserMessage) for part in each.parts):
-            if isinstance(part, Screenshot) and not _is_intact(part):
-                path = self.run.stored_path("frames", part.frame)
-                raise InputError(f"{path} is missing, or no longer shows what was recorded.")
-
-
-def _is_intact(screenshot: Screenshot) -> bool:
-    try:
-        return frame_of_png(screenshot.png) == screenshot.frame
-    except InputError:
-        return False
+        for screenshot in screenshots_in(self.state.request("player").messages):
+            with suppress(InputError):
+                if frame_of_png(screenshot.png) == screenshot.frame:
+                    continue
+            path = self.run.stored_path("frames", screenshot.frame)
+            raise InputError(f"{path} is missing, or no longer shows what was recorded.")

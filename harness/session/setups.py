@@ -1,32 +1,36 @@
 """From options to a setup: the rule, the player and the sculptor."""
 
-from functools import partial
-
 import msgspec
 from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.memory.designs import refuse_senseless
 from harness.models.catalog import resolve_model
+from harness.models.functions import named
 from harness.models.hosts import BUILTIN, HOSTS, PYTHON
-from harness.models.interface import ModelSettings
+from harness.models.interface import HUMAN, ModelSettings
 from harness.record.header import SculptorSetup, Setup
 from harness.rules import Rule, fingerprint
 from harness.sculptor.policy import find_policy
 from harness.session.named_rules import find_rule, with_tool_mode
 from harness.session.options import OPTIONS, Options, flag_of, options_of
-from harness.session.outsiders import refuse_stray_options, with_outsider
 from harness.session.own_notebook import load_notebook, with_own_notebook
 from harness.session.rule_changes import with_settings
+
+AGENT = "agent"
+OUTSIDERS = (AGENT, HUMAN)
 
 
 def choose_setup(options: Options, before: Setup | None = None) -> Setup:
     """The setup of a new run, or of a fork of a run that had `before`."""
     rule_name, rule = _choose_rule(options, before)
     earlier = before.model if before else None
-    if (model := choose_model(with_outsider(options, earlier), earlier)) is None:
+    if (model := choose_model(options, earlier, _outsider(options, earlier))) is None:
         raise InputError("Name a player with --model, such as kimi-k3, or explorer, which needs no key.")
-    refuse_stray_options(options, model)
+    if options.name is not None and not model.external:
+        raise InputError(f"--name is for --model {AGENT} or {HUMAN}. Any other player keeps its own name.")
+    if options.one_window and not model.one_window:
+        raise InputError(f"--one-window is for --model {AGENT}, which keeps a context of its own.")
     refuse_senseless(rule)
     if rule.handoff_tokens and model.provider in (BUILTIN, PYTHON):
         raise InputError(f"handoff_tokens needs a host's counts of tokens, and {model.name} has none.")
@@ -35,9 +39,8 @@ def choose_setup(options: Options, before: Setup | None = None) -> Setup:
             "JSON mode is for models that cannot call tools, and a player from outside is given tools. "
             "Use --tool-mode native."
         )
-    if rule.window_kind == "compacted" and not (
-        model.provider in HOSTS and HOSTS[model.provider].compaction_headers
-    ):
+    host = HOSTS.get(model.provider)
+    if rule.window_kind == "compacted" and not (host and host.compaction_headers):
         raise InputError(
             f"Under {rule_name} the host writes the summary. Only Anthropic's does, "
             f"and {model.name} is not played there."
@@ -69,9 +72,28 @@ def _choose_rule(options: Options, before: Setup | None) -> tuple[str, Rule]:
     return with_tool_mode(name, rule, options.tool_mode or ("json" if keeps_json else None))
 
 
-def choose_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
-    if options.own_player:
-        model: ModelSettings | None = options.own_player.settings
+def _outsider(options: Options, before: ModelSettings | None) -> ModelSettings | None:
+    """The person or the agent who plays, if one does. `before` has played the run so far."""
+    kind_before = (HUMAN if before.is_person else AGENT) if before and before.external else None
+    kind = options.model or kind_before
+    if options.own_player or kind not in OUTSIDERS:
+        return None
+    if kind == AGENT and options.name == HUMAN:
+        raise InputError(f"The name {HUMAN} is kept for a person, who plays with `harness --model {HUMAN}`.")
+    earlier = before if before and kind == kind_before else named(kind)
+    return replace(
+        earlier if options.name is None else named(options.name),
+        external=True,
+        variant=HUMAN if kind == HUMAN else None,
+        one_window=kind == AGENT and (options.one_window or earlier.one_window),
+    )
+
+
+def choose_model(
+    options: Options, before: ModelSettings | None, outsider: ModelSettings | None = None
+) -> ModelSettings | None:
+    model = options.own_player.settings if options.own_player else outsider
+    if model:
         for name in options_of("model"):
             if getattr(options, name) is not None:
                 raise InputError(f"{flag_of(name)} is for a hosted model, and this player is not one.")
@@ -86,22 +108,17 @@ def choose_model(options: Options, before: ModelSettings | None) -> ModelSetting
 
 def _named_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
     """What is not given stays as `before`, if that is the same model, and no function of its name."""
-    name = options.model
-    effort = options.effort
-    cap = options.max_output_tokens
+    name, effort, cap = options.model, options.effort, options.max_output_tokens
     own_address = options.base_url is not None
-    resolve = partial(resolve_model, prices=options.prices)
-    if before and (name is None or (name == before.name and before.provider != PYTHON)):
-        own_address |= before.own_address
-        if (effort, cap, options.prices) == (None, None, None):
-            return replace(before, own_address=own_address)
-        effort = effort or before.effort
-        cap = cap or before.max_output_tokens
-        model = resolve(before.name, own_address=own_address, effort=effort, max_output_tokens=cap)
-        return replace(model, prices=model.prices if options.prices else before.prices, pinned=before.pinned)
-    if name is None:
-        return None
-    return resolve(name, own_address=own_address, effort=effort, max_output_tokens=cap)
+    if not before or not (name is None or (name == before.name and before.provider != PYTHON)):
+        return None if name is None else resolve_model(name, own_address, effort, cap, options.prices)
+    own_address |= before.own_address
+    if (effort, cap, options.prices) == (None, None, None):
+        return replace(before, own_address=own_address)
+    effort = effort or before.effort
+    cap = cap or before.max_output_tokens
+    model = resolve_model(before.name, own_address, effort, cap, options.prices)
+    return replace(model, prices=model.prices if options.prices else before.prices, pinned=before.pinned)
 
 
 def _choose_sculptor(options: Options, before: SculptorSetup | None) -> SculptorSetup | None:

@@ -1,10 +1,9 @@
 """A run that its caller drives, one question at a time."""
 
-from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import Self
 
-from harness.agent import Question
+from harness.agent import Listener, Question
 from harness.errors import InputError
 from harness.models.functions import checked_reply
 from harness.models.interface import Reply, Request
@@ -17,18 +16,16 @@ class Stepper:
     """Closing it before the run has ended leaves the run `waiting`, to be taken up again."""
 
     def __init__(
-        self,
-        opening: AbstractContextManager[Session],
-        ending: ev.Ended | None = None,
-        listeners: Sequence[Callable[[ev.Event], None]] = (),
+        self, opening: AbstractContextManager[Session], listener: Listener, ending: ev.Ended | None = None
     ) -> None:
         """A run that has its `ending` already is opened, and left as it is."""
         self._question: Question | None = None
         with ExitStack() as resources:
             self.session = resources.enter_context(opening)
             self.session.ending = ending
+            self._agent = self.session.agent
             if not ending:
-                self._agent = self.session.begin(listeners)
+                self.session.begin([listener])
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:

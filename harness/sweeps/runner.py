@@ -15,7 +15,7 @@ from harness.record.attempts import SWEEP_CAP
 from harness.record.budget import Budget
 from harness.record.run import Run
 from harness.session import launch
-from harness.session.addresses import refuse_straying_keys
+from harness.session.addresses import models_of, refuse_straying_keys
 from harness.session.limits import choose_limits, costs_money
 from harness.session.session import Session
 from harness.session.starts import moment_of
@@ -32,10 +32,9 @@ def check_ready(plan: Plan) -> None:
         parent = job.arm.start.parent
         choose_limits(job.stating(plan.cap), setup)
         refuse_straying_keys(options, setup, parent.header.setup if parent else None)
-        if setup.model.provider != PYTHON:
-            connect(setup.model, base_url=options.base_url, seed=0).close()
-        if setup.sculptor:
-            connect(setup.sculptor.model, base_url=options.sculptor_base_url, seed=0).close()
+        for _, model, address in models_of(setup, options):
+            if model.provider != PYTHON:
+                connect(model, base_url=address, seed=0).close()
 
 
 class Runner:
@@ -94,7 +93,8 @@ class Runner:
                 return "waiting", ""
             with self._open(job) as session:
                 job.status = "playing"
-                ending = session.play(session.begin([notice], before_request, self._budget))
+                session.begin([notice], self._budget)
+                ending = session.play(before_request)
         if ending.totals.trials:
             job.score = next(scorecard(session.run, ending).sentences(), "")
         return ending.outcome, ending.detail

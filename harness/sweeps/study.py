@@ -8,7 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from harness.common.files import suggestion
 from harness.common.toml import read_toml
 from harness.errors import InputError
 from harness.models.functions import OwnPlayer
@@ -16,9 +15,9 @@ from harness.record.events import CONCLUDED
 from harness.record.locate import LOGS, run_folders, slug
 from harness.record.run import HEADER, Run
 from harness.rules import Rule
-from harness.session.keywords import checked, options_from
+from harness.session.keywords import checked, options_from, refuse_unknown
 from harness.session.options import OPTIONS, Options, flag_of, options_of
-from harness.session.outsiders import AGENT, OUTSIDERS
+from harness.session.setups import AGENT, OUTSIDERS
 
 MAX_RUNS = 10_000
 NO_NOTEBOOK = "none"
@@ -94,7 +93,7 @@ def _crossed(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
 
 def study_from(given: Mapping[str, Any], file: Path | None = None, players: Sequence[Any] = ()) -> Study:
     """`given` has the options by their names. It overrides the `file`, and its `set` and `vary` by field."""
-    _refuse_unknown(given, options_of("sweep"), "A sweep")
+    refuse_unknown(given, options_of("sweep"), "A sweep")
     filed = _read(file) if file else {}
     given = {name: each for name, each in given.items() if each is not None}
     chosen = filed | given
@@ -125,14 +124,9 @@ def _refuse_senseless(study: Study) -> None:
     if options.save and (axes["start_from"] or len(axes["rom"]) > 1):
         raise InputError("--save is the start of one game. It goes with neither --from nor a second --rom.")
     crossed = [values for name, values in axes.items() if name not in (*_OF_THE_START, "rule", "notebook")]
-    crossed += [
-        study.designs,
-        *(options.vary or {}).values(),
-        axes["start_from"] or axes["rom"],
-        list(study.seeds),
-    ]
-    crossed += [["control", *axes["plant"], *axes["strike"]]]
-    if math.prod(max(1, len(each)) for each in crossed) > MAX_RUNS:
+    crossed += [study.designs, axes["start_from"] or axes["rom"], *(options.vary or {}).values()]
+    memories = 1 + len(axes["plant"] + axes["strike"])
+    if math.prod(len(each) or 1 for each in crossed) * memories * len(study.seeds) > MAX_RUNS:
         raise InputError(f"A sweep holds at most {MAX_RUNS:,} runs.")
 
 
@@ -158,21 +152,13 @@ def _fields(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     return fixed, varied
 
 
-def _refuse_unknown(given: Mapping[str, Any], known: Sequence[str], source: object) -> None:
-    if unknown := given.keys() - set(known):
-        name = min(unknown)
-        is_field = name in Rule.__struct_fields__
-        hint = " A field of the rule goes under `set` or `vary`." if is_field else suggestion(name, known)
-        raise InputError(f"{source} has no option {name!r}.{hint}")
-
-
 def _read(file: Path) -> dict[str, Any]:
     if file.suffix.lower() != ".toml":
         raise InputError(
             f"{file} is not a study's file, which ends in .toml. Values of --vary go with commas: 250,500."
         )
     table = {key.replace("-", "_"): value for key, value in read_toml(file).items()}
-    _refuse_unknown(table, list(_KEYS), file)
+    refuse_unknown(table, list(_KEYS), file)
     fixed, varied = _fields(table)
     for name in fixed | varied:
         if name in _KEYS and name not in Rule.__struct_fields__:
