@@ -110,7 +110,8 @@ class Agent:
         return self.state.conversation.preamble.toolbox.fitted(reply) if self._is_function else reply
 
     def answer(self, question: Question, reply: Reply) -> None:
-        reply, role = screened(question.request, reply), question.role
+        reply = screened(question.request, reply)
+        role = question.role
         seconds = round(time.monotonic() - question.asked_at, 3)
         sent = ev.Sent(digest(question.body), question.text, reply_digest(reply))
         turn = self.state.turn_of(role)
@@ -144,7 +145,8 @@ class Agent:
         return Question(role, request, encode(self.state.model(role), request), text)
 
     def _step(self) -> None:
-        state, step = self.state, self.state.step
+        state = self.state
+        step = state.step
         assert step
         screen = self.game.step(state.position, step)
         if step.kind == "press":
@@ -167,7 +169,8 @@ class Agent:
         conversation = self.state.conversation
         assert self.notebook and isinstance(conversation.notebook, Custom)
         role: Asking = "handoff" if call.role == "handoff" else "player"
-        journal, tools = conversation.context.journal, conversation.notebook
+        journal = conversation.context.journal
+        tools = conversation.notebook
         with self.notebook.running(journal, self.state.request(role), self.supervise(role)) as code:
             with tools.running(code, conversation.exchange.reads) as effects:
                 conversation.decide(role, call.reply)
@@ -179,7 +182,9 @@ class Agent:
         self.notebook.journal = None if strayed else conversation.context.journal
 
     def _run_hook(self, hook: Hook) -> None:
-        state, conversation, runner = self.state, self.state.conversation, self.notebook
+        state = self.state
+        conversation = state.conversation
+        runner = self.notebook
         assert runner
         role: Asking = "handoff" if hook in ("compact", "save") else "player"
         attempts = self.supervise(role, state.turn)
@@ -198,7 +203,8 @@ class Agent:
             self.record(finding)
 
     def _trigger(self) -> str | None:
-        state, sculptor = self.state, self.state.sculptor
+        state = self.state
+        sculptor = state.sculptor
         if state.verdict or not sculptor or not sculptor.may_be_consulted or state.due == "observe":
             return None
         if sculptor.policy.consult == "every_turn":
@@ -219,7 +225,8 @@ class Agent:
             self.record(self.state.sculptor.passing(self.state.turn, f"{error.failure}: {error}"))
 
     def _reason_to_stop(self) -> Halt | None:
-        state, limits = self.state, self.state.limits
+        state = self.state
+        limits = state.limits
         if state.verdict == "context_overflow":
             advice = HOSTS.get(state.setup.model.provider, HOSTS[CUSTOM]).context_advice
             cause = "The server dropped part of the conversation without saying so."
@@ -248,7 +255,8 @@ class Agent:
 
     def _frozen(self) -> Halt | None:
         """A player who is only stuck shows the same still screen, so the game itself is tried."""
-        state, recent = self.state, self.state.recent_frames
+        state = self.state
+        recent = state.recent_frames
         if state.won or len(recent) < STILL_TURNS or state.turn < self._alive_at + STILL_TURNS:
             return None
         if len(seen := set(recent)) > _STILL_SCREENS:

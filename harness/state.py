@@ -41,14 +41,17 @@ class Inconsistent(InputError):
 
     def __init__(self, what: str, expected: ev.Event | None = None) -> None:
         super().__init__(what)
-        self.what, self.expected = what, expected
+        self.what = what
+        self.expected = expected
 
 
 class State:
     def __init__(self, run: Run) -> None:
         refuse_imported(run)
-        self.run, self.log_length = run, 0
-        self.totals, self.slips = ev.Totals(), ev.Slips()
+        self.run = run
+        self.log_length = 0
+        self.totals = ev.Totals()
+        self.slips = ev.Slips()
         self.limits = ev.Limits(0)
         self.forks = 0
         self.conversation = self._new_conversation()
@@ -134,13 +137,15 @@ class State:
                 yield event
                 self.apply(event)
             except Inconsistent as error:
-                error.event, error.args = event, self.run.damage(self.log_length, error.what).args
+                error.event = event
+                error.args = self.run.damage(self.log_length, error.what).args
                 raise
             self.log_length = end
 
     def expect(self, event: ev.Event) -> None:
         """Refuse an event that cannot come next."""
-        due, turn = self.due, self.turn
+        due = self.due
+        turn = self.turn
         match event:
             case ev.Ended() if event.totals != self.totals or event.slips not in (None, self.slips):
                 summed = replace(event, totals=self.totals, slips=self.slips)
@@ -156,18 +161,22 @@ class State:
             case ev.Call() if event.sent and event.sent.reply != reply_digest(event.reply):
                 raise Inconsistent("the reply is not the one that was recorded")
             case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) | ev.Effects() if self.unheard:
-                in_order, turn = True, self.unheard.turn
+                in_order = True
+                turn = self.unheard.turn
             case ev.Asked() | ev.Lost() | ev.Call(role="side", sent=ev.Sent()) if due in self.rule.hooks:
                 in_order = True
             case ev.Hooked():
                 in_order = due == event.hook and not self.conversation.overflow(event)
             case ev.Asked() | ev.Lost():
-                in_order, turn = due == event.role, self.turn_of(event.role)
+                in_order = due == event.role
+                turn = self.turn_of(event.role)
             case ev.Call(sent=ev.Sent()):
                 role = self.asking if event.role == "side" else event.role
-                in_order, turn = due == role, self.turn_of(role)
+                in_order = due == role
+                turn = self.turn_of(role)
             case ev.Played(next_frame=str()) if due == "step" and self.step and self.step.kind == "press":
-                in_order, turn = True, turn + 1
+                in_order = True
+                turn += 1
                 if event.frame != self.frame:
                     raise Inconsistent("its screenshot is not the one that the turn before led to")
                 if (event.buttons, event.forfeited) != (self.step.buttons, self.forfeited):
@@ -224,12 +233,14 @@ class State:
             case ev.Scene() if event.cause != "rewind":
                 self._advance(event.frame, event.frames)
             case ev.Checkpoint():
-                self.position, self._checkpoint_due = Position(event.state), False
+                self.position = Position(event.state)
+                self._checkpoint_due = False
             case ev.Handoff():
                 self.conversation.hand_off(event.text)
                 self._count_handoff(event.text is None)
             case ev.Milestone(final=True):
-                self.verdict, self.won = "won", True
+                self.verdict = "won"
+                self.won = True
             case ev.Sculpted():
                 self._sculpt(event)
             case ev.Forked():
@@ -249,7 +260,9 @@ class State:
         return isinstance(self.conversation.notebook, Custom) and goes_back(reply)
 
     def _hear_with(self, done: ev.Effects, side_calls: tuple[ev.Call, ...]) -> None:
-        notebook, call, self.unheard = self.conversation.notebook, self.unheard, None
+        notebook = self.conversation.notebook
+        call = self.unheard
+        self.unheard = None
         assert call and isinstance(notebook, Custom)
         notebook.expect(done.effects)
         self._hear(call)
@@ -290,7 +303,8 @@ class State:
             self.forfeited = answer.buttons is None
 
     def _window_end(self, handoff: str | None, notes: str) -> ev.Handoff | ev.Cut:
-        rule, context = self.rule, self.conversation.context
+        rule = self.rule
+        context = self.conversation.context
         if handoff is not None or not (rule.failed_handoff or rule.memory_bytes):
             return ev.Handoff(turn=self.turn, text=handoff)
         stands = rule.failed_handoff and not rule.over_budget(notes, context.handoff, context.journal.size)
@@ -299,7 +313,8 @@ class State:
     def _advance(self, frame: str | None, frames: int, settled: bool | None = None) -> None:
         assert self.step and frame
         self.position = self.position.then(RecordedStep(self.turn, self.step, frame, frames, settled))
-        self.frame, self.step = frame, None
+        self.frame = frame
+        self.step = None
 
     def _count_turn(self, played: ev.Played) -> None:
         self.recent_frames.append(self.frame)
@@ -336,7 +351,8 @@ class State:
             self._change_notes(context.notes, "rollback")
             self.conversation.restore(copy(context))
             if decision.rewind_game:
-                self.position, self.frame = position, frame
+                self.position = position
+                self.frame = frame
                 self.owed.append(ev.Scene(turn=self.turn, cause="rewind", frame=frame))
 
     def _change_notes(self, text: str | None, by: Author) -> None:
@@ -344,13 +360,17 @@ class State:
             self.owed.append(ev.Notes(turn=self.turn, text=text, by=by))
 
     def _fork(self, fork: ev.Forked) -> None:
-        before, scale = self.setup, self.rule.controls.scale
+        before = self.setup
+        scale = self.rule.controls.scale
         self.forks += 1
         if fork.fresh_window:
-            held, self.conversation = self.conversation.context, self._new_conversation()
+            held = self.conversation.context
+            self.conversation = self._new_conversation()
             fresh = Context(held.notes, fork.handoff)
             if fork.keeps_store:
-                fresh.journal, fresh.unobserved, fresh.must_save = held.journal, held.unobserved, True
+                fresh.journal = held.journal
+                fresh.unobserved = held.unobserved
+                fresh.must_save = True
             self.conversation.restore(fresh)
             self._change_notes(fork.notes, "user")
             self._moments.clear()

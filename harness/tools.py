@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 STRING = {"type": "string"}
 # The ids and names of the calls that `harness.act` makes.
-ACT_PRESS, ACT_NOTES = ("press", "press_button"), ("notes", "update_notes")
+ACT_PRESS = ("press", "press_button")
+ACT_NOTES = ("notes", "update_notes")
 
 _SPACED_SIGN = re.compile(r" {0,9}([+:]) {0,9}")
 _CODE_FENCE = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -204,7 +205,8 @@ class Toolbox:
         decision.results.append(result)
 
     def _presses(self, call: ToolCall, earlier: tuple[str, ...]) -> tuple[str, ...]:
-        feedback, limit = self._rule.feedback, self._rule.max_presses
+        feedback = self._rule.feedback
+        limit = self._rule.max_presses
         names = self._arguments(call).get("buttons")
         if isinstance(names, str):
             names = _NAME_IN_A_STRING.findall(_SPACED_SIGN.sub(r"\1", names) if self._rule.chords else names)
@@ -215,7 +217,8 @@ class Toolbox:
         return earlier + tuple(map(self._press, names))
 
     def _press(self, name: str) -> str:
-        rule, chords = self._rule, self._rule.chords
+        rule = self._rule
+        chords = rule.chords
         spelled = name.strip().lower()
         if spelled in self._buttons:
             return spelled

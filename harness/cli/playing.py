@@ -47,7 +47,9 @@ def _serve_page(session: Session, as_json: bool) -> None:
 
 
 def _introduction(session: Session) -> Iterator[str]:
-    header, setup, core = session.header, session.header.setup, session.core.info
+    header = session.header
+    setup = header.setup
+    core = session.core.info
     game = f"{header.rom.name} (bundled)" if header.rom.bundled else header.rom.name
     turns = f"turns {session.state.turn + 1} to {session.limits.turns}"
     yield f"{setup.model.name} plays {game} on {core.name} {core.version}, seed {header.seed}."

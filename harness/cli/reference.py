@@ -27,7 +27,8 @@ def reference() -> str:
 
 def _sections(name: str, command: Any) -> Iterator[str]:
     """The options of a run are explained once, under `play`."""
-    options, of_play = _options(command), {} if name == "harness play" else _options(load_command("play"))
+    options = _options(command)
+    of_play = {} if name == "harness play" else _options(load_command("play"))
     shared = [flag for flag, text in options.items() if of_play.get(flag) == text]
     lacking = [flag for flag in of_play if flag.split()[0] not in {own.split()[0] for own in options}]
     operands = [each.metavar for each in command.params if not each.opts[0].startswith("-")]

@@ -21,7 +21,8 @@ def takes(command: Command, **own_help: str | None) -> Callable[[_Callback], _Ca
     names = [name for name in options_of(command) if own_help.get(name, "") is not None]
 
     def parameter(name: str) -> inspect.Parameter:
-        option, kind = OPTIONS[name], Options.__annotations__[name]
+        option = OPTIONS[name]
+        kind = Options.__annotations__[name]
         is_axis = command == "sweep" and option.axis
         text = f"{option.axis} Give it once for each." if is_axis else own_help.get(name, option.help)
         typed_as = list[str] | None if is_axis or option.read else str | None if kind is Any else kind

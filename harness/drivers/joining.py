@@ -45,7 +45,8 @@ def _refuse_changes(run: Run, options: Options) -> None:
 
 
 def _changes(run: Run, options: Options) -> Iterator[str]:
-    header, player = run.header, run.header.setup.model
+    header = run.header
+    player = header.setup.model
     setup = choose_setup(options, header.setup)
     if (setup.model.name, setup.model.one_window) != (player.name, player.one_window):
         yield "--name or --one-window"

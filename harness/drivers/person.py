@@ -60,7 +60,8 @@ class Person:
         if request is None:
             return {"due": "end"}
         conversation = self._seat.state.conversation
-        rule, context = conversation.rule, conversation.context
+        rule = conversation.rule
+        context = conversation.context
         press, *others = request.tools
         # Only a page that is replaced whole can be edited in place.
         page = notes_tool(request.tools) if isinstance(conversation.notebook, Page) else None

@@ -24,7 +24,8 @@ class PersonServer:
     """It touches the game without awaiting, so answers never overlap."""
 
     def __init__(self, seat: Seat, listener: socket.socket) -> None:
-        self._seat, self._listener = seat, listener
+        self._seat = seat
+        self._listener = listener
         self._person = Person(seat)
         self._token = secrets.token_urlsafe(24)
         port = listener.getsockname()[1]

@@ -39,7 +39,8 @@ class Seat:
 
     def __init__(self, run: Run, options: Options, session: Session | None = None) -> None:
         """A `session` that is open already plays on, however the run last ended."""
-        self.run, self.options = run, options
+        self.run = run
+        self.options = options
         self._session = session
         self._followed = State(run)
         self._stepper: Stepper | None = None

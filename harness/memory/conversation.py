@@ -58,7 +58,8 @@ class Conversation:
     @property
     def hook_due(self) -> Hook | None:
         """The state is saved before the player is asked for a handoff, which gets the room that is left."""
-        context, hooks = self.context, self.rule.hooks
+        context = self.context
+        hooks = self.rule.hooks
         if not hooks:
             return None
         if context.unobserved or context.must_save:
@@ -87,11 +88,13 @@ class Conversation:
         if "observe" in self.rule.hooks:
             turns_own = context.messages[context.turn_starts[-1] :]
             said = (self._spoken(each) for each in turns_own if isinstance(each, Reply))
-            screenshot, text = Screenshot(frame, self._read_png), "\n".join(filter(None, said))
+            screenshot = Screenshot(frame, self._read_png)
+            text = "\n".join(filter(None, said))
             context.unobserved = ObservedTurn(turn, screenshot, text, buttons, self.notes)
         context.turns_since_handoff += 1
         context.past = self.notebook.past.reach
-        context.hooks_run, context.shown = frozenset(), None
+        context.hooks_run = frozenset()
+        context.shown = None
 
     def method_call(self, hook: Hook, frame: str) -> MethodCall:
         match hook:
@@ -126,7 +129,8 @@ class Conversation:
             case "compact":
                 context.compacted = done.text
             case "save":
-                context.journal, context.must_save = Journal(done.pieces, done.size), False
+                context.journal = Journal(done.pieces, done.size)
+                context.must_save = False
 
     def hear_tools(self, calls: list[MethodCall], side_calls: tuple[Call, ...]) -> None:
         """Tools that are called at a handoff may change the state, which is then saved again."""
@@ -152,7 +156,8 @@ class Conversation:
         self.restore(replace(context, journal=Journal()) if forgets else context)
 
     def restore(self, context: Context) -> None:
-        self.context, self.notebook.past.reach = context, context.past
+        self.context = context
+        self.notebook.past.reach = context.past
         self.exchange = Exchange()
         self._said = []
 
@@ -175,7 +180,8 @@ class Conversation:
         """What a reply asks for. It changes nothing."""
         if not goes_back(reply) or (asking == "handoff" and self.rule.mechanics.lenient_handoff):
             return Decision()
-        toolbox, reads = self.preamble.toolbox, self.exchange.reads
+        toolbox = self.preamble.toolbox
+        reads = self.exchange.reads
         return toolbox.read(reply, self.notes, may_press=asking == "player", reads_made=reads)
 
     def hear(self, asking: Asking, frame: str, reply: Reply) -> Decision:
@@ -183,8 +189,10 @@ class Conversation:
         if reply.stop == "trimmed":  # The server's fault, so the same request stands.
             return Decision()
         decision = self.decide(asking, reply)
-        context, exchange = self.context, self.exchange
-        earlier, context.messages = context.messages, self._messages(asking, frame)
+        context = self.context
+        exchange = self.exchange
+        earlier = context.messages
+        context.messages = self._messages(asking, frame)
         if asking == "player" and not exchange.has_begun:
             context.turn_starts += (len(earlier),)
             context.notes_in_doubt = False
@@ -245,7 +253,8 @@ class Conversation:
         decision.final = decision.buttons is not None or self.exchange.attempts > rule.reasks
 
     def _hear_handoff(self, reply: Reply, decision: Decision, is_interim: bool, remarks: list[str]) -> None:
-        rule, exchange = self.rule, self.exchange
+        rule = self.rule
+        exchange = self.exchange
         notes = self.notes if decision.notes is None else decision.notes
         if rule.mechanics.lenient_handoff:
             has_text = goes_back(reply) and reply.text.strip()
@@ -256,7 +265,8 @@ class Conversation:
             try:
                 kept = self.notebook.beside(handoff, notes, self.context.journal.size)
                 decision.notes = None if kept == notes else kept
-                decision.handoff, decision.final = handoff, True
+                decision.handoff = handoff
+                decision.final = True
                 return
             except TooLong as refusal:
                 remarks.append(str(refusal))
@@ -273,14 +283,16 @@ class Conversation:
                 remarks += self._tell_room(notes)
 
     def _tell_room(self, notes: str) -> list[str]:
-        rule, saved = self.rule, self.context.journal.size
+        rule = self.rule
+        saved = self.context.journal.size
         if not rule.budget or (room := self.notebook.room(notes, saved)) is None:
             return []
         used = len(notes.encode()) + saved
         return [rule.fill(rule.budget.room, memory_bytes=rule.memory_bytes, used=used, room=room)]
 
     def _extended(self, reply: Reply, decision: Decision, remarks: list[str]) -> tuple[Message, ...]:
-        messages, exchange = self.context.messages, self.exchange
+        messages = self.context.messages
+        exchange = self.exchange
         is_discarded = self.rule.mechanics.discard_without_call and not decision.has_calls and not remarks
         if is_discarded and exchange.attempts <= self.rule.reasks:
             exchange.nudged = True
@@ -307,13 +319,15 @@ class Conversation:
         return str(answer.get("thought") or answer.get("handoff") or "") if answer else reply.text
 
     def _messages(self, asking: Asking, frame: str) -> tuple[Message, ...]:
-        rule, context = self.rule, self.context
+        rule = self.rule
+        context = self.context
         if self.exchange.has_begun or (asking == "handoff" and self._host_compacts):
             return context.messages
         if asking == "handoff":
             question = [rule.fill(rule.prompts.handoff), *self._tell_room(context.notes)]
             return (*context.messages, UserMessage((" ".join(question),)))
-        opening, notes = [], []
+        opening = []
+        notes = []
         if not context.turn_starts:
             if context.handoff and not context.messages:
                 opening.append(rule.fill(rule.prompts.handoff_frame, handoff=context.handoff))

@@ -69,7 +69,8 @@ def with_chords(rule: Rule) -> Rule:
 
 def completed(rule: Rule, before: Rule = NEW) -> Rule:
     """With the texts that its goal and its budget need, and passages that state the real bound."""
-    words, usual = rule.prompts, prompts.BUDGET
+    words = rule.prompts
+    usual = prompts.BUDGET
     if rule.memory_bytes and rule.notebook_kind == "append":
         usual = replace(usual, room=Append.budget_room)
         words = replace(words, handoff=_WITHOUT_NOTES.get(words.handoff, words.handoff))
@@ -112,7 +113,8 @@ def _reworded(rule: Rule, change: Callable[[str], str]) -> Rule:
 
 def refuse_senseless(rule: Rule) -> None:
     """Pairings in which a field would do nothing, or the rule could not be played."""
-    notebook, window = rule.notebook, rule.window
+    notebook = rule.notebook
+    window = rule.window
     if rule.memory_bytes and rule.notebook_kind == "none" and window:
         raise InputError("memory_bytes bounds the notebook and the handoff, and this rule has neither.")
     if rule.handoff_tokens and rule.window_kind == "whole":

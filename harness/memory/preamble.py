@@ -17,7 +17,8 @@ class Preamble:
             raise InputError(f"The rule lacks the text notebook.texts.{min(missing)}.")
         self.notebook = kind(rule)
         self.toolbox = Toolbox(rule, BUTTONS[console], self.notebook)
-        self.tools, self.schema = self.toolbox.tools, None
+        self.tools = self.toolbox.tools
+        self.schema = None
         self.tool_names = {tool.name for tool in self.toolbox.tools}
         memory = [rule.fill(rule.prompts.memory)]
         if rule.window and rule.window.passage:
@@ -32,11 +33,13 @@ class Preamble:
             parts.append(rule.fill(rule.prompts.goal_frame, goal=rule.goal))
         if rule.json_mode:
             parts.append(self._json_instructions(rule, rule.json_mode.instructions, console))
-            self.tools, self.schema = (), self.toolbox.json_schema
+            self.tools = ()
+            self.schema = self.toolbox.json_schema
         self.system = "\n\n".join(parts)
 
     def _json_instructions(self, rule: Rule, instructions: str, console: Console) -> str:
-        notebook, fields = self.notebook, {}
+        notebook = self.notebook
+        fields = {}
         if rule.notebook:
             lines = [
                 notebook.say(

@@ -51,7 +51,8 @@ def is_full(rule: Rule, context: Context) -> bool:
 
 def after_cut(window: WindowRule | None, context: Context) -> Context:
     """Old turns go in blocks, so that the cache holds between two cuts."""
-    messages, starts = context.messages, context.turn_starts
+    messages = context.messages
+    starts = context.turn_starts
     if window and window.kind == "sliding":
         first = starts[-window.keep_turns :][0]
         messages = messages[first:]

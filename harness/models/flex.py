@@ -47,7 +47,8 @@ def flex_notice(model: ModelSettings) -> str:
 def _listed(model: ModelSettings) -> tuple[Prices, Prices] | None:
     """Its standard and flex prices. A router passes on those of the maker that a model's name begins with."""
     host = HOSTS[model.provider]
-    price_list, name = host.price_list, model.model
+    price_list = host.price_list
+    name = model.model
     if host.router:
         price_list, _, name = name.partition("/")
     standard, flex = (listed_prices(price_list, name, tier) for tier in ("standard", "flex"))

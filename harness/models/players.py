@@ -75,9 +75,11 @@ class Explorer(RandomPlayer):
         Random(f"{self._seed} {memory.screen}").shuffle(ways)
         ways += [["start", "a"], ["b", chance.choice(buttons)]]
         if (visit := visits.setdefault(memory.screen, 1)) == 1:
-            thought, way = "This screen is new.", chance.choice(ways[:-2])
+            thought = "This screen is new."
+            way = chance.choice(ways[:-2])
         else:
-            thought, way = f"Visit {visit} to this screen.", ways[(visit - 2) % len(ways)]
+            thought = f"Visit {visit} to this screen."
+            way = ways[(visit - 2) % len(ways)]
 
         notes = None
         if memory.moves % NOTES_EVERY == 0:

@@ -24,13 +24,15 @@ class TrimWatch:
 
     def trimmed(self, request: Request, reply: Reply) -> bool:
         """Raises a `Setback` to have the request repeated. Then all of it is cached, and the count tells."""
-        messages, counts = request.messages, [*request.counts.items()]
+        messages = request.messages
+        counts = [*request.counts.items()]
         for (at, before), (_, after) in pairwise(counts):
             self._counts_grow |= after >= before + MIN_SCREENSHOT_TOKENS
             self._counts_are_partial |= after < before and after < before - _may_go(messages[:at])
         if self._counts_are_partial or not (counts and reply.usage and reply.usage.input):
             return False
-        (at, before), counted = counts[-1], reply.usage.input
+        (at, before) = counts[-1]
+        counted = reply.usage.input
         # A count that stands still means a full context only on a server whose counts are real.
         growth = MIN_SCREENSHOT_TOKENS * len(screenshots_in(messages[at:])) if self._counts_grow else 0
         if counted >= before + growth - _may_go(messages[:at]):

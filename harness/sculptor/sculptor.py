@@ -61,7 +61,8 @@ class Sculptor:
             case ev.Ended(outcome="no_decision"):
                 self._failures_running = 0
             case ev.Consulted():
-                self.may_be_consulted, self.trigger = False, event.trigger
+                self.may_be_consulted = False
+                self.trigger = event.trigger
             case ev.Sculpted():
                 self.trigger = None
                 self._failures_running = self._failures_running + 1 if event.problem else 0

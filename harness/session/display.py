@@ -19,7 +19,8 @@ _TURNS_TO_PROJECT_FROM = 10
 
 class RunDisplay:
     def __init__(self, session: Session, bars: Bars) -> None:
-        self._state, self._bars = session.state, bars
+        self._state = session.state
+        self._bars = bars
         self._likely_last = likely_last_turn(session.header.rom, session.limits.turns)
         self._started = time.monotonic()
         self._first_turn = session.state.turn

@@ -45,7 +45,8 @@ def result(run: Run, ending: Ended) -> Iterator[str]:
 
 
 def _costs(run: Run, ending: Ended) -> Iterator[str]:
-    totals, own = ending.totals, ending.totals.own
+    totals = ending.totals
+    own = totals.own
     lost = f" and {own.lost:,} attempts that gave no reply" if own.lost else ""
     yield f"Cost: {dollars(own.cost_usd)} in {own.calls:,} calls{lost}"
     if own.estimated_usd:
@@ -57,9 +58,11 @@ def _costs(run: Run, ending: Ended) -> Iterator[str]:
 
 
 def next_step(state: State, ending: Ended) -> str:
-    folder, moment = quote(str(state.run.path)), quote(f"{state.run.path}@{state.turn}")
+    folder = quote(str(state.run.path))
+    moment = quote(f"{state.run.path}@{state.turn}")
     own = " --notebook FILE.py" if state.rule.notebook_kind == "custom" else ""
-    resume, fork = f"harness resume {folder}{own}", f"harness fork {moment}{own}"
+    resume = f"harness resume {folder}{own}"
+    fork = f"harness fork {moment}{own}"
     look = f"To look: harness view {folder}"
     match ending.outcome:
         case _ if ending.fork_with:

@@ -31,7 +31,8 @@ def forked(state: State, setup: Setup, options: Options) -> Forked:
             "The parent's notebook keeps a store, which only a class of the same name and methods can load. "
             "To go on without any of its memory, give --fresh-memory."
         )
-    kind, has_notebook = NOTEBOOKS[rule.notebook_kind], rule.notebook_kind != "none"
+    kind = NOTEBOOKS[rule.notebook_kind]
+    has_notebook = rule.notebook_kind != "none"
     is_blanked = options.fresh_memory or not has_notebook
     notes = "" if is_blanked else memory.notes
     handoff = None if options.fresh_memory else memory.handoff

@@ -32,7 +32,8 @@ def refuse_unknown(given: Iterable[str], known: list[str], source: object) -> No
 
 
 def checked(name: str, given: object) -> Any:
-    option, kind = OPTIONS[name], Options.__annotations__[name]
+    option = OPTIONS[name]
+    kind = Options.__annotations__[name]
     if option.read:
         return option.read(given)
     given = os.fspath(given) if isinstance(given, os.PathLike) else given

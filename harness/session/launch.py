@@ -32,7 +32,8 @@ def fork(parent: Run, turn: int, options: Options) -> AbstractContextManager[Ses
 @contextmanager
 def begin(setup: Setup, start: Start, options: Options) -> Iterator[Session]:
     """Make a new run. A fork takes over the state in `start`."""
-    parent, state = start.parent, start.state
+    parent = start.parent
+    state = start.state
     forked = fork_memory.forked(state, setup, options) if state else None
     limits = choose_limits(options, setup, parent.limits if parent else None)
     if state and state.won and options.turns is None:

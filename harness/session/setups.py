@@ -55,7 +55,8 @@ def choose_setup(options: Options, before: Setup | None = None) -> Setup:
 
 def _choose_rule(options: Options, before: Setup | None) -> tuple[str, Rule]:
     if options.rule is None and before and before.rule:
-        name, rule = before.rule_name, before.rule
+        name = before.rule_name
+        rule = before.rule
     else:
         name, rule = find_rule(options.rule or "new")
     if options.notebook is not None:
@@ -108,7 +109,9 @@ def choose_model(
 
 def _named_model(options: Options, before: ModelSettings | None) -> ModelSettings | None:
     """What is not given stays as `before`, if that is the same model, and no function of its name."""
-    name, effort, cap = options.model, options.effort, options.max_output_tokens
+    name = options.model
+    effort = options.effort
+    cap = options.max_output_tokens
     own_address = options.base_url is not None
     if not before or not (name is None or (name == before.name and before.provider != PYTHON)):
         return None if name is None else resolve_model(name, own_address, effort, cap, options.prices)

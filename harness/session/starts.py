@@ -66,7 +66,8 @@ class Start:
                 checkpoint_every=AGENTS_CHECKPOINT_EVERY if setup.model.is_agent else core.checkpoint_every,
                 **own,
             )
-        parent, forks = self.state.run, self.state.forks
+        parent = self.state.run
+        forks = self.state.forks
         lineage = parent.header.lineage
         before = [*(each.player_seed for each in lineage), parent.header.player_seed][forks]
         ancestor = Ancestor(

@@ -55,7 +55,8 @@ class Stepper:
             raise InputError("The run has ended, so there is nothing to answer.")
         checked = self._agent.fitted(checked)
         self._agent.side_calls.shut()
-        question, self._question = self._question, None
+        question = self._question
+        self._question = None
         with self.session.recording_the_end():
             self._agent.answer(question, self._agent.side_calls.left_out_of(checked))
         self._release_if_ended()

@@ -100,7 +100,8 @@ def _memories(study: Study, options: Options) -> list[Options]:
 
 def _starts(study: Study) -> Iterator[tuple[str, str | None, Start]]:
     """Each with a name, and what --rom would be given. With --from, that only says where a game is."""
-    roms, moments = study.axes["rom"], study.axes["start_from"]
+    roms = study.axes["rom"]
+    moments = study.axes["start_from"]
     if not moments:
         for rom in roms or [default_rom(*study.player_names)]:
             yield Path(rom).stem, rom, power_on(replace(study.options, rom=rom))

@@ -142,7 +142,8 @@ def _conditions_of(run: Run) -> Conditions:
 def _named(arms: list[PlannedArm], played: dict[str, Conditions]) -> list[PlannedArm]:
     """An arm that the folder holds keeps its name there, though a new axis would now give it a longer one."""
     known = {str(conditions): _SEED.sub("", name) for name, conditions in played.items()}
-    taken, named = {known.get(str(arm.conditions)) for arm in arms}, []
+    taken = {known.get(str(arm.conditions)) for arm in arms}
+    named = []
     for arm in arms:
         free = f"{arm.name}-{short_hash(arm.conditions)}" if arm.name in taken else arm.name
         named.append(replace(arm, name=known.get(str(arm.conditions), free)))

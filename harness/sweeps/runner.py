@@ -39,7 +39,8 @@ def check_ready(plan: Plan) -> None:
 
 class Runner:
     def __init__(self, plan: Plan, should_stop: Callable[[], bool]) -> None:
-        self.plan, self._should_stop = plan, should_stop
+        self.plan = plan
+        self._should_stop = should_stop
         self._budget = None if plan.cap is None else Budget(plan.folder, plan.cap)
         self._waiting = iter(plan.missing)
         self.ended: deque[Job] = deque()
@@ -100,7 +101,8 @@ class Runner:
         return ending.outcome, ending.detail
 
     def _open(self, job: Job) -> AbstractContextManager[Session]:
-        start, options = job.arm.start, job.stating(self.plan.cap)
+        start = job.arm.start
+        options = job.stating(self.plan.cap)
         if job.run:
             return launch.resume(Run(job.folder), options)
         # A fork takes over the state that it starts from, so each needs its own.

@@ -65,7 +65,8 @@ class Study:
     @property
     def designs(self) -> list[dict[str, Any]]:
         """Notebooks stand beside the rules, and are not crossed with them: each would replace theirs."""
-        rules, notebooks = self.axes["rule"] or [None], self.axes["notebook"]
+        rules = self.axes["rule"] or [None]
+        notebooks = self.axes["notebook"]
         own = [{"rule": rules[0], "notebook": each} for each in notebooks if each != NO_NOTEBOOK]
         has_plain = not own or len(rules) > 1 or NO_NOTEBOOK in notebooks
         return [{"rule": rule} for rule in rules if has_plain] + own
@@ -114,7 +115,8 @@ def study_from(given: Mapping[str, Any], file: Path | None = None, players: Sequ
 
 
 def _refuse_senseless(study: Study) -> None:
-    options, axes = study.options, study.axes
+    options = study.options
+    axes = study.axes
     if not axes["model"]:
         raise InputError("A sweep needs a player. Name one with --model, or give a study's file.")
     if "latest" in axes["rule"]:

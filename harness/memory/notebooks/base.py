@@ -53,7 +53,8 @@ class Kind:
 
     def beside(self, handoff: str, page: str, saved: int) -> str:
         """The page as it outlives the window with this handoff. Raises `TooLong` if the two do not fit."""
-        rule, room = self.rule, self.room(page, saved)
+        rule = self.rule
+        room = self.room(page, saved)
         if not (rule.budget and rule.memory_bytes) or room is None:
             return page
         size = len(handoff.encode())

@@ -72,12 +72,14 @@ class Custom(Kind):
 
     def expect(self, effects: Sequence[CustomEffect]) -> None:
         """The calls that are read next had these effects. Those that it took gather in `accepted`."""
-        self.effects, self.accepted = deque(effects), []
+        self.effects = deque(effects)
+        self.accepted = []
 
     @contextmanager
     def running(self, code: Notebook, reads_made: int = 0) -> Iterator[deque[CustomEffect]]:
         """Within it each call runs `code` and adds to `effects`. Outside, each call takes one from there."""
-        self._code, self._reads = code, reads_made
+        self._code = code
+        self._reads = reads_made
         self.effects = deque()
         self.failure = None
         try:

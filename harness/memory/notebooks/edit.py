@@ -82,7 +82,8 @@ class Edit(Kind):
             raise self._malformed()
         # A whole line is meant, even if its words also begin a longer one.
         if (at := f"\n{page}\n".find(f"\n{old}\n")) >= 0:
-            before, after = page[:at], page[at + len(old) :]
+            before = page[:at]
+            after = page[at + len(old) :]
             if new:
                 return before + new + after
             return before + after[1:] if after else before[:-1]

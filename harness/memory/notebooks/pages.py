@@ -77,7 +77,8 @@ class Pages(Kind):
         struck = []
         for name, text in pages.items():
             if words.casefold() in name.casefold():
-                pages[name], gone = "", [f"=== {name} ===", *text.split("\n")]
+                pages[name] = ""
+                gone = [f"=== {name} ===", *text.split("\n")]
             else:
                 pages[name], gone = super().without(text, words)
             struck += gone
