@@ -213,20 +213,21 @@ class Agent:
         return signals if signals and sculptor.allowance.allows(state.turn) else None
 
     def _consult(self) -> None:
-        assert self.sculptor and self.state.sculptor
+        sculptor = self.state.sculptor
+        assert self.sculptor and sculptor
         question = self._question("sculptor")
         try:
             reply = self.sculptor.ask(question.request, question.body, self.supervise("sculptor"))
             self.answer(question, reply)
         except ModelError as error:
             # An outage may pass, but only at a sculptor that has been known to work.
-            if error.failure in ("bad_key", "no_balance") or not self.state.sculptor.has_answered:
+            if error.failure in ("bad_key", "no_balance") or not sculptor.has_answered:
                 raise Halt(error.failure, f"The sculptor cannot be asked. {error}") from None
-            self.record(self.state.sculptor.passing(self.state.turn, f"{error.failure}: {error}"))
+            self.record(sculptor.passing(self.state.turn, f"{error.failure}: {error}"))
 
     def _reason_to_stop(self) -> Halt | None:
         state = self.state
-        limits = state.limits
+        cap = state.limits.max_cost
         if state.verdict == "context_overflow":
             advice = HOSTS.get(state.setup.model.provider, HOSTS[CUSTOM]).context_advice
             cause = "The server dropped part of the conversation without saying so."
@@ -241,9 +242,9 @@ class Agent:
         if state.rule.handoff_tokens and replies.calls >= _UNCOUNTED_REPLIES and not replies.usage.input:
             cause = "The host sends no counts of tokens, so handoff_tokens cannot be kept."
             return Halt("rejected", cause, fork_with="--set handoff_tokens=none")
-        if limits.max_cost is not None and state.account.is_blind:
+        if cap is not None and state.account.is_blind:
             return Halt("cost_limit", "The player reports no costs, so a cap cannot be kept.")
-        if not fits(limits.max_cost, state.account.spent, state.account.dearest):
+        if not fits(cap, state.account.spent, state.account.dearest):
             return Halt("cost_limit")
         # A function may spend by itself, with no request to admit. A person or an agent costs nothing.
         may_spend = self._is_function and not state.setup.model.external

@@ -277,26 +277,25 @@ class State:
 
     def _hear(self, call: ev.Call) -> None:
         assert call.role != "side"
+        conversation = self.conversation
         if call.role == "sculptor":
             assert self.sculptor
-            self.owed.append(
-                self.sculptor.hear(self.conversation, self.turn, self._rollback_turns(), call.reply)
-            )
+            self.owed.append(self.sculptor.hear(conversation, self.turn, self._rollback_turns(), call.reply))
             return
-        if call.role == "player" and self._keeps_moments and not self.conversation.exchange.has_begun:
-            self._moments[self.turn] = (copy(self.conversation.context), self.position, self.frame)
+        if call.role == "player" and self._keeps_moments and not conversation.exchange.has_begun:
+            self._moments[self.turn] = (copy(conversation.context), self.position, self.frame)
             self._moments.pop(self.turn - ROLLBACK_REACH, None)
         if call.reply.stop == "quit":
             self.verdict = "quit"
             return
-        answer = self.conversation.hear(call.role, self.frame, call.reply)
+        answer = conversation.hear(call.role, self.frame, call.reply)
         self.latest_reply = call.reply
         if call.reply.stop == "trimmed":
             self.verdict = "context_overflow"
         if answer.notes is not None:
             self.owed.append(ev.Notes(turn=call.turn, text=answer.notes, by="player"))
         if answer.final and call.role == "handoff":
-            notes = self.conversation.notes if answer.notes is None else answer.notes
+            notes = conversation.notes if answer.notes is None else answer.notes
             self.owed.append(self._window_end(answer.handoff, notes))
         elif answer.final:
             self.step = Step("press", self.rule.controls, answer.buttons or ())

@@ -157,9 +157,10 @@ class Toolbox:
 
     def read(self, reply: Reply, page: str, *, may_press: bool, reads_made: int = 0) -> Decision:
         """Several calls count in order. Presses run all together or not at all."""
-        press_name = self._rule.tools.press_name
-        feedback = self._rule.feedback
-        say = self._rule.fill
+        rule = self._rule
+        press_name = rule.tools.press_name
+        feedback = rule.feedback
+        say = rule.fill
         if (calls := self._calls_of(reply, may_press=may_press)) is None:
             return Decision(results=[ToolResult("", say(feedback.broken_json), True)])
         decision = Decision()
@@ -167,7 +168,7 @@ class Toolbox:
         for call in calls:
             try:
                 if call.name not in names:
-                    listed = {"tools": ", ".join(names)} if self._rule.notebook else {}
+                    listed = {"tools": ", ".join(names)} if rule.notebook else {}
                     raise Mistake(say(feedback.unknown_tool, name=_quote(call.name), **listed))
                 if call.name != press_name:
                     self._use_notebook(call, page, decision, reads_made)
@@ -205,15 +206,14 @@ class Toolbox:
         decision.results.append(result)
 
     def _presses(self, call: ToolCall, earlier: tuple[str, ...]) -> tuple[str, ...]:
-        feedback = self._rule.feedback
-        limit = self._rule.max_presses
+        rule = self._rule
         names = self._arguments(call).get("buttons")
         if isinstance(names, str):
-            names = _NAME_IN_A_STRING.findall(_SPACED_SIGN.sub(r"\1", names) if self._rule.chords else names)
+            names = _NAME_IN_A_STRING.findall(_SPACED_SIGN.sub(r"\1", names) if rule.chords else names)
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            raise Mistake(self._rule.fill(feedback.bad_buttons))
-        if (count := len(earlier) + len(names)) > limit:
-            raise Mistake(self._rule.fill(feedback.too_many_presses, count=count, limit=limit))
+            raise Mistake(rule.fill(rule.feedback.bad_buttons))
+        if (count := len(earlier) + len(names)) > rule.max_presses:
+            raise Mistake(rule.fill(rule.feedback.too_many_presses, count=count, limit=rule.max_presses))
         return earlier + tuple(map(self._press, names))
 
     def _press(self, name: str) -> str:

@@ -43,9 +43,8 @@ class Person:
         press = self._seat.question().tools[0].name
         goes_on = submission.handoff is not None or any(call.tool == press for call in submission.calls)
         # The last write that a turn allows is kept for the notes that go with its press.
-        if not goes_on and self._seat.state.conversation.exchange.partial_replies_left <= len(
-            submission.calls
-        ):
+        writes_left = self._seat.state.conversation.exchange.partial_replies_left
+        if not goes_on and writes_left <= len(submission.calls):
             raise InputError("Not saved: one turn allows no more. Play on, and your text will stay.")
         for call in submission.calls:
             self._show(self._seat.answer([call_of(call.tool, call.arguments)]))

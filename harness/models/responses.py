@@ -69,7 +69,7 @@ def written_out(reply: Reply, host: Host) -> list[JsonObject]:
         {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
         for call in reply.calls
     ]
-    return [*[said] * bool(reply.text.strip()), *calls]
+    return [said, *calls] if reply.text.strip() else [*calls]
 
 
 class _Response(Struct):

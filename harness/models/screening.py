@@ -26,15 +26,12 @@ def screened(request: Request, reply: Reply) -> Reply:
         return reply
     if any(_is_marked_up(call.arguments) for call in reply.calls):
         return replace(reply, stop="malformed")
-    if reply.calls and _is_marked_up(reply.text):
+    has_markup = _is_marked_up(reply.text)
+    if reply.calls and has_markup:
         return replace(reply, text="", thinking=joined([reply.thinking, reply.text]))
-    if (
-        request.is_handoff
-        and not reply.calls
-        and (_is_marked_up(reply.text) or _is_call(reply.text, request))
-    ):
+    if request.is_handoff and not reply.calls and (has_markup or _is_call(reply.text, request)):
         return replace(reply, stop="stray_call")
-    return replace(reply, stop="malformed") if _is_marked_up(reply.text) else reply
+    return replace(reply, stop="malformed") if has_markup else reply
 
 
 def within_size(reply: Reply) -> Reply:

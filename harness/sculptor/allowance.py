@@ -16,16 +16,17 @@ _QUIET_COOLDOWNS = 10
 class Allowance:
     """It counts from the turn at which this sculptor was switched on."""
 
+    _context_tokens = 0
+    _longest_output = 0
+    _last_consulted: int | None = None
+    _last_rewrite = 0
+    _rewrites_in_a_row = 0
+
     def __init__(self, policy: Policy, model: ModelSettings) -> None:
         self._policy = policy
         self._model = model
         self._prices = model.prices
         self._totals = ev.Totals()
-        self._context_tokens = 0
-        self._longest_output = 0
-        self._last_consulted: int | None = None
-        self._last_rewrite = 0
-        self._rewrites_in_a_row = 0
 
     def notice(self, event: ev.Event) -> None:
         if isinstance(event, ev.Call):

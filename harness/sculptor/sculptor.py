@@ -23,14 +23,15 @@ MAX_FAILURES_AT_FIRST = 3
 
 
 class Sculptor:
+    may_be_consulted = False
+    trigger: str | None = None
+    has_answered = False
+    _failures_running = 0
+
     def __init__(self, setup: SculptorSetup) -> None:
         self.setup = setup
         self.policy = policy_of(setup)
         self.allowance = Allowance(self.policy, setup.model)
-        self.may_be_consulted = False
-        self.trigger: str | None = None
-        self.has_answered = False
-        self._failures_running = 0
         wording = self.policy.prompts
         self._system = fill(wording.system, stance=wording.stance)
         self._tools = actions.tools(wording, setup.rewind_game)

@@ -19,16 +19,16 @@ _TURNS_TO_PROJECT_FROM = 10
 
 class RunDisplay:
     def __init__(self, session: Session, bars: Bars) -> None:
-        self._state = session.state
+        state = self._state = session.state
         self._bars = bars
         self._likely_last = likely_last_turn(session.header.rom, session.limits.turns)
         self._started = time.monotonic()
-        self._first_turn = session.state.turn
+        self._first_turn = state.turn
         self._thought = ""
         self._numbers = session.scorekeeper.numbers if session.scorekeeper else {}
         self._spelling = session.referee.file.spelling_numbers if session.referee else set()
-        self._served_by = session.state.latest_reply.served_by
-        self._spent_before = session.state.account.spent
+        self._served_by = state.latest_reply.served_by
+        self._spent_before = state.account.spent
         self._top_of_estimate = math.inf
         if costs_money(setup := session.header.setup):
             turns = self._last_turn - self._first_turn
@@ -36,7 +36,7 @@ class RunDisplay:
             bars.line(expected.describe())
             self._top_of_estimate = expected.cost_usd.high if expected.cost_usd else math.inf
         if bars.live:
-            bars.show("turn", session.state.turn, self._last_turn)
+            bars.show("turn", state.turn, self._last_turn)
 
     def notice(self, event: ev.Event) -> None:
         match event:

@@ -26,8 +26,8 @@ def refuse_unknown(given: Iterable[str], known: list[str], source: object) -> No
     for name in given:
         if name not in known:
             hint = "" if name in OPTIONS else suggestion(name, known)
-            if name in Rule.__struct_fields__ and "set" in known:
-                hint = " A field of the rule goes under `set`" + " or `vary`" * ("vary" in known) + "."
+            if name in Rule.__struct_fields__ and "vary" in known:
+                hint = " A field of the rule goes under `set` or `vary`."
             raise InputError(f"{source} has no option {name!r}.{hint} It takes {', '.join(known)}.")
 
 

@@ -38,13 +38,14 @@ class Stepper:
 
     def request(self) -> Request | None:
         """What the player is asked now, or None once the run has ended. Asking again changes nothing."""
+        agent = self._agent
         if self._question is None and not self.session.ending:
             with self.session.recording_the_end():
-                due = self._agent.advance()
+                due = agent.advance()
                 if isinstance(due, Halt):
                     raise due
                 self._question = due
-                self._agent.side_calls.open(due.request, self._agent.supervise(due.role))
+                agent.side_calls.open(due.request, agent.supervise(due.role))
             self._release_if_ended()
         return self._question.request if self._question else None
 
@@ -53,12 +54,13 @@ class Stepper:
         checked = checked_reply(reply)
         if not self.request() or not self._question:
             raise InputError("The run has ended, so there is nothing to answer.")
-        checked = self._agent.fitted(checked)
-        self._agent.side_calls.shut()
+        agent = self._agent
+        checked = agent.fitted(checked)
+        agent.side_calls.shut()
         question = self._question
         self._question = None
         with self.session.recording_the_end():
-            self._agent.answer(question, self._agent.side_calls.left_out_of(checked))
+            agent.answer(question, agent.side_calls.left_out_of(checked))
         self._release_if_ended()
 
     def close(self, error: BaseException | None = None) -> None:

@@ -49,7 +49,8 @@ def introduce(plan: Plan, at_once: int) -> None:
     memory = "the memory kept" if arms[0].options.keep_memory else "blank memory"
     origin = f", from {' and '.join(moments)} with {memory}" if moments else ""
     say(f"Sweep of {games} to turn {last:,}{origin}: {len(arms)} x {runs // len(arms)} (arms x seeds).")
-    for edit in dict.fromkeys(arm.conditions["memory"] for arm in arms if ":" in arm.conditions["memory"]):
+    memories = (arm.conditions["memory"] for arm in arms)
+    for edit in dict.fromkeys(each for each in memories if ":" in each):
         say(one_line(edit[0].upper() + edit[1:], 400))
     say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
     if others := plan.costs.keys() - {job.folder.name for job in plan.jobs}:

@@ -45,9 +45,10 @@ class Job:
 
     def __post_init__(self) -> None:
         turns = self.options.turns or DEFAULT_TURNS
-        self.turn = self.first_turn = self.run.totals.turns if self.run else self.arm.start.turn
+        start = self.arm.start
+        self.turn = self.first_turn = self.run.totals.turns if self.run else start.turn
         # Where it will probably end.
-        self.last_turn = max(self.turn, likely_last_turn(self.arm.start.game.rom.info, turns))
+        self.last_turn = max(self.turn, likely_last_turn(start.game.rom.info, turns))
         ended = self.run and self.run.status
         is_at_limit = self.turn == turns and ended == "turn_limit"
         self.was_finished = ended in self.final or self.turn > turns or is_at_limit

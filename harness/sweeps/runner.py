@@ -84,11 +84,12 @@ class Runner:
             starting.close()
             return self._should_stop()
 
+        setup = job.arm.setup
         with ExitStack() as starting:
             starting.enter_context(self._starting)
             if self._should_stop():
                 return "interrupted", ""
-            if self._budget and costs_money(job.arm.setup) and self._budget.is_exhausted(job.arm.setup):
+            if self._budget and costs_money(setup) and self._budget.is_exhausted(setup):
                 return "cost_limit", SWEEP_CAP
             if job.is_laid_out(self.plan.cap):  # Its player may be at it now.
                 return "waiting", ""
