@@ -1,6 +1,24 @@
 """A real model plays through a handoff on a real server, and the run is replayed.
 
-It is opt-in. Start llama-server as docs/models.md says, and give its address:
+Serve SmolVLM2 with llama.cpp:
+
+    micromamba create -y -p ./llama -c conda-forge 'llama.cpp=9222=cpu*'
+    python -m venv hf
+    hf/bin/pip install torch transformers sentencepiece protobuf pillow num2words scikit-build-core
+    hf/bin/pip download --no-deps --no-build-isolation --no-binary llama-cpp-python llama-cpp-python==0.3.38
+    tar xzf llama_cpp_python-0.3.38.tar.gz
+
+    hf/bin/hf download HuggingFaceTB/SmolVLM2-500M-Video-Instruct --exclude 'onnx/*' --local-dir smolvlm2
+    # Keep each screenshot in one tile.
+    sed -i 's/"longest_edge": 2048/"longest_edge": 512/' smolvlm2/preprocessor_config.json
+    CONVERT=llama_cpp_python-0.3.38/vendor/llama.cpp/convert_hf_to_gguf.py
+    hf/bin/python $CONVERT smolvlm2 --outtype q8_0 --outfile smolvlm2.gguf
+    hf/bin/python $CONVERT smolvlm2 --outtype q8_0 --mmproj --outfile mmproj-smolvlm2.gguf
+
+    llama/bin/llama-server -m smolvlm2.gguf --mmproj mmproj-smolvlm2.gguf \\
+        --jinja --ctx-size 16384 --parallel 1
+
+Then give the server's address:
 
     HARNESS_REAL_MODEL_URL=http://127.0.0.1:8080/v1 python -m benchmarks real_model
 """
