@@ -18,7 +18,7 @@ COMMANDS = {
     "play": ("play", "Play a new run. This is what happens without a command."),
     "resume": ("resume", "Continue a run exactly where it stopped."),
     "fork": ("fork", "Start a new run from any turn of another."),
-    "turn": ("turn", "Let a coding agent play from a shell, one command to a reply."),
+    "turn": ("turn", "Let a coding agent play from a shell."),
     "mcp": ("mcp", "Let a coding agent play as an MCP client."),
     "replay": ("replay", "Check every screenshot and request of a run, with no key."),
     "check": ("check", "Try a ROM on this machine before paying to play it."),

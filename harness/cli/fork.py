@@ -17,7 +17,7 @@ def fork(
     """Start a new run from any turn of another. What is not given stays as in the parent.
 
     A change of model, rule, notes or handoff opens a fresh window from the last handoff and the notes.
-    --fresh-window does that alone, and so gives the matched control.
+    --fresh-window opens one and changes nothing else, so use it as the control.
     """
     from harness.cli.playing import play_here
     from harness.session import launch

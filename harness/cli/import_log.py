@@ -5,15 +5,12 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.common.terminal import dollars, say, show, show_json
 from harness.importer.convert import UNKNOWN, Imported, import_run
 from harness.models.interface import Prices
 
-app = new_app()
 
-
-@app.command()
 def import_log(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The earlier run's folder, or its run.log.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The new run's folder.")] = None,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from harness.analysis.notes.findings import counted
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.cli.run_options import takes
 from harness.common.terminal import dollars, say, show, show_json
 from harness.probes import probe as probing
@@ -13,10 +13,7 @@ from harness.record.locate import find_run_or_moment
 from harness.session.interrupts import Interrupts
 from harness.session.options import Options
 
-app = new_app()
 
-
-@app.command()
 @takes(
     "probe",
     model="The reader of the memory. Default: the run's player.",
@@ -26,7 +23,8 @@ def probe(
     name: Annotated[str, typer.Argument(metavar="RUN[@TURN]", help="A run, or one moment of it.")],
     options: Options,
     ask: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Ask this, in the whole context of the moment.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Ask this, showing all that the player saw at that turn."),
     ] = None,
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own questions and their answers, as TOML.")

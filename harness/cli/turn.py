@@ -41,7 +41,10 @@ def turn(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Play from a shell, one command to a reply. With no answer, begin the run or show where it stands."""
+    """Play from a shell. Each command is one reply of the player.
+
+    Without --press, --say, --notes or --call, begin the run or show where it stands.
+    """
     answer = TurnCommand(press or (), say, page, context.meta["calls"] or ())
     if answer and not joining.exists(run):
         raise InputError(f"There is no run {run!r} to answer. To begin one, leave the answer out.")

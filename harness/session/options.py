@@ -96,7 +96,8 @@ class Options:
         "FILE.py",
         "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one.",
         _ALL_PLAY,
-        axis="Your own notebook, played under the first rule. none, or a second rule, adds the plain rules.",
+        axis="Your own notebook, played under the first rule. To play the rules without it too, "
+        "add --notebook none or a second --rule.",
         in_a_file="unsafe",
     )
     rom: str | None = _option(
@@ -121,7 +122,7 @@ class Options:
     # Past the limit, the seeds of a game that draws on timing repeat.
     seeds: int | None = _option(
         "N",
-        "Runs in each arm; 1 by default. A seed is one start for all.",
+        "Runs in each arm; 1 by default. Every arm plays the same seeds.",
         {"sweep"},
         _between(1, MAX_IDLE_FRAMES),
     )
