@@ -4,17 +4,14 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.cli.run_options import takes
 from harness.cli.sweep import tell_what_is_left
 from harness.common.terminal import say, show_json
 from harness.session.interrupts import Interrupts
 from harness.session.options import Options
 
-app = new_app()
 
-
-@app.command()
 @takes(
     "bench",
     seeds="Play only the first N of the suite's six seeds. The result is marked as shortened.",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.common.terminal import inert, results, say, show, show_columns, show_json
 from harness.emulator.rom import load_rom
 from harness.record.locate import find_runs
@@ -13,10 +13,7 @@ from harness.record.locate import find_runs
 if TYPE_CHECKING:
     from harness.analysis.compare.comparison import Comparison
 
-app = new_app()
 
-
-@app.command()
 def compare(
     names: Annotated[list[str], typer.Argument(metavar="RUN...|SWEEP", help="Runs, or folders of runs.")],
     plots: Annotated[
@@ -38,7 +35,9 @@ def compare(
     rom: Annotated[
         str | None, typer.Option(metavar="FILE", help="The runs' ROM, if it is needed and not found.")
     ] = None,
-    brief: Annotated[bool, typer.Option("--brief", help="Leave out the runs and what differs.")] = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Leave out the tables of runs and of settings.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 import typer
 
-from harness.cli.options import Json, new_app
+from harness.cli.options import Json
 from harness.common.progress import Bars
 from harness.common.terminal import say, show, show_json
 from harness.errors import InputError
@@ -20,12 +20,9 @@ from harness.record.locate import find_folder, find_runs
 from harness.record.run import Run
 from harness.viewer.names import distinct_names, new_key, new_keys
 
-app = new_app()
-
 Format = Literal["jsonl", "csv", "html", "zip", "mp4", "gif"]
 
 
-@app.command()
 def export(
     names: Annotated[list[str], typer.Argument(metavar="RUN...|SWEEP", help="Runs, or folders of runs.")],
     kind: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")],
