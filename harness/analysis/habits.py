@@ -15,9 +15,8 @@ def habits(stats: NotesStats) -> dict[str, str]:
     trend = "" if stats.trend is None else f", {stats.trend:+z,.0f} in 100 turns"
     last = f", the last at turn {stats.last_update:,}" if stats.last_update else ""
     others = f"; {stats.other_updates:,} by others" if stats.other_updates else ""
-    survival = (
-        "" if stats.survival is None else f"{stats.survival:.1%}; {counted(stats.facts_lost, 'fact')} lost"
-    )
+    lost = counted(stats.facts_lost, "fact")
+    survival = "" if stats.survival is None else f"{stats.survival:.1%}; {lost} lost in all"
     troubles = {
         "Over budget": stats.over_budget,
         "Writes refused": stats.refused_writes,
@@ -28,7 +27,7 @@ def habits(stats: NotesStats) -> dict[str, str]:
         "Player": f"{stats.model}, {stats.rule}",
         "Turns and cost": f"{stats.turns:,}, {dollars(stats.cost_usd)}",
         "Size of the notes": f"{sizes} {counted(stats.final_chars, 'character')}",
-        "Mean size": f"{stats.mean_chars:,.0f}{trend}",
+        "Size when written": f"mean {stats.mean_chars:,.0f}{trend}",
         "Updates": f"{stats.updates:,}{last}{others}",
         "Survives a rewrite": survival,
         "Last lost": _some(stats.last_lost),

@@ -77,7 +77,7 @@ def dispatch(arguments: list[str]) -> None:
         dispatch(["play", *arguments])
     elif arguments[0] in COMMANDS:
         command = load_command(arguments[0])
-        _refuse_repeats(command, arguments[1:])
+        _refuse_slips(command, arguments[1:])
         command(arguments[1:], prog_name=f"harness {arguments[0]}", help_option_names=["--help", "-h"])
     else:
         from harness.common.files import suggestion
@@ -88,8 +88,8 @@ def dispatch(arguments: list[str]) -> None:
 _AXES = ("--model", "--rule", "--effort", "--sculptor", "--plant", "--strike")
 
 
-def _refuse_repeats(command: Any, arguments: list[str]) -> None:
-    """Only the last would count, which a user who has just given a sweep two models does not expect."""
+def _refuse_slips(command: Any, arguments: list[str]) -> None:
+    """Of a repeated option only the last would count, which a user who knows sweeps does not expect."""
     from typer import Context
 
     _, rest, given = command.make_parser(Context(command, resilient_parsing=True)).parse_args([*arguments])
@@ -98,7 +98,9 @@ def _refuse_repeats(command: Any, arguments: list[str]) -> None:
             advice = " To play several, use `harness sweep`." if option.opts[0] in _AXES else ""
             raise InputError(f"{option.opts[0]} is given more than once, and takes one value.{advice}")
     if rest and rest[0] in getattr(command, "commands", ()):
-        _refuse_repeats(command.commands[rest[0]], rest[1:])
+        _refuse_slips(command.commands[rest[0]], rest[1:])
+    elif rest and command.name in ("play", "bench", "estimate") and "--model" not in arguments:
+        raise InputError(f"{rest[0]!r} belongs to no option. If it is the player, write --model before it.")
 
 
 def main() -> None:

@@ -35,9 +35,7 @@ def compare(
     rom: Annotated[
         str | None, typer.Option(metavar="FILE", help="The runs' ROM, if it is needed and not found.")
     ] = None,
-    brief: Annotated[
-        bool, typer.Option("--brief", help="Leave out the tables of runs and of settings.")
-    ] = False,
+    brief: Annotated[bool, typer.Option("--brief", help="Omit the tables of runs and settings.")] = False,
     as_json: Json = False,
 ) -> None:
     """Compare runs, or the arms of a sweep. Runs that were played under the same conditions are one arm."""

@@ -31,7 +31,7 @@ def examples(
     if not (out / _RESULT).exists():
         say(f"{folder} was there already, and does not hold this release's examples. Choose another --out.")
         return
-    say("Courier was played from Python under old-1 and new-1, and the rest through `harness turn`.")
+    say("courier-old and courier-new were played from Python, and the rest through `harness turn`.")
     say(f"To read them: harness view {folder}")
     say(f"To compare two designs: harness compare {folder}/clerk-*-500-seed9001")
     say(f"To check the model's score: harness bench --check {folder}/{_RESULT}")

@@ -52,7 +52,10 @@ def find_folder(name: str) -> Path:
     if name != "latest":
         names = [folder.relative_to(LOGS).as_posix() for folder in folders]
         names += [folder.parent.name for folder in folders if folder.parent != LOGS]
-        raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{suggestion(name, names)}")
+        hint = suggestion(name, names)
+        if "examples" in Path(name).parts and not (LOGS / "examples").exists():
+            hint = " Unpack the examples with `harness examples`."
+        raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{hint}")
     logs = [folder / EVENTS for folder in folders if (folder / EVENTS).exists()]
     if not logs:
         raise InputError(f"There are no runs under {LOGS}/ yet.")

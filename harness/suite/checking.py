@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from harness.common.progress import Bars
 from harness.errors import HarnessError, InputError
-from harness.record.locate import find_folder, run_folders
+from harness.record.locate import LOGS, find_folder, run_folders
 from harness.record.run import Run
 from harness.record.unpacking import unpack_runs
 from harness.replays.proof import Replay
@@ -22,6 +22,8 @@ from harness.suite.result import Result, first_gap, score, seeds_of
 
 def check_result(path: Path) -> Result:
     """`path` is a zip or a folder. Whatever is wrong with it raises."""
+    if not path.exists() and (LOGS / path).is_file():
+        path = LOGS / path
     if not path.is_file() and path.suffix.lower() != ".zip":
         return _check(run_folders(find_folder(str(path))), path)
     with TemporaryDirectory(prefix="harness-check-") as unpacked:

@@ -46,6 +46,8 @@ def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():
         (["resume", "run@10"], "`fork` goes on from a moment"),
         (["replya", "latest"], "Did you mean 'replay'"),
         (["resume", "latest"], "no runs"),
+        (["bench", "scribe"], "write --model before it"),
+        (["notes", "show", "examples/courier-new"], "`harness examples`"),
     ],
 )
 def test_bad_input_is_named_before_anything_is_written(arguments, named):
