@@ -44,8 +44,8 @@ class Runner:
         self._budget = None if plan.cap is None else Budget(plan.folder, plan.cap)
         self._waiting = iter(plan.missing)
         self.ended: deque[Job] = deque()
-        # Dozens of emulators that start together would each take long enough to pass for hung.
-        self._starting = threading.Semaphore(os.cpu_count() or 1)
+        # Runs queue to start and to emulate. If dozens shared the processors, each would be as slow as all.
+        self._processors = threading.Semaphore(os.cpu_count() or 1)
 
     def play(self, at_once: int, tick: Callable[[], None]) -> None:
         """`tick` is called from this thread. The others are daemons, so a second Ctrl-C need not wait."""
@@ -79,14 +79,17 @@ class Runner:
             job.retrying = isinstance(event, ev.Retry)
             if totals.milestones and not totals.trials:
                 job.score = f"Milestones: {totals.milestones}"
+            # A user's notebook hears the reply first, and may wait for a service of its own.
+            if isinstance(event, ev.Call) and event.role == "player" and not job.options.notebook:
+                working.enter_context(self._processors)
 
         def before_request() -> bool:
-            starting.close()
+            working.close()
             return self._should_stop()
 
         setup = job.arm.setup
-        with ExitStack() as starting:
-            starting.enter_context(self._starting)
+        with ExitStack() as working:
+            working.enter_context(self._processors)
             if self._should_stop():
                 return "interrupted", ""
             if self._budget and costs_money(setup) and self._budget.is_exhausted(setup):
