@@ -17,6 +17,7 @@ from harness.errors import InputError
 from harness.record.run import EVENTS, Run
 from harness.state import State
 from harness.viewer.auditor import Auditor
+from harness.viewer.conversations import conversations_in
 from harness.viewer.index import BLOCK_TURNS, FrozenRun, LogIndex
 from harness.viewer.probes import probes_stamp, read_probes
 from harness.viewer.turns import read_block
@@ -33,6 +34,7 @@ class RunView:
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
         self._auditor = cache(Auditor)
         self._state = cache(partial(State, self.run))
+        self._after_block: dict[int, State] = {}
         self._inconsistency: str | None = None
         self._measured: tuple[str, Measured] | None = None
 
@@ -114,6 +116,14 @@ class RunView:
     def turns(self, block: int) -> dict[str, Any]:
         with self._locks["index"]:
             return read_block(self.index(), block)
+
+    def conversations(self, block: int) -> dict[str, Any]:
+        """The next block goes on from this one, so a reader who steps forward folds the log once."""
+        with self._locks["conversations"]:
+            state = self._after_block.pop(block - 1, None) or State(self.run)
+            found = conversations_in(state, block)
+            self._after_block = {block: state}
+            return found
 
     def habits(self) -> dict[str, str]:
         return habits(notes_stats(self._snapshot()))

@@ -15,8 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from harness.errors import HarnessError, InputError
-from harness.state import State
-from harness.viewer.conversations import conversations_in, request_bytes
+from harness.viewer.conversations import request_bytes
 from harness.viewer.library import Library
 from harness.viewer.page import page_files
 from harness.viewer.pairs import Pair
@@ -58,7 +57,7 @@ def _answers(library: Library) -> dict[str, Callable[..., object]]:
         run + "/habits": RunView.habits,
         run + "/findings": lambda view: view.auditor().findings(_AUDIT_SECONDS),
         run + "/probes": RunView.probes,
-        run + "/requests/{block:int}": lambda view, block: conversations_in(State(view.run), block),
+        run + "/requests/{block:int}": RunView.conversations,
         run + "/requests/{block:int}/{number:int}": lambda view, *at: Raw(request_bytes(view.run, *at)),
         run + "/frames/{frame}.png": _screenshot,
         "/{name:path}": partial(file_response, page_files(exported=False)),

@@ -2,8 +2,10 @@
 
 import pytest
 
+import harness
 from harness.state import State
 from harness.viewer.conversations import conversations_in, request_bytes
+from harness.viewer.run_view import RunView
 from tests.support import playing
 from tests.support.server import Answer, Server, in_order, play, press
 
@@ -21,3 +23,10 @@ def test_every_request_is_rebuilt_across_unusable_replies_and_handoffs(model, op
     assert [request_bytes(run, 0, number) for number in range(len(requests))] == server.bodies
     # In JSON mode a handoff is asked for without the schema, so each is kept as a window of its own.
     assert len(requests) > 9 and [window["verified"] for window in windows] == [True] * (5 if options else 3)
+
+
+def test_a_block_is_the_same_whichever_was_asked_for_before():
+    run = harness.play("random", rom="courier", turns=120)
+    view = RunView("key", "name", run.path)
+    for block in (1, 2, 2, 0, 1, 0, 2):
+        assert view.conversations(block) == conversations_in(State(run), block)
