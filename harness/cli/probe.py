@@ -24,7 +24,7 @@ def probe(
     options: Options,
     ask: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="Ask this, showing all that the player saw then."),
+        typer.Option(metavar="TEXT", help="Ask this, given the player's conversation at TURN."),
     ] = None,
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own questions and their answers, as TOML.")

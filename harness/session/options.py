@@ -96,8 +96,8 @@ class Options:
         "FILE.py",
         "Your own notebook: a subclass of harness.Notebook. FILE.py:CLASS names one.",
         _ALL_PLAY,
-        axis="Your own notebook, played under the first rule. To play the rules without it too, "
-        "add --notebook none or a second --rule.",
+        axis="Your own notebook, for an arm under the first --rule. With several rules, or with "
+        "--notebook none, each rule also gets an arm without it.",
         in_a_file="unsafe",
     )
     rom: str | None = _option(
