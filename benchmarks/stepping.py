@@ -13,7 +13,7 @@ from harness.emulator.rom import load_rom
 from harness.record.events import Scene
 from tests.support.records import events
 
-DAYS = 10
+DAYS = 30
 
 
 def _cpu() -> float:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from harness.errors import InputError
 
 T = TypeVar("T", bound=msgspec.Struct)
 
+_shape_of = cache(type_info)
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
@@ -23,7 +26,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def convert(table: dict[str, Any], kind: type[T], source: object) -> T:
     """Check a table from `source` against a struct, and suggest the key that a misspelt one meant."""
-    shape = type_info(kind)
+    shape = _shape_of(kind)
     _refuse_unknown_keys(table, shape, source, _homes(shape))
     try:
         return msgspec.convert(table, kind)

@@ -4,7 +4,6 @@ The game knows the truth, but only the log knows what the player was shown, and 
 turn is read from that turn's screenshot, and a question or a telling that no screenshot showed is not scored.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -31,8 +30,7 @@ class Examiner:
         self._shown: list[tuple[int, str]] = []
         self._ends: list[_WindowEnd] = []
         self._is_unscored = False
-        # Read only when needed, since each `harness turn` folds the whole log.
-        self._number_on = cache(lambda frame: marker.number_on(run.png(frame)))
+        self._numbers: dict[str, int | None] = {}
 
     def notice(self, event: ev.Event) -> None:
         match event:
@@ -59,6 +57,7 @@ class Examiner:
         turn, frame = self._shown[-1]
         if (marked := self._marker.mark(self._run.png(frame), ledger)) is None:
             return None
+        self._numbers[frame] = marked.number
         fields = asdict(marked)
         if (told := fields.pop("told")) is None:
             return ev.Trial(turn=turn, told_at=None, lag=None, handoffs=None, **fields)
@@ -70,6 +69,12 @@ class Examiner:
 
     def _last_shown(self, number: int) -> int | None:
         return next((turn for turn, frame in reversed(self._shown) if self._number_on(frame) == number), None)
+
+    def _number_on(self, frame: str) -> int | None:
+        """Read only when needed, since each `harness turn` folds the whole log."""
+        if frame not in self._numbers:
+            self._numbers[frame] = self._marker.number_on(self._run.png(frame))
+        return self._numbers[frame]
 
     def _ends_since(self, told_at: int) -> int:
         count = 0

@@ -81,7 +81,7 @@ def read_screen(png: bytes) -> OfficeScreen:
         visit=Visit(
             number=int(heading[1]),
             customer=customer[0],
-            coat=_coat(pixels),
+            coat=_coat(pixels[8:24, 20:36, :3].tobytes()),
             news=tuple(row.strip() for row in rows[5:8] if row.strip()),
             question=" ".join(row.strip() for row in rows[8:10]),
             options={button: words for button, words in options.items() if words},
@@ -98,8 +98,9 @@ def _rows(pixels: Pixels) -> list[str]:
     return [text[start : start + _COLUMNS] for start in range(0, len(text), _COLUMNS)]
 
 
-def _coat(pixels: Pixels) -> str:
-    person = pixels[8:24, 20:36, :3].reshape(-1, 1, 3).astype(int)
+@lru_cache(maxsize=256)
+def _coat(portrait: bytes) -> str:
+    person = np.frombuffer(portrait, np.uint8).reshape(-1, 1, 3).astype(int)
     nearest = np.abs(person - np.array(list(_COATS.values()))).sum(axis=2).min(axis=0)
     return list(_COATS)[int(nearest.argmin())]
 
