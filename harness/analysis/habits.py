@@ -12,11 +12,12 @@ _CELL_CHARS = 70
 def habits(stats: NotesStats) -> dict[str, str]:
     """A row with nothing to say is empty."""
     sizes = "".join(_BARS[(len(_BARS) - 1) * size // (max(stats.sizes) or 1)] for size in stats.sizes)
-    trend = "" if stats.trend is None else f", {stats.trend:+z,.0f} in 100 turns"
+    trend = "" if stats.trend is None else f", trend {stats.trend:+z,.0f} per 100 turns"
     last = f", the last at turn {stats.last_update:,}" if stats.last_update else ""
     others = f"; {stats.other_updates:,} by others" if stats.other_updates else ""
     lost = counted(stats.facts_lost, "fact")
     survival = "" if stats.survival is None else f"{stats.survival:.1%}; {lost} lost in all"
+    handoffs = f"{stats.handoffs:,}, of {stats.handoff_chars:,.0f} characters on average"
     troubles = {
         "Over budget": stats.over_budget,
         "Writes refused": stats.refused_writes,
@@ -30,10 +31,10 @@ def habits(stats: NotesStats) -> dict[str, str]:
         "Size when written": f"mean {stats.mean_chars:,.0f}{trend}",
         "Updates": f"{stats.updates:,}{last}{others}",
         "Survives a rewrite": survival,
-        "Last lost": _some(stats.last_lost),
-        "Handoffs": f"{stats.handoffs:,}, of {stats.handoff_chars:,.0f} characters" if stats.handoffs else "",
+        "Latest facts lost": _some(stats.last_lost),
+        "Handoffs written": handoffs if stats.handoffs else "",
         "Facts now": f"{stats.facts:,}, {stats.only_in_handoff:,} only in the handoff",
-        "Sections": _some([section.name for section in stats.sections], ", "),
+        "Sections ever used": _some([section.name for section in stats.sections], ", "),
         "Marked certain": _some(stats.certain),
         "Marked doubtful": _some(stats.doubtful),
         **{name: f"{count:,}" if count else "" for name, count in troubles.items()},

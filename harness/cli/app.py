@@ -82,7 +82,10 @@ def dispatch(arguments: list[str]) -> None:
     else:
         from harness.common.files import suggestion
 
-        raise InputError(f"There is no command {arguments[0]!r}.{suggestion(arguments[0], COMMANDS)}")
+        word = arguments[0]
+        of_notes = word in load_command("notes").commands
+        hint = f" Did you mean 'notes {word}'?" if of_notes else suggestion(word, COMMANDS)
+        raise InputError(f"There is no command {word!r}.{hint}")
 
 
 _AXES = ("--model", "--rule", "--effort", "--sculptor", "--plant", "--strike")
@@ -100,7 +103,9 @@ def _refuse_slips(command: Any, arguments: list[str]) -> None:
     if rest and rest[0] in getattr(command, "commands", ()):
         _refuse_slips(command.commands[rest[0]], rest[1:])
     elif rest and command.name in ("play", "bench", "estimate") and "--model" not in arguments:
-        raise InputError(f"{rest[0]!r} belongs to no option. If it is the player, write --model before it.")
+        is_result = command.name == "bench" and rest[0].endswith(".zip")
+        what, option = ("a result", "--check") if is_result else ("the player", "--model")
+        raise InputError(f"{rest[0]!r} belongs to no option. If it is {what}, write {option} before it.")
 
 
 def main() -> None:

@@ -47,7 +47,7 @@ def bench(
         show_json(result)
     else:
         show_result(result)
-    if plan and result.retention:
-        say(f"To publish: harness export {shlex.quote(result.path)} --format zip")
-    elif plan:
+    if plan and not result.retention:
         tell_what_is_left(plan)
+    elif plan and not plan.others:
+        say(f"To publish: harness export {shlex.quote(result.path)} --format zip")

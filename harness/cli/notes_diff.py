@@ -28,7 +28,7 @@ def diff(
     old: Annotated[str, typer.Argument(metavar="A", help="RUN or RUN@TURN.")],
     new: Annotated[str, typer.Argument(metavar="B", help="The same run at another turn, or another run.")],
     side_by_side: Annotated[bool, typer.Option("--side-by-side", "-y", help="Two columns.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Leave nothing out.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Print every fact.")] = False,
     json: Json = False,
 ) -> None:
     """Compare the memory at two moments. For two runs: how each keeps it, and what only one knows."""

@@ -41,25 +41,30 @@ def find_folder(name: str) -> Path:
     for folder in (Path(name), LOGS / name):
         if name and folder.is_dir():
             return folder
-    if Path(name).is_file():
+    if Path(name).is_file() or (LOGS / name).is_file():
         advice = "Unpack it first." if name.lower().endswith(".zip") else "Give the folder."
         raise InputError(f"{name} is a file, and a run is a folder. {advice}")
     if re.search(r".@\d+\Z", name):
         raise InputError(
             f"This command takes a run, not a moment such as {name}. `fork` goes on from a moment."
         )
-    folders = run_folders()
     if name != "latest":
-        names = [folder.relative_to(LOGS).as_posix() for folder in folders]
-        names += [folder.parent.name for folder in folders if folder.parent != LOGS]
-        hint = suggestion(name, names)
-        if "examples" in Path(name).parts and not (LOGS / "examples").exists():
-            hint = " Unpack the examples with `harness examples`."
-        raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{hint}")
-    logs = [folder / EVENTS for folder in folders if (folder / EVENTS).exists()]
+        raise InputError(f"There is no run {name!r}, here or under {LOGS}/.{hint_for(name)}")
+    logs = [folder / EVENTS for folder in run_folders() if (folder / EVENTS).exists()]
     if not logs:
         raise InputError(f"There are no runs under {LOGS}/ yet.")
     return max(logs, key=lambda log: log.stat().st_mtime_ns).parent
+
+
+def hint_for(name: str) -> str:
+    """A sentence to append to the error that `name` does not exist, or nothing."""
+    if "examples" in Path(name).parts and not (LOGS / "examples").exists():
+        return " Unpack the examples with `harness examples`."
+    if "*" in name and not Path(name).is_relative_to(LOGS):
+        return f" A shell expands * only in a whole path, such as {LOGS / name}."
+    runs = run_folders()
+    places = {*runs, *(run.parent for run in runs), *LOGS.glob("*/*.zip")} - {LOGS}
+    return suggestion(name, (place.relative_to(LOGS).as_posix() for place in places))
 
 
 def find_run(name: str | Path) -> Run:

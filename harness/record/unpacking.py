@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from harness.emulator.zips import ZIP_ERRORS, refuse_odd_packing
 from harness.errors import InputError
+from harness.record.locate import hint_for
 from harness.record.run import EVENTS, HEADER, SUFFIXES
 
 MAX_ENTRIES = 100_000
@@ -16,7 +17,7 @@ MAX_UNPACKED_BYTES = 1 << 30
 def unpack_runs(path: Path, folder: Path) -> list[Path]:
     """The runs' folders. A file that is no part of a run stays in the zip."""
     if not path.is_file():
-        raise InputError(f"There is no file {path}.")
+        raise InputError(f"There is no file {path}.{hint_for(str(path))}")
     try:
         with zipfile.ZipFile(path) as archive:
             entries = _files(archive)

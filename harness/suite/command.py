@@ -12,8 +12,6 @@ from harness.suite.playing import play_suite
 from harness.suite.result import Result
 from harness.sweeps.plan import Plan
 
-_FIGURE = "benchmark.png"
-
 
 def bench_or_check(
     options: Options, fresh: bool, check: Path | None, figure: Path | None, interrupted: Interrupts
@@ -30,7 +28,9 @@ def bench_or_check(
         result = check_result(check)
     else:
         plan, result = play_suite(options, fresh, interrupted)
-        figure = figure or plan.folder / _FIGURE
+        # The folder's own figure is of all that it holds.
+        name = f"benchmark-{len(result.seeds)}-seeds.png" if plan.others else "benchmark.png"
+        figure = figure or plan.folder / name
     if figure and result.retention:
         from harness.suite.figure import with_figure  # It loads Matplotlib.
 

@@ -53,7 +53,7 @@ def introduce(plan: Plan, at_once: int) -> None:
     for edit in dict.fromkeys(each for each in memories if ":" in each):
         say(one_line(edit[0].upper() + edit[1:], 400))
     say(f"{len(missing)} of {runs} runs to play, in {plan.folder}")
-    if others := plan.costs.keys() - {job.folder.name for job in plan.jobs}:
+    if others := plan.others:
         say(
             f"The folder holds {len(others)} more runs, such as {min(others)}. "
             "`compare` and `export` will include them."

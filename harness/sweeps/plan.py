@@ -95,6 +95,11 @@ class Plan:
         return [job for job in self.jobs if not job.was_finished]
 
     @property
+    def others(self) -> set[str]:
+        """The runs in the folder that this command does not name."""
+        return self.costs.keys() - {job.folder.name for job in self.jobs}
+
+    @property
     def spent(self) -> float | None:
         costs = list(self.costs.values())
         return None if None in costs else sum(filter(None, costs))

@@ -48,6 +48,10 @@ def test_a_keyless_run_says_what_it_plays_why_it_ended_and_where_it_is():
         (["resume", "latest"], "no runs"),
         (["bench", "scribe"], "write --model before it"),
         (["notes", "show", "examples/courier-new"], "`harness examples`"),
+        (["bench", "--check", "examples/benchmark.zip"], "`harness examples`"),
+        (["bench", "result.zip"], "write --check"),
+        (["diff", "one", "other"], "'notes diff'"),
+        (["compare", "first/*-500"], "such as logs/first/*-500"),
     ],
 )
 def test_bad_input_is_named_before_anything_is_written(arguments, named):
