@@ -1,6 +1,6 @@
 """All that the notes and the handoff have held, and when each fact of them was first written."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -53,6 +53,7 @@ class NotesHistory:
         self._frames: dict[int, str | None] = {}
         self._by_word: dict[str, list[Stay]] = defaultdict(list)
         self._indexed = 0
+        self._holders: dict[object, tuple[int, list[Stay]]] = {}
         self._versions_through: list[int] = []
         for event in events:
             self.add(event)
@@ -125,7 +126,12 @@ class NotesHistory:
         )
 
     def _holding(self, fact: Fact, now: int) -> list[Stay]:
-        return [stay for stay in self.with_words(fact.words) if stay.began <= now and stay.fact.holds(fact)]
+        """Version after version has the same fact, so each rewrite is searched for it only once."""
+        wording = fact.key, fact.text, fact.says, fact.words, fact.value
+        searched, stays = self._holders.get(wording, (0, []))
+        stays += (stay for stay in self.with_words(fact.words, searched) if stay.fact.holds(fact))
+        self._holders[wording] = len(self.rewrites), stays
+        return stays[: bisect_right(stays, now, key=lambda stay: stay.began)]
 
 
 def _only_adds_a_word(new: Fact, old: Fact) -> bool:
