@@ -17,7 +17,7 @@ sys.modules.update(dict.fromkeys(["sdl2", "glfw", "OpenGL"]))  # type: ignore[ar
 
 from pyboy import PyBoy  # noqa: E402
 
-from harness.emulator.pyboy_parts import Clock, Frames, clock_of  # noqa: E402
+from harness.emulator.pyboy_parts import Clock, FrameRunner, clock_of  # noqa: E402
 
 _GREYS = (0xFFFFFF, 0xAAAAAA, 0x555555, 0x000000)
 _OPAQUE = np.uint32(0xFF000000)
@@ -46,7 +46,7 @@ class PyBoyCore:
         self._pyboy.set_emulation_speed(0)
         # Otherwise PyBoy makes this image anew after every `tick`.
         self._pyboy.screen.image.readonly = True
-        self._frames = Frames(self._pyboy)
+        self._frames = FrameRunner(self._pyboy)
         self._screen = self._pyboy.screen.ndarray.view(np.uint32)[..., 0]
         # The old console is a cycle of references that holds megabytes.
         gc.collect()

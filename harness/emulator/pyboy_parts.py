@@ -66,7 +66,7 @@ class _Lcd(Structure):
     )
 
 
-class Frames:
+class FrameRunner:
     """Runs frames to the same pixels and the same state as PyBoy's `tick`, with less work.
 
     Many games sleep from the top of a frame to its vertical blank. Nothing can then see the lines pass,
