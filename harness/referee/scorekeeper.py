@@ -47,4 +47,7 @@ class Scorekeeper:
         for event, end in self._run.read(self._read_to):
             self.notice(event)
             self._read_to = end
-        return self.rulings(self._referee.look(game))
+        reading = self._referee.look(game)
+        rulings = self.rulings(reading)
+        self.numbers.update(reading.numbers)  # The log is not read again until after the next step.
+        return rulings

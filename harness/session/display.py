@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import ChainMap
 from collections.abc import Callable, Iterator
 
 from harness.analysis.estimate import estimate
@@ -26,8 +25,7 @@ class RunDisplay:
         self._started = time.monotonic()
         self._first_turn = state.turn
         self._thought = ""
-        # The scorekeeper has the earlier values, but reads each new one a turn late.
-        self._numbers = ChainMap[str, int]({}, session.scorekeeper.numbers if session.scorekeeper else {})
+        self._numbers = session.scorekeeper.numbers if session.scorekeeper else {}
         self._spelling = session.referee.file.spelling_numbers if session.referee else set()
         self._served_by = state.latest_reply.served_by
         self._spent_before = state.account.spent
@@ -52,8 +50,6 @@ class RunDisplay:
                 self._watch_cost()
                 thought = f"[{buttons}]  {one_line(self._thought, 100)}"
                 self._bars.show("turn", event.turn, self._last_turn, "  ".join(self._figures()), thought)
-            case ev.Number():
-                self._numbers[event.name] = event.value
             case ev.Retry():
                 self._say(event.turn, f"trying again in {event.wait:.0f} s: {one_line(event.reason, 200)}")
             case ev.Handoff(text=None):
