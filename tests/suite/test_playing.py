@@ -57,9 +57,9 @@ def test_scribe_is_stopped_finished_and_scored_as_compare_does():
 
     figure = Path(result["figure"]).read_bytes()
     shorter = harness("bench", "--model", "scribe", "--seeds", 2)
-    assert "To publish" in harness("bench", "--model", "scribe").stderr
-    assert "To publish" not in shorter.stderr
     assert Path(result["figure"]).read_bytes() == figure and (folder / "benchmark-2-seeds.png").exists()
+    assert "To publish" not in shorter.stderr
+    assert "To publish" in harness("bench", "--model", "scribe").stderr
 
     rows = api.compare(folder).runs
     assert sum(row.retention for row in rows) / 18 == pytest.approx(score["value"])
